@@ -1,0 +1,17 @@
+"""The exceptions that bad input raises. Each message names the cause and the remedy."""
+
+
+class JointNLGError(Exception):
+    """Base of every error that the user can put right."""
+
+
+class SettingsError(JointNLGError):
+    """An argument or a settings file is wrong."""
+
+
+class CorpusError(JointNLGError):
+    """A corpus is missing, unreadable or too small."""
+
+
+class StorageError(JointNLGError):
+    """A file or a folder cannot be read or written."""

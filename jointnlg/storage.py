@@ -1,0 +1,121 @@
+"""Files: decoding what users saved, atomic writes, format versions and output folders."""
+
+import codecs
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from jointnlg.errors import StorageError
+
+Json = dict[str, Any]
+
+LOCK = ".lock"
+
+
+def read_text(path: Path) -> str:
+    """The file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            if "\0" not in text:
+                return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise StorageError(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace the file in one step, so that a reader sees all of the old or all of the new."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def stamp(kind: str, version: int, body: Mapping[str, Any]) -> Json:
+    """The body under the name and version of its format."""
+    return {"format": f"jointnlg.{kind}", "version": version, **body}
+
+
+def unstamp(document: object, kind: str, version: int, source: object) -> Json:
+    """The body of a stamped document, if this release can read it."""
+    if not isinstance(document, dict) or document.get("format") != f"jointnlg.{kind}":
+        raise StorageError(f"{source} is not a jointnlg {kind} file.")
+    if document.get("version") != version:
+        raise StorageError(
+            f"{source} has format version {document.get('version')!r}, and this release reads "
+            f"version {version}. Upgrade jointnlg."
+        )
+    return {key: value for key, value in document.items() if key not in ("format", "version")}
+
+
+def write_json(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
+    write_atomically(path, json.dumps(stamp(kind, version, body), allow_nan=False) + "\n")
+
+
+def read_json(path: Path, kind: str, version: int) -> Json:
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
+    return unstamp(document, kind, version, path)
+
+
+def fresh_folder(label: str) -> Path:
+    """Make a folder under ``runs/`` that did not exist before."""
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{label}"
+    for attempt in count(1):
+        folder = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir(parents=True)
+        except OSError as error:
+            if not folder.exists():
+                raise StorageError(f"cannot make {folder}: {error.strerror}. Use --out.") from None
+        else:
+            break
+    return folder
+
+
+def contents(folder: Path) -> list[str]:
+    """Names in the folder, apart from a lock and the remains of interrupted writes."""
+    names = (path.name for path in folder.iterdir())
+    return sorted(name for name in names if name != LOCK and not name.endswith(".partial"))
+
+
+@contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep other processes from writing to it meanwhile."""
+    lock = FileLock(folder / LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise StorageError(f"another process is writing {folder}. Choose another --out.") from None
+    except OSError as error:
+        raise StorageError(
+            f"cannot use {folder} as a folder: {error.strerror}. Choose another --out."
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            (folder / LOCK).unlink()
+        lock.release()
