@@ -1,0 +1,1 @@
+"""The generation space, and speaking and parsing from it."""

@@ -1,0 +1,136 @@
+"""The strict parser. It accepts what the generation space can say, and nothing else."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from jointnlg.language.numbers import NUMBER, ORDINALS
+from jointnlg.language.space import (
+    ABSENT,
+    NO_TAGS,
+    SLOT,
+    InstructionType,
+    Space,
+    Tags,
+    Variant,
+    Wording,
+)
+from jointnlg.language.speaking import FIRST, Instruction
+
+_UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
+_JOIN = re.compile(r"(\. )?(and )?(then )?")
+_Step = tuple[Variant, re.Pattern[str] | None]
+
+
+def normalise(text: str) -> str:
+    """Lower case and single spaces. Of the punctuation, only breaks between sentences stay."""
+    text = re.sub(r"(?<=\w)-(?=\w)|[,\"\u201c\u201d]", " ", text.lower().replace("\u2019", "'"))
+    text = re.sub(r"[.!?;\u2026](?![0-9])[\s.!?;\u2026]*", " . ", text)
+    return " ".join(text.split()).removesuffix(".").rstrip()
+
+
+def _any_of(words: Iterable[str]) -> str:
+    ordered = sorted({normalise(word) for word in words}, key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(map(re.escape, ordered))})"
+
+
+def slot_patterns(space: Space, things: Iterable[str], rooms: Iterable[str]) -> Mapping[str, str]:
+    """A regular expression for the values of each slot. Every one is a closed set."""
+    nouns = space.nouns
+    quality = f"(?:{_any_of(nouns['adjective'])} ){{0,2}}"
+    areas = [*nouns["area"], *nouns["corridor"]]
+    thing = quality + _any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
+    return {
+        "side": "left|right",
+        "via_side": "left|right",
+        "compass": "(?:north|south)(?: ?(?:east|west))?|east|west",
+        "angle": f"{NUMBER} degrees?",
+        "distance": f"(?:{NUMBER}|a few|half a|a) {_UNIT}",
+        "more": f"{NUMBER} more {_UNIT}",
+        "ordinal": _any_of(ORDINALS),
+        "doorway": quality + _any_of(nouns["doorway"]),
+        "corridor": _any_of(nouns["corridor"]),
+        "area": quality + _any_of(areas),
+        "here": _any_of(areas),
+        "room": _any_of([*nouns["room"], *rooms]),
+        "thing": thing,
+        "via": thing,
+    }
+
+
+class Parser:
+    """Parses with a space, and with any further names that a world has for things and rooms."""
+
+    def __init__(self, space: Space, things: Iterable[str] = (), rooms: Iterable[str] = ()) -> None:
+        self.space = space
+        self._slots = slot_patterns(space, things, rooms)
+        self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
+
+    def parse(self, text: str) -> tuple[Instruction, ...] | None:
+        """The instructions of a turn, or ``None`` unless every word belongs to one."""
+        text = normalise(text) + " "
+        # Each place where an instruction can end, with that instruction and where it began.
+        reached: dict[int, tuple[int, Instruction]] = {}
+        starts = [0]
+        for start in starts:
+            link = _JOIN.match(text, start)
+            assert link is not None
+            if start and not link[0]:
+                continue
+            for kind in self.space.types.values():
+                for end, instruction in self._read(kind, text, link.end(), (), NO_TAGS, {}):
+                    if end not in reached:
+                        reached[end] = (start, replace(instruction, join=_join_name(link)))
+                        starts.append(end)
+        if len(text) not in reached:
+            return None
+        instructions, end = [], len(text)
+        while end:
+            end, instruction = reached[end]
+            instructions.append(instruction)
+        return tuple(reversed(instructions))
+
+    def _read(
+        self,
+        kind: InstructionType,
+        text: str,
+        at: int,
+        wording: Wording,
+        tags: Tags,
+        values: dict[str, str],
+    ) -> Iterator[tuple[int, Instruction]]:
+        if len(wording) == len(kind.constituents):
+            yield at, Instruction(kind.name, wording, values)
+            return
+        steps = self._next(kind, len(wording), tags)
+        for variant, regex in steps.get(text[at : text.find(" ", at)], steps[""]):
+            end, filled = at, values
+            if regex is not None:
+                match = regex.match(text, at)
+                if match is None:
+                    continue
+                end, filled = match.end(), values | match.groupdict()
+            longer = (*wording, variant.name)
+            yield from self._read(kind, text, end, longer, tags | variant.gives, filled)
+
+    def _next(self, kind: InstructionType, position: int, tags: Tags) -> dict[str, list[_Step]]:
+        """Candidates by first word. Those under "" begin with a slot, or have no words."""
+        key = (kind.name, position, tags)
+        if key not in self._steps:
+            steps: dict[str, list[_Step]] = {"": []}
+            for variant in kind.allowed(position, tags, None):
+                if variant.name == ABSENT:
+                    steps[""].append((variant, None))
+                    continue
+                source = SLOT.sub(lambda m: f"(?P<{m[1]}>{self._slots[m[1]]})", variant.name)
+                first = "" if variant.name[0] == "{" else variant.name.split()[0]
+                steps.setdefault(first, []).append((variant, re.compile(source + " ")))
+            self._steps[key] = {w: s + steps[""] if w else s for w, s in steps.items()}
+        return self._steps[key]
+
+
+def _join_name(link: re.Match[str]) -> str:
+    stop, conjunction, then = link.groups()
+    if then:
+        return "sentence then" if stop else "then"
+    return "and" if conjunction else "sentence" if stop else FIRST

@@ -1,0 +1,144 @@
+"""Instruction types, their constituents and variants, and which sequences are allowed."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from jointnlg.storage import Json
+
+ABSENT = "none"
+SLOT = re.compile(r"\{(\w+)\}")
+
+# Tags of the optional detail. An instruction with none of them is *bare*.
+DETAILS = frozenset({"extent", "position", "order"})
+
+Tags = frozenset[str]
+Wording = tuple[str, ...]  # one variant's name for each constituent of a type
+NO_TAGS: Tags = frozenset()
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Alternatives, each with tags that must hold and tags that must not."""
+
+    alternatives: tuple[tuple[Tags, Tags], ...]
+
+    @classmethod
+    def read(cls, text: str) -> "Condition":
+        return cls(
+            tuple(
+                (
+                    frozenset(word for word in words if word[0] != "!"),
+                    frozenset(word[1:] for word in words if word[0] == "!"),
+                )
+                for words in map(str.split, text.split("|"))
+            )
+        )
+
+    def holds(self, tags: Tags) -> bool:
+        return any(yes <= tags and no.isdisjoint(tags) for yes, no in self.alternatives)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way to word a constituent. Its name is its words, with {slots} for values."""
+
+    name: str
+    slots: Tags
+    gives: Tags
+    after: Condition
+    true_if: Condition
+
+
+@dataclass(frozen=True, eq=False)
+class Constituent:
+    name: str
+    variants: Mapping[str, Variant]
+
+
+class InstructionType:
+    """A sequence of constituents, with the grammar and truth conditions that bind them."""
+
+    def __init__(self, name: str, constituents: Sequence[Constituent]) -> None:
+        self.name = name
+        self.constituents = tuple(constituents)
+        self._allowed: dict[tuple[int, Tags, Tags | None], tuple[Variant, ...]] = {}
+
+    def allowed(self, position: int, tags: Tags, facts: Tags | None) -> tuple[Variant, ...]:
+        """The variants at this position after which the instruction can still be finished.
+
+        ``facts`` holds what is so in the situation, and the slots that it has values for. With
+        ``None``, only grammar counts.
+        """
+        key = (position, tags, facts)
+        found = self._allowed.get(key)
+        if found is None:
+            last = position == len(self.constituents) - 1
+            found = self._allowed[key] = tuple(
+                variant
+                for variant in self.constituents[position].variants.values()
+                if variant.after.holds(tags)
+                and (facts is None or (variant.slots <= facts and variant.true_if.holds(tags | facts)))
+                and (last or self.allowed(position + 1, tags | variant.gives, facts))
+            )
+        return found
+
+    def tags(self, wording: Wording) -> Tags:
+        """The tags of a wording, or of its beginning."""
+        pairs = zip(self.constituents, wording, strict=False)
+        return NO_TAGS.union(*(part.variants[name].gives for part, name in pairs))
+
+    def is_detailed(self, wording: Wording) -> bool:
+        return not DETAILS.isdisjoint(self.tags(wording))
+
+    def wordings(self, facts: Tags | None = None, prefix: Wording = ()) -> Iterator[Wording]:
+        """Every allowed wording that begins with the prefix."""
+        if len(prefix) == len(self.constituents):
+            yield prefix
+            return
+        for variant in self.allowed(len(prefix), self.tags(prefix), facts):
+            yield from self.wordings(facts, (*prefix, variant.name))
+
+
+class Space:
+    """A generation space, built from a definition in the form of ``space.toml``."""
+
+    def __init__(self, definition: Json) -> None:
+        self.definition = definition
+        self.nouns: Mapping[str, Sequence[str]] = definition["nouns"]
+        self.assumed: Mapping[str, float] = definition["assumed"]
+        self.types = {
+            name: InstructionType(
+                name, [Constituent(part, self._variants(groups)) for part, groups in parts.items()]
+            )
+            for name, parts in definition["types"].items()
+        }
+
+    def _variants(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, Variant]:
+        variants: dict[str, Variant] = {}
+        for group in groups:
+            if "use" in group:
+                variants |= self._variants(self.definition["shared"][group["use"]])
+            for name in group.get("say", ()):
+                variants[name] = Variant(
+                    name,
+                    frozenset(SLOT.findall(name)),
+                    frozenset(group.get("gives", "").split()),
+                    Condition.read(group.get("after", "")),
+                    Condition.read(group.get("true_if", "")),
+                )
+        return variants
+
+    @cached_property
+    def synonyms(self) -> Mapping[str, str]:
+        """Each word for a doorway or a corridor, with the word that worlds use for it."""
+        return {word: kind for kind in ("doorway", "corridor") for word in self.nouns[kind]}
+
+
+@cache
+def builtin_space() -> Space:
+    return Space(tomllib.loads(files(__package__).joinpath("space.toml").read_text("utf-8")))

@@ -1,0 +1,55 @@
+"""From choices and values to words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from jointnlg.language.numbers import say_number
+from jointnlg.language.space import ABSENT, SLOT, Wording
+
+FIRST = "first"  # in place of a join, for the instruction that opens a turn
+JOINS = {"and": " and ", "then": ", then ", "sentence": ". ", "sentence then": ". Then "}
+
+_NOUN_SLOTS = ("thing", "via", "doorway", "area", "here", "corridor", "room")
+_ABSTRACT = dict.fromkeys(_NOUN_SLOTS, "thing") | {"via_side": "side", "more": "more distance"}
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """A type, a variant for each of its constituents, and the words in their slots."""
+
+    type: str
+    wording: Wording
+    values: Mapping[str, str]
+    join: str = FIRST  # how it hangs on the instruction before it
+
+
+@lru_cache(maxsize=4096)
+def template(wording: Wording) -> str:
+    return " ".join(name for name in wording if name != ABSENT)
+
+
+def pattern(wording: Wording) -> str:
+    """The words with values abstracted: what naturalness compares. All nouns count as one."""
+    return SLOT.sub(lambda slot: f"<{_ABSTRACT.get(slot[1], slot[1])}>", template(wording))
+
+
+def speak(instruction: Instruction) -> str:
+    """The instruction's own words, in lower case and without its join."""
+    return template(instruction.wording).format_map(instruction.values)
+
+
+def attach(words: str, join: str) -> str:
+    """The words as they continue a turn: behind their join, and capitalised after a full stop."""
+    if join in (FIRST, "sentence"):
+        words = words[0].upper() + words[1:]
+    return JOINS.get(join, "") + words
+
+
+def speak_turn(instructions: Sequence[Instruction]) -> str:
+    return "".join(attach(speak(each), each.join) for each in instructions) + "."
+
+
+@lru_cache(maxsize=256)
+def say_steps(count: int, more: bool = False) -> str:
+    return f"{say_number(count)} {'more ' if more else ''}step{'' if count == 1 else 's'}"
