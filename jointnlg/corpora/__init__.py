@@ -1,0 +1,1 @@
+"""Readers of outside corpora, and the frequency tables measured on them."""

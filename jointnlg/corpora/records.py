@@ -1,0 +1,22 @@
+"""What a corpus reader gives: plain records, whatever the format."""
+
+from dataclasses import dataclass
+
+REACTIONS = ("perform", "undesired", "hesitate", "help")
+
+
+@dataclass(frozen=True)
+class Record:
+    """One movement command of an instruction giver."""
+
+    text: str  # without markup, fillers or openers
+    speaker: str
+    join: str  # how it hangs on the line before it in the same turn
+    reaction: str | None  # one of REACTIONS, if the corpus shows it
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    checksum: str  # SHA-256 of the text that was read
+    records: tuple[Record, ...]
