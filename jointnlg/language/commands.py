@@ -10,7 +10,8 @@ from jointnlg.language.space import DETAILS, Space, Tags
 from jointnlg.language.speaking import Instruction, speak
 
 _RELATIONS = ("end", "past", "along", "through", "into", "out")  # the first one given counts
-_VAGUE = {"a": 1.0, "half a": 0.5, "a few": 3.0}
+_COMMON_NOUNS = ("doorway", "room", "corridor")
+_ROUGH = {"a": 1.0, "half a": 0.5, "a few": 3.0}
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,15 @@ class Command:
     length: int
     join: str
 
+    @property
+    def vague(self) -> bool:
+        """Under-specified on its face: no extent, or a bare doorway, room or corridor."""
+        return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
+
 
 def _amount(phrase: str) -> float:
     number = phrase.rsplit(" ", 1)[0].removesuffix(" more")
-    return _VAGUE.get(number) or read_number(number)
+    return _ROUGH.get(number) or read_number(number)
 
 
 def _target(instruction: Instruction, tags: Tags, space: Space) -> Target | None:

@@ -1,0 +1,73 @@
+"""Rule-derived labels for a line of text: its type, its constituents and its features."""
+
+import hashlib
+import re
+from functools import cache
+
+from jointnlg.language.cleaning import clean
+from jointnlg.language.commands import Command
+from jointnlg.language.parsing import Parser, slot_patterns
+from jointnlg.language.space import ABSENT, Space
+from jointnlg.language.speaking import FIRST, Instruction, pattern
+from jointnlg.storage import Json
+
+# What a reaction can depend on, besides the instruction's type.
+FEATURES = {
+    "specified": ("full", "under"),
+    "length": ("short", "medium", "long"),
+    "place": ("first", "later"),
+}
+
+# For a command that does not parse. The first rule that matches counts.
+_TYPE_RULES = (
+    ("direction", re.compile(r"^(?:turn|rotate|pivot|face)\b.*\b(?:left|right|\w*clockwise)\b")),
+    ("orientation", re.compile(r"^(?:turn|rotate|pivot|face)\b")),
+    ("path", re.compile(r"^(?:follow|enter|exit)\b|\b(?:through|into|inside|out|down|along|past)\b")),
+    ("direction", re.compile(r"^\w+ (?:to (?:the|your) )?(?:left|right)\b")),
+    ("destination", re.compile(r"^approach\b|\b(?:to|towards?) (?!the (?:north|south|east|west))")),
+)
+
+
+def guess_type(cleaned: str) -> str:
+    return next((name for name, rule in _TYPE_RULES if rule.search(cleaned)), "straight")
+
+
+def features(command: Command, underspecified: bool) -> tuple[str, str, str, str]:
+    """The command's type, and its value for each of ``FEATURES``."""
+    length = "short" if command.length <= 3 else "medium" if command.length <= 6 else "long"
+    place = "first" if command.join == FIRST else "later"
+    return command.type, "under" if underspecified else "full", length, place
+
+
+@cache
+def _values(space: Space) -> re.Pattern[str]:
+    slots = slot_patterns(space, (), ())
+    names = ("angle", "distance", "compass", "side", "thing")
+    return re.compile(r"\b(?:" + "|".join(f"(?P<{n}>{slots[n]})" for n in names) + r")\b")
+
+
+def digest(cleaned: str, space: Space) -> str:
+    """Stands for the pattern of a command that does not parse, without holding its words."""
+    abstract = _values(space).sub(lambda match: f"<{match.lastgroup}>", cleaned)
+    return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
+
+
+def annotate(text: str, parser: Parser) -> Json:
+    """The line's type and constituents. Further instructions in the line go under ``rest``."""
+    instructions = parser.parse(clean(text))
+    if not instructions:
+        return {"text": text, "type": None, "constituents": {}, "pattern": None, "rest": []}
+    first, *rest = (_describe(instruction, parser.space) for instruction in instructions)
+    return {"text": text, **first, "rest": rest}
+
+
+def _describe(instruction: Instruction, space: Space) -> Json:
+    parts = zip(space.types[instruction.type].constituents, instruction.wording, strict=True)
+    return {
+        "type": instruction.type,
+        "constituents": {
+            part.name: None if name == ABSENT else name.format_map(instruction.values)
+            for part, name in parts
+        },
+        "pattern": pattern(instruction.wording),
+    }

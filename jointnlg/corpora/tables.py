@@ -1,0 +1,134 @@
+"""Frequency tables of a corpus: all that fitting and scoring need, and none of its text."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from pathlib import Path
+
+from jointnlg.corpora.annotation import digest, features, guess_type
+from jointnlg.corpora.records import Corpus, Record
+from jointnlg.corpora.scout import read_scout
+from jointnlg.errors import CorpusError
+from jointnlg.language.commands import command
+from jointnlg.language.parsing import Parser
+from jointnlg.language.space import Space, builtin_space
+from jointnlg.storage import Json, read_json, write_json
+
+VERSION = 1
+BUILTIN = Path(__file__).with_name("scout-tables.json")
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """What one speaker, or a group, said. Every key begins with an instruction type."""
+
+    lines: Counter[Key] = field(default_factory=Counter)  # "parsed" or "unparsed"
+    wordings: Counter[Key] = field(default_factory=Counter)  # a variant for each constituent
+    unparsed: Counter[Key] = field(default_factory=Counter)  # a digest of the pattern
+    reactions: Counter[Key] = field(default_factory=Counter)  # the features, then the reaction
+
+    def add(self, record: Record, parser: Parser) -> None:
+        instructions = parser.parse(record.text)
+        if not instructions:
+            kind = guess_type(record.text)
+            self.lines[kind, "unparsed"] += 1
+            self.unparsed[kind, digest(record.text, parser.space)] += 1
+            return
+        self.lines[instructions[0].type, "parsed"] += 1
+        self.wordings.update((each.type, *each.wording) for each in instructions)
+        if record.reaction is not None:
+            heard = command(replace(instructions[0], join=record.join), parser.space)
+            self.reactions[(*features(heard, heard.vague), record.reaction)] += 1
+
+    def coverage(self, kind: str | None = None) -> tuple[int, float | None]:
+        """How many commands there are, of one type or of all, and the share that parse."""
+        lines = [(key[1], n) for key, n in self.lines.items() if kind in (None, key[0])]
+        total = sum(n for _, n in lines)
+        return total, sum(n for state, n in lines if state == "parsed") / total if total else None
+
+
+_PARTS = tuple(part.name for part in fields(Counts))
+
+
+def is_held_out(speaker: str) -> bool:
+    """A third of the speakers, chosen by name alone, so that a larger corpus moves nobody."""
+    return int(hashlib.sha256(speaker.encode()).hexdigest(), 16) % 3 == 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    corpus: str
+    checksum: str
+    speakers: Mapping[str, Counts]
+
+    @property
+    def fitting(self) -> list[str]:
+        return [name for name in self.speakers if not is_held_out(name)]
+
+    @property
+    def held_out(self) -> list[str]:
+        return [name for name in self.speakers if is_held_out(name)]
+
+    def pooled(self, speakers: Iterable[str]) -> Counts:
+        total = Counts()
+        for name in speakers:
+            for part in _PARTS:
+                getattr(total, part).update(getattr(self.speakers[name], part))
+        return total
+
+    def to_json(self) -> Json:
+        speakers = {
+            name: {
+                part: {"|".join(key): n for key, n in sorted(getattr(counts, part).items())}
+                for part in _PARTS
+            }
+            for name, counts in self.speakers.items()
+        }
+        return {"corpus": self.corpus, "checksum": self.checksum, "speakers": speakers}
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Tables":
+        def counter(stored: Mapping[str, int]) -> Counter[Key]:
+            return Counter({tuple(key.split("|")): int(n) for key, n in stored.items()})
+
+        speakers = {
+            name: Counts(**{part: counter(stored[part]) for part in _PARTS})
+            for name, stored in body["speakers"].items()
+        }
+        return cls(body["corpus"], body["checksum"], speakers)
+
+    def save(self, path: Path) -> None:
+        write_json(path, "tables", VERSION, self.to_json())
+
+
+def tabulate(corpus: Corpus, space: Space) -> Tables:
+    parser = Parser(space)
+    speakers = {name: Counts() for name in sorted({record.speaker for record in corpus.records})}
+    for record in corpus.records:
+        speakers[record.speaker].add(record, parser)
+    # Through the stored form, so that a corpus and its saved tables count in the same order.
+    return Tables.from_json(Tables(corpus.name, corpus.checksum, speakers).to_json())
+
+
+@cache
+def builtin_tables() -> Tables:
+    return load_tables(BUILTIN)
+
+
+def load_tables(path: Path | str | None) -> Tables:
+    """The tables of a SCOUT clone or of a file of tables. ``None`` gives the built-in ones."""
+    if path is None:
+        return builtin_tables()
+    path = Path(path)
+    if path.suffix != ".json" or not path.is_file():
+        return tabulate(read_scout(path), builtin_space())
+    try:
+        return Tables.from_json(read_json(path, "tables", VERSION))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise CorpusError(
+            f"{path} is damaged ({error!r}). Make it again with `jointnlg corpus tables`."
+        ) from None
