@@ -1,0 +1,1 @@
+"""Realisers: models of how people word an instruction, behind one protocol."""

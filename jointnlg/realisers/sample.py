@@ -1,0 +1,64 @@
+"""What realisers are fitted on and judged on: weighted wordings, by type."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jointnlg.corpora.tables import Counts
+from jointnlg.errors import CorpusError
+from jointnlg.language.parsing import Parser
+from jointnlg.language.space import InstructionType, Space, Wording
+from jointnlg.realisers.protocol import Context, Realiser
+
+Array = NDArray[np.float64]
+Weights = Mapping[Wording, float]
+Sample = Mapping[str, Weights]
+
+_UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
+
+
+def observed(counts: Counts, space: Space) -> dict[str, dict[Wording, float]]:
+    sample: dict[str, dict[Wording, float]] = {name: {} for name in space.types}
+    for (kind, *wording), count in sorted(counts.wordings.items()):
+        parts = space.types[kind].constituents if kind in space.types else ()
+        if len(parts) != len(wording) or any(
+            name not in part.variants for part, name in zip(parts, wording, strict=True)
+        ):
+            raise CorpusError(
+                f"the tables count a {kind} instruction {wording} that is outside the generation "
+                "space. Make them again with `jointnlg corpus tables`."
+            )
+        sample[kind][tuple(wording)] = count
+    return sample
+
+
+def with_assumed(sample: Sample, space: Space, scale: float) -> Sample:
+    """The sample with the wording that the corpus lacks, at its assumed share times the scale."""
+    parser = Parser(space)
+    result = {kind: dict(weights) for kind, weights in sample.items()}
+    for text, share in space.assumed.items() if scale else ():
+        (instruction,) = parser.parse(text) or ()
+        weights, size = result[instruction.type], sum(sample[instruction.type].values())
+        weights[instruction.wording] = weights.get(instruction.wording, 0) + scale * share * size
+    return result
+
+
+def unigram(kind: InstructionType, position: int, weights: Weights) -> Array:
+    """How common each variant of a constituent is. Both realisers back off to this."""
+    counts = dict.fromkeys(kind.constituents[position].variants, _UNSEEN)
+    for wording, weight in weights.items():
+        counts[wording[position]] += weight
+    values = np.array(list(counts.values()))
+    return values / float(values.sum())
+
+
+def log_likelihood(realiser: Realiser, sample: Sample) -> float:
+    """Mean bits per instruction. Need is read off the words, so it is summed out, not given."""
+    pairs = [
+        (weight, math.log2(realiser.probability(kind, wording, Context())))
+        for kind, weights in sample.items()
+        for wording, weight in weights.items()
+    ]
+    return sum(weight * bits for weight, bits in pairs) / sum(weight for weight, _ in pairs)
