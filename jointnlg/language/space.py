@@ -16,9 +16,17 @@ SLOT = re.compile(r"\{(\w+)\}")
 # Tags of the optional detail. An instruction with none of them is *bare*.
 DETAILS = frozenset({"extent", "position", "order"})
 
+# What content selection can ask for: nothing, one of those details, or a room's name.
+CONTENTS = (ABSENT, "extent", "position", "order", "name")
+
 Tags = frozenset[str]
 Wording = tuple[str, ...]  # one variant's name for each constituent of a type
 NO_TAGS: Tags = frozenset()
+
+
+def contents_of(tags: Tags) -> Tags:
+    """Which of ``CONTENTS`` a finished wording with these tags delivers."""
+    return tags.intersection(CONTENTS) or frozenset({ABSENT})
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,7 @@ class InstructionType:
         self.name = name
         self.constituents = tuple(constituents)
         self._allowed: dict[tuple[int, Tags, Tags | None], tuple[Variant, ...]] = {}
+        self._details: dict[tuple[int, Tags, Tags], Tags] = {}
 
     def allowed(self, position: int, tags: Tags, facts: Tags | None) -> tuple[Variant, ...]:
         """The variants at this position after which the instruction can still be finished.
@@ -86,6 +95,16 @@ class InstructionType:
                 and (last or self.allowed(position + 1, tags | variant.gives, facts))
             )
         return found
+
+    def details(self, position: int, tags: Tags, facts: Tags) -> Tags:
+        """Which of ``CONTENTS`` some true ending from this position delivers."""
+        if position == len(self.constituents):
+            return contents_of(tags)
+        key = (position, tags, facts)
+        if key not in self._details:
+            onward = {tags | variant.gives for variant in self.allowed(position, tags, facts)}
+            self._details[key] = NO_TAGS.union(*(self.details(position + 1, t, facts) for t in onward))
+        return self._details[key]
 
     def tags(self, wording: Wording) -> Tags:
         """The tags of a wording, or of its beginning."""

@@ -1,0 +1,1 @@
+"""Agents: the SMDP hierarchy with HSMQ-learning, and the baselines."""

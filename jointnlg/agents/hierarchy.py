@@ -1,0 +1,55 @@
+"""The hierarchy of SMDPs, as data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from jointnlg.language.space import Space
+
+Mode = Literal["joint", "isolated"]
+
+# The variables that record each stage's decisions. All others describe the situation.
+DECIDED_BY = {
+    "content": ("repair", "level", "type", "detail"),
+    "planning": ("left", "join", "place"),
+    "surface": ("given", "last_given", "last_verb", "echo"),
+}
+
+
+@dataclass(frozen=True)
+class Subtask:
+    name: str
+    stage: Literal["content", "planning", "surface"]
+    decisions: tuple[str, ...]  # its actions are the choices of these decisions
+    when: tuple[str, str] | None  # the choice of its parent that starts it, if there are others
+    until: Literal["instruction", "turn", "dialogue"]  # it terminates when this ends
+    own: tuple[str, ...]  # its state variables in both modes
+    shared: tuple[str, ...]  # other stages' decisions, which it sees in joint mode alone
+
+    def variables(self, mode: Mode) -> tuple[str, ...]:
+        return self.own + self.shared if mode == "joint" else self.own
+
+
+def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, ...]:
+    """Parents before children: root > repair > planning > navigation > low or high > surface."""
+    strategy = ("decision", "type", "familiar", "readings", "need")
+    surface = ("decision", "given", "last_verb", "echo", *surface_sees)
+    return (
+        Subtask("root", "content", ("move",), None, "dialogue",
+                ("trouble", "failures", "familiar", "legs"), ("last_given",)),
+        Subtask("repair", "content", ("repair",), None, "turn",
+                ("trouble", "failures", "familiar"), ("last_given",)),
+        Subtask("planning", "planning", ("count", "join"), None, "turn",
+                ("decision", "left", "join", "familiar", "legs"), ("repair",)),
+        Subtask("navigation", "content", ("level",), None, "instruction",
+                ("familiar", "readings", "leg", "way", "effort"), ("place",)),
+        Subtask("low", "content", ("type", "detail"), ("level", "low"), "instruction",
+                (*strategy, "way"), ("place",)),
+        Subtask("high", "content", ("type", "detail"), ("level", "high"), "instruction",
+                (*strategy, "leg"), ("place",)),
+        *(
+            Subtask(name, "surface", tuple(part.name for part in kind.constituents),
+                    ("type", name), "instruction", surface, ("detail",))
+            for name, kind in space.types.items()
+        ),
+    )  # fmt: skip

@@ -1,0 +1,66 @@
+"""HSMQ-learning (Dietterich, 2000) for one SMDP. It knows nothing of navigation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+State = tuple[int, ...]
+
+
+class Row:
+    """The values of the actions tried in one state. An untried one is worth the state's mean."""
+
+    __slots__ = ("counts", "mean", "q", "visits")
+
+    def __init__(self) -> None:
+        self.q: dict[int, float] = {}
+        self.counts: dict[int, int] = {}
+        self.mean = 0.0
+        self.visits = 0
+
+
+class Visit(NamedTuple):
+    """A subtask's decision. It lasts, through any children, until the subtask's next one."""
+
+    state: State
+    legal: Sequence[int]
+    action: int
+    time: int  # in primitive steps
+
+
+class QTable:
+    def __init__(self, gamma: float, alpha_decay: float) -> None:
+        self.gamma, self.alpha_decay = gamma, alpha_decay
+        self.rows: dict[State, Row] = {}
+
+    def values(self, state: State, legal: Sequence[int]) -> list[float]:
+        row = self.rows.get(state)
+        if row is None:
+            return [0.0] * len(legal)
+        get, mean = row.q.get, row.mean
+        return [get(action, mean) for action in legal]
+
+    def update(self, state: State, action: int, target: float) -> None:
+        """Q(s,a) += alpha * (target - Q(s,a)), where alpha decays with the pair's own count."""
+        row = self.rows.get(state)
+        if row is None:
+            row = self.rows[state] = Row()
+            row.mean = target
+        count, value = row.counts.get(action, 0), row.q.get(action, row.mean)
+        row.q[action] = value + (count + 2) ** -self.alpha_decay * (target - value)
+        row.counts[action] = count + 1
+        row.visits += 1
+        row.mean += row.visits**-self.alpha_decay * (target - row.mean)
+
+    def learn(self, visits: Sequence[Visit], rewards: Sequence[float], after: float = 0.0) -> None:
+        """Learn from one run of the subtask, which lasted until the last of the rewards.
+
+        The target is r + gamma^tau * max Q(s', .), where r is the discounted reward over the tau
+        steps that the action took. Going backwards lets one run reach its first decision.
+        ``after`` is the value of the state in which a run was cut short, and 0 if it terminated.
+        """
+        end = len(rewards)
+        for state, legal, action, time in reversed(visits):
+            for step in range(end - 1, time - 1, -1):
+                after = rewards[step] + self.gamma * after
+            self.update(state, action, after)
+            end, after = time, max(self.values(state, legal))

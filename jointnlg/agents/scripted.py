@@ -1,0 +1,50 @@
+"""A sensible instructor that learns nothing and always gives full detail."""
+
+from random import Random
+
+from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.storage import Json
+
+# For each decision, the first of these that is allowed.
+_PREFERENCES = {
+    "move": ("navigate",),
+    "count": ("3",),
+    "join": ("then",),
+    "level": ("high", "low"),
+    "type": ("direction", "path", "destination", "straight", "orientation"),
+    "detail": ("position", "extent", "order", "none"),
+}
+
+
+class ScriptedInstructor:
+    """It speaks of the landmark that it can see, and else goes step by step.
+
+    It says three instructions a turn, each in the likeliest wording that has the detail which
+    settles it. It never relies on a room's name.
+    """
+
+    def __init__(self, env: NavigateEnv) -> None:
+        self.env = env
+
+    def begin(self, rng: Random, learning: bool) -> None:
+        """It has no use for chance."""
+
+    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+        """It learns nothing."""
+
+    def act(self, observation: Observation, info: Json) -> int:
+        now = self.env.vocabulary.describe(observation)
+        decision = now["decision"]
+        if decision not in _PREFERENCES:
+            return self.env.dialogue.likeliest(now["detail"])
+        wanted = _PREFERENCES[decision]
+        if decision == "level" and now["readings"] in ("out of sight", "both"):
+            wanted = ("low", *wanted)
+        elif decision == "type" and now["level"] == "high" and now["leg"] == "goal":
+            wanted = ("destination", *wanted)
+        elif decision == "type" and now["level"] == "low":
+            wanted = ("straight", *wanted)  # with a compass point, it turns and walks at once
+        elif decision == "detail" and now["readings"] == "order":
+            wanted = ("order", *wanted)
+        actions = (self.env.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)
+        return next(action for action in actions if action in info["legal"])

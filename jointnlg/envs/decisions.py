@@ -1,0 +1,100 @@
+"""The names of all decisions, actions and observed variables, and their numbers."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.envs.content import READINGS
+from jointnlg.envs.route import LEGS
+from jointnlg.language.space import ABSENT, CONTENTS, Space
+from jointnlg.language.speaking import FIRST, JOINS
+from jointnlg.realisers.protocol import NEEDS
+
+SAY = "say"  # the decision in the name of an action that words a constituent
+COUNTS = ("1", "2", "3")
+
+
+class Menu(NamedTuple):
+    """The actions that one decision allows."""
+
+    choices: tuple[str, ...]
+    actions: tuple[int, ...]
+    mask: NDArray[np.int8]
+    uniform: tuple[float, ...]
+
+
+class Vocabulary:
+    """Numbers follow from the generation space, so whatever is stored goes by name."""
+
+    def __init__(self, space: Space) -> None:
+        parts = [part for kind in space.types.values() for part in kind.constituents]
+        verbs = (name for kind in space.types.values() for name in kind.constituents[0].variants)
+        choices = {
+            "move": ("navigate", "repair"),
+            "repair": ("repeat", "paraphrase", "switch"),
+            "count": COUNTS,
+            "join": tuple(JOINS),
+            "level": ("low", "high"),
+            "type": tuple(space.types),
+            "detail": CONTENTS,
+        }
+        self.constituents = tuple(dict.fromkeys(part.name for part in parts))
+        words = tuple(dict.fromkeys(name for part in parts for name in part.variants))
+        self.actions = tuple(
+            f"{decision}:{choice}"
+            for decision, names in (choices | {SAY: words}).items()
+            for choice in names
+        )
+        self.action_number = {name: number for number, name in enumerate(self.actions)}
+        self.variables: Mapping[str, tuple[str, ...]] = {
+            "decision": (*choices, *self.constituents),
+            # the situation
+            "familiar": ("no", "yes"),
+            "trouble": (ABSENT, *REACTIONS[1:], "astray"),
+            "failures": ("0", "1", "2+"),
+            "leg": LEGS,
+            "legs": ("1", "2", "3+"),
+            "way": ("ahead", "side", "behind"),
+            "effort": ("1", "2", "3+"),
+            "spare": ("short", "even", "ample"),
+            "readings": READINGS,
+            "need": NEEDS,
+            # content selection
+            "repair": (ABSENT, *choices["repair"]),
+            "level": (ABSENT, *choices["level"]),
+            "type": (ABSENT, *choices["type"]),
+            "detail": CONTENTS,
+            # utterance planning
+            "left": ("0", *COUNTS),
+            "join": (FIRST, *JOINS),
+            "place": ("first", "later"),
+            # surface realisation
+            "given": (*CONTENTS, "both"),
+            "last_given": (*CONTENTS, "both"),
+            "last_verb": (ABSENT, *dict.fromkeys(verbs)),
+            "echo": ("no history", "low", "half", "high"),
+        }
+        self.column = {name: number for number, name in enumerate(self.variables)}
+        self.value_number = {
+            name: {value: number for number, value in enumerate(values)}
+            for name, values in self.variables.items()
+        }
+        self._menus: dict[tuple[str, tuple[str, ...]], Menu] = {}
+
+    def menu(self, decision: str, choices: tuple[str, ...]) -> Menu:
+        menu = self._menus.get((decision, choices))
+        if menu is None:
+            actions = tuple(self.action_number[f"{decision}:{choice}"] for choice in choices)
+            mask = np.zeros(len(self.actions), dtype=np.int8)
+            mask[list(actions)] = 1
+            uniform = (1 / len(actions),) * len(actions)
+            menu = self._menus[decision, choices] = Menu(choices, actions, mask, uniform)
+        return menu
+
+    def describe(self, observation: NDArray[np.int64]) -> dict[str, str]:
+        """An observation by name."""
+        pairs = zip(self.variables.items(), observation, strict=True)
+        return {name: values[number] for (name, values), number in pairs}

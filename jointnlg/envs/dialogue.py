@@ -1,0 +1,149 @@
+"""One dialogue: the composer speaks, the follower reacts, the game moves on and reward is due."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from jointnlg.envs.composer import Composer, Said
+from jointnlg.envs.follower import Follower
+from jointnlg.envs.game import Game
+from jointnlg.envs.reward import Factors
+from jointnlg.envs.stage import Stage
+from jointnlg.language.space import ABSENT
+
+UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped
+
+
+class Exchange(NamedTuple):
+    """An instruction, and what came of it."""
+
+    turn: int
+    said: Said
+    reaction: str  # one of REACTIONS, "astray" (it performed another reading) or UNHEARD
+    on_plan: bool  # the follower heard it at the pose that it was made for
+    caused: bool  # it failed, and its words were unclear
+    progress: float  # in legs
+    factors: Factors
+
+
+@dataclass
+class _Leg:
+    """The leg in hand: the furthest that the follower has come."""
+
+    legs: int  # left, this one included
+    moves: int
+    turn: int  # the first that was spent on it
+
+
+class Dialogue:
+    def __init__(self, stage: Stage, game: Game, follower: Follower) -> None:
+        settings = stage.settings
+        self.stage, self.game, self.follower, self.reward = stage, game, follower, settings.reward
+        self.composer = Composer(
+            game,
+            stage.space,
+            stage.vocabulary,
+            follower.familiar,
+            self.reward.cas_memory,
+            settings.enforce_detail,
+        )
+        self.log: list[Exchange] = []
+        self.out_of_turns = False
+        route = game.route(game.pose)
+        self._leg = _Leg(route.legs, route.leg_moves, 1)
+        self._failed: Exchange | None = None  # the first in this turn
+        self._listening = True
+
+    def prior(self) -> tuple[float, ...]:
+        """The realiser's probabilities of the allowed actions; even ones outside the wording."""
+        composer = self.composer
+        if not composer.is_wording:
+            return composer.menu.uniform
+        row = self.stage.lookup.row(composer.draft.type, composer.draft.wording, composer.need)
+        weights = [row[name] for name in composer.menu.choices]
+        total = sum(weights)
+        return tuple([weight / total for weight in weights])
+
+    def step(self, choice: str) -> tuple[float, Exchange | None]:
+        """The reward for one of the menu's choices, and the exchange if it ends an instruction."""
+        game, composer = self.game, self.composer
+        if composer.draft.decision == "move":
+            game.turns += 1
+        said = composer.choose(choice)
+        if said is None:
+            return -self.reward.action_cost, None
+        exchange = self._exchange(said)
+        self.log.append(exchange)
+        # A repeat is one action, but costs what its count, level, type, detail and words would.
+        actions = 5 + len(said.instruction.wording) if said.repair == "repeat" else 1
+        reward = self.reward.earned(exchange.factors) - actions * self.reward.action_cost
+        if game.arrived:
+            return reward, exchange
+        if composer.draft.left:
+            composer.continue_turn()
+            return reward, exchange
+        self._end_turn()
+        if game.turns >= game.limit:
+            self.out_of_turns = True
+            reward -= self.reward.turn_cost * game.turns_per_leg * game.route(game.pose).legs
+        return reward, exchange
+
+    def _exchange(self, said: Said) -> Exchange:
+        game, instruction = self.game, said.instruction
+        likelihood = self.stage.lookup.probability(instruction.type, instruction.wording, said.need)
+        words = self.reward.word_probability(likelihood, len(instruction.wording))
+        cas = self.reward.alignment(said.repeated)
+        if not self._listening:
+            return Exchange(game.turns, said, UNHEARD, False, False, 0.0, Factors(0.0, words, cas))
+        on_plan, before = self._failed is None, game.route(game.pose).remaining
+        view = self.composer.view if on_plan else game.view()  # the same view, already worked out
+        reaction, moves, unclear = self.follower.hear(said.words, view, instruction.join)
+        game.move(moves)
+        if reaction == "perform" and game.pose != said.end and not game.arrived:
+            reaction = "astray"
+        exchange = Exchange(
+            game.turns,
+            said,
+            reaction,
+            on_plan,
+            on_plan and unclear and reaction != "perform",
+            before - game.route(game.pose).remaining,
+            Factors(self._leg_satisfaction(), words, cas),
+        )
+        if on_plan and reaction != "perform":
+            self._failed = exchange
+        self._listening = reaction not in ("help", "hesitate")
+        return exchange
+
+    def _leg_satisfaction(self) -> float:
+        game, leg = self.game, self._leg
+        route = game.route(game.pose)
+        share = 1 - route.leg_moves / leg.moves if route.legs == leg.legs else 0.0
+        reached, turns = route.legs < leg.legs, game.turns - leg.turn + 1
+        if reached:
+            self._leg = _Leg(route.legs, route.leg_moves, game.turns + (not self.composer.draft.left))
+        return self.reward.satisfaction(reached, share, turns, game.turns_per_leg)
+
+    def _end_turn(self) -> None:
+        failed = None if self.game.pose == self.composer.draft.pose else self._failed
+        self._failed, self._listening = None, True
+        if failed is None:
+            self.composer.begin_turn(ABSENT, None)
+        else:
+            self.composer.begin_turn(failed.reaction, failed.said)
+
+    def satisfaction(self) -> float:
+        """Of the whole dialogue so far."""
+        game = self.game
+        share = 1 - game.distances[game.pose.cell] / game.distances[game.task.start.cell]
+        return self.reward.satisfaction(game.arrived, share, game.turns, game.limit)
+
+    def likeliest(self, detail: str | None = None) -> int:
+        """The action that continues the likeliest wording, or the likeliest with the detail."""
+        composer = self.composer
+        kind, prefix = self.stage.space.types[composer.draft.type], composer.draft.wording
+        if self.stage.settings.enforce_detail:
+            detail = composer.draft.detail
+        best = self.stage.lookup.likeliest(kind, prefix, composer.need, composer.option.facts, detail)
+        if best is None:
+            raise ValueError(f"no true wording goes on from {prefix} to give the detail {detail}")
+        return composer.menu.actions[composer.menu.choices.index(best[len(prefix)])]

@@ -1,0 +1,83 @@
+"""The simulated follower. It gets the words and its view, never the meaning, route or goal."""
+
+from dataclasses import replace
+from random import Random
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from jointnlg.corpora.annotation import features
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.envs.reactions import ReactionModel
+from jointnlg.envs.readings import readings
+from jointnlg.envs.view import View
+from jointnlg.language.commands import Command, understand
+from jointnlg.language.parsing import Parser
+from jointnlg.language.speaking import FIRST
+from jointnlg.settings import Settings
+from jointnlg.storage import Json
+
+_SLIPS = ("L", "R", "RR", "F", "FF", "B")  # what an undesired action may be
+
+
+class FollowerSettings(Settings):
+    familiar: float = Field(0.5, ge=0, le=1, description="share of followers who know the place")
+    doubt: float = Field(
+        0.5, ge=0, le=1, description="chance that a bare instruction is too little for the others"
+    )
+    features: tuple[Literal["type", "specified", "length", "place"], ...] = Field(
+        ("type", "specified"), min_length=1, description="what the Naive Bayes model looks at"
+    )
+
+
+class Response(NamedTuple):
+    reaction: str  # one of REACTIONS
+    moves: str
+    unclear: bool  # the words had no reading, several, or too little detail for this follower
+
+
+class Follower:
+    def __init__(
+        self, model: ReactionModel, parser: Parser, familiar: bool, doubt: float, rng: Random
+    ) -> None:
+        self.model, self.parser, self.rng = model, parser, rng
+        self.familiar, self.doubt = familiar, doubt
+
+    def hear(self, words: str, view: View, join: str = FIRST) -> Response:
+        """React to one or more instructions, stopping at the first that is not performed."""
+        commands = understand(words, self.parser)
+        if not commands:
+            return Response("help", "", True)
+        done = self._react(replace(commands[0], join=join), view)
+        for command in commands[1:]:
+            if done.reaction != "perform":
+                break
+            pose = view.world.walk(view.pose, done.moves)
+            more = self._react(command, View(view.world, pose, view.visited))
+            done = Response(more.reaction, done.moves + more.moves, done.unclear or more.unclear)
+        return done
+
+    def _react(self, command: Command, view: View) -> Response:
+        ways = readings(command, view, knows_names=self.familiar)
+        if not ways:
+            return Response("help", "", True)
+        doubtful = not self.familiar and command.bare and self.rng.random() < self.doubt
+        unclear = len(ways) > 1 or doubtful
+        reaction = self.rng.choices(REACTIONS, self.model.table[features(command, unclear)])[0]
+        if reaction == "perform":
+            return Response(reaction, self.rng.choice(ways), unclear)
+        if reaction == "undesired":
+            right = {view.pose, *(view.world.walk(view.pose, way) for way in ways)}
+            wrong = [slip for slip in _SLIPS if view.world.walk(view.pose, slip) not in right]
+            return Response(reaction, self.rng.choice(wrong or [""]), unclear)
+        return Response(reaction, "", unclear)
+
+    def to_json(self) -> Json:
+        version, state, _ = self.rng.getstate()
+        return {"familiar": self.familiar, "doubt": self.doubt, "random": [version, list(state)]}
+
+    @classmethod
+    def from_json(cls, body: Json, model: ReactionModel, parser: Parser) -> "Follower":
+        rng = Random()
+        rng.setstate((body["random"][0], tuple(body["random"][1]), None))
+        return cls(model, parser, body["familiar"], body["doubt"], rng)

@@ -1,0 +1,80 @@
+"""The Naive Bayes model of how a follower reacts to an instruction, fitted with scikit-learn."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from jointnlg.corpora.annotation import FEATURES
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.corpora.tables import Counts, Key, Tables
+from jointnlg.errors import CorpusError
+from jointnlg.storage import Json
+
+FEATURE_NAMES = ("type", *FEATURES)
+_NEVER_SEEN = 0.01  # the weight given to a reaction that the corpus lacks, so that none is impossible
+
+
+@dataclass(frozen=True)
+class ReactionModel:
+    """The probability of each of ``REACTIONS``, overall and for every set of features."""
+
+    prior: Sequence[float]
+    table: Mapping[Key, Sequence[float]]
+
+    def log_loss(self, counts: Counts) -> tuple[float, float]:
+        """In nats per reaction: this model's, and that of the prior alone."""
+        model = prior = 0.0
+        for (*features, reaction), n in counts.reactions.items():
+            model -= n * math.log(self.table[tuple(features)][REACTIONS.index(reaction)])
+            prior -= n * math.log(self.prior[REACTIONS.index(reaction)])
+        return model / counts.reactions.total(), prior / counts.reactions.total()
+
+    def to_json(self) -> Json:
+        def named(row: Sequence[float]) -> Json:
+            return dict(zip(REACTIONS, row, strict=True))
+
+        rows = {"|".join(key): named(row) for key, row in self.table.items()}
+        return {"features": list(FEATURE_NAMES), "prior": named(self.prior), "table": rows}
+
+    @classmethod
+    def from_json(cls, body: Json) -> "ReactionModel":
+        def ordered(row: Json) -> list[float]:
+            return [float(row[name]) for name in REACTIONS]
+
+        table = {tuple(key.split("|")): ordered(row) for key, row in body["table"].items()}
+        return cls(ordered(body["prior"]), table)
+
+
+@lru_cache(maxsize=8)
+def fit_reactions(tables: Tables, types: tuple[str, ...], used: tuple[str, ...]) -> ReactionModel:
+    """A model of the fitting speakers' followers that looks at the features in ``used``."""
+    from sklearn.naive_bayes import CategoricalNB
+
+    counts = tables.pooled(tables.fitting).reactions
+    if not counts:
+        raise CorpusError(
+            "the corpus shows no reaction of a human follower to a fitting speaker. "
+            "Include dialogues from SCOUT's experiments 1 to 3."
+        )
+    values = dict(zip(FEATURE_NAMES, (types, *FEATURES.values()), strict=True))
+    columns = [n for n, name in enumerate(FEATURE_NAMES) if name in used]
+
+    def encode(key: Key) -> list[int]:
+        return [values[FEATURE_NAMES[n]].index(key[n]) for n in columns]
+
+    keys = list(product(*values.values()))
+    weights: dict[Key, float] = dict(sorted(counts.items()))
+    for reaction in REACTIONS:
+        if not any(key[-1] == reaction for key in counts):
+            weights[(*keys[0], reaction)] = _NEVER_SEEN
+    model = CategoricalNB(min_categories=[len(values[FEATURE_NAMES[n]]) for n in columns]).fit(
+        [encode(key) for key in weights],
+        [REACTIONS.index(key[-1]) for key in weights],
+        sample_weight=list(weights.values()),
+    )
+    rows = model.predict_proba([encode(key) for key in keys]).tolist()
+    return ReactionModel(np.exp(model.class_log_prior_).tolist(), dict(zip(keys, rows, strict=True)))

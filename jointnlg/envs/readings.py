@@ -1,0 +1,143 @@
+"""What a command can mean to someone with a view: every sequence of moves that fits it."""
+
+from dataclasses import replace
+
+from jointnlg.envs.view import DOORWAY, Sight, View
+from jointnlg.envs.world import BEARINGS, COMPASS, DELTAS, TURNS, Cell, Pose, moves_along
+from jointnlg.language.commands import Command, Target
+
+_CROSSINGS = ("through", "into", "out")
+
+
+def heading_of(word: str, heading: int) -> int | None:
+    """The heading that a bearing or a compass point stands for. There is none for "north east"."""
+    if word in BEARINGS:
+        return (heading + BEARINGS.index(word)) % 4
+    return COMPASS.index(word) if word in COMPASS else None
+
+
+def candidates(target: Target, view: View, looking_round: bool = False) -> list[Sight]:
+    """The sights that fit a description, nearest first. Equally near ones share a rank."""
+    heading = view.pose.heading
+    found = [s for s in view.sights if (s.seen or looking_round) and _is_called(s, target, view)]
+    if target.bearing is not None:
+        toward = heading_of(target.bearing, heading)
+        # All that one can walk past lies ahead, whichever wall it stands against.
+        passing = target.relation == "past" and toward == heading
+        found = [sight for sight in found if passing or sight.toward == toward]
+    if target.back:
+        found = [sight for sight in found if sight.been_there]
+    if target.onward:
+        found = [sight for sight in found if sight.onward]
+    if not looking_round:
+        found = [sight for sight in found if sight.toward != heading ^ 2] or found
+    if target.rank is not None:
+        distance = sorted({sight.distance for sight in found})[target.rank - 1 : target.rank]
+        found = [sight for sight in found if sight.distance in distance]
+    return found
+
+
+def _is_called(sight: Sight, target: Target, view: View) -> bool:
+    if target.relation == "into":
+        return sight.beyond is not None and sight.beyond.kind == target.noun
+    if target.relation == "out":
+        return sight.noun == DOORWAY and view.here.kind == target.noun
+    return sight.noun == target.noun
+
+
+def rank_of(sight: Sight, target: Target, view: View) -> int | None:
+    """The sight's place among those that fit the rest of the description."""
+    found = candidates(replace(target, rank=None), view)
+    return len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
+
+
+def readings(command: Command, view: View, knows_names: bool) -> list[str]:
+    """Each distinct way to carry out the command, as moves."""
+    until = command.until
+    if command.action == "turn":
+        found = _turns(command, view)
+    elif until is None or command.type == "straight":
+        found = _straight_walks(command, view)
+    elif until.relation == "room":
+        found = _way_to_room(until.noun, view) if knows_names else []
+    elif until.relation in ("end", "along"):
+        steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
+        found = ["F" * round(command.count or steps)] if view.corridor else []
+    elif until.relation == "past":
+        found = [
+            "F" * (view.stop_after(s.forward) if view.corridor else s.forward + 1)
+            for s in candidates(until, view)
+        ]
+    else:
+        extra = "F" if until.relation in _CROSSINGS else ""
+        found = [_way_to(sight, view) + extra for sight in candidates(until, view)]
+    return list(dict.fromkeys(found))
+
+
+def _turns(command: Command, view: View) -> list[str]:
+    heading, until = view.pose.heading, command.until
+    quarters = 1 if command.count is None else round(command.count) % 4
+    if command.way in ("left", "right"):
+        turn = TURNS[quarters if command.way == "right" else -quarters]
+        if until is None:
+            return [turn]
+        return ["F" * sight.forward + turn for sight in candidates(until, view)]
+    if command.way is not None:
+        toward = heading_of(command.way, heading)
+        return [] if toward is None else [TURNS[(toward - heading) % 4]]
+    if until is None:
+        return [TURNS[quarters], TURNS[-quarters]]
+    turns = [TURNS[(sight.toward - heading) % 4] for sight in candidates(until, view, True)]
+    return [turn for turn in turns if turn] or turns
+
+
+def _straight_walks(command: Command, view: View) -> list[str]:
+    heading, until = view.pose.heading, command.until
+    toward = heading_of(command.way or "ahead", heading)
+    if toward is None:
+        return []
+    cells = view.line(toward)
+    if command.count is not None:
+        stops = [min(round(command.count), len(cells))]
+    elif until is None:
+        stops = natural_stops(view, toward)
+    elif until.relation == "end":
+        stops = [len(cells)]
+    else:
+        stops = [n for n, c in enumerate(cells, 1) if until.noun in view.nouns_at(c, toward)][:1]
+    if command.way == "behind":
+        return ["B" * steps for steps in stops if steps]
+    return [TURNS[(toward - heading) % 4] + "F" * steps for steps in stops if steps]
+
+
+def natural_stops(view: View, toward: int) -> list[int]:
+    """Where one might stop if not told how far: level with something, or at the far side."""
+    world, cells = view.world, view.line(toward)
+    doors = (n for n, cell in enumerate(cells, 2) if cell in world.doorways)
+    last = min(next(doors, len(cells)), len(cells))
+    facing = view
+    if toward != view.pose.heading:
+        facing = View(world, Pose(view.pose.cell, toward), view.visited)
+    level = {s.forward for s in facing.sights if s.noun != DOORWAY or s.toward != toward}
+    if facing.in_room:  # and at the far wall, even if a doorway leads on
+        level |= {s.forward - 1 for s in facing.sights if s.noun == DOORWAY and s.toward == toward}
+    return sorted({steps for steps in level if 0 < steps < last} | {last})
+
+
+def _way_to(sight: Sight, view: View) -> str:
+    if sight.noun != DOORWAY:
+        return moves_along(view.pose.heading, _way(view, [sight.cell]))
+    way = _way(view, [sight.cell - DELTAS[sight.toward]])
+    return moves_along(view.pose.heading, [*way, Pose(sight.cell, sight.toward)])
+
+
+def _way_to_room(name: str, view: View) -> list[str]:
+    world = view.world
+    rooms = {index for index, area in enumerate(world.areas) if area.name == name}
+    way = _way(view, [cell for cell, index in world.area_of.items() if index in rooms])
+    return [moves_along(view.pose.heading, way)] if way else []
+
+
+def _way(view: View, cells: list[Cell]) -> list[Pose]:
+    distances = view.world.distances(cells, until=view.pose.cell)
+    return view.world.descend(view.pose, distances) if view.pose.cell in distances else []

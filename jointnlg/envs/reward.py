@@ -1,0 +1,59 @@
+"""The reward of the 2012 paper's section 4: satisfaction x P(words) x CAS, and a cost per action."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from jointnlg.metrics.alignment import cas
+from jointnlg.settings import Settings
+
+FACTORS = ("satisfaction", "probability", "cas")
+
+
+class Factors(NamedTuple):
+    """Each lies in [0, 1], so that no factor can turn another's preference round."""
+
+    satisfaction: float
+    probability: float
+    cas: float
+
+
+class RewardSettings(Settings):
+    action_cost: float = Field(1.0, ge=0, description="of every decision, an omission included")
+    weight: float = Field(
+        8.0, ge=0, description="of the product; no instruction costs less, so dawdling never pays"
+    )
+    factors: tuple[Literal["satisfaction", "probability", "cas"], ...] = Field(
+        ("satisfaction", "probability", "cas"), description="one that is left out counts as 1"
+    )
+    probability: Literal["geometric", "raw"] = Field(
+        "geometric", description="P(words) as the mean per constituent, or as the product"
+    )
+    success_weight: float = Field(0.6, ge=0, le=1, description="in satisfaction; turns get the rest")
+    partial_success: float = Field(0.5, ge=0, le=1, description="credit for all but arriving")
+    cas_peak: float = Field(0.5, ge=0, le=1, description="the best share of repeated words")
+    cas_width: float = Field(0.2, gt=0, description="the bell curve's standard deviation")
+    cas_memory: int = Field(2, ge=1, description="how many instructions count as recent")
+    turn_cost: float = Field(
+        12.0, ge=0, description="on failure, for each turn that the rest of the route is allowed"
+    )
+    masked_cost: float = Field(10.0, ge=0, description="of an action that the mask forbids")
+
+    def satisfaction(self, reached: bool, share_of_way: float, turns: int, limit: int) -> float:
+        """PARADISE-style, for a leg or a dialogue: graded task success, less the turns used."""
+        success = 1.0 if reached else self.partial_success * min(max(share_of_way, 0.0), 1.0)
+        brevity = max(1 - turns / limit, 0.0)
+        return self.success_weight * success + (1 - self.success_weight) * brevity
+
+    def word_probability(self, probability: float, constituents: int) -> float:
+        return probability if self.probability == "raw" else float(probability ** (1 / constituents))
+
+    def alignment(self, repeated: float | None) -> float:
+        """CAS. ``None`` stands for the first instruction, which has nothing to align with."""
+        return 1.0 if repeated is None else cas(repeated, self.cas_peak, self.cas_width)
+
+    def earned(self, factors: Factors) -> float:
+        product = self.weight
+        for name, value in zip(FACTORS, factors, strict=True):
+            product *= value if name in self.factors else 1.0
+        return product

@@ -1,0 +1,103 @@
+"""Settings of generated worlds: their size, and the uni- and bigrams of the spatial setting."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import permutations
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from jointnlg.envs.world import World
+from jointnlg.settings import Settings
+
+CORRIDOR = "corridor"
+
+_FURNITURE = {
+    "office": ("desk", "chair", "computer", "printer"),
+    "kitchen": ("fridge", "sink", "table", "chair"),
+    "lab": ("bench", "computer", "stool", "cabinet"),
+    "library": ("bookcase", "desk", "chair", "lamp"),
+    "lobby": ("sofa", "plant", "clock", "sign"),
+    "lounge": ("sofa", "television", "lamp", "plant"),
+    "storeroom": ("crate", "shelf", "ladder", "barrel"),
+    "workshop": ("bench", "ladder", "bucket", "crate"),
+    "conference room": ("table", "chair", "board", "clock"),
+    "dining room": ("table", "chair", "cabinet", "plant"),
+    "studio": ("stool", "lamp", "poster", "table"),
+    CORRIDOR: ("lift", "plant", "poster", "fire extinguisher"),
+}
+_ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
+
+
+def _speakable(name: str) -> str:
+    if not re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", name) or name != name.lower():
+        raise ValueError(f"{name!r} must be words in lower case, with no punctuation.")
+    return name
+
+
+def _ordered(span: tuple[int, int]) -> tuple[int, int]:
+    if not 0 <= span[0] <= span[1] <= 40:
+        raise ValueError(f"{list(span)} must be [least, most], between 0 and 40.")
+    return span
+
+
+Name = Annotated[str, AfterValidator(_speakable)]
+Span = Annotated[tuple[int, int], AfterValidator(_ordered)]
+Row = Annotated[dict[Name, Annotated[float, Field(gt=0)]], Field(min_length=1)]
+
+
+class WorldSettings(Settings):
+    """The next area is drawn by its unigram share plus its share in the last area's bigram row.
+
+    Landmarks are drawn from the area's row of ``furniture``, or from ``landmarks`` if it has none.
+    The default tables are assumed, not measured.
+    """
+
+    rooms: Span = Field((3, 5), description="on the route, the first and the last included")
+    side_rooms: Span = Field((2, 4), description="off the route; they add doorways")
+    room_size: Span = Field((3, 5), description="cells along a wall")
+    landmarks_per_room: Span = (1, 3)
+    duplicates: float = Field(0.4, ge=0, le=1, description="chance of a second one of a landmark")
+    unigram: Row = dict.fromkeys(_ROOMS, 1.0) | {"office": 3.0, CORRIDOR: 3.0}
+    bigram: dict[Name, Row] = {name: {CORRIDOR: 1.0} for name in _ROOMS} | {
+        "kitchen": {"dining room": 1.0, CORRIDOR: 1.0},
+        "dining room": {"kitchen": 1.0, "lounge": 1.0},
+        "workshop": {"storeroom": 1.0, CORRIDOR: 1.0},
+        CORRIDOR: {"office": 2.0, "lab": 1.0, "lobby": 1.0},
+    }
+    landmarks: Row = {"chair": 2.0, "table": 1.0, "lamp": 1.0, "plant": 1.0}
+    furniture: dict[Name, Row] = {name: dict.fromkeys(row, 1.0) for name, row in _FURNITURE.items()}
+
+    @model_validator(mode="after")
+    def _large_enough(self) -> Self:
+        for name, least in (("rooms", 2), ("room_size", 2), ("landmarks_per_room", 1)):
+            if getattr(self, name)[0] < least:
+                raise ValueError(f"{name} must be at least {least}.")
+        return self
+
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Every landmark and every room that these worlds can have."""
+        things = set(self.landmarks).union(*self.furniture.values())
+        rooms = set(self.unigram).union(*self.bigram.values()) - {CORRIDOR}
+        return tuple(sorted(things)), tuple(sorted(rooms))
+
+    def counted_from(self, worlds: Iterable[World]) -> Self:
+        """These settings with the four tables counted from maps."""
+        unigram, landmarks = Counter[str](), Counter[str]()
+        bigram, furniture = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
+        for world in worlds:
+            labels = [area.name if area.kind == "room" else CORRIDOR for area in world.areas]
+            unigram.update(filter(None, labels))
+            sides = defaultdict[int, list[str]](list)
+            for index, label in enumerate(labels):
+                for cell, leaving in world.contents[index] if label else ():
+                    if leaving is None:
+                        landmarks[world.landmarks[cell].name] += 1
+                        furniture[str(label)][world.landmarks[cell].name] += 1
+                    else:
+                        sides[cell].append(str(label))
+            for pair in sides.values():
+                for one, other in permutations(pair, 2):
+                    bigram[one][other] += 1
+        return self.changed(unigram=unigram, bigram=bigram, landmarks=landmarks, furniture=furniture)

@@ -1,0 +1,127 @@
+"""What someone at a pose can see or remember. It knows no goal and no route."""
+
+from collections.abc import Set
+from functools import cached_property
+from typing import NamedTuple
+
+from jointnlg.envs.world import DELTAS, Area, Cell, Pose, World, position
+
+DOORWAY = "doorway"
+FORKS = ("junction", "corner")
+
+
+class Sight(NamedTuple):
+    """A doorway, a landmark, or a junction or corner of a corridor."""
+
+    noun: str
+    cell: Cell
+    toward: int  # the heading in which it lies; for a doorway, the heading that leads through
+    distance: int
+    forward: int  # how many steps ahead it lies; negative behind
+    seen: bool  # False if one has to turn round to find it
+    onward: bool  # it is reached by going on
+    beyond: Area | None = None
+    been_there: bool = False  # the area beyond has been visited
+
+
+class View:
+    """A room shows all that is in it, and a corridor what lies along it, ahead.
+
+    From a doorway one sees the area that one faces.
+    """
+
+    def __init__(self, world: World, pose: Pose, visited: Set[int]) -> None:
+        self.world, self.pose, self.visited = world, pose, visited
+        self.here = world.area(pose.cell)
+        self._inside = pose.cell
+        if self.here.kind == DOORWAY and (faced := world.step(*pose)) is not None:
+            self._inside = faced
+        self.in_room = world.area(self._inside).kind == "room"
+
+    def line(self, heading: int) -> list[Cell]:
+        """The cells that lie in a straight line from here, up to the first wall."""
+        cells, cell = [], self.world.step(self.pose.cell, heading)
+        while cell is not None:
+            cells.append(cell)
+            cell = self.world.step(cell, heading)
+        return cells
+
+    @cached_property
+    def corridor(self) -> list[Cell]:
+        """The cells of the corridor ahead."""
+        cells = self.line(self.pose.heading)
+        ends = (n for n, cell in enumerate(cells) if self.world.area(cell).kind != "corridor")
+        return [] if self.in_room else cells[: next(ends, None)]
+
+    @cached_property
+    def sights(self) -> list[Sight]:
+        """Nearest first."""
+        found = self._in_room() if self.in_room else self._along_corridor()
+        return sorted(found, key=lambda sight: sight.distance)
+
+    def stop_after(self, steps: int) -> int:
+        """Steps along the corridor to the first junction, corner or end after so many."""
+        forks = (s.forward for s in self.sights if s.noun in FORKS and s.forward > steps)
+        return next(forks, len(self.corridor))
+
+    def nouns_at(self, cell: Cell, heading: int) -> list[str]:
+        """What one has reached at this cell, walking with this heading."""
+        world = self.world
+        nouns = [world.landmarks[cell].name] if cell in world.landmarks else []
+        sides = [c for h in (heading ^ 1, heading ^ 3) if (c := world.step(cell, h)) is not None]
+        if cell in world.doorways or not world.doorways.isdisjoint(sides):
+            nouns.append(DOORWAY)
+        open_sides = sum(side not in world.doorways for side in sides)
+        if open_sides and world.area(cell).kind == "corridor":
+            nouns.append(FORKS[open_sides == 1 and world.step(cell, heading) is None])
+        return nouns
+
+    def _doorway(self, cell: Cell, toward: int, distance: int, forward: int) -> Sight:
+        after = self.world.step(cell, toward)
+        been = after is not None and self.world.area_of[after] in self.visited
+        behind = toward == self.pose.heading ^ 2
+        return Sight(
+            DOORWAY,
+            cell,
+            toward,
+            distance,
+            forward,
+            been if behind else forward >= 0,
+            toward == self.pose.heading or (not self.in_room and forward > 0),
+            None if after is None else self.world.area(after),
+            been,
+        )
+
+    def _in_room(self) -> list[Sight]:
+        world, (here, heading), found = self.world, self.pose, []
+        x, y = position(here)
+        for cell, leaving in world.contents[world.area_of[self._inside]]:
+            if cell == here:
+                continue
+            there = position(cell)
+            offsets = (y - there[1], there[0] - x, there[1] - y, x - there[0])
+            forward, right = offsets[heading], offsets[(heading + 1) % 4]
+            distance = abs(forward) + abs(right)
+            if leaving is not None:
+                found.append(self._doorway(cell, leaving, distance, forward))
+                continue
+            sideways = 2 * abs(right) > abs(forward)
+            bearing = (1 if right > 0 else 3) if sideways else 0 if forward > 0 else 2
+            name, toward = world.landmarks[cell].name, (heading + bearing) % 4
+            found.append(Sight(name, cell, toward, distance, forward, forward >= 0, not bearing))
+        return found
+
+    def _along_corridor(self) -> list[Sight]:
+        world, (here, heading), found = self.world, self.pose, []
+        for steps, cell in enumerate([here, *self.corridor]):
+            for turn in (0, 1, 3) if steps else range(4):
+                toward = (heading + turn) % 4
+                if cell + DELTAS[toward] in world.doorways and world.step(cell, toward) is not None:
+                    forward = steps + (1, 0, -1, 0)[turn]
+                    found.append(self._doorway(cell + DELTAS[toward], toward, steps + 1, forward))
+            for noun in self.nouns_at(cell, heading) if steps else ():
+                if noun != DOORWAY:
+                    wall = None if noun in FORKS or cell not in world.landmarks else world.landmarks[cell].wall
+                    toward = heading if wall in (None, heading ^ 2) else int(wall or 0)
+                    found.append(Sight(noun, cell, toward, steps, steps, True, True))
+        return found

@@ -1,0 +1,83 @@
+"""The loop that runs an agent in an environment, and the scores of its episodes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from jointnlg.agents.protocol import Agent
+from jointnlg.envs.dialogue import Exchange
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.envs.stage import stream
+from jointnlg.errors import SettingsError
+
+
+class Outcome(NamedTuple):
+    """The figures of one dialogue."""
+
+    reward: float
+    success: bool
+    turns: int
+    satisfaction: float
+    instructions: int
+    words: int
+    decisions: int
+
+
+class Episode(NamedTuple):
+    outcome: Outcome
+    familiar: bool
+    log: Sequence[Exchange]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Means over dialogues."""
+
+    episodes: int
+    success: float
+    turns: float
+    satisfaction: float
+    reward: float
+    words_per_instruction: float
+
+
+def play(
+    env: NavigateEnv, agent: Agent, seed: int, split: str, episode: int, learning: bool = False
+) -> Episode:
+    observation, info = env.reset(seed=seed, options={"split": split, "episode": episode})
+    agent.begin(stream(seed, split, episode, "agent"), learning)
+    total, decisions, terminated, truncated = 0.0, 0, False, False
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, info = env.step(agent.act(observation, info))
+        if learning:
+            agent.learn(reward, observation, info)
+        total += reward
+        decisions += 1
+    log = env.dialogue.log
+    words = sum(len(exchange.said.words.split()) for exchange in log)
+    outcome = Outcome(
+        total, terminated, info["turns"], info["dialogue_satisfaction"], len(log), words, decisions
+    )
+    return Episode(outcome, env.dialogue.follower.familiar, log)
+
+
+def unseen(
+    env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test"
+) -> Iterator[Episode]:
+    """Dialogues without learning, in worlds that no training run meets."""
+    if episodes < 1 or seed < 0:
+        raise SettingsError("episodes must be at least 1, and the seed at least 0.")
+    return (play(env, agent, seed, split, episode) for episode in range(episodes))
+
+
+def score(episodes: Iterable[Episode]) -> Scores:
+    outcomes = [episode.outcome for episode in episodes]
+    return Scores(
+        len(outcomes),
+        fmean(each.success for each in outcomes),
+        fmean(each.turns for each in outcomes),
+        fmean(each.satisfaction for each in outcomes),
+        fmean(each.reward for each in outcomes),
+        sum(each.words for each in outcomes) / sum(each.instructions for each in outcomes),
+    )

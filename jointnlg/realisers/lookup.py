@@ -1,0 +1,56 @@
+"""The questions that a dialogue puts to any realiser, with the answers kept."""
+
+import heapq
+from typing import Any, TypeVar
+
+from jointnlg.language.space import InstructionType, Tags, Wording
+from jointnlg.realisers.protocol import Context, Realiser
+
+_KEPT = 20_000  # answers of each sort; beyond this the store begins again
+T = TypeVar("T")
+
+
+def _keep(store: dict[Any, T], key: object, answer: T) -> T:
+    if len(store) >= _KEPT:
+        store.clear()
+    store[key] = answer
+    return answer
+
+
+class Lookup:
+    def __init__(self, realiser: Realiser) -> None:
+        self.realiser = realiser
+        self._rows: dict[object, dict[str, float]] = {}
+        self._wholes: dict[object, float] = {}
+        self._best: dict[object, Wording | None] = {}
+
+    def row(self, kind: str, prefix: Wording, need: str) -> dict[str, float]:
+        key = (kind, prefix, need)
+        return self._rows.get(key) or _keep(
+            self._rows, key, dict(self.realiser.next_distribution(kind, prefix, Context(need)))
+        )
+
+    def probability(self, kind: str, wording: Wording, need: str) -> float:
+        key = (kind, wording, need)
+        return self._wholes.get(key) or _keep(
+            self._wholes, key, self.realiser.probability(kind, wording, Context(need))
+        )
+
+    def likeliest(
+        self, kind: InstructionType, prefix: Wording, need: str, facts: Tags, detail: str | None
+    ) -> Wording | None:
+        """The likeliest true wording that has the prefix, and the detail if one is named."""
+        key = (kind.name, prefix, need, facts, detail)
+        if key in self._best:
+            return self._best[key]
+        frontier = [(-1.0, prefix)]
+        while frontier:
+            score, wording = heapq.heappop(frontier)
+            position, tags = len(wording), kind.tags(wording)
+            if position == len(kind.constituents):
+                return _keep(self._best, key, wording)
+            row = self.row(kind.name, wording, need)
+            for variant in kind.allowed(position, tags, facts):
+                if detail in (None, *kind.details(position + 1, tags | variant.gives, facts)):
+                    heapq.heappush(frontier, (score * row[variant.name], (*wording, variant.name)))
+        return _keep(self._best, key, None)
