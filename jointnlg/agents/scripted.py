@@ -11,7 +11,7 @@ _PREFERENCES = {
     "count": ("3",),
     "join": ("then",),
     "level": ("high", "low"),
-    "type": ("direction", "path", "destination", "straight", "orientation"),
+    "type": ("direction", "path", "destination", "orientation", "straight"),
     "detail": ("position", "extent", "order", "none"),
 }
 
@@ -42,8 +42,6 @@ class ScriptedInstructor:
             wanted = ("low", *wanted)
         elif decision == "type" and now["level"] == "high" and now["leg"] == "goal":
             wanted = ("destination", *wanted)
-        elif decision == "type" and now["level"] == "low":
-            wanted = ("straight", *wanted)  # with a compass point, it turns and walks at once
         elif decision == "detail" and now["readings"] == "order":
             wanted = ("order", *wanted)
         actions = (self.env.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)

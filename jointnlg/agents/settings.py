@@ -10,7 +10,7 @@ from jointnlg.settings import Settings, Source, resolve
 
 class HSMQSettings(Settings):
     kind: Literal["hsmq"] = "hsmq"
-    episodes: int = Field(6000, ge=0, description="of training")
+    episodes: int = Field(3000, ge=0, description="of training")
     mode: Mode = "joint"
     policy: Literal["anchored", "argmax", "greedy", "sampling", "random"] = Field(
         "anchored", description="for wording; the last three are baselines that do not learn it"
@@ -20,12 +20,12 @@ class HSMQSettings(Settings):
         0.05, ge=0, le=1, description="`argmax` keeps to variants this likely, next to the likeliest"
     )
     content_temperature: float = Field(
-        1.0, ge=0, description="of content and plan; 0 always takes the best"
+        2.5, ge=0, description="of content and plan; 0 always takes the best"
     )
     gamma: float = Field(0.99, gt=0, le=1)
     alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
     epsilon: float = Field(0.3, ge=0, le=1, description="chance of ignoring Q, at the start")
-    epsilon_half_life: float = Field(500, gt=0, description="in episodes")
+    epsilon_half_life: float = Field(250, gt=0, description="in episodes")
     turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
     contradiction_penalty: float = Field(
         6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"

@@ -131,7 +131,10 @@ class Composer:
         draft = self.draft
         if draft.decision in ("detail", SAY):
             return self.option.readings
-        return self.situation.options["straight"].readings if draft.level == "low" else self.situation.readings
+        if draft.level != "low":
+            return self.situation.readings
+        straight = self.situation.options.get("straight")
+        return straight.readings if straight else "one"
 
     @property
     def need(self) -> str:

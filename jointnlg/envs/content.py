@@ -174,7 +174,10 @@ class Situation:
         again = self._again == ("orientation", self.bearing)
         return _option("low", {"is_half_turn": half, "is_again": again}, values)
 
-    def _straight(self) -> Option:
+    def _straight(self) -> Option | None:
+        """A step-by-step instruction is one move, so a way to the side takes a turn first."""
+        if self.bearing not in ("ahead", "behind"):
+            return None
         view, heading, run = self.view, self.route.heading, self.route.run
         cells = view.line(heading)
         reached = view.nouns_at(cells[run - 1], heading)
@@ -182,7 +185,7 @@ class Situation:
         values = {
             "distance": say_steps(run),
             "more": say_steps(run, more=True),
-            "compass": COMPASS[heading],
+            "compass": COMPASS[heading] if self.bearing == "ahead" else None,
             "thing": next((noun for noun in reached if noun not in passed), None),
         }
         facts = {
