@@ -29,10 +29,12 @@ class HierarchicalAgent:
         seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
             subtask.name: _Learner(subtask, settings, env)
-            for subtask in hierarchy(env.stage.space, seen)
+            for subtask in hierarchy(env.simulation.space, seen)
         }
         self.episodes = 0  # of learning, so far
-        self._where = itemgetter(*(self.vocabulary.column[v] for v in ("decision", "level", "type")))
+        self._where = itemgetter(
+            *(self.vocabulary.column[v] for v in ("decision", "level", "type"))
+        )
         self._owners: dict[tuple[int, ...], _Learner] = {}
         self.begin(Random(0), learning=False)
 
@@ -50,7 +52,10 @@ class HierarchicalAgent:
         """The subtask whose decision it is."""
         where = self._where(values)
         if where not in self._owners:
-            now = {n: self.vocabulary.variables[n][values[c]] for n, c in self.vocabulary.column.items()}
+            now = {
+                n: self.vocabulary.variables[n][values[c]]
+                for n, c in self.vocabulary.column.items()
+            }
             self._owners[where] = next(
                 learner
                 for learner in self.learners.values()
@@ -86,7 +91,9 @@ class HierarchicalAgent:
         best = max(q)
         if not temperature:
             return [float(value == best) for value in q]
-        return [p * math.exp((value - best) / temperature) for value, p in zip(q, prior, strict=True)]
+        return [
+            p * math.exp((value - best) / temperature) for value, p in zip(q, prior, strict=True)
+        ]
 
     def learn(self, reward: float, observation: Observation, info: Json) -> None:
         rewards, settings = self._rewards, self.settings
@@ -108,7 +115,9 @@ class HierarchicalAgent:
                 continue
             after = 0.0
             if subtask.until == "dialogue" and not info["is_success"]:  # cut short, not terminated
-                after = max(learner.table.values(learner.state(observation.tolist()), info["legal"]))
+                after = max(
+                    learner.table.values(learner.state(observation.tolist()), info["legal"])
+                )
             # What becomes of an instruction after an earlier one has failed says nothing of it.
             if subtask.until != "instruction" or info["on_plan"]:
                 learner.table.learn(learner.visits, rewards[subtask.stage], after)

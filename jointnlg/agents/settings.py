@@ -17,7 +17,10 @@ class HSMQSettings(Settings):
     )
     temperature: float = Field(1.5, gt=0, description="of `anchored`, in action costs")
     floor: float = Field(
-        0.05, ge=0, le=1, description="`argmax` keeps to variants this likely, next to the likeliest"
+        0.05,
+        ge=0,
+        le=1,
+        description="`argmax` keeps to variants this likely, next to the likeliest",
     )
     content_temperature: float = Field(
         2.5, ge=0, description="of content and plan; 0 always takes the best"

@@ -22,7 +22,10 @@ FEATURES = {
 _TYPE_RULES = (
     ("direction", re.compile(r"^(?:turn|rotate|pivot|face)\b.*\b(?:left|right|\w*clockwise)\b")),
     ("orientation", re.compile(r"^(?:turn|rotate|pivot|face)\b")),
-    ("path", re.compile(r"^(?:follow|enter|exit)\b|\b(?:through|into|inside|out|down|along|past)\b")),
+    (
+        "path",
+        re.compile(r"^(?:follow|enter|exit)\b|\b(?:through|into|inside|out|down|along|past)\b"),
+    ),
     ("direction", re.compile(r"^\w+ (?:to (?:the|your) )?(?:left|right)\b")),
     ("destination", re.compile(r"^approach\b|\b(?:to|towards?) (?!the (?:north|south|east|west))")),
 )

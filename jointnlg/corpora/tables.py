@@ -101,6 +101,15 @@ class Tables:
         }
         return cls(body["corpus"], body["checksum"], speakers)
 
+    @classmethod
+    def load(cls, path: Path) -> "Tables":
+        try:
+            return cls.from_json(read_json(path, "tables", VERSION))
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise CorpusError(
+                f"{path} is damaged ({error!r}). Make it again with `jointnlg corpus tables`."
+            ) from None
+
     def save(self, path: Path) -> None:
         write_json(path, "tables", VERSION, self.to_json())
 
@@ -116,7 +125,7 @@ def tabulate(corpus: Corpus, space: Space) -> Tables:
 
 @cache
 def builtin_tables() -> Tables:
-    return load_tables(BUILTIN)
+    return Tables.load(BUILTIN)
 
 
 def load_tables(path: Path | str | None) -> Tables:
@@ -126,9 +135,4 @@ def load_tables(path: Path | str | None) -> Tables:
     path = Path(path)
     if path.suffix != ".json" or not path.is_file():
         return tabulate(read_scout(path), builtin_space())
-    try:
-        return Tables.from_json(read_json(path, "tables", VERSION))
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise CorpusError(
-            f"{path} is damaged ({error!r}). Make it again with `jointnlg corpus tables`."
-        ) from None
+    return Tables.load(path)

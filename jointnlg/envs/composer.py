@@ -162,18 +162,26 @@ class Composer:
         draft, decision = self.draft, self.draft.decision
         choices: tuple[str, ...]
         if decision == SAY:
-            kind, position, facts = self.space.types[draft.type], len(draft.wording), self.option.facts
+            kind, position, facts = (
+                self.space.types[draft.type],
+                len(draft.wording),
+                self.option.facts,
+            )
             variants = kind.allowed(position, draft.tags, facts)
             if self.enforce_detail:
                 variants = tuple(
-                    v for v in variants if draft.detail in kind.details(position + 1, draft.tags | v.gives, facts)
+                    v
+                    for v in variants
+                    if draft.detail in kind.details(position + 1, draft.tags | v.gives, facts)
                 )
             choices = tuple([variant.name for variant in variants])
         elif decision == "detail":
             possible = self.space.types[draft.type].details(0, NO_TAGS, self.option.facts)
             choices = tuple([name for name in CONTENTS if name in possible])
         elif decision == "type":
-            choices = tuple([n for n, level in self._types(draft.repair).items() if level == draft.level])
+            choices = tuple(
+                [n for n, level in self._types(draft.repair).items() if level == draft.level]
+            )
         elif decision == "level":
             choices = tuple(sorted(set(self._types(draft.repair).values()), reverse=True))
         elif decision == "move":
@@ -185,7 +193,7 @@ class Composer:
         return self.vocabulary.menu(decision, choices)
 
     def choose(self, choice: str) -> Said | None:
-        """Take one of the menu's choices. After a finished instruction, begin or continue a turn."""
+        """Take one of the menu's choices. Once it gives an instruction, go on or begin a turn."""
         draft, decision = self.draft, self.draft.decision
         if decision == SAY:
             parts = self.space.types[draft.type].constituents
@@ -202,7 +210,9 @@ class Composer:
             if choice == "repeat" and draft.failed is not None:
                 draft.left = 1
                 again = replace(draft.failed.instruction, join=FIRST)
-                return self._finish(draft.failed._replace(instruction=again, repair=choice, need=self.need))
+                return self._finish(
+                    draft.failed._replace(instruction=again, repair=choice, need=self.need)
+                )
         elif decision == "count":
             draft.left, draft.decision = int(choice), "level"
         elif decision == "join":
@@ -225,7 +235,9 @@ class Composer:
         instruction = Instruction(draft.type, draft.wording, values, draft.join)
         meaning = command(instruction, self.space)
         if "ordinal" in values and option.referent and meaning.until:
-            values["ordinal"] = ORDINALS[(rank_of(option.referent, meaning.until, self.view) or 1) - 1]
+            values["ordinal"] = ORDINALS[
+                (rank_of(option.referent, meaning.until, self.view) or 1) - 1
+            ]
             meaning = command(instruction, self.space)
         ends = [game.world.walk(draft.pose, way) for way in readings(meaning, self.view, True)]
         return Said(

@@ -69,7 +69,9 @@ class Situation:
         turn = 0 if toward is None else (toward - self.view.pose.heading) % 4
         return BEARINGS[turn] if turn % 2 else None
 
-    def _describe(self, sight: Sight | None) -> tuple[str, dict[str, object], dict[str, str | None]]:
+    def _describe(
+        self, sight: Sight | None
+    ) -> tuple[str, dict[str, object], dict[str, str | None]]:
         if sight is None:
             return "out of sight", {}, {}
         view, bare = self.view, Target("to", sight.noun)
@@ -147,7 +149,12 @@ class Situation:
             "via": via.noun if via else None,
             "side": self._side(via.toward) if via else None,
         }
-        facts = {"can_go_on": 1, "is_ahead": 1, "is_nearest": 1, "is_end": run >= len(view.corridor)}
+        facts = {
+            "can_go_on": 1,
+            "is_ahead": 1,
+            "is_nearest": 1,
+            "is_end": run >= len(view.corridor),
+        }
         return _option("high", facts, values)
 
     def _direction(self) -> Option | None:
@@ -181,7 +188,11 @@ class Situation:
         view, heading, run = self.view, self.route.heading, self.route.run
         cells = view.line(heading)
         reached = view.nouns_at(cells[run - 1], heading)
-        passed = {noun for cell in cells[: run - 1] for noun in view.nouns_at(cell, heading)} if reached else ()
+        passed = (
+            {noun for cell in cells[: run - 1] for noun in view.nouns_at(cell, heading)}
+            if reached
+            else ()
+        )
         values = {
             "distance": say_steps(run),
             "more": say_steps(run, more=True),

@@ -7,7 +7,7 @@ from jointnlg.envs.composer import Composer, Said
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.reward import Factors
-from jointnlg.envs.stage import Stage
+from jointnlg.envs.simulation import Simulation
 from jointnlg.language.space import ABSENT
 
 UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped
@@ -35,13 +35,18 @@ class _Leg:
 
 
 class Dialogue:
-    def __init__(self, stage: Stage, game: Game, follower: Follower) -> None:
-        settings = stage.settings
-        self.stage, self.game, self.follower, self.reward = stage, game, follower, settings.reward
+    def __init__(self, simulation: Simulation, game: Game, follower: Follower) -> None:
+        settings = simulation.settings
+        self.simulation, self.game, self.follower, self.reward = (
+            simulation,
+            game,
+            follower,
+            settings.reward,
+        )
         self.composer = Composer(
             game,
-            stage.space,
-            stage.vocabulary,
+            simulation.space,
+            simulation.vocabulary,
             follower.familiar,
             self.reward.cas_memory,
             settings.enforce_detail,
@@ -58,7 +63,7 @@ class Dialogue:
         composer = self.composer
         if not composer.is_wording:
             return composer.menu.uniform
-        row = self.stage.lookup.row(composer.draft.type, composer.draft.wording, composer.need)
+        row = self.simulation.lookup.row(composer.draft.type, composer.draft.wording, composer.need)
         weights = [row[name] for name in composer.menu.choices]
         total = sum(weights)
         return tuple([weight / total for weight in weights])
@@ -74,7 +79,7 @@ class Dialogue:
         exchange = self._exchange(said)
         self.log.append(exchange)
         # A repeat is one action, but costs what its count, level, type, detail and words would.
-        actions = 5 + len(said.instruction.wording) if said.repair == "repeat" else 1
+        actions = 4 + len(said.instruction.wording) if said.repair == "repeat" else 1
         reward = self.reward.earned(exchange.factors) - actions * self.reward.action_cost
         if game.arrived:
             return reward, exchange
@@ -89,7 +94,9 @@ class Dialogue:
 
     def _exchange(self, said: Said) -> Exchange:
         game, instruction = self.game, said.instruction
-        likelihood = self.stage.lookup.probability(instruction.type, instruction.wording, said.need)
+        likelihood = self.simulation.lookup.probability(
+            instruction.type, instruction.wording, said.need
+        )
         words = self.reward.word_probability(likelihood, len(instruction.wording))
         cas = self.reward.alignment(said.repeated)
         if not self._listening:
@@ -120,7 +127,9 @@ class Dialogue:
         share = 1 - route.leg_moves / leg.moves if route.legs == leg.legs else 0.0
         reached, turns = route.legs < leg.legs, game.turns - leg.turn + 1
         if reached:
-            self._leg = _Leg(route.legs, route.leg_moves, game.turns + (not self.composer.draft.left))
+            self._leg = _Leg(
+                route.legs, route.leg_moves, game.turns + (not self.composer.draft.left)
+            )
         return self.reward.satisfaction(reached, share, turns, game.turns_per_leg)
 
     def _end_turn(self) -> None:
@@ -140,10 +149,12 @@ class Dialogue:
     def likeliest(self, detail: str | None = None) -> int:
         """The action that continues the likeliest wording, or the likeliest with the detail."""
         composer = self.composer
-        kind, prefix = self.stage.space.types[composer.draft.type], composer.draft.wording
-        if self.stage.settings.enforce_detail:
+        kind, prefix = self.simulation.space.types[composer.draft.type], composer.draft.wording
+        if self.simulation.settings.enforce_detail:
             detail = composer.draft.detail
-        best = self.stage.lookup.likeliest(kind, prefix, composer.need, composer.option.facts, detail)
+        best = self.simulation.lookup.likeliest(
+            kind, prefix, composer.need, composer.option.facts, detail
+        )
         if best is None:
             raise ValueError(f"no true wording goes on from {prefix} to give the detail {detail}")
         return composer.menu.actions[composer.menu.choices.index(best[len(prefix)])]

@@ -10,9 +10,13 @@ from jointnlg.storage import Json
 class Game:
     def __init__(self, task: Task, turns_per_leg: int) -> None:
         self.task, self.world, self.turns_per_leg = task, task.world, turns_per_leg
-        self.distances = self.world.distances([task.goal] if task.goal in self.world.area_of else [])
+        self.distances = self.world.distances(
+            [task.goal] if task.goal in self.world.area_of else []
+        )
         if not self.distances.get(task.start.cell):
-            raise SettingsError("the goal must be a cell that the start leads to, and not the start.")
+            raise SettingsError(
+                "the goal must be a cell that the start leads to, and not the start."
+            )
         self._routes: dict[Pose, Route] = {}
         self.pose = task.start
         self.visited = self.visiting(frozenset(), task.start)
@@ -54,7 +58,9 @@ class Game:
 
     @classmethod
     def from_json(cls, body: Json) -> "Game":
-        start, pose = (Pose(cell_at(x, y), heading) for x, y, heading in (body["start"], body["pose"]))
+        start, pose = (
+            Pose(cell_at(x, y), heading) for x, y, heading in (body["start"], body["pose"])
+        )
         task = Task(World.from_json(body["world"]), start, cell_at(*body["goal"]))
         game = cls(task, body["turns_per_leg"])
         game.pose, game.visited, game.turns = pose, frozenset(body["visited"]), body["turns"]

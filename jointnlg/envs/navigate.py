@@ -2,7 +2,7 @@
 
 import operator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -14,9 +14,8 @@ from jointnlg.envs.dialogue import Dialogue, Exchange
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.generator import generate
-from jointnlg.envs.reactions import fit_reactions
 from jointnlg.envs.rendering import draw_dialogue, draw_map
-from jointnlg.envs.stage import SPLITS, EnvSettings, Stage, env_settings, stream
+from jointnlg.envs.simulation import SPLITS, EnvSettings, Simulation, env_settings, stream
 from jointnlg.envs.world import Task
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import Parser
@@ -28,20 +27,6 @@ from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
 _OPTIONS = ("episode", "split", "familiar", "task")
-
-
-def fit_stage(
-    realiser: Source | RealiserSettings | Realiser,
-    settings: Source | EnvSettings,
-    corpus: Path | str | None,
-) -> Stage:
-    chosen, space = env_settings(settings), builtin_space()
-    model = realiser if isinstance(realiser, Realiser) else realiser_settings(realiser)
-    tables = load_tables(corpus)
-    if not isinstance(model, Realiser):
-        model = fit_realiser(model, tables, space)
-    reactions = fit_reactions(tables, tuple(space.types), chosen.follower.features)
-    return Stage(chosen, space, model, reactions)
 
 
 class NavigateEnv(gym.Env[Observation, np.int64]):
@@ -61,7 +46,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
     Options: ``episode``, ``split``, ``familiar``, and a ``task`` in place of a generated one.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi", "human"], "render_fps": 4}  # type: ignore[misc]
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}
 
     def __init__(
         self,
@@ -70,13 +55,18 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
         corpus: Path | str | None = None,
         render_mode: str | None = None,
         *,
-        stage: Stage | None = None,
+        simulation: Simulation | None = None,
     ) -> None:
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise SettingsError(f"unknown render mode {render_mode!r}. Choose from: ansi, human.")
         self.render_mode = render_mode
-        self.stage = stage or fit_stage(realiser, settings, corpus)
-        self.vocabulary = self.stage.vocabulary
+        if simulation is None:
+            tables, chosen = load_tables(corpus), env_settings(settings)
+            if not isinstance(realiser, Realiser):
+                realiser = fit_realiser(realiser_settings(realiser), tables, builtin_space())
+            simulation = Simulation.fit(chosen, realiser, tables)
+        self.simulation = simulation
+        self.vocabulary = self.simulation.vocabulary
         self.action_space = gym.spaces.Discrete(len(self.vocabulary.actions))
         sizes = [len(values) for values in self.vocabulary.variables.values()]
         self.observation_space = gym.spaces.MultiDiscrete(sizes)
@@ -95,7 +85,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: Json | None = None
     ) -> tuple[Observation, Json]:
-        options, stage = options or {}, self.stage
+        options, simulation = options or {}, self.simulation
         for name in options.keys() - set(_OPTIONS):
             raise SettingsError(f"unknown reset option {name!r}. {suggest(name, _OPTIONS)}")
         if options.get("split", "train") not in SPLITS:
@@ -107,19 +97,21 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
         self._split = options.get("split", self._split)
         self._episode = options.get("episode", self._episode + 1)
         where = (self._seed, self._split, self._episode)
-        task = options.get("task") or generate(stage.settings.world, stream(*where, "world"))
-        rng, profile = stream(*where, "follower"), stage.settings.follower
+        task = options.get("task") or generate(simulation.settings.world, stream(*where, "world"))
+        rng, profile = stream(*where, "follower"), simulation.settings.follower
         familiar = bool(options.get("familiar", rng.random() < profile.familiar))
-        parser = self._parser_for(task) if "task" in options else stage.parser
-        follower = Follower(stage.reactions, parser, familiar, profile.doubt, rng)
-        self._dialogue = Dialogue(stage, Game(task, stage.settings.turns_per_leg), follower)
+        parser = self._parser_for(task) if "task" in options else simulation.parser
+        follower = Follower(simulation.reactions, parser, familiar, profile.doubt, rng)
+        self._dialogue = Dialogue(
+            simulation, Game(task, simulation.settings.turns_per_leg), follower
+        )
         if self.render_mode == "human":
             self.render()
         return self._observe(), self._menu()
 
     def _parser_for(self, task: Task) -> Parser:
         things = [landmark.name for landmark in task.world.landmarks.values()]
-        return Parser(self.stage.space, things, [a.name for a in task.world.areas if a.name])
+        return Parser(self.simulation.space, things, [a.name for a in task.world.areas if a.name])
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Json]:
         dialogue, number = self.dialogue, operator.index(action)
@@ -150,7 +142,12 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
     def _menu(self, over: bool = False) -> Json:
         menu = self.dialogue.composer.menu
         prior = menu.uniform if over else self.dialogue.prior()
-        return {"action_mask": menu.mask.copy(), "legal": menu.actions, "prior": prior, "masked": False}
+        return {
+            "action_mask": menu.mask.copy(),
+            "legal": menu.actions,
+            "prior": prior,
+            "masked": False,
+        }
 
     def _report(self, exchange: Exchange) -> Json:
         dialogue, said = self.dialogue, exchange.said

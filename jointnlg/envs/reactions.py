@@ -15,7 +15,9 @@ from jointnlg.errors import CorpusError
 from jointnlg.storage import Json
 
 FEATURE_NAMES = ("type", *FEATURES)
-_NEVER_SEEN = 0.01  # the weight given to a reaction that the corpus lacks, so that none is impossible
+_NEVER_SEEN = (
+    0.01  # the weight given to a reaction that the corpus lacks, so that none is impossible
+)
 
 
 @dataclass(frozen=True)
@@ -77,4 +79,6 @@ def fit_reactions(tables: Tables, types: tuple[str, ...], used: tuple[str, ...])
         sample_weight=list(weights.values()),
     )
     rows = model.predict_proba([encode(key) for key in keys]).tolist()
-    return ReactionModel(np.exp(model.class_log_prior_).tolist(), dict(zip(keys, rows, strict=True)))
+    return ReactionModel(
+        np.exp(model.class_log_prior_).tolist(), dict(zip(keys, rows, strict=True))
+    )

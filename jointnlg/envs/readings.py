@@ -48,7 +48,9 @@ def _is_called(sight: Sight, target: Target, view: View) -> bool:
 def rank_of(sight: Sight, target: Target, view: View) -> int | None:
     """The sight's place among those that fit the rest of the description."""
     found = candidates(replace(target, rank=None), view)
-    return len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
+    return (
+        len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
+    )
 
 
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:

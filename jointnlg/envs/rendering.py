@@ -26,7 +26,7 @@ def draw_map(task: Task, pose: Pose) -> str:
     marks: dict[Cell, str] = dict.fromkeys(world.doorways, "+")
     marks |= {cell: letters[landmark.name] for cell, landmark in world.landmarks.items()}
     marks |= {task.goal: "*", pose.cell: _ARROWS[pose.heading]}
-    rooms = []
+    rooms: list[str] = []
     for index, area in enumerate(world.areas):
         if area.name is not None:
             rooms.append(f"{len(rooms) + 1} {area.name}")

@@ -1,4 +1,4 @@
-"""The reward of the 2012 paper's section 4: satisfaction x P(words) x CAS, and a cost per action."""
+"""The 2012 paper's reward (section 4): satisfaction x P(words) x CAS, and a cost per action."""
 
 from typing import Literal, NamedTuple
 
@@ -29,7 +29,9 @@ class RewardSettings(Settings):
     probability: Literal["geometric", "raw"] = Field(
         "geometric", description="P(words) as the mean per constituent, or as the product"
     )
-    success_weight: float = Field(0.6, ge=0, le=1, description="in satisfaction; turns get the rest")
+    success_weight: float = Field(
+        0.6, ge=0, le=1, description="in satisfaction; turns get the rest"
+    )
     partial_success: float = Field(0.5, ge=0, le=1, description="credit for all but arriving")
     cas_peak: float = Field(0.5, ge=0, le=1, description="the best share of repeated words")
     cas_width: float = Field(0.2, gt=0, description="the bell curve's standard deviation")
@@ -46,7 +48,9 @@ class RewardSettings(Settings):
         return self.success_weight * success + (1 - self.success_weight) * brevity
 
     def word_probability(self, probability: float, constituents: int) -> float:
-        return probability if self.probability == "raw" else float(probability ** (1 / constituents))
+        return (
+            probability if self.probability == "raw" else float(probability ** (1 / constituents))
+        )
 
     def alignment(self, repeated: float | None) -> float:
         """CAS. ``None`` stands for the first instruction, which has nothing to align with."""

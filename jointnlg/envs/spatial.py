@@ -85,7 +85,10 @@ class WorldSettings(Settings):
     def counted_from(self, worlds: Iterable[World]) -> Self:
         """These settings with the four tables counted from maps."""
         unigram, landmarks = Counter[str](), Counter[str]()
-        bigram, furniture = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
+        bigram, furniture = (
+            defaultdict[str, Counter[str]](Counter),
+            defaultdict[str, Counter[str]](Counter),
+        )
         for world in worlds:
             labels = [area.name if area.kind == "room" else CORRIDOR for area in world.areas]
             unigram.update(filter(None, labels))
@@ -100,4 +103,6 @@ class WorldSettings(Settings):
             for pair in sides.values():
                 for one, other in permutations(pair, 2):
                     bigram[one][other] += 1
-        return self.changed(unigram=unigram, bigram=bigram, landmarks=landmarks, furniture=furniture)
+        return self.changed(
+            unigram=unigram, bigram=bigram, landmarks=landmarks, furniture=furniture
+        )

@@ -121,7 +121,11 @@ class View:
                     found.append(self._doorway(cell + DELTAS[toward], toward, steps + 1, forward))
             for noun in self.nouns_at(cell, heading) if steps else ():
                 if noun != DOORWAY:
-                    wall = None if noun in FORKS or cell not in world.landmarks else world.landmarks[cell].wall
+                    wall = (
+                        None
+                        if noun in FORKS or cell not in world.landmarks
+                        else world.landmarks[cell].wall
+                    )
                     toward = heading if wall in (None, heading ^ 2) else int(wall or 0)
                     found.append(Sight(noun, cell, toward, steps, steps, True, True))
         return found

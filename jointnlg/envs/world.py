@@ -95,7 +95,10 @@ class World:
         for left in reversed(range(distances[cell])):
             for turn in (0, 1, 3, 2):
                 onward = (heading + turn) % 4
-                if distances.get(cell + DELTAS[onward]) == left and self.step(cell, onward) is not None:
+                if (
+                    distances.get(cell + DELTAS[onward]) == left
+                    and self.step(cell, onward) is not None
+                ):
                     break
             cell, heading = cell + DELTAS[onward], onward
             way.append(Pose(cell, heading))
@@ -104,7 +107,9 @@ class World:
     @cached_property
     def contents(self) -> Mapping[int, list[tuple[Cell, int | None]]]:
         """For each area its landmarks, and its doorways with the heading that leaves by them."""
-        found: dict[int, list[tuple[Cell, int | None]]] = {n: [] for n in range(-1, len(self.areas))}
+        found: dict[int, list[tuple[Cell, int | None]]] = {
+            n: [] for n in range(-1, len(self.areas))
+        }
         for cell in sorted(self.landmarks):
             found[self.area_of[cell]].append((cell, None))
         for cell in sorted(self.doorways):
@@ -118,7 +123,9 @@ class World:
             "cells": [[*position(cell), area] for cell, area in sorted(self.area_of.items())],
             "areas": [list(area) for area in self.areas],
             "doorways": [list(position(cell)) for cell in sorted(self.doorways)],
-            "landmarks": [[*position(cell), *each] for cell, each in sorted(self.landmarks.items())],
+            "landmarks": [
+                [*position(cell), *each] for cell, each in sorted(self.landmarks.items())
+            ],
             "walls": [[*position(one), *position(other)] for one, other in sorted(self.walls)],
         }
 

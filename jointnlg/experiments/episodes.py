@@ -1,6 +1,6 @@
 """The loop that runs an agent in an environment, and the scores of its episodes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jointnlg.agents.protocol import Agent
 from jointnlg.envs.dialogue import Exchange
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.envs.stage import stream
+from jointnlg.envs.simulation import stream
 from jointnlg.errors import SettingsError
 
 
@@ -16,12 +16,16 @@ class Outcome(NamedTuple):
     """The figures of one dialogue."""
 
     reward: float
-    success: bool
+    success: int  # 1 or 0
     turns: int
     satisfaction: float
     instructions: int
     words: int
     decisions: int
+
+    @classmethod
+    def read(cls, row: Mapping[str, str]) -> "Outcome":
+        return cls(*(kind(row[name]) for name, kind in cls.__annotations__.items()))
 
 
 class Episode(NamedTuple):
@@ -57,7 +61,13 @@ def play(
     log = env.dialogue.log
     words = sum(len(exchange.said.words.split()) for exchange in log)
     outcome = Outcome(
-        total, terminated, info["turns"], info["dialogue_satisfaction"], len(log), words, decisions
+        total,
+        int(terminated),
+        info["turns"],
+        info["dialogue_satisfaction"],
+        len(log),
+        words,
+        decisions,
     )
     return Episode(outcome, env.dialogue.follower.familiar, log)
 

@@ -63,7 +63,7 @@ def _target(instruction: Instruction, tags: Tags, space: Space) -> Target | None
         return None
     if slot == "doorway":
         relation = "through"
-    bearing = next((tag for tag in ("ahead", "behind") if tag in tags), None)
+    bearing: str | None = next((tag for tag in ("ahead", "behind") if tag in tags), None)
     if instruction.type not in ("direction", "straight"):  # there, the side is the way to go
         bearing = bearing or values.get("side") or values.get("compass")
     rank = ORDINALS.index(values["ordinal"]) + 1 if "ordinal" in values else None

@@ -91,7 +91,10 @@ class InstructionType:
                 variant
                 for variant in self.constituents[position].variants.values()
                 if variant.after.holds(tags)
-                and (facts is None or (variant.slots <= facts and variant.true_if.holds(tags | facts)))
+                and (
+                    facts is None
+                    or (variant.slots <= facts and variant.true_if.holds(tags | facts))
+                )
                 and (last or self.allowed(position + 1, tags | variant.gives, facts))
             )
         return found
@@ -103,7 +106,9 @@ class InstructionType:
         key = (position, tags, facts)
         if key not in self._details:
             onward = {tags | variant.gives for variant in self.allowed(position, tags, facts)}
-            self._details[key] = NO_TAGS.union(*(self.details(position + 1, t, facts) for t in onward))
+            self._details[key] = NO_TAGS.union(
+                *(self.details(position + 1, t, facts) for t in onward)
+            )
         return self._details[key]
 
     def tags(self, wording: Wording) -> Tags:

@@ -111,13 +111,17 @@ class Network:
         )
         with quiet("pgmpy"):
             self.model.fit(
-                pd.DataFrame(cases), estimator=estimator, sample_weight=np.array([*weights.values()])
+                pd.DataFrame(cases),
+                estimator=estimator,
+                sample_weight=np.array([*weights.values()]),
             )
             self.model.add_cpds(*map(self._definition, range(1, len(kind.constituents))))
 
     def case(self, wording: Wording) -> dict[str, str]:
         """The value of every node. The need is high where the speaker gave the detail."""
-        values = {part.name: name for part, name in zip(self.kind.constituents, wording, strict=True)}
+        values = {
+            part.name: name for part, name in zip(self.kind.constituents, wording, strict=True)
+        }
         for position in range(1, len(wording)):
             values[_given(position)] = _NO_YES[self.kind.is_detailed(wording[:position])]
         return values | {NEED: NEEDS[self.kind.is_detailed(wording)]}
@@ -146,7 +150,9 @@ class Network:
         pooled = {tuple(column[p] for p in others): smoothing * common for column in columns}
         if NEED in self._parents(position):
             for case, weight in zip(cases, weights.values(), strict=True):
-                pooled[tuple(case[p] for p in others)][self.states[node].index(case[node])] += weight
+                pooled[tuple(case[p] for p in others)][self.states[node].index(case[node])] += (
+                    weight
+                )
         table = np.array([pooled[tuple(column[p] for p in others)] for column in columns]).T
         return np.asarray(table / table.sum(axis=0))
 

@@ -67,7 +67,9 @@ class CompiledRealiser:
     def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
         parts = self.space.types[kind].constituents
         said = list(zip(parts, prefix, strict=False))
-        given = any(name in part.variants and part.variants[name].gives & DETAILS for part, name in said)
+        given = any(
+            name in part.variants and part.variants[name].gives & DETAILS for part, name in said
+        )
         values = {part.name: name for part, name in said}
         values |= {NEED: need, GIVEN: "yes" if given else "no"}
         parents = self.types[kind]["constituents"][parts[len(prefix)].name]["parents"]

@@ -83,7 +83,7 @@ class PhraseHMM:
             path = self._path(wording)
             start[path[0]] += weight
             np.add.at(transitions, (path[:-1], path[1:]), weight)
-            np.add.at(emissions, (path, self.symbols[:, 0]), weight)
+            emissions[path, self.symbols[:, 0]] += weight
         columns = [list(states.values()) for states in self.states]
         backoff = [smoothing * unigram(self.kind, n, weights) for n in range(len(columns) - 1)]
         backoff.append(np.array([smoothing]))

@@ -50,7 +50,7 @@ def unigram(kind: InstructionType, position: int, weights: Weights) -> Array:
     counts = dict.fromkeys(kind.constituents[position].variants, _UNSEEN)
     for wording, weight in weights.items():
         counts[wording[position]] += weight
-    values = np.array(list(counts.values()))
+    values: Array = np.array(list(counts.values()))
     return values / float(values.sum())
 
 

@@ -5,13 +5,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from jointnlg.corpora.tables import Tables
 from jointnlg.envs.decisions import Vocabulary
 from jointnlg.envs.follower import FollowerSettings
-from jointnlg.envs.reactions import ReactionModel
+from jointnlg.envs.reactions import ReactionModel, fit_reactions
 from jointnlg.envs.reward import RewardSettings
 from jointnlg.envs.spatial import WorldSettings
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import Space
+from jointnlg.language.space import Space, builtin_space
 from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Realiser
 from jointnlg.settings import Settings, Source, resolve
@@ -37,12 +38,18 @@ def stream(seed: int, split: str, episode: int, owner: str) -> Random:
     return Random(f"{seed}/{split}/{episode}/{owner}")
 
 
-class Stage:
+class Simulation:
     def __init__(
         self, settings: EnvSettings, space: Space, realiser: Realiser, reactions: ReactionModel
     ) -> None:
         self.settings, self.space, self.reactions = settings, space, reactions
         self.lookup = Lookup(realiser)
         self.vocabulary = Vocabulary(space)
-        self.names = settings.world.names()
-        self.parser = Parser(space, *self.names)
+        self.parser = Parser(space, *settings.world.names())
+
+    @classmethod
+    def fit(cls, settings: EnvSettings, realiser: Realiser, tables: Tables) -> "Simulation":
+        """With the built-in space, and a follower fitted on the tables."""
+        space = builtin_space()
+        reactions = fit_reactions(tables, tuple(space.types), settings.follower.features)
+        return cls(settings, space, realiser, reactions)

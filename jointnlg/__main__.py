@@ -1,0 +1,3 @@
+from jointnlg.cli import main
+
+main()

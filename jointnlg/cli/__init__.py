@@ -1,0 +1,27 @@
+"""The commands. Each imports what it needs when it runs, so that ``--help`` is quick."""
+
+import sys
+
+import typer
+
+from jointnlg.cli import corpus, runs
+from jointnlg.errors import JointNLGError
+
+app = typer.Typer(
+    help="Learn to give navigation instructions.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _command in (runs.train, runs.evaluate, runs.demo):
+    app.command()(_command)
+app.add_typer(corpus.app, name="corpus")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="jointnlg")
+    except JointNLGError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

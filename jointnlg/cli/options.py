@@ -1,0 +1,42 @@
+"""Arguments that several commands share, and how results are printed."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `train` made.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
+Agent = Annotated[str, Option(metavar="hsmq|FILE", help="The learner, or its settings.")]
+Env = Annotated[str, Option(metavar="navigate|FILE", help="The environment, or its settings.")]
+Policy = Annotated[
+    str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
+]
+Corpus = Annotated[
+    Path | None, Option(metavar="PATH", help="A SCOUT clone, in place of the built-in tables.")
+]
+Episodes = Annotated[
+    int | None, Option(min=0, metavar="N", help="Dialogues to train on, in place of the agent's.")
+]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Where to write. [default: a fresh folder in runs/]")
+]
+
+
+def print_json(result: Mapping[str, Any]) -> None:
+    print(json.dumps(result, allow_nan=False))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for first, *rest in rows:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        print("  ".join([first.ljust(widths[0]), *cells]).rstrip())
+
+
+def percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

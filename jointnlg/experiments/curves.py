@@ -1,0 +1,99 @@
+"""Learning curves for print."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from jointnlg.experiments.episodes import Outcome
+from jointnlg.metrics.statistics import bootstrap_band
+
+PANELS = {"reward": "Reward per dialogue", "success": "Success rate", "turns": "Turns per dialogue"}
+_POINTS = 30
+
+# From Okabe and Ito's palette, in an order that also sets them apart in grey. A marker repeats
+# what the colour says.
+_COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#56B4E9", "#D55E00")
+_MARKERS = "os^DvPX"
+_LINES = {
+    "joint": "-",
+    "isolated": (0, (5, 2)),
+    "greedy": (0, (1, 1.5)),
+    "sampling": (0, (5, 1.5, 1, 1.5)),
+    "random": (0, (4, 1.2, 1, 1.2, 1, 1.2)),
+}
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Means over stretches of training."""
+
+    realiser: str
+    mode: str
+    episodes: NDArray[np.float64]  # the middle of each stretch
+    values: NDArray[np.float64]  # by seed, stretch and panel
+
+    @classmethod
+    def of(cls, realiser: str, mode: str, histories: Sequence[Sequence[Outcome]]) -> "Curve":
+        points = np.array([summarise(history) for history in histories])
+        points = points.reshape(len(histories), points.shape[1], 1 + len(PANELS))
+        return cls(realiser, mode, points[0, :, 0], points[:, :, 1:])
+
+
+def summarise(history: Sequence[Outcome]) -> list[list[float]]:
+    """For each stretch: its middle episode, and its mean for each panel."""
+    rows = [[n, *(getattr(each, name) for name in PANELS)] for n, each in enumerate(history, 1)]
+    stretches = np.array_split(np.array(rows), min(_POINTS, len(rows))) if rows else []
+    return [stretch.mean(axis=0).tolist() for stretch in stretches]
+
+
+def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
+    """The realiser's colour and marker."""
+    index = list(dict.fromkeys(realisers)).index(realiser) % len(_COLOURS)
+    return _COLOURS[index], _MARKERS[index]
+
+
+def plain(text: str) -> str:
+    """A user's name for something, kept from matplotlib's mathematics and its hidden labels."""
+    return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+
+
+def draw_curves(curves: Sequence[Curve], legend_columns: int = 4) -> Figure:
+    """Colour and marker by realiser, line by mode, and 95% bootstrap bands over the seeds."""
+    figure = Figure(figsize=(10, 3.6), layout="constrained")
+    rng, realisers = np.random.default_rng(0), [curve.realiser for curve in curves]
+    for panel, (axes, title) in enumerate(zip(figure.subplots(1, 3), PANELS.values(), strict=True)):
+        for number, curve in enumerate(curves):
+            values, (colour, marker) = curve.values[:, :, panel], style(realisers, curve.realiser)
+            if len(values) > 1 and values.size:
+                band = bootstrap_band(values, rng)
+                axes.fill_between(curve.episodes, *band, color=colour, alpha=0.15, linewidth=0)
+            axes.plot(
+                curve.episodes,
+                values.mean(axis=0),
+                color=colour,
+                linestyle=_LINES[curve.mode],
+                linewidth=1.6 if curve.mode in ("joint", "isolated") else 1.1,
+                marker=marker,
+                markevery=(number % 6, 6) if len(curve.episodes) > 6 else 1,
+                markersize=4,
+                markerfacecolor=colour if curve.mode == "joint" else "white",
+                label=None if panel else plain(f"{curve.realiser} {curve.mode}"),
+            )
+        axes.set(xlabel="Training episode", ylabel=title)
+        axes.grid(color="0.9", linewidth=0.6)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside lower center", ncols=legend_columns, frameon=False, handlelength=4)
+    return figure
+
+
+def image(figure: Figure, kind: str) -> bytes:
+    """PNG or SVG. The same figure gives the same bytes."""
+    file = io.BytesIO()
+    with mpl.rc_context({"svg.hashsalt": "jointnlg"}):
+        figure.savefig(file, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else {})
+    return file.getvalue()

@@ -1,0 +1,150 @@
+import math
+from collections import Counter
+from dataclasses import replace
+from random import Random
+
+import pytest
+from drawn import SOUTH, decide, task
+
+from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hierarchy import DECIDED_BY, hierarchy
+from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.agents.settings import HSMQSettings
+from jointnlg.envs.content import SEVERAL
+from jointnlg.experiments.episodes import play, unseen
+
+OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
+
+
+def agent_for(env, **settings):
+    return HierarchicalAgent(HSMQSettings(**settings), env)
+
+
+def at_the_verb(env, detail="none", opening=OPENING):
+    env.reset(seed=0, options={"task": task(2, 4, SOUTH)})
+    decide(env, *opening)
+    observation, _, _, _, info = env.step(env.vocabulary.action_number[f"detail:{detail}"])
+    return observation, info
+
+
+def test_an_isolated_subtask_is_blind_to_the_other_stages(env):
+    """Every decision of another stage is changed in turn, in states from real dialogues."""
+    agents = {mode: agent_for(env, mode=mode) for mode in ("joint", "isolated")}
+    noticed = {mode: set() for mode in agents}
+    for seed in range(20):
+        rng, (observation, info) = Random(seed), env.reset(seed=seed)
+        while "is_success" not in info:
+            values = observation.tolist()
+            for mode, agent in agents.items():
+                learner = agent.owner(values)
+                others = [
+                    n
+                    for stage, names in DECIDED_BY.items()
+                    if stage != learner.subtask.stage
+                    for n in names
+                ]
+                for name in others:
+                    changed = list(values)
+                    changed[env.vocabulary.column[name]] += 1
+                    if learner.state(changed) != learner.state(values):
+                        noticed[mode].add(learner.subtask.name)
+            observation, _, _, _, info = env.step(rng.choice(info["legal"]))
+    assert noticed == {"isolated": set(), "joint": set(agents["joint"].learners)}
+
+
+def test_contents_decision_reaches_only_a_joint_surface_agent(env):
+    for mode, states in (("joint", 2), ("isolated", 1)):
+        state = agent_for(env, mode=mode).learners["direction"].state
+        assert (
+            len({state(at_the_verb(env, detail)[0].tolist()) for detail in ("none", "extent")})
+            == states
+        )
+
+
+def test_nothing_else_differs_between_the_modes(env, monkeypatch):
+    """With the other stages' decisions taken out, joint training is isolated training."""
+    monkeypatch.setattr(
+        "jointnlg.agents.hierarchical.hierarchy",
+        lambda *arguments: [replace(subtask, shared=()) for subtask in hierarchy(*arguments)],
+    )
+    blinded = agent_for(env, mode="joint")
+    monkeypatch.undo()
+    results = []
+    for agent in (blinded, agent_for(env, mode="isolated"), agent_for(env, mode="joint")):
+        results.append(
+            ([play(env, agent, 0, "train", n, True) for n in range(40)], agent.to_json())
+        )
+    assert results[0] == results[1] != results[2]
+
+
+def test_surface_agents_see_what_was_said_before_but_not_the_situation(env, space):
+    states = {}
+    for seed in range(30):
+        agent = agent_for(env)
+        play(env, agent, seed, "train", 0, True)
+        for row in agent.to_json()["subtasks"]["path"]["rows"]:
+            for name, value in zip(agent.learners["path"].variables, row["state"], strict=True):
+                states.setdefault(name, set()).add(value)
+    assert states["echo"] == {"no history", "low", "half", "high"}
+    assert {"go", "move", "turn"} <= states["last_verb"]
+    assert not states.keys() & {"familiar", "readings", "need", "trouble"}
+
+
+def draws(agent, observation, info):
+    agent.begin(Random(0), learning=False)
+    return Counter(agent.act(observation, info) for _ in range(6000))
+
+
+def test_anchored_draws_from_the_prior_times_exp_q(env):
+    observation, info = at_the_verb(env)
+    agent, favoured = agent_for(env, temperature=2), info["legal"][1]
+    learner = agent.learners["direction"]
+    state = learner.state(observation.tolist())
+    learner.table.update(state, info["legal"][0], 0)
+    learner.table.rows[state].q[favoured] = 3
+    weights = [
+        p * math.exp(1.5 * (a == favoured))
+        for a, p in zip(info["legal"], info["prior"], strict=True)
+    ]
+    counts = draws(agent, observation, info)
+    assert [counts[a] / 6000 for a in info["legal"]] == pytest.approx(
+        [w / sum(weights) for w in weights], abs=0.02
+    )
+
+
+def test_argmax_takes_the_best_variant_above_the_floor(env):
+    observation, info = at_the_verb(env)
+    info["prior"] = (0.7, 0.2, 0.08, 0.01, 0.01)
+    agent = agent_for(env, policy="argmax")
+    learner = agent.learners["direction"]
+    for action, value in zip(info["legal"], (-5, -3, -1, 50, 60), strict=True):
+        for _ in range(50):
+            learner.table.update(learner.state(observation.tolist()), action, value)
+    assert list(draws(agent, observation, info)) == [info["legal"][2]]
+
+
+@pytest.mark.parametrize("policy", ["greedy", "sampling", "random"])
+def test_a_baseline_learns_content_and_plan_but_no_wording(env, policy):
+    agent = agent_for(env, policy=policy)
+    for number in range(20):
+        play(env, agent, 0, "train", number, True)
+    for learner in agent.learners.values():
+        assert bool(learner.table.rows) == (learner.subtask.stage != "surface")
+
+
+def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
+    plain, blamed = (
+        agent_for(env, turn_penalty=n, contradiction_penalty=n, leg_worth=n) for n in (0, 50)
+    )
+    assert play(env, plain, 0, "train", 0) == play(env, blamed, 0, "train", 0)
+    for agent in (plain, blamed):
+        play(env, agent, 0, "train", 0, True)
+    assert plain.to_json() != blamed.to_json()
+
+
+def test_the_scripted_instructor_always_gives_the_detail(env):
+    episodes = list(unseen(env, ScriptedInstructor(env), 100, 0))
+    said = [exchange.said for episode in episodes for exchange in episode.log]
+    assert all(each.given <= {"extent", "position", "order"} for each in said)
+    assert any(each.readings in SEVERAL for each in said)
+    assert sum(episode.outcome.success for episode in episodes) >= 97

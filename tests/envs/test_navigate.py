@@ -1,0 +1,225 @@
+import json
+import warnings
+from dataclasses import replace
+from random import Random
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from drawn import EAST, SOUTH, decide, say, task
+from gymnasium.error import InvalidAction, ResetNeeded
+from gymnasium.utils.env_checker import check_env
+
+from jointnlg.envs.composer import Composer
+from jointnlg.envs.follower import Follower
+from jointnlg.envs.game import Game
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError
+from jointnlg.language.speaking import FIRST, speak_turn
+from jointnlg.realisers.protocol import Context
+
+
+def wander(env, seed, steps=None):
+    """Random allowed actions, to the end of the dialogue."""
+    rng, (observation, info) = Random(seed), env.reset(seed=seed)
+    while "is_success" not in info and steps != 0:
+        assert env.observation_space.contains(observation)
+        assert np.flatnonzero(info["action_mask"]).tolist() == sorted(info["legal"])
+        observation, _, _, _, info = env.step(rng.choice(info["legal"]))
+        steps = steps and steps - 1
+    return env.dialogue
+
+
+@pytest.mark.parametrize("arguments", [{}, {"realiser": "hmm", "render_mode": "ansi"}])
+def test_gymnasiums_checker_passes_without_warnings(arguments):
+    env = gym.make("jointnlg/Navigate-v0", **arguments)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(env)
+    _, info = env.reset(seed=0)
+    assert np.array_equal(env.action_masks(), info["action_mask"])
+
+
+def test_all_that_can_be_said_is_true_and_parses_back(env):
+    types = set()
+    for seed in range(250):
+        dialogue = wander(env, seed)
+        game, parser = dialogue.game, env.simulation.parser
+        for said in (exchange.said for exchange in dialogue.log):
+            types.add(said.instruction.type)
+            assert parser.parse(said.words) == (replace(said.instruction, join=FIRST),)
+            assert game.route(said.end).remaining < game.route(said.start).remaining, said.words
+    assert len(types) == 5
+
+
+def test_a_guess_leads_astray_only_where_the_words_were_unclear(env):
+    exchanges = [each for seed in range(150) for each in wander(env, seed).log if each.on_plan]
+    astray = [each for each in exchanges if each.reaction == "astray"]
+    assert len(astray) > 20
+    assert all(each.caused for each in astray)
+
+
+def test_the_papers_examples_can_be_generated(env):
+    def spoken(start, kind, detail, *variants, level="high"):
+        env.reset(seed=0, options={"task": task(*start)})
+        opening = ["move:navigate", "count:1", f"level:{level}", f"type:{kind}", f"detail:{detail}"]
+        return decide(env, *opening, *say(*variants))[1]["instruction"]
+
+    corridor, end = (2, 4, EAST), ("none", "to", "the", "end of the {corridor}", "none")
+    assert [
+        spoken(corridor, "destination", "extent", "go", *end, "none"),
+        spoken(
+            corridor, "destination", "extent", "head", *end, "past the {via} on your {via_side}"
+        ),
+        spoken(corridor, "path", "none", "follow", "none", "none", "this", "{corridor}", "none"),
+        spoken(
+            corridor, "path", "position", "go", "none", "past", "the", "{via}", "on your {side}"
+        ),
+        spoken(corridor, "path", "none", "pass", "none", "none", "the", "{via}", "none"),
+        spoken(corridor, "direction", "none", "turn", "none", "{side}", "none", "at the {thing}"),
+        spoken(
+            (2, 4, SOUTH),
+            "direction",
+            "none",
+            "turn",
+            "none",
+            "{side}",
+            "none",
+            "none",
+            level="low",
+        ),
+        spoken((2, 4, 3), "orientation", "extent", "turn", "none", "around", "none", level="low"),
+        spoken(corridor, "straight", "none", "go", "none", "forward", "none", level="low"),
+    ] == [
+        "go to the end of the corridor",
+        "head to the end of the corridor past the lift on your left",
+        "follow this corridor",
+        "go past the lift on your left",
+        "pass the lift",
+        "turn right at the corner",
+        "turn left",
+        "turn around",
+        "go forward",
+    ]
+
+
+def test_going_back_to_a_room_can_be_generated(env):
+    env.reset(seed=0, options={"task": replace(task(5, 6, EAST), goal=task(4, 6, EAST).start.cell)})
+    env.dialogue.game.move("FFF")  # out of the office
+    env.dialogue.composer.begin_turn("none", None)
+    opening = ["move:navigate", "count:1", "level:high", "type:destination", "detail:name"]
+    _, info = decide(env, *opening, *say("go", "back", "to", "the", "{room}", "none", "none"))
+    assert info["instruction"] == "go back to the office"
+
+
+def test_a_masked_action_is_penalised_and_stands_for_an_allowed_one(env):
+    env.reset(seed=3)
+    _, _, _, _, info = env.step(env.vocabulary.action_number["move:navigate"])
+    legal, masked = info["legal"], env.vocabulary.action_number["say:go"]
+    penalised = env.step(masked)
+    env.reset(seed=3)
+    env.step(env.vocabulary.action_number["move:navigate"])
+    plain = env.step(legal[masked % len(legal)])
+    assert np.array_equal(penalised[0], plain[0])
+    assert (penalised[1], penalised[4]["masked"], plain[1], plain[4]["masked"]) == (
+        -11,
+        True,
+        -1,
+        False,
+    )
+
+
+def test_ignoring_the_mask_still_ends_the_dialogue(env):
+    env.action_space.seed(0)
+    for seed in range(10):
+        _, info = env.reset(seed=seed)
+        while "is_success" not in info:
+            _, _, terminated, truncated, info = env.step(env.action_space.sample())
+        assert (terminated, truncated) == (info["is_success"], not info["is_success"])
+        assert info["turns"] <= env.dialogue.game.limit
+
+
+def test_misuse_is_named(env):
+    with pytest.raises(ResetNeeded):
+        NavigateEnv("hmm").step(0)
+    with pytest.raises(SettingsError, match="Did you mean 'familiar'"):
+        env.reset(options={"familar": True})
+    env.reset(seed=0)
+    with pytest.raises(InvalidAction):
+        env.step(env.action_space.n)
+    wander(env, 0)
+    with pytest.raises(ResetNeeded):
+        env.step(0)
+
+
+def test_worlds_depend_on_seed_split_and_episode_alone(env):
+    def world(seed, **options):
+        env.reset(seed=seed, options=options)
+        return env.dialogue.game.task
+
+    wander(env, 5)
+    env.reset()
+    second = env.dialogue.game.task
+    assert second == world(5, episode=1)
+    assert second not in [world(5), world(6, episode=1), world(5, episode=1, split="test")]
+
+
+def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
+    strict = NavigateEnv("hmm", {"enforce_detail": True})
+    opening = ["move:navigate", "count:1", "level:low", "type:straight", "detail:extent"]
+    for each, can_omit in ((env, True), (strict, False)):
+        each.reset(seed=0, options={"task": task(2, 4, EAST)})
+        _, info = decide(each, *opening, *say("go", "none", "forward"))
+        assert (each.vocabulary.action_number["say:none"] in info["legal"]) == can_omit
+    assert decide(env, "say:none")[1]["contradiction"]
+
+
+def test_the_prior_is_the_realisers_over_the_allowed_variants():
+    env = NavigateEnv("bn")
+    for familiar, need in ((True, "low"), (False, "high")):
+        env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": familiar})
+        _, info = decide(
+            env,
+            "move:navigate",
+            "count:1",
+            "level:low",
+            "type:direction",
+            "detail:none",
+            "say:turn",
+        )
+        row = env.simulation.lookup.realiser.next_distribution(
+            "direction", ("turn",), Context(need)
+        )
+        allowed = np.array([row["none"], row["{angle}"], row["about {angle}"]])
+        assert info["prior"] == pytest.approx(allowed / allowed.sum())
+
+
+@pytest.mark.parametrize("steps", [7, 12, 31, 44])
+def test_composer_and_follower_round_trip_as_json(env, steps):
+    dialogue, simulation = wander(env, 2, steps), env.simulation
+    game, draft, follower = json.loads(
+        json.dumps(
+            [each.to_json() for each in (dialogue.game, dialogue.composer, dialogue.follower)]
+        )
+    )
+    composer = Composer(
+        Game.from_json(game), simulation.space, env.vocabulary, follower["familiar"], 2
+    )
+    composer.restore(draft)
+    assert (composer.draft, composer.observe()) == (
+        dialogue.composer.draft,
+        dialogue.composer.observe(),
+    )
+    assert composer.menu.choices == dialogue.composer.menu.choices
+    twin, view = (
+        Follower.from_json(follower, simulation.reactions, simulation.parser),
+        dialogue.game.view(),
+    )
+    for _ in range(20):
+        assert twin.hear("turn left", view) == dialogue.follower.hear("turn left", view)
+
+
+def test_rendering_shows_the_words():
+    env = NavigateEnv("hmm", render_mode="ansi")
+    first = [each.said.instruction for each in wander(env, 0).log if each.turn == 1]
+    assert f" 1. {speak_turn(first)}\n" in env.render()

@@ -1,0 +1,117 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jointnlg.language.cleaning import clean, is_movement_command
+from jointnlg.language.commands import understand
+from jointnlg.language.numbers import read_number, say_number
+from jointnlg.language.space import SLOT
+from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak, speak_turn, template
+
+VALUES = {
+    "side": "left",
+    "via_side": "right",
+    "compass": "west",
+    "angle": "ninety degrees",
+    "distance": "three steps",
+    "more": "two more steps",
+    "ordinal": "second",
+    "doorway": "doorway",
+    "area": "room",
+    "here": "room",
+    "corridor": "corridor",
+    "thing": "chair",
+    "via": "lift",
+    "room": "kitchen",
+}
+PAPER = {
+    "Go to the end of the corridor": ["destination"],
+    "Head to the end of the corridor past the lift on your left": ["destination"],
+    "Follow this corridor and go past the lift on your left. Then turn right at the junction.": [
+        "path",
+        "path",
+        "direction",
+    ],
+    "Pass the lift and turn right at the junction.": ["path", "direction"],
+    "go back to the office": ["destination"],
+    "turn left": ["direction"],
+    "turn around": ["orientation"],
+    "follow the corridor": ["path"],
+    "go forward": ["straight"],
+}
+
+
+def filled(kind, wording, join=FIRST):
+    values = {slot: VALUES[slot] for slot in SLOT.findall(template(wording))}
+    return Instruction(kind, wording, values, join)
+
+
+@pytest.mark.parametrize("kind", ["destination", "direction", "orientation", "path", "straight"])
+def test_every_wording_parses_back_to_itself(space, parser, kind):
+    wordings = list(space.types[kind].wordings())
+    assert len(wordings) > 100
+    for wording in wordings:
+        instruction = filled(kind, wording)
+        assert parser.parse(speak(instruction)) == (instruction,)
+
+
+@given(data=st.data())
+def test_a_whole_turn_parses_back_with_its_joins(space, parser, data):
+    turn = []
+    for join in [FIRST, *data.draw(st.lists(st.sampled_from(list(JOINS)), max_size=2))]:
+        kind, wording = data.draw(st.sampled_from(list(space.types.values()))), ()
+        for position in range(len(kind.constituents)):
+            allowed = kind.allowed(position, kind.tags(wording), None)
+            wording += (data.draw(st.sampled_from([variant.name for variant in allowed])),)
+        turn.append(filled(kind.name, wording, join))
+    assert parser.parse(speak_turn(turn)) == tuple(turn)
+
+
+@pytest.mark.parametrize(("text", "types"), PAPER.items())
+def test_the_papers_examples_parse_and_are_spoken_again(parser, text, types):
+    turn = parser.parse(text)
+    assert [instruction.type for instruction in turn] == types
+    assert speak_turn(turn).lower() == text.lower().rstrip(".") + "."
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["go and do my taxes", "go to the taxes", "turn left banana", "go", "", "go to the", "left"],
+)
+def test_nothing_else_parses(parser, text):
+    assert parser.parse(text) is None
+
+
+@given(
+    st.text(max_size=60) | st.lists(st.sampled_from([*" ".join(PAPER).split(), "."])).map(" ".join)
+)
+def test_whatever_parses_can_be_spoken(parser, text):
+    turn = parser.parse(text)
+    assert turn is None or [each.wording for each in parser.parse(speak_turn(turn))] == [
+        each.wording for each in turn
+    ]
+
+
+@given(st.integers(0, 5000))
+def test_numbers_are_read_as_they_are_said(number):
+    assert read_number(say_number(number)) == number
+
+
+@pytest.mark.parametrize(
+    ("line", "counts"),
+    [
+        ("Okay, can you uh pivot left, please?", True),
+        ("and then walk on", True),
+        ("turn left and take a picture", False),
+        ("what do you see", False),
+        ("good", False),
+    ],
+)
+def test_a_movement_command_begins_with_a_verb_of_movement(line, counts):
+    assert is_movement_command(clean(line)) == counts
+
+
+def test_the_lenient_parser_gives_commands(parser):
+    turn, walk = understand("Please turn right 180 degrees, then walk two steps", parser)
+    assert (turn.action, turn.way, turn.count) == ("turn", "right", 2)
+    assert (walk.action, walk.count, walk.until) == ("walk", 2, None)

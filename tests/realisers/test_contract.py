@@ -1,0 +1,94 @@
+"""One suite for every realiser."""
+
+import math
+from itertools import product
+
+import pytest
+
+from jointnlg.corpora.tables import Tables, builtin_tables
+from jointnlg.errors import SettingsError
+from jointnlg.realisers.contract import check_realiser
+from jointnlg.realisers.fitting import fit_realiser, realiser_settings
+from jointnlg.realisers.lookup import Lookup
+from jointnlg.realisers.protocol import Context
+from jointnlg.realisers.sample import log_likelihood, observed
+
+KINDS = ["bn", "hmm", {"kind": "bn", "structure": {"direction": {"extent": ["verb", "angle"]}}}]
+
+
+@pytest.fixture(params=KINDS, ids=str)
+def settings(request):
+    return realiser_settings(request.param)
+
+
+@pytest.fixture
+def realiser(settings, space):
+    return fit_realiser(settings, builtin_tables(), space)
+
+
+def test_it_keeps_the_contract(realiser, space):
+    check_realiser(realiser, space)
+
+
+@pytest.mark.parametrize("need", ["low", "high", None])
+def test_all_wordings_sum_to_one(realiser, space, need):
+    for name in ("direction", "orientation"):
+        wordings = product(*(part.variants for part in space.types[name].constituents))
+        total = sum(realiser.probability(name, wording, Context(need)) for wording in wordings)
+        assert total == pytest.approx(1)
+
+
+def test_unseen_words_and_contexts_get_a_small_probability(realiser):
+    for wording in [("move", "another {angle}", "towards the {side}", "by {angle}", "at the {thing}"),
+                    ("pirouette", "none", "{side}", "none", "none")]:  # fmt: skip
+        for need in ("low", "high", "dire"):
+            assert 0 < realiser.probability("direction", wording, Context(need)) < 1e-4
+
+
+def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, space):
+    tables = builtin_tables()
+    sample = observed(tables.pooled(tables.held_out), space)
+    uniform = math.log2(
+        min(len(list(space.types[name].wordings())) for name in ("direction", "orientation"))
+    )
+    assert log_likelihood(realiser, sample) > -uniform
+
+
+def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, space):
+    tables = builtin_tables()
+    without = Tables("", "", {name: tables.speakers[name] for name in tables.fitting})
+    assert fit_realiser(settings, without, space).types == realiser.types
+
+
+@pytest.mark.parametrize("detail", [None, "extent", "none"])
+def test_the_likeliest_true_wording_is_found(realiser, space, detail):
+    kind, facts = space.types["straight"], frozenset({"can_go_on", "distance", "compass"})
+    true = [
+        w
+        for w in kind.wordings(facts)
+        if detail is None or kind.is_detailed(w) == (detail == "extent")
+    ]
+    best = max(true, key=lambda wording: realiser.probability("straight", wording, Context("low")))
+    assert Lookup(realiser).likeliest(kind, (), "low", facts, detail) == best
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda row: {name: 2 * p for name, p in row.items()}, "sum to"),
+        (lambda row: dict.fromkeys(row, 0.0), "above 0"),
+        (lambda row: dict(list(row.items())[1:]), "each variant"),
+        (lambda row: dict.fromkeys(row, 1 / len(row)), "multiply to"),
+    ],
+)
+def test_the_check_catches_a_breach(env, space, spoil, message):
+    sound = env.simulation.lookup.realiser
+
+    class Broken:
+        probability = sound.probability
+
+        def next_distribution(self, *question):
+            return spoil(sound.next_distribution(*question))
+
+    with pytest.raises(SettingsError, match=message):
+        check_realiser(Broken(), space)
