@@ -31,7 +31,6 @@ class HierarchicalAgent:
             subtask.name: _Learner(subtask, settings, env)
             for subtask in hierarchy(env.simulation.space, seen)
         }
-        self.episodes = 0  # of learning, so far
         self._where = itemgetter(
             *(self.vocabulary.column[v] for v in ("decision", "level", "type"))
         )
@@ -40,9 +39,7 @@ class HierarchicalAgent:
 
     def begin(self, rng: Random, learning: bool) -> None:
         self._rng, self._learning = rng, learning
-        halvings = self.episodes / self.settings.epsilon_half_life
-        self._epsilon = self.settings.epsilon * 0.5**halvings if learning else 0.0
-        self.episodes += learning
+        self._exploration = self.settings.exploration if learning else 0.0
         # The episode's rewards with each stage's pseudo-rewards added.
         self._rewards: dict[str, list[float]] = {"content": [], "planning": [], "surface": []}
         for learner in self.learners.values():
@@ -74,7 +71,10 @@ class HierarchicalAgent:
             return int(self._rng.choices(legal, info["prior"] if policy == "sampling" else None)[0])
         state, action = learner.state(values), int(legal[0])
         if len(legal) > 1:
-            exploring = self._rng.random() < self._epsilon
+            # By the state's own visits: a repair is rare, and must be tried again once the
+            # subtasks below it have improved.
+            visits = row.visits if (row := learner.table.rows.get(state)) else 0
+            exploring = self._rng.random() * (self._exploration + visits) < self._exploration
             q = [0.0] * len(legal) if exploring else learner.table.values(state, legal)
             action = self._rng.choices(legal, self._weights(q, info["prior"], surface))[0]
         if self._learning:
@@ -141,11 +141,10 @@ class HierarchicalAgent:
             name: {"variables": list(learner.variables), "rows": rows(learner)}
             for name, learner in self.learners.items()
         }
-        return {"episodes": self.episodes, "subtasks": subtasks}
+        return {"subtasks": subtasks}
 
     def restore(self, body: Json) -> None:
         numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
-        self.episodes = int(body["episodes"])
         for name, learner in self.learners.items():
             stored = body["subtasks"][name]
             if tuple(stored["variables"]) != learner.variables:

@@ -36,9 +36,9 @@ def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, 
     surface = ("decision", "given", "last_verb", "echo", *surface_sees)
     return (
         Subtask("root", "content", ("move",), None, "dialogue",
-                ("trouble", "failures", "familiar", "legs"), ("last_given",)),
+                ("trouble", "familiar", "legs"), ("last_given",)),
         Subtask("repair", "content", ("repair",), None, "turn",
-                ("trouble", "failures", "familiar"), ("last_given",)),
+                ("trouble", "familiar"), ("last_given",)),
         Subtask("planning", "planning", ("count", "join"), None, "turn",
                 ("decision", "left", "join", "familiar", "legs"), ("repair",)),
         Subtask("navigation", "content", ("level",), None, "instruction",

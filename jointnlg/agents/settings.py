@@ -27,8 +27,9 @@ class HSMQSettings(Settings):
     )
     gamma: float = Field(0.99, gt=0, le=1)
     alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
-    epsilon: float = Field(0.3, ge=0, le=1, description="chance of ignoring Q, at the start")
-    epsilon_half_life: float = Field(250, gt=0, description="in episodes")
+    exploration: float = Field(
+        10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"
+    )
     turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
     contradiction_penalty: float = Field(
         6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"

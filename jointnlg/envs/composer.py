@@ -101,7 +101,9 @@ class Composer:
         draft.pose, draft.visited = self.game.pose, self.game.visited
         draft.trouble, draft.failed = trouble, failed
         draft.failures = draft.failures + 1 if failed else 0
-        draft.again = None if failed else draft.again
+        if failed:
+            draft.again, draft.last_verb = None, failed.instruction.wording[0]
+            draft.last_given = _given(failed.given)
         draft.decision, draft.repair, draft.join, draft.type = "move", ABSENT, FIRST, ABSENT
         self._look()
 

@@ -17,7 +17,8 @@ def behaviour(episodes: Iterable[Episode], types: Iterable[str]) -> dict[str, fl
         "detail: several readings": [],
         "room name: familiar follower": [],
         "room name: unfamiliar follower": [],
-        "changed instruction after help or hesitation": [],
+        "changed words after an unclear instruction failed": [],
+        "changed words after a clear one failed by chance": [],
         "detail or a name after an unclear bare instruction": [],
     } | {f"type: {name}": [] for name in types}
     for _, familiar, log in episodes:
@@ -33,9 +34,13 @@ def behaviour(episodes: Iterable[Episode], types: Iterable[str]) -> dict[str, fl
                 if name.startswith("type: "):
                     found.append(name == f"type: {said.instruction.type}")
         for before, after in pairwise(exchange for exchange in log if exchange.on_plan):
-            if before.reaction in ("help", "hesitate"):
-                changed = before.said.words != after.said.words
-                cases["changed instruction after help or hesitation"].append(changed)
+            if before.reaction in ("help", "hesitate"):  # it has not moved, so the same would do
+                why = (
+                    "an unclear instruction failed"
+                    if before.caused
+                    else "a clear one failed by chance"
+                )
+                cases[f"changed words after {why}"].append(before.said.words != after.said.words)
             if before.caused and "none" in before.said.given:
                 richer = "none" not in after.said.given
                 cases["detail or a name after an unclear bare instruction"].append(richer)

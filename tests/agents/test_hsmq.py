@@ -9,7 +9,7 @@ from jointnlg.agents.hsmq import QTable, Visit
 
 # A courier on a line must fetch a parcel from one end and deliver it at the other. A walk moves
 # one cell, and a run moves two but costs more and sometimes fails.
-CELLS, GAMMA = 6, 0.9
+CELLS, GAMMA = 6, 0.99
 MOVES = [(-1, 1.0, 1.0), (1, 1.0, 1.0), (-2, 1.3, 0.85), (2, 1.3, 0.85)]  # step, cost, chance
 TO_PARCEL, TO_CUSTOMER, TAKE, GIVE = ROOT = range(4)
 ENDS = {TO_PARCEL: 0, TO_CUSTOMER: CELLS - 1}
@@ -65,9 +65,9 @@ def episode(root, travel, rng, epsilon):
 
 
 def test_it_reaches_the_optimum_of_the_flat_problem():
-    rng, root, travel = Random(0), QTable(GAMMA, 0.8), QTable(GAMMA, 0.8)
-    for number in range(12000):
-        episode(root, travel, rng, 0.5 if number < 4000 else 0.0)
+    rng, root, travel = Random(0), QTable(GAMMA, 0.7), QTable(GAMMA, 0.7)
+    for number in range(30000):
+        episode(root, travel, rng, 0.5 if number < 3000 else 0.0)
     optimum = flat_optimum()
     for state in [*((0, cell) for cell in range(CELLS)), (1, 0), (1, CELLS - 1)]:
         values = root.rows[state].q

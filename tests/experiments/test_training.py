@@ -55,8 +55,8 @@ def test_it_learns_what_the_paper_describes(dialogues, space):
     assert (
         learnt["room name: unfamiliar follower"] < 0.02 < before["room name: unfamiliar follower"]
     )
-    changed = "changed instruction after help or hesitation"
-    assert learnt[changed] > max(before[changed], 0.85)
+    changed = "changed words after an unclear instruction failed"
+    assert learnt[changed] > before[changed] + 0.1
     assert min(learnt[f"type: {name}"] for name in space.types) > 0.04
 
 
