@@ -8,12 +8,13 @@ from gymnasium.envs.registration import register, registry
 from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
+    from jointnlg.experiments.comparison import compare
     from jointnlg.experiments.runs import Run, load
     from jointnlg.experiments.training import train
 
-__all__ = ["JointNLGError", "Run", "load", "train"]
+__all__ = ["JointNLGError", "Run", "compare", "load", "train"]
 
-_HOMES = {"Run": "runs", "load": "runs", "train": "training"}
+_HOMES = {"Run": "runs", "compare": "comparison", "load": "runs", "train": "training"}
 
 # Wrappers would hide action_masks(), so the environment checks order and truncates by itself.
 if "jointnlg/Navigate-v0" not in registry:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import corpus, runs
+from jointnlg.cli import corpus, experiments, runs
 from jointnlg.errors import JointNLGError
 
 app = typer.Typer(
@@ -14,7 +14,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _command in (runs.train, runs.evaluate, runs.demo):
+for _command in (
+    runs.train,
+    runs.evaluate,
+    runs.demo,
+    experiments.compare,
+    experiments.naturalness,
+):
     app.command()(_command)
 app.add_typer(corpus.app, name="corpus")
 

@@ -6,6 +6,7 @@ It plans a turn's later instructions from where the earlier ones are meant to le
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -75,6 +76,7 @@ class Draft:
     last_given: str = ABSENT
 
 
+@cache
 def _given(tags: Tags) -> str:
     found = contents_of(tags)
     return next(iter(found)) if len(found) == 1 else "name" if "name" in found else "both"
@@ -117,6 +119,19 @@ class Composer:
         goal_room = game.world.area(game.task.goal).name
         self.situation = Situation(self.view, game.route(draft.pose), goal_room, draft.again)
         self._recent = {word for words in draft.recent for word in words}
+        route = self.situation.route
+        # The turn in hand counts as spare until it is over.
+        spare = game.limit - game.turns + (draft.decision != "move") - route.legs
+        self._surroundings = (
+            "yes" if self.familiar else "no",
+            draft.trouble,
+            ("0", "1", "2+")[min(draft.failures, 2)],
+            route.leg,
+            ("1", "2", "3+")[min(route.legs, 3) - 1],
+            ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
+            ("1", "2", "3+")[min(route.effort, 3) - 1],
+            "short" if spare < 0 else "even" if spare < 2 else "ample",
+        )
         self.menu = self._menu()
 
     @property
@@ -271,24 +286,16 @@ class Composer:
 
     def observe(self) -> tuple[str, ...]:
         """The value of each of the vocabulary's variables."""
-        draft, route, decision = self.draft, self.situation.route, self.draft.decision
+        draft, decision = self.draft, self.draft.decision
         if decision == SAY:
             decision = self.space.types[draft.type].constituents[len(draft.wording)].name
         echo = "half" if draft.recent else "no history"
         if draft.recent and draft.words:
             share = repeated_share(draft.words, self._recent)
             echo = "low" if share < 0.4 else "high" if share > 0.6 else "half"
-        spare = self.game.limit - self.game.turns - route.legs
         return (
             decision,
-            "yes" if self.familiar else "no",
-            draft.trouble,
-            ("0", "1", "2+")[min(draft.failures, 2)],
-            route.leg,
-            ("1", "2", "3+")[min(route.legs, 3) - 1],
-            ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
-            ("1", "2", "3+")[min(route.effort, 3) - 1],
-            "short" if spare < 0 else "even" if spare < 2 else "ample",
+            *self._surroundings,
             self.readings,
             self.need,
             draft.repair,

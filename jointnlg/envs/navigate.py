@@ -72,7 +72,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
         self.observation_space = gym.spaces.MultiDiscrete(sizes)
         self._numbers = list(self.vocabulary.value_number.values())
         self._dialogue: Dialogue | None = None
-        self._last = np.zeros(len(sizes), dtype=np.int64)
+        self._last: list[int] = []
         self._seed: int | None = None
         self._split, self._episode = "train", -1
 
@@ -126,7 +126,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
         arrived = exchange is not None and dialogue.game.arrived
         # At the goal there is nothing left to describe, so the last observation stands.
         info = self._menu(arrived)
-        observation = self._last.copy() if arrived else self._observe()
+        observation = np.array(self._last, dtype=np.int64) if arrived else self._observe()
         if masked:
             reward -= dialogue.reward.masked_cost
             info["masked"] = True
@@ -136,8 +136,8 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
 
     def _observe(self) -> Observation:
         numbers = map(operator.getitem, self._numbers, self.dialogue.composer.observe())
-        self._last = np.array(list(numbers), dtype=np.int64)
-        return self._last.copy()
+        self._last = list(numbers)
+        return np.array(self._last, dtype=np.int64)
 
     def _menu(self, over: bool = False) -> Json:
         menu = self.dialogue.composer.menu

@@ -76,14 +76,15 @@ class World:
     def distances(self, sources: Iterable[Cell], until: Cell | None = None) -> dict[Cell, int]:
         """Steps from the nearest source to every cell, or to all as near as ``until``."""
         steps = dict.fromkeys(sources, 0)
-        queue = list(steps)
+        queue, cells, walls = list(steps), self.area_of, self.walls
         for cell in queue:
             if cell == until:
                 break
-            for heading in range(4):
-                if cell + DELTAS[heading] in steps:
+            for heading, delta in enumerate(DELTAS):
+                after = cell + delta
+                if after in steps or after not in cells:
                     continue
-                if (after := self.step(cell, heading)) is not None:
+                if not walls or self.step(cell, heading) is not None:
                     steps[after] = steps[cell] + 1
                     queue.append(after)
         return steps

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from jointnlg.agents.protocol import Agent
 from jointnlg.envs.dialogue import Exchange
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.simulation import stream
 from jointnlg.errors import SettingsError
+
+CURVE_MEASURES = ("reward", "success", "turns")
+_POINTS = 30  # on a learning curve
 
 
 class Outcome(NamedTuple):
@@ -91,3 +96,12 @@ def score(episodes: Iterable[Episode]) -> Scores:
         fmean(each.reward for each in outcomes),
         sum(each.words for each in outcomes) / sum(each.instructions for each in outcomes),
     )
+
+
+def summarise(history: Sequence[Outcome]) -> list[list[float]]:
+    """For each stretch: its middle episode, and its mean for each panel."""
+    rows = [
+        [n, *(getattr(each, name) for name in CURVE_MEASURES)] for n, each in enumerate(history, 1)
+    ]
+    stretches = np.array_split(np.array(rows), min(_POINTS, len(rows))) if rows else []
+    return [stretch.mean(axis=0).tolist() for stretch in stretches]

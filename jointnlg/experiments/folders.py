@@ -20,7 +20,7 @@ from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import ReactionModel
 from jointnlg.envs.simulation import EnvSettings, Simulation
 from jointnlg.errors import StorageError
-from jointnlg.experiments.episodes import Outcome
+from jointnlg.experiments.episodes import Outcome, summarise
 from jointnlg.language.space import Space
 from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.realisers.fitting import RealiserSettings
@@ -74,7 +74,7 @@ def claim_empty(folder: Path) -> Iterator[None]:
 
 
 def write_run(parts: Trained, folder: Path) -> None:
-    from jointnlg.experiments.curves import Curve, draw_curves, image
+    from jointnlg.experiments.figures import Curve, draw_curves, image
 
     settings, agent = parts.settings, parts.agent
     write_json(folder / "policy.json", "policy", VERSION, agent.to_json())
@@ -88,7 +88,7 @@ def write_run(parts: Trained, folder: Path) -> None:
     rows = ((number, *outcome) for number, outcome in enumerate(parts.history, 1))
     csv.writer(table, lineterminator="\n").writerows([("episode", *Outcome._fields), *rows])
     write_atomically(folder / "progress.csv", table.getvalue())
-    curve = Curve.of(settings.realiser.kind, settings.agent.mode, [parts.history])
+    curve = Curve.of(settings.realiser.kind, settings.agent.mode, [summarise(parts.history)])
     write_atomically(folder / "curve.png", image(draw_curves([curve]), "png"))
     config = settings.model_dump(mode="json") | {
         "corpus": {"name": parts.tables.corpus, "checksum": parts.tables.checksum},

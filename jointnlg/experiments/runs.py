@@ -4,12 +4,14 @@ import os
 from pathlib import Path
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.corpora.tables import load_tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import fit_reactions
 from jointnlg.envs.rendering import draw_dialogue, draw_map
 from jointnlg.envs.simulation import Simulation, env_settings
 from jointnlg.experiments.episodes import Scores, score, unseen
 from jointnlg.experiments.folders import Trained, claim_empty, read_run, write_run
+from jointnlg.experiments.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.settings import Source
 
 
@@ -23,6 +25,15 @@ class Run:
         """Scores in worlds that no training run meets, optionally under other settings."""
         agent = self._agent(env)
         return score(unseen(agent.env, agent, episodes, seed))
+
+    def naturalness(
+        self, episodes: int = 500, seed: int = 0, corpus: str | os.PathLike[str] | None = None
+    ) -> Naturalness:
+        """KL against the held-out speakers of the run's own corpus, or of another."""
+        parts = self._parts
+        tables = parts.tables if corpus is None else load_tables(Path(corpus))
+        counts = counts_of_dialogues(unseen(parts.agent.env, parts.agent, episodes, seed))
+        return naturalness(counts, tables, parts.realiser.space, seed)
 
     def demo(self, seed: int = 0) -> str:
         """The map of an unseen world, and one dialogue in it."""

@@ -1,5 +1,7 @@
 """Instruction types, their constituents and variants, and which sequences are allowed."""
 
+import hashlib
+import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
@@ -156,6 +158,10 @@ class Space:
                     Condition.read(group.get("true_if", "")),
                 )
         return variants
+
+    @cached_property
+    def checksum(self) -> str:
+        return hashlib.sha256(json.dumps(self.definition).encode()).hexdigest()
 
     @cached_property
     def synonyms(self) -> Mapping[str, str]:

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
+SMOOTHING = 0.1
 
-def symmetric_kl(one: ArrayLike, other: ArrayLike, smoothing: float = 0.1) -> float:
+
+def symmetric_kl(one: ArrayLike, other: ArrayLike, smoothing: float = SMOOTHING) -> float:
     """The mean of both directions, in bits, from counts of the same items.
 
     ``smoothing`` is added to the count of every item that occurs in either sample.

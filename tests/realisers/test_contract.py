@@ -39,8 +39,8 @@ def test_all_wordings_sum_to_one(realiser, space, need):
 
 
 def test_unseen_words_and_contexts_get_a_small_probability(realiser):
-    for wording in [("move", "another {angle}", "towards the {side}", "by {angle}", "at the {thing}"),
-                    ("pirouette", "none", "{side}", "none", "none")]:  # fmt: skip
+    unseen = ("move", "another {angle}", "towards the {side}", "by {angle}", "at the {thing}")
+    for wording in (unseen, ("pirouette", "none", "{side}", "none", "none")):
         for need in ("low", "high", "dire"):
             assert 0 < realiser.probability("direction", wording, Context(need)) < 1e-4
 

@@ -1,4 +1,4 @@
-"""Learning curves for print."""
+"""Figures for print: learning curves, and success against naturalness."""
 
 import io
 from collections.abc import Sequence
@@ -6,14 +6,17 @@ from dataclasses import dataclass
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from jointnlg.experiments.episodes import Outcome
+from jointnlg.experiments.episodes import CURVE_MEASURES
 from jointnlg.metrics.statistics import bootstrap_band
+from jointnlg.storage import Json
 
-PANELS = {"reward": "Reward per dialogue", "success": "Success rate", "turns": "Turns per dialogue"}
-_POINTS = 30
+PANELS = dict(
+    zip(CURVE_MEASURES, ("Reward per dialogue", "Success rate", "Turns per dialogue"), strict=True)
+)
 
 # From Okabe and Ito's palette, in an order that also sets them apart in grey. A marker repeats
 # what the colour says.
@@ -38,17 +41,12 @@ class Curve:
     values: NDArray[np.float64]  # by seed, stretch and panel
 
     @classmethod
-    def of(cls, realiser: str, mode: str, histories: Sequence[Sequence[Outcome]]) -> "Curve":
-        points = np.array([summarise(history) for history in histories])
-        points = points.reshape(len(histories), points.shape[1], 1 + len(PANELS))
+    def of(
+        cls, realiser: str, mode: str, summaries: Sequence[Sequence[Sequence[float]]]
+    ) -> "Curve":
+        """From what ``summarise`` gives for each seed."""
+        points = np.array(summaries).reshape(len(summaries), len(summaries[0]), 1 + len(PANELS))
         return cls(realiser, mode, points[0, :, 0], points[:, :, 1:])
-
-
-def summarise(history: Sequence[Outcome]) -> list[list[float]]:
-    """For each stretch: its middle episode, and its mean for each panel."""
-    rows = [[n, *(getattr(each, name) for name in PANELS)] for n, each in enumerate(history, 1)]
-    stretches = np.array_split(np.array(rows), min(_POINTS, len(rows))) if rows else []
-    return [stretch.mean(axis=0).tolist() for stretch in stretches]
 
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
@@ -62,7 +60,7 @@ def plain(text: str) -> str:
     return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
 
 
-def draw_curves(curves: Sequence[Curve], legend_columns: int = 4) -> Figure:
+def draw_curves(curves: Sequence[Curve]) -> Figure:
     """Colour and marker by realiser, line by mode, and 95% bootstrap bands over the seeds."""
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     rng, realisers = np.random.default_rng(0), [curve.realiser for curve in curves]
@@ -84,11 +82,50 @@ def draw_curves(curves: Sequence[Curve], legend_columns: int = 4) -> Figure:
                 markerfacecolor=colour if curve.mode == "joint" else "white",
                 label=None if panel else plain(f"{curve.realiser} {curve.mode}"),
             )
-        axes.set(xlabel="Training episode", ylabel=title)
-        axes.grid(color="0.9", linewidth=0.6)
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=legend_columns, frameon=False, handlelength=4)
+        _tidy(axes, "Training episode", title)
+    if curves:
+        figure.legend(loc="outside lower center", ncols=5, frameon=False, handlelength=4)
     return figure
+
+
+def draw_tradeoff(rows: Sequence[Json]) -> Figure:
+    """Success and turns against the KL ratio, from the rows of a comparison's results."""
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    rows = [row for row in rows if row["kl_ratio"] is not None]
+    realisers = [row["realiser"] for row in rows]
+    for axes, measure in zip(figure.subplots(1, 2), ("success", "turns"), strict=True):
+        axes.axvline(1, color="0.5", linewidth=0.8, linestyle=":")
+        for row in rows:
+            colour, _ = style(realisers, row["realiser"])
+            errors = [
+                None
+                if None in row["intervals"][m]
+                else [[abs(end - row[m])] for end in row["intervals"][m]]
+                for m in (measure, "kl_ratio")
+            ]
+            axes.errorbar(
+                row["kl_ratio"],
+                row[measure],
+                *errors,
+                color=colour,
+                marker=_MARKERS[[*_LINES, "scripted"].index(row["mode"])],
+                markerfacecolor="white"
+                if list(dict.fromkeys(realisers)).index(row["realiser"]) % 2
+                else colour,
+                linestyle="none",
+                elinewidth=0.8,
+                label=plain(f"{row['realiser']} {row['mode']}") if measure == "success" else None,
+            )
+        _tidy(axes, "KL ratio (1 is as close as people are to each other)", PANELS[measure])
+    if rows:
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+    return figure
+
+
+def _tidy(axes: Axes, across: str, up: str) -> None:
+    axes.set(xlabel=across, ylabel=up)
+    axes.grid(color="0.9", linewidth=0.6)
+    axes.spines[["top", "right"]].set_visible(False)
 
 
 def image(figure: Figure, kind: str) -> bytes:
