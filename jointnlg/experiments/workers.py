@@ -49,7 +49,7 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
     if calls and not client.nthreads():
         print("The scheduler has no worker yet. Waiting for one.", file=sys.stderr)
     keys = {client.submit(_attempt, key, call, pure=False): key for key, call in calls.items()}
-    for future in as_completed(keys):
+    for future in as_completed(keys, loop=client.loop):
         try:
             yield future.result()
         except (Exception, CancelledError) as error:
