@@ -28,6 +28,6 @@ app.add_typer(corpus.app, name="corpus")
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="jointnlg")
-    except JointNLGError as error:
+    except (JointNLGError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

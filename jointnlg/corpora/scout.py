@@ -78,6 +78,8 @@ def strip_markup(text: str) -> str:
 
 def _lines(text: str, file: Path) -> Iterator[_Line]:
     rows = [(n, row.split("\t")) for n, row in enumerate(text.split("\n"), 1) if row.strip()]
+    if rows and not rows[0][1][-1] and all(not cells[-1] for _, cells in rows):
+        rows = [(n, cells[:-1]) for n, cells in rows]  # a tab at the end of every line
     if not rows or [name.strip(' "').lower() for name in rows[0][1]] != _COLUMNS:
         raise CorpusError(
             f"{file}, line {rows[0][0] if rows else 1}: expected the tab-separated header "

@@ -16,6 +16,7 @@ from jointnlg.language.speaking import say_steps
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
 
+_BACKWARDS = 3  # the most steps that anyone is asked to walk backwards
 _QUARTER, _HALF = f"{say_number(90)} degrees", f"{say_number(180)} degrees"
 
 
@@ -77,8 +78,12 @@ class Situation:
         view, bare = self.view, Target("to", sight.noun)
         bearing = BEARINGS[(sight.toward - view.pose.heading) % 4]
         rivals, rank = candidates(bare, view), rank_of(sight, bare, view)
-        ordinal = len(rivals) > 1 and rank is not None and rank <= len(ORDINALS)
-        by_order = ordinal and sum(s.distance == sight.distance for s in rivals) == 1
+        # A person can count things that are not level with each other, and in a room only along
+        # one side. The nearest needs no counting.
+        counted = [s for s in rivals if s.distance <= sight.distance]
+        in_line = [s for s in rivals if s.toward == sight.toward or not view.in_room]
+        ordinal = len(in_line) > 1 and counted == in_line[:rank] and len(counted) <= len(ORDINALS)
+        by_order = ordinal or counted == [sight]
         by_position = candidates(Target("to", sight.noun, bearing), view) == [sight]
         readings = ("both", "order", "position", "either")[2 * by_position + by_order]
         facts: dict[str, object] = {
@@ -95,6 +100,9 @@ class Situation:
         }
         return "one" if rivals == [sight] else readings, facts, values
 
+    def _unique(self, room: str | None) -> str | None:
+        return room if sum(area.name == room for area in self.view.world.areas) == 1 else None
+
     def _via(self) -> Sight | None:
         """The first landmark in the corridor that the route goes past."""
         passed = (s for s in self.view.sights if s.noun not in (DOORWAY, *FORKS))
@@ -110,16 +118,19 @@ class Situation:
         via = self._via() if to_end else None
         values = self._values | {
             "thing": sight.noun if sight else None,
-            "room": room,
+            "room": self._unique(room),
             "corridor": "corridor" if to_end else None,
             "via": via.noun if via else None,
             "via_side": self._side(via.toward) if via else None,
         }
         if to_end and values.get("side"):  # a compass point could then be the way or the wall
             values["corridor"] = None
-        if not (sight or room or values["corridor"]):
+        if not (sight or values["room"] or values["corridor"]):
             return None
-        facts = self._facts | {"is_door": sight is not None and sight.noun == DOORWAY}
+        facts = self._facts | {
+            "is_door": sight is not None and sight.noun == DOORWAY,
+            "is_beyond": sight and sight.beyond and sight.beyond.name == room,
+        }
         return _option("high", facts, values, self.readings, sight)
 
     def _doorway_path(self) -> Option | None:
@@ -129,7 +140,7 @@ class Situation:
         values = self._values | {
             "doorway": DOORWAY,
             "area": sight.beyond.kind if sight.beyond.kind != DOORWAY else None,
-            "room": sight.beyond.name,
+            "room": self._unique(sight.beyond.name),
             "here": here if here != DOORWAY else None,
         }
         facts = self._facts | {"is_like_here": sight.beyond.kind == here}
@@ -183,7 +194,7 @@ class Situation:
 
     def _straight(self) -> Option | None:
         """A step-by-step instruction is one move, so a way to the side takes a turn first."""
-        if self.bearing not in ("ahead", "behind"):
+        if self.bearing != "ahead" and (self.bearing != "behind" or self.route.run > _BACKWARDS):
             return None
         view, heading, run = self.view, self.route.heading, self.route.run
         cells = view.line(heading)

@@ -78,8 +78,8 @@ class Dialogue:
             return -self.reward.action_cost, None
         exchange = self._exchange(said)
         self.log.append(exchange)
-        # A repeat is one action, but costs what its count, level, type, detail and words would.
-        actions = 4 + len(said.instruction.wording) if said.repair == "repeat" else 1
+        # A repeat is one action, but costs what the same words would as a paraphrase.
+        actions = 5 + len(said.instruction.wording) if said.repair == "repeat" else 1
         reward = self.reward.earned(exchange.factors) - actions * self.reward.action_cost
         if game.arrived:
             return reward, exchange

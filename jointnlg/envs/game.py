@@ -17,6 +17,8 @@ class Game:
             raise SettingsError(
                 "the goal must be a cell that the start leads to, and not the start."
             )
+        if task.start.heading not in range(4):
+            raise SettingsError(f"the heading must be 0, 1, 2 or 3, not {task.start.heading!r}.")
         self._routes: dict[Pose, Route] = {}
         self.pose = task.start
         self.visited = self.visiting(frozenset(), task.start)

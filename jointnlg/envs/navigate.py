@@ -2,12 +2,13 @@
 
 import operator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium as gym
 import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
 from numpy.typing import NDArray
+from pydantic import Field, InstanceOf
 
 from jointnlg.corpora.tables import load_tables
 from jointnlg.envs.dialogue import Dialogue, Exchange
@@ -15,18 +16,24 @@ from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.generator import generate
 from jointnlg.envs.rendering import draw_dialogue, draw_map
-from jointnlg.envs.simulation import SPLITS, EnvSettings, Simulation, env_settings, stream
+from jointnlg.envs.simulation import EnvSettings, Simulation, env_settings, stream
 from jointnlg.envs.world import Task
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import Parser
 from jointnlg.language.space import builtin_space
 from jointnlg.realisers.fitting import RealiserSettings, fit_realiser, realiser_settings
 from jointnlg.realisers.protocol import Realiser
-from jointnlg.settings import Source, suggest
+from jointnlg.settings import Settings, Source, validate
 from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
-_OPTIONS = ("episode", "split", "familiar", "task")
+
+
+class ResetOptions(Settings):
+    episode: int | None = Field(None, ge=0)
+    split: Literal["train", "validation", "test"] | None = None  # no two share a world
+    familiar: bool | None = None
+    task: InstanceOf[Task] | None = None  # in place of a generated one
 
 
 class NavigateEnv(gym.Env[Observation, np.int64]):
@@ -43,7 +50,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
     Endings: terminated at the goal; truncated, with a charge, when the turns run out.
 
     ``reset(seed=s)`` begins episode 0 of that seed, and a plain ``reset()`` the next episode.
-    Options: ``episode``, ``split``, ``familiar``, and a ``task`` in place of a generated one.
+    ``ResetOptions`` has its options.
     """
 
     metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}
@@ -85,22 +92,19 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: Json | None = None
     ) -> tuple[Observation, Json]:
-        options, simulation = options or {}, self.simulation
-        for name in options.keys() - set(_OPTIONS):
-            raise SettingsError(f"unknown reset option {name!r}. {suggest(name, _OPTIONS)}")
-        if options.get("split", "train") not in SPLITS:
-            raise SettingsError(f"unknown split. {suggest(options['split'], SPLITS)}")
+        chosen, simulation = validate(ResetOptions, options or {}, "reset options"), self.simulation
         super().reset(seed=seed)
         if seed is not None or self._seed is None:
             self._seed = int(self.np_random.integers(2**63)) if seed is None else seed
             self._split, self._episode = "train", -1
-        self._split = options.get("split", self._split)
-        self._episode = options.get("episode", self._episode + 1)
+        self._split = chosen.split or self._split
+        self._episode = self._episode + 1 if chosen.episode is None else chosen.episode
         where = (self._seed, self._split, self._episode)
-        task = options.get("task") or generate(simulation.settings.world, stream(*where, "world"))
+        task = chosen.task or generate(simulation.settings.world, stream(*where, "world"))
         rng, profile = stream(*where, "follower"), simulation.settings.follower
-        familiar = bool(options.get("familiar", rng.random() < profile.familiar))
-        parser = self._parser_for(task) if "task" in options else simulation.parser
+        drawn = rng.random() < profile.familiar
+        familiar = drawn if chosen.familiar is None else chosen.familiar
+        parser = self._parser_for(task) if chosen.task else simulation.parser
         follower = Follower(simulation.reactions, parser, familiar, profile.doubt, rng)
         self._dialogue = Dialogue(
             simulation, Game(task, simulation.settings.turns_per_leg), follower
@@ -111,7 +115,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
 
     def _parser_for(self, task: Task) -> Parser:
         things = [landmark.name for landmark in task.world.landmarks.values()]
-        return Parser(self.simulation.space, things, [a.name for a in task.world.areas if a.name])
+        return self.simulation.parser_for(things, [a.name for a in task.world.areas if a.name])
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Json]:
         dialogue, number = self.dialogue, operator.index(action)

@@ -19,9 +19,14 @@ class Factors(NamedTuple):
 
 
 class RewardSettings(Settings):
-    action_cost: float = Field(1.0, ge=0, description="of every decision, an omission included")
+    action_cost: float = Field(
+        1.0, ge=0, le=1e6, description="of every decision, an omission included"
+    )
     weight: float = Field(
-        8.0, ge=0, description="of the product; no instruction costs less, so dawdling never pays"
+        8.0,
+        ge=0,
+        le=1e6,
+        description="of the product; no instruction costs less, so dawdling never pays",
     )
     factors: tuple[Literal["satisfaction", "probability", "cas"], ...] = Field(
         ("satisfaction", "probability", "cas"), description="one that is left out counts as 1"
@@ -34,12 +39,15 @@ class RewardSettings(Settings):
     )
     partial_success: float = Field(0.5, ge=0, le=1, description="credit for all but arriving")
     cas_peak: float = Field(0.5, ge=0, le=1, description="the best share of repeated words")
-    cas_width: float = Field(0.2, gt=0, description="the bell curve's standard deviation")
+    cas_width: float = Field(0.2, ge=0.001, description="the bell curve's standard deviation")
     cas_memory: int = Field(2, ge=1, description="how many instructions count as recent")
     turn_cost: float = Field(
-        12.0, ge=0, description="on failure, for each turn that the rest of the route is allowed"
+        12.0,
+        ge=0,
+        le=1e6,
+        description="on failure, for each turn that the rest of the route is allowed",
     )
-    masked_cost: float = Field(10.0, ge=0, description="of an action that the mask forbids")
+    masked_cost: float = Field(10.0, ge=0, le=1e6, description="of an action that the mask forbids")
 
     def satisfaction(self, reached: bool, share_of_way: float, turns: int, limit: int) -> float:
         """PARADISE-style, for a leg or a dialogue: graded task success, less the turns used."""

@@ -1,5 +1,6 @@
 """What all dialogues of one environment share: its settings and its fitted models."""
 
+from collections.abc import Collection
 from random import Random
 from typing import Literal
 
@@ -10,14 +11,14 @@ from jointnlg.envs.decisions import Vocabulary
 from jointnlg.envs.follower import FollowerSettings
 from jointnlg.envs.reactions import ReactionModel, fit_reactions
 from jointnlg.envs.reward import RewardSettings
-from jointnlg.envs.spatial import WorldSettings
+from jointnlg.envs.spatial import WorldSettings, is_speakable
+from jointnlg.envs.view import FORKS
+from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import Parser
 from jointnlg.language.space import Space, builtin_space
 from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Realiser
 from jointnlg.settings import Settings, Source, resolve
-
-SPLITS = ("train", "validation", "test")  # no two share a world
 
 
 class EnvSettings(Settings):
@@ -45,7 +46,22 @@ class Simulation:
         self.settings, self.space, self.reactions = settings, space, reactions
         self.lookup = Lookup(realiser)
         self.vocabulary = Vocabulary(space)
-        self.parser = Parser(space, *settings.world.names())
+        self.parser = self.parser_for(*settings.world.names())
+
+    def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
+        """A parser that knows these names, if the follower could not take one for another thing."""
+        nouns = self.space.nouns
+        taken = {*self.space.synonyms, *nouns["area"], *FORKS}
+        clashes = (taken & {*things}) | ({*taken, *nouns["thing"], *things} & {*rooms})
+        for name in sorted(clashes):
+            raise SettingsError(
+                f"the name {name!r} already stands for a doorway, a passage or a landmark. "
+                f"Give it a word more, as in 'main {name}'."
+            )
+        for name in (*things, *rooms):
+            if not is_speakable(name):
+                raise SettingsError(f"the name {name!r} must be words in lower case.")
+        return Parser(self.space, things, rooms)
 
     @classmethod
     def fit(cls, settings: EnvSettings, realiser: Realiser, tables: Tables) -> "Simulation":

@@ -30,8 +30,12 @@ _FURNITURE = {
 _ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
 
 
+def is_speakable(name: str) -> bool:
+    return bool(re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", name)) and name == name.lower()
+
+
 def _speakable(name: str) -> str:
-    if not re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", name) or name != name.lower():
+    if not is_speakable(name):
         raise ValueError(f"{name!r} must be words in lower case, with no punctuation.")
     return name
 

@@ -1,5 +1,6 @@
 """What a policy does, read off its transcripts."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 from statistics import fmean
@@ -8,40 +9,41 @@ from jointnlg.envs.content import SEVERAL
 from jointnlg.experiments.episodes import Episode
 from jointnlg.language.space import DETAILS
 
+_ROWS = (
+    "detail: one reading, familiar follower",
+    "detail: one reading, unfamiliar follower",
+    "detail: several readings",
+    "room name: familiar follower",
+    "room name: unfamiliar follower",
+    "changed after an unclear instruction failed",
+    "changed after a clear one failed by chance",
+)
+_TURNING = ("direction", "orientation")
+
 
 def behaviour(episodes: Iterable[Episode], types: Iterable[str]) -> dict[str, float | None]:
-    """Shares of instructions. One with a room's name needs no detail, and is left out of those."""
-    cases: dict[str, list[bool]] = {
-        "detail: one reading, familiar follower": [],
-        "detail: one reading, unfamiliar follower": [],
-        "detail: several readings": [],
-        "room name: familiar follower": [],
-        "room name: unfamiliar follower": [],
-        "changed words after an unclear instruction failed": [],
-        "changed words after a clear one failed by chance": [],
-        "detail or a name after an unclear bare instruction": [],
-    } | {f"type: {name}": [] for name in types}
+    """Shares of instructions.
+
+    The rows on detail are over instructions to walk that name no room, since a turn nearly always
+    has its extent and a name needs no detail. An instruction has changed if its type or its detail
+    has: another verb is no change. Only failures that left the follower in place are counted.
+    """
+    cases: defaultdict[str, list[bool]] = defaultdict(list)
+    kinds = list(types)
     for _, familiar, log in episodes:
         follower = "familiar follower" if familiar else "unfamiliar follower"
         for said in (exchange.said for exchange in log):
             cases[f"room name: {follower}"].append("name" in said.given)
-            if "name" not in said.given:
+            if "name" not in said.given and said.instruction.type not in _TURNING:
                 where = (
                     "several readings" if said.readings in SEVERAL else f"one reading, {follower}"
                 )
                 cases[f"detail: {where}"].append(not DETAILS.isdisjoint(said.given))
-            for name, found in cases.items():
-                if name.startswith("type: "):
-                    found.append(name == f"type: {said.instruction.type}")
+            for kind in kinds:
+                cases[f"type: {kind}"].append(kind == said.instruction.type)
         for before, after in pairwise(exchange for exchange in log if exchange.on_plan):
-            if before.reaction in ("help", "hesitate"):  # it has not moved, so the same would do
-                why = (
-                    "an unclear instruction failed"
-                    if before.caused
-                    else "a clear one failed by chance"
-                )
-                cases[f"changed words after {why}"].append(before.said.words != after.said.words)
-            if before.caused and "none" in before.said.given:
-                richer = "none" not in after.said.given
-                cases["detail or a name after an unclear bare instruction"].append(richer)
-    return {name: fmean(found) if found else None for name, found in cases.items()}
+            if before.reaction in ("help", "hesitate"):
+                one, other = ((e.said.instruction.type, e.said.given) for e in (before, after))
+                cases[_ROWS[-2] if before.caused else _ROWS[-1]].append(one != other)
+    rows = (*_ROWS, *(f"type: {kind}" for kind in kinds))
+    return {row: fmean(cases[row]) if cases[row] else None for row in rows}

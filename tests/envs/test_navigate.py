@@ -14,14 +14,17 @@ from jointnlg.envs.composer import Composer
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.envs.readings import candidates
+from jointnlg.envs.view import View
 from jointnlg.errors import SettingsError
+from jointnlg.language.commands import understand
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.realisers.protocol import Context
 
 
-def wander(env, seed, steps=None):
+def wander(env, seed, steps=None, **options):
     """Random allowed actions, to the end of the dialogue."""
-    rng, (observation, info) = Random(seed), env.reset(seed=seed)
+    rng, (observation, info) = Random(seed), env.reset(seed=seed, options=options)
     while "is_success" not in info and steps != 0:
         assert env.observation_space.contains(observation)
         assert np.flatnonzero(info["action_mask"]).tolist() == sorted(info["legal"])
@@ -223,3 +226,52 @@ def test_rendering_shows_the_words():
     env = NavigateEnv("hmm", render_mode="ansi")
     first = [each.said.instruction for each in wander(env, 0).log if each.turn == 1]
     assert f" 1. {speak_turn(first)}\n" in env.render()
+
+
+@pytest.mark.parametrize(
+    "world", [{"landmarks": {"exit": 1}}, {"unigram": {"hall": 1}}, {"unigram": {"lift": 1}}]
+)
+def test_a_name_that_means_something_else_is_refused(world):
+    with pytest.raises(SettingsError, match="already stands for"):
+        NavigateEnv("hmm", {"world": world})
+
+
+def test_a_name_that_two_rooms_share_is_never_said(env):
+    drawn = task(0, 0, EAST)
+    areas = tuple(area._replace(name=area.name and "lab") for area in drawn.world.areas)
+    twins = replace(drawn, world=replace(drawn.world, areas=areas))
+    for each, named in ((drawn, True), (twins, False)):
+        logs = [wander(env, seed, task=each).log for seed in range(30)]
+        assert any("name" in exchange.said.given for log in logs for exchange in log) == named
+
+
+def test_an_ordinal_counts_as_a_person_would(env):
+    counted = 0
+    for seed in range(300):
+        dialogue = wander(env, seed)
+        for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
+            (command,) = understand(said.words, env.simulation.parser)
+            view = View(dialogue.game.world, said.start, frozenset())
+            found = candidates(replace(command.until, rank=None, back=False), view)[
+                : command.until.rank
+            ]
+            if not command.until.back:
+                assert len({sight.distance for sight in found}) == command.until.rank
+                assert not view.in_room or len({sight.toward for sight in found}) == 1
+                counted += command.until.rank > 1
+    assert counted > 5
+
+
+def test_an_ambiguous_instruction_is_allowed_but_a_false_one_is_not(env):
+    def allowed(*variants):
+        env.reset(
+            seed=0, options={"task": replace(task(0, 0, EAST), goal=task(5, 0, EAST).start.cell)}
+        )
+        opening = ["move:navigate", "count:1", "level:high", "type:path", "detail:none"]
+        _, info = decide(env, *opening, *say("go", "none", *variants))
+        return {env.vocabulary.actions[action].removeprefix("say:") for action in info["legal"]}
+
+    endings = allowed("through", "the", "{doorway}")
+    assert {"none", "ahead"} <= endings
+    assert not {"on your {side}", "behind you"} & endings
+    assert "none" not in allowed("into", "the", "{area}")  # "the room" is the one it is in

@@ -116,7 +116,10 @@ def test_arriving_pays_better_than_the_cheapest_failure(env):
 
 def test_a_repeat_costs_as_much_as_saying_it_afresh(env):
     totals = []
-    for second in (["move:navigate", "count:1", *TURN], ["move:repair", "repair:repeat"]):
+    for second in (
+        ["move:repair", "repair:paraphrase", "count:1", *TURN],
+        ["move:repair", "repair:repeat"],
+    ):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": False})
         env.dialogue.follower.hear = lambda *_: Response("help", "", False)
         decide(env, "move:navigate", "count:1", *TURN)

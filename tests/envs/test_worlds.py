@@ -42,14 +42,14 @@ def test_the_next_area_follows_the_tables():
     settings = WorldSettings(
         rooms=(2, 2),
         side_rooms=(0, 0),
-        unigram={"hall": 1, "attic": 1},
-        bigram={"hall": {"cellar": 1}},
+        unigram={"gym": 1, "attic": 1},
+        bigram={"gym": {"cellar": 1}},
     )
     chains = [[a.name for a in generate(settings, Random(seed)).world.areas] for seed in range(900)]
-    after_hall = [second for first, second in chains if first == "hall"]
+    after_gym = [second for first, second in chains if first == "gym"]
     # The cellar has all of the bigram row (1), and the attic half of the unigram (1/2).
-    assert after_hall.count("cellar") / len(after_hall) == pytest.approx(2 / 3, abs=0.06)
-    assert {second for first, second in chains if first == "attic"} == {"hall"}
+    assert after_gym.count("cellar") / len(after_gym) == pytest.approx(2 / 3, abs=0.06)
+    assert {second for first, second in chains if first == "attic"} == {"gym"}
 
 
 def test_tables_are_counted_from_maps():

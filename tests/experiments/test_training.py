@@ -55,7 +55,7 @@ def test_it_learns_what_the_paper_describes(dialogues, space):
     assert (
         learnt["room name: unfamiliar follower"] < 0.02 < before["room name: unfamiliar follower"]
     )
-    changed = "changed words after an unclear instruction failed"
+    changed = "changed after an unclear instruction failed"
     assert learnt[changed] > before[changed] + 0.1
     assert min(learnt[f"type: {name}"] for name in space.types) > 0.04
 

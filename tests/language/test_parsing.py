@@ -115,3 +115,10 @@ def test_the_lenient_parser_gives_commands(parser):
     turn, walk = understand("Please turn right 180 degrees, then walk two steps", parser)
     assert (turn.action, turn.way, turn.count) == ("turn", "right", 2)
     assert (walk.action, walk.count, walk.until) == ("walk", 2, None)
+
+
+def test_no_tag_can_be_taken_for_a_slot(space):
+    parts = [part for kind in space.types.values() for part in kind.constituents]
+    tags = {tag for part in parts for variant in part.variants.values() for tag in variant.gives}
+    assert "extent" in tags
+    assert not tags & VALUES.keys()
