@@ -12,9 +12,10 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from jointnlg.envs.content import SEVERAL, Option, Situation
-from jointnlg.envs.decisions import COUNTS, SAY, Menu, Vocabulary
+from jointnlg.envs.decisions import COUNTS, SAY, Menu
 from jointnlg.envs.game import Game
 from jointnlg.envs.readings import rank_of, readings
+from jointnlg.envs.simulation import Simulation
 from jointnlg.envs.view import View
 from jointnlg.envs.world import Pose
 from jointnlg.language.commands import command
@@ -23,7 +24,6 @@ from jointnlg.language.space import (
     ABSENT,
     CONTENTS,
     NO_TAGS,
-    Space,
     Tags,
     Wording,
     contents_of,
@@ -83,17 +83,9 @@ def _given(tags: Tags) -> str:
 
 
 class Composer:
-    def __init__(
-        self,
-        game: Game,
-        space: Space,
-        vocabulary: Vocabulary,
-        familiar: bool,
-        memory: int,
-        enforce_detail: bool = False,
-    ) -> None:
-        self.game, self.space, self.vocabulary = game, space, vocabulary
-        self.familiar, self.memory, self.enforce_detail = familiar, memory, enforce_detail
+    def __init__(self, simulation: Simulation, game: Game, familiar: bool) -> None:
+        self.space, self.vocabulary = simulation.space, simulation.vocabulary
+        self.settings, self.game, self.familiar = simulation.settings, game, familiar
         self.draft = Draft(game.pose, game.visited)
         self._look()
 
@@ -155,8 +147,13 @@ class Composer:
 
     @property
     def need(self) -> str:
-        after_failure = self.draft.failed is not None
-        return "high" if after_failure or not self.familiar or self.readings in SEVERAL else "low"
+        causes = self.settings.high_need
+        high = (
+            (not self.familiar and "unfamiliar" in causes)
+            or (self.draft.failed is not None and "failure" in causes)
+            or (self.readings in SEVERAL and "readings" in causes)
+        )
+        return "high" if high else "low"
 
     def _types(self, repair: str) -> dict[str, str]:
         """The types on offer, with their levels. A repair binds only a turn's first instruction."""
@@ -185,7 +182,7 @@ class Composer:
                 self.option.facts,
             )
             variants = kind.allowed(position, draft.tags, facts)
-            if self.enforce_detail:
+            if self.settings.enforce_detail:
                 variants = tuple(
                     v
                     for v in variants
@@ -275,7 +272,7 @@ class Composer:
         draft, instruction = self.draft, said.instruction
         words = (*_JOIN_WORDS.get(instruction.join, ()), *said.words.split())
         said = said._replace(repeated=repeated_share(words, self._recent) if draft.recent else None)
-        draft.recent = (*draft.recent, words)[-self.memory :]
+        draft.recent = (*draft.recent, words)[-self.settings.reward.cas_memory :]
         draft.again = (instruction.type, self.situation.bearing)
         draft.last_verb, draft.last_given = instruction.wording[0], _given(said.given)
         draft.pose, draft.visited = said.end, self.game.visiting(draft.visited, said.end)

@@ -43,14 +43,7 @@ class Dialogue:
             follower,
             settings.reward,
         )
-        self.composer = Composer(
-            game,
-            simulation.space,
-            simulation.vocabulary,
-            follower.familiar,
-            self.reward.cas_memory,
-            settings.enforce_detail,
-        )
+        self.composer = Composer(simulation, game, follower.familiar)
         self.log: list[Exchange] = []
         self.out_of_turns = False
         route = game.route(game.pose)

@@ -25,6 +25,9 @@ class FollowerSettings(Settings):
     doubt: float = Field(
         0.5, ge=0, le=1, description="chance that a bare instruction is too little for the others"
     )
+    slip_scale: float = Field(
+        1.0, ge=0, le=100, description="scales the odds of an undesired action and of hesitating"
+    )
     features: tuple[Literal["type", "specified", "length", "place"], ...] = Field(
         ("type", "specified"), min_length=1, description="what the Naive Bayes model looks at"
     )
@@ -38,10 +41,15 @@ class Response(NamedTuple):
 
 class Follower:
     def __init__(
-        self, model: ReactionModel, parser: Parser, familiar: bool, doubt: float, rng: Random
+        self,
+        settings: FollowerSettings,
+        model: ReactionModel,
+        parser: Parser,
+        familiar: bool,
+        rng: Random,
     ) -> None:
-        self.model, self.parser, self.rng = model, parser, rng
-        self.familiar, self.doubt = familiar, doubt
+        self.settings, self.model, self.parser = settings, model, parser
+        self.familiar, self.rng = familiar, rng
 
     def hear(self, words: str, view: View, join: str = FIRST) -> Response:
         """React to one or more instructions, stopping at the first that is not performed."""
@@ -61,9 +69,13 @@ class Follower:
         ways = readings(command, view, knows_names=self.familiar)
         if not ways:
             return Response("help", "", True)
-        doubtful = not self.familiar and command.bare and self.rng.random() < self.doubt
+        doubtful = not self.familiar and command.bare and self.rng.random() < self.settings.doubt
         unclear = len(ways) > 1 or doubtful
-        reaction = self.rng.choices(REACTIONS, self.model.table[features(command, unclear)])[0]
+        perform, undesired, hesitate, ask = self.model.table[features(command, unclear)]
+        scale = self.settings.slip_scale
+        reaction = self.rng.choices(REACTIONS, (perform, scale * undesired, scale * hesitate, ask))[
+            0
+        ]
         if reaction == "perform":
             return Response(reaction, self.rng.choice(ways), unclear)
         if reaction == "undesired":
@@ -74,10 +86,14 @@ class Follower:
 
     def to_json(self) -> Json:
         version, state, _ = self.rng.getstate()
-        return {"familiar": self.familiar, "doubt": self.doubt, "random": [version, list(state)]}
+        return {
+            "familiar": self.familiar,
+            "settings": self.settings.model_dump(mode="json"),
+            "random": [version, list(state)],
+        }
 
     @classmethod
     def from_json(cls, body: Json, model: ReactionModel, parser: Parser) -> "Follower":
         rng = Random()
         rng.setstate((body["random"][0], tuple(body["random"][1]), None))
-        return cls(model, parser, body["familiar"], body["doubt"], rng)
+        return cls(FollowerSettings(**body["settings"]), model, parser, body["familiar"], rng)

@@ -105,7 +105,7 @@ class NavigateEnv(gym.Env[Observation, np.int64]):
         drawn = rng.random() < profile.familiar
         familiar = drawn if chosen.familiar is None else chosen.familiar
         parser = self._parser_for(task) if chosen.task else simulation.parser
-        follower = Follower(simulation.reactions, parser, familiar, profile.doubt, rng)
+        follower = Follower(profile, simulation.reactions, parser, familiar, rng)
         self._dialogue = Dialogue(
             simulation, Game(task, simulation.settings.turns_per_leg), follower
         )

@@ -25,6 +25,9 @@ class EnvSettings(Settings):
     kind: Literal["navigate"] = "navigate"
     turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
     enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
+    high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
+        ("readings", "unfamiliar", "failure"), description="what makes the information need high"
+    )
     world: WorldSettings = WorldSettings()
     follower: FollowerSettings = FollowerSettings()
     reward: RewardSettings = RewardSettings()

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from importlib.metadata import version
+from statistics import fmean
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.protocol import Agent
@@ -11,6 +12,7 @@ from jointnlg.corpora.tables import Tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import ReactionModel
 from jointnlg.envs.rendering import draw_dialogue
+from jointnlg.envs.reward import FACTORS
 from jointnlg.envs.simulation import Simulation
 from jointnlg.errors import SettingsError
 from jointnlg.experiments.behaviour import behaviour
@@ -58,6 +60,7 @@ def run_trial(packed: str, seed: int) -> Json:
     natural = naturalness(
         counts_of_dialogues(episodes), Tables.from_json(body["tables"]), space, seed
     )
+    said = [exchange for episode in episodes for exchange in episode.log]
     first = {episode.familiar: episode for episode in reversed(episodes)}
     return {
         **asdict(score(episodes)),
@@ -68,6 +71,8 @@ def run_trial(packed: str, seed: int) -> Json:
         "kl_ratio_by_type": {kind: row["ratio"] for kind, row in natural.by_type.items()},
         "signature": natural.signature,
         "behaviour": behaviour(episodes, space.types),
+        "factors": {name: fmean(getattr(each.factors, name) for each in said) for name in FACTORS},
+        "instructions_per_turn": len(said) / sum(each.outcome.turns for each in episodes),
         "curve": summarise(history),
         "dialogues": {
             "familiar" if familiar else "unfamiliar": draw_dialogue(first[familiar].log)

@@ -6,7 +6,7 @@ from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.envs.follower import Follower
+from jointnlg.envs.follower import Follower, FollowerSettings
 from jointnlg.envs.readings import readings
 from jointnlg.envs.view import View
 from jointnlg.language.commands import understand
@@ -50,9 +50,11 @@ def test_readings_worked_by_hand(parser, start, words, ends):
     assert sorted(found) == sorted(pose(*end) for end in ends)
 
 
-def responses(env, words, familiar, count=3000):
+def responses(env, words, familiar, count=3000, **settings):
     simulation = env.simulation
-    follower = Follower(simulation.reactions, simulation.parser, familiar, 0.5, Random(0))
+    follower = Follower(
+        FollowerSettings(**settings), simulation.reactions, simulation.parser, familiar, Random(0)
+    )
     return [follower.hear(words, view(0, 0, EAST)) for _ in range(count)]
 
 
@@ -83,6 +85,11 @@ def test_it_draws_reactions_from_the_model_and_guesses_between_readings(env):
     performed = {each.moves for each in heard if each.reaction == "perform"}
     assert len(performed) == 2
     assert not performed & {each.moves for each in heard if each.reaction == "undesired"}
+
+
+def test_the_weakly_measured_reactions_can_be_turned_off(env):
+    heard = responses(env, "go through the doorway", True, slip_scale=0)
+    assert {each.reaction for each in heard} == {"perform", "help"}
 
 
 def test_it_carries_out_several_instructions_in_order(env):

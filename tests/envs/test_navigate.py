@@ -205,9 +205,7 @@ def test_composer_and_follower_round_trip_as_json(env, steps):
             [each.to_json() for each in (dialogue.game, dialogue.composer, dialogue.follower)]
         )
     )
-    composer = Composer(
-        Game.from_json(game), simulation.space, env.vocabulary, follower["familiar"], 2
-    )
+    composer = Composer(simulation, Game.from_json(game), follower["familiar"])
     composer.restore(draft)
     assert (composer.draft, composer.observe()) == (
         dialogue.composer.draft,
@@ -275,3 +273,22 @@ def test_an_ambiguous_instruction_is_allowed_but_a_false_one_is_not(env):
     assert {"none", "ahead"} <= endings
     assert not {"on your {side}", "behind you"} & endings
     assert "none" not in allowed("into", "the", "{area}")  # "the room" is the one it is in
+
+
+@pytest.mark.parametrize("cause", ["readings", "unfamiliar", "failure"])
+def test_each_cause_of_a_high_need_is_a_setting(cause):
+    env = NavigateEnv("hmm", {"high_need": [cause]})
+    seen = set()
+    for seed in range(20):
+        dialogue, failed_turns = wander(env, seed), set()
+        for exchange in dialogue.log:
+            holds = {
+                "readings": exchange.said.readings not in ("one", "out of sight"),
+                "unfamiliar": not dialogue.follower.familiar,
+                "failure": exchange.turn - 1 in failed_turns
+                and exchange.said.instruction.join == FIRST,
+            }[cause]
+            assert holds or exchange.said.need == "low"
+            seen.add(exchange.said.need)
+            failed_turns |= {exchange.turn} if exchange.reaction != "perform" else set()
+    assert seen == {"low", "high"}

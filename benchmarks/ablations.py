@@ -1,0 +1,155 @@
+"""The questions that a reviewer would ask. Each study changes one thing at a time.
+
+    python benchmarks/ablations.py [STUDY ...] [--seeds 3] [--out DIR]
+
+With --out, the same command goes on from its finished trials.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from printing import print_table
+
+from jointnlg.agents.settings import agent_settings
+from jointnlg.corpora.tables import builtin_tables
+from jointnlg.envs.reward import FACTORS
+from jointnlg.envs.simulation import env_settings
+from jointnlg.experiments.comparison import TEST_EPISODES, Study
+from jointnlg.experiments.conditions import MODES, Condition, condition
+from jointnlg.experiments.seeds import Trials, paired
+from jointnlg.experiments.tabular import figure
+from jointnlg.experiments.workers import workers
+from jointnlg.metrics.statistics import estimate
+from jointnlg.realisers.fitting import realiser_settings
+from jointnlg.storage import claim, fresh_folder
+
+# A variant is a realiser's kind, and the settings that it changes by their paths.
+Variant = tuple[str, Mapping[str, Any]]
+
+BOTH = ("bn", "hmm")
+ASSUMED = {
+    "env.follower.familiar": 0.5,
+    "env.follower.doubt": 0.5,
+    "env.follower.slip_scale": 1,
+    "realiser.assumed_wording": 1,
+    "env.reward.weight": 8,
+    "env.reward.cas_width": 0.2,
+    "agent.turn_penalty": 12,
+    "agent.contradiction_penalty": 6,
+    "agent.leg_worth": 24,
+}
+WIRINGS = (
+    {},
+    {"agent.policy": "argmax"},
+    {"agent.surface_sees_situation": True},
+    {"env.enforce_detail": True},
+)
+# For each study: the modes that it runs, and its variants.
+STUDIES: dict[str, tuple[tuple[str, ...], list[Variant]]] = {
+    "temperature": (
+        ("joint",),
+        [(kind, {"agent.temperature": t}) for kind in BOTH for t in (0.3, 0.75, 1.5, 3, 6, 15)]
+        + [("hmm", {"agent.content_temperature": t}) for t in (0.5, 1, 5)],
+    ),
+    "factors": (
+        ("joint",),
+        [("hmm", {})]
+        + [("hmm", {"env.reward.factors": [f for f in FACTORS if f != cut]}) for cut in FACTORS],
+    ),
+    "need": (MODES, [("bn", {}), ("bn", {"realiser.parents": ["previous", "given"]})]),
+    "wirings": (MODES, [(kind, changes) for changes in WIRINGS for kind in BOTH]),
+    "assumptions": (
+        MODES,
+        [("hmm", {})]
+        + [("hmm", {path: usual * by}) for path, usual in ASSUMED.items() for by in (0.5, 2)],
+    ),
+}
+
+
+def describe(changes: Mapping[str, Any]) -> str:
+    return (
+        ", ".join(f"`{p.rsplit('.')[-1]} = {value}`" for p, value in changes.items()) or "defaults"
+    )
+
+
+def build(variant: Variant, mode: str) -> Condition:
+    kind, changes = variant
+    values: dict[str, Any] = {"realiser": {"kind": kind}, "agent": {}, "env": {}}
+    for path, value in changes.items():
+        *tables, key = path.split(".")
+        place = values
+        for table in tables:
+            place = place.setdefault(table, {})
+        place[key] = value
+    realiser, agent = realiser_settings(values["realiser"]), agent_settings(values["agent"])
+    return condition("", mode, realiser, agent, env_settings(values["env"]))
+
+
+def mean(trials: Trials, name: str, *path: str) -> float:
+    values = list(trials[name].values())
+    for key in path:
+        values = [value[key] for value in values]
+    return fmean(values)  # type: ignore[arg-type]
+
+
+def cells(trials: Trials, names: list[str]) -> Iterator[tuple[str, str]]:
+    first = names[0]
+    yield "Success", f"{mean(trials, first, 'success'):.3f}"
+    yield "Turns", f"{mean(trials, first, 'turns'):.2f}"
+    yield "KL ratio", f"{mean(trials, first, 'kl_ratio'):.2f}"
+    if len(names) == 1:
+        yield "P(words)", f"{mean(trials, first, 'factors', 'probability'):.3f}"
+        yield "CAS", f"{mean(trials, first, 'factors', 'cas'):.3f}"
+        yield "Leg satisfaction", f"{mean(trials, first, 'factors', 'satisfaction'):.3f}"
+        return
+    joint, other = paired(trials, "reward", *names)
+    yield "Reward", f"{joint.mean():.1f}"
+    yield "Turns of the second", f"{mean(trials, names[1], 'turns'):.2f}"
+    yield (
+        "Reward of the second (%)",
+        figure(*estimate(100 * (other - joint) / abs(joint.mean())), 1, "+"),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", help=f"any of {', '.join(STUDIES)}; by default all")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--out", type=Path)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.studies) - set(STUDIES):
+        parser.error(f"unknown study {unknown.pop()}")
+    chosen = {name: STUDIES[name] for name in arguments.studies or STUDIES}
+    distinct: dict[str, Condition] = {}  # studies share their defaults
+
+    def name_of(variant: Variant, mode: str) -> str:
+        built = build(variant, mode)
+        return distinct.setdefault(
+            built.model_dump_json(), built.changed(label=str(len(distinct)))
+        ).name
+
+    names = {
+        study: [[name_of(variant, mode) for mode in modes] for variant in variants]
+        for study, (modes, variants) in chosen.items()
+    }
+    folder = arguments.out or fresh_folder("ablations")
+    with claim(folder), workers(None, None) as spread:
+        study = Study.of(list(distinct.values()), builtin_tables(), TEST_EPISODES)
+        trials, failures = study.run(arguments.seeds, folder, spread, progress=True)
+    if failures:
+        sys.exit(f"trials failed: {failures}")
+    for title, (modes, variants) in chosen.items():
+        rows = [
+            {"Realiser": kind, "Change": describe(changes)} | dict(cells(trials, each))
+            for (kind, changes), each in zip(variants, names[title], strict=True)
+        ]
+        caption = f"{title}: {' against '.join(modes)}, {arguments.seeds} seeds"
+        print_table(caption, list(rows[0]), [list(row.values()) for row in rows])
+
+
+if __name__ == "__main__":
+    main()

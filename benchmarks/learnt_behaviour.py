@@ -1,0 +1,41 @@
+"""What the default HMM policy does in 500 unseen worlds, beside the untrained agent."""
+
+from printing import print_table
+
+from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.agents.settings import HSMQSettings
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.experiments.behaviour import behaviour
+from jointnlg.experiments.episodes import play, score, unseen
+
+
+def main() -> None:
+    env, settings = NavigateEnv("hmm"), HSMQSettings()
+    agents = {
+        "Untrained": HierarchicalAgent(settings, env),
+        "Trained": HierarchicalAgent(settings, env),
+        "Always full detail": ScriptedInstructor(env),
+    }
+    for episode in range(settings.episodes):
+        play(env, agents["Trained"], 0, "train", episode, learning=True)
+    columns = []
+    for agent in agents.values():
+        episodes = list(unseen(env, agent, 500, 0))
+        scores, shares = score(episodes), behaviour(episodes, env.simulation.space.types)
+        per_turn = sum(len(each.log) for each in episodes) / (scores.turns * scores.episodes)
+        columns.append(
+            {
+                "success": f"{scores.success:.1%}",
+                "turns": f"{scores.turns:.2f}",
+                "instructions per turn": f"{per_turn:.2f}",
+                "words per instruction": f"{scores.words_per_instruction:.2f}",
+            }
+            | {name: "-" if share is None else f"{share:.0%}" for name, share in shares.items()}
+        )
+    rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
+    print_table("HMM, seed 0", ("", *agents), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Time and peak memory of `jointnlg train` on one core, beside tabular Q-learning on Taxi.
+
+The peer takes as many steps as the longer of the two trainings. Linux only.
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from printing import print_table
+
+PEER = """
+import sys, gymnasium as gym, numpy as np
+env = gym.make(max(name for name in gym.registry if name.startswith("Taxi-")))
+q, rng = np.zeros((env.observation_space.n, env.action_space.n)), np.random.default_rng(0)
+state, _ = env.reset(seed=0)
+for _ in range(int(sys.argv[1])):
+    action = int(rng.integers(q.shape[1]) if rng.random() < 0.1 else q[state].argmax())
+    after, reward, ended, cut, _ = env.step(action)
+    q[state, action] += 0.1 * (reward + 0.99 * q[after].max() * (not ended) - q[state, action])
+    state = env.reset()[0] if ended or cut else after
+"""
+
+
+def measure(*arguments: object) -> tuple[str, str]:
+    """Seconds from start to exit, and peak megabytes."""
+    start = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(command)}")
+    return f"{time.perf_counter() - start:.1f}", f"{usage.ru_maxrss / 1024:.0f}"
+
+
+def main() -> None:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    rows, most = [], 0
+    for realiser in ("bn", "hmm"):
+        with tempfile.TemporaryDirectory() as out:
+            cost = measure("-m", "jointnlg", "train", "--realiser", realiser, "--out", out)
+            lines = Path(out, "progress.csv").read_text().splitlines()
+        steps = sum(int(row["decisions"]) for row in csv.DictReader(lines))
+        rows.append((f"`jointnlg train --realiser {realiser}`", steps, *cost))
+        most = max(most, steps)
+    rows.append(("Q-learning on Taxi", most, *measure("-c", PEER, most)))
+    print_table("Cost on one core", ("Command", "Steps", "Seconds", "Peak MB"), rows)
+
+
+if __name__ == "__main__":
+    main()
