@@ -62,6 +62,8 @@ STUDIES: dict[str, tuple[tuple[str, ...], list[Variant]]] = {
     ),
     "need": (MODES, [("bn", {}), ("bn", {"realiser.parents": ["previous", "given"]})]),
     "wirings": (MODES, [(kind, changes) for changes in WIRINGS for kind in BOTH]),
+    "strangers": (MODES, [(kind, {"env.follower.familiar": 0}) for kind in BOTH]),
+    "budget": (MODES, [(kind, {"agent.episodes": 9000}) for kind in BOTH]),
     "assumptions": (
         MODES,
         [("hmm", {})]
@@ -108,9 +110,9 @@ def cells(trials: Trials, names: list[str]) -> Iterator[tuple[str, str]]:
         return
     joint, other = paired(trials, "reward", *names)
     yield "Reward", f"{joint.mean():.1f}"
-    yield "Turns of the second", f"{mean(trials, names[1], 'turns'):.2f}"
+    yield "Turns, isolated", f"{mean(trials, names[1], 'turns'):.2f}"
     yield (
-        "Reward of the second (%)",
+        "Reward, isolated (%)",
         figure(*estimate(100 * (other - joint) / abs(joint.mean())), 1, "+"),
     )
 

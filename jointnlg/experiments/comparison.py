@@ -1,6 +1,7 @@
 """Runs every condition with every seed, keeping each finished trial in a folder."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -139,6 +140,8 @@ def compare(
     with workers(jobs, scheduler) as spread:
         study = Study.of(conditions, tables, test_episodes)
         folder = fresh_folder("compare") if out is None else Path(out)
+        if progress and out is None:
+            print(f"If this is interrupted, --out {folder} goes on with it.", file=sys.stderr)
         with claim(folder):
             trials, failures = study.run(seeds, folder, spread, progress)
             results = analyse(conditions, trials) | {
