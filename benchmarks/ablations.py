@@ -6,10 +6,10 @@ With --out, the same command goes on from its finished trials.
 """
 
 import argparse
+import json
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 from printing import print_table
@@ -21,7 +21,7 @@ from jointnlg.envs.simulation import env_settings
 from jointnlg.experiments.comparison import TEST_EPISODES, Study
 from jointnlg.experiments.conditions import MODES, Condition, condition
 from jointnlg.experiments.seeds import Trials, paired
-from jointnlg.experiments.tabular import figure
+from jointnlg.experiments.tabular import HEADINGS, figure
 from jointnlg.experiments.workers import workers
 from jointnlg.metrics.statistics import estimate
 from jointnlg.realisers.fitting import realiser_settings
@@ -74,7 +74,8 @@ STUDIES: dict[str, tuple[tuple[str, ...], list[Variant]]] = {
 
 def describe(changes: Mapping[str, Any]) -> str:
     return (
-        ", ".join(f"`{p.rsplit('.')[-1]} = {value}`" for p, value in changes.items()) or "defaults"
+        ", ".join(f"`{p.rsplit('.')[-1]} = {json.dumps(value)}`" for p, value in changes.items())
+        or "defaults"
     )
 
 
@@ -91,30 +92,25 @@ def build(variant: Variant, mode: str) -> Condition:
     return condition("", mode, realiser, agent, env_settings(values["env"]))
 
 
-def mean(trials: Trials, name: str, *path: str) -> float:
-    values = list(trials[name].values())
-    for key in path:
-        values = [value[key] for value in values]
-    return fmean(values)  # type: ignore[arg-type]
+def scores(trials: Trials, names: list[str]) -> Iterator[tuple[str, str]]:
+    for measure in ("success", "turns", "kl_ratio"):
+        heading, digits = HEADINGS[measure]
+        yield heading, f"{paired(trials, measure, names[0]).mean():.{digits}f}"
+    if len(names) == 2:
+        joint, other = paired(trials, "reward", *names)
+        yield "Reward", f"{joint.mean():.1f}"
+        yield "Turns, isolated", f"{paired(trials, 'turns', names[1]).mean():.2f}"
+        loss = estimate(100 * (other - joint) / abs(joint.mean()))
+        yield "Reward, isolated (%)", figure(*loss, 1, "+")
 
 
-def cells(trials: Trials, names: list[str]) -> Iterator[tuple[str, str]]:
-    first = names[0]
-    yield "Success", f"{mean(trials, first, 'success'):.3f}"
-    yield "Turns", f"{mean(trials, first, 'turns'):.2f}"
-    yield "KL ratio", f"{mean(trials, first, 'kl_ratio'):.2f}"
-    if len(names) == 1:
-        yield "P(words)", f"{mean(trials, first, 'factors', 'probability'):.3f}"
-        yield "CAS", f"{mean(trials, first, 'factors', 'cas'):.3f}"
-        yield "Leg satisfaction", f"{mean(trials, first, 'factors', 'satisfaction'):.3f}"
-        return
-    joint, other = paired(trials, "reward", *names)
-    yield "Reward", f"{joint.mean():.1f}"
-    yield "Turns, isolated", f"{mean(trials, names[1], 'turns'):.2f}"
-    yield (
-        "Reward, isolated (%)",
-        figure(*estimate(100 * (other - joint) / abs(joint.mean())), 1, "+"),
-    )
+def factor_means(trials: Trials, name: str, default: str) -> Iterator[tuple[str, str]]:
+    """Each factor's mean under the default, and the change in it elsewhere."""
+    factors = {n: {seed: t["factors"] for seed, t in trials[n].items()} for n in (name, default)}
+    for factor in FACTORS:
+        ours, usual = paired(factors, factor, name, default)
+        change = figure(*estimate(ours - usual), 3, "+")
+        yield f"Mean {factor}", f"{usual.mean():.3f}" if name == default else change
 
 
 def main() -> None:
@@ -146,7 +142,9 @@ def main() -> None:
         sys.exit(f"trials failed: {failures}")
     for title, (modes, variants) in chosen.items():
         rows = [
-            {"Realiser": kind, "Change": describe(changes)} | dict(cells(trials, each))
+            {"Realiser": kind, "Change": describe(changes)}
+            | dict(scores(trials, each))
+            | dict(factor_means(trials, each[0], names[title][0][0]) if title == "factors" else ())
             for (kind, changes), each in zip(variants, names[title], strict=True)
         ]
         caption = f"{title}: {' against '.join(modes)}, {arguments.seeds} seeds"

@@ -13,7 +13,9 @@ from jointnlg.realisers.fitting import BNSettings, HMMSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SNIPPETS = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)]
+SNIPPETS = [
+    code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+]
 
 
 @pytest.mark.parametrize("code", SNIPPETS, ids=range(len(SNIPPETS)))
@@ -35,8 +37,18 @@ def test_every_link_leads_somewhere(page):
 
 def test_every_setting_is_listed_with_its_default():
     page, env = (ROOT / "docs/settings.md").read_text(), EnvSettings()
-    for settings in (BNSettings(), HMMSettings(), HSMQSettings(), env, env.world, env.follower, env.reward):
-        for name, value in settings.model_dump(exclude={"kind", "world", "follower", "reward"}).items():
+    for settings in (
+        BNSettings(),
+        HMMSettings(),
+        HSMQSettings(),
+        env,
+        env.world,
+        env.follower,
+        env.reward,
+    ):
+        for name, value in settings.model_dump(
+            exclude={"kind", "world", "follower", "reward"}
+        ).items():
             shown = "a table" if value and isinstance(value, dict) else f"`{json.dumps(value)}`"
             assert f"| `{name}` | {shown} |" in page
 
@@ -44,4 +56,6 @@ def test_every_setting_is_listed_with_its_default():
 def test_every_subtasks_variables_are_listed(space):
     page = (ROOT / "docs/hierarchy.md").read_text()
     for subtask in hierarchy(space):
-        assert f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
+        assert (
+            f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
+        )
