@@ -27,6 +27,8 @@ if "jointnlg/Navigate-v0" not in registry:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "acts":
+        return import_module("jointnlg.acts")
     if name not in _HOMES:
         raise AttributeError(f"module 'jointnlg' has no attribute {name!r}")
     return getattr(import_module(f"jointnlg.experiments.{_HOMES[name]}"), name)

@@ -15,3 +15,11 @@ class CorpusError(JointNLGError):
 
 class StorageError(JointNLGError):
     """A file or a folder cannot be read or written."""
+
+
+class ActError(JointNLGError):
+    """A dialogue act is malformed, or says something that the model has not learnt."""
+
+
+class MissingExtraError(JointNLGError):
+    """An optional dependency is not installed."""

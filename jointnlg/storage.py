@@ -1,6 +1,7 @@
 """Files: decoding what users saved, atomic writes, format versions and output folders."""
 
 import codecs
+import csv
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -17,14 +18,19 @@ from jointnlg.errors import StorageError
 Json = dict[str, Any]
 
 LOCK = ".lock"
+CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}. Check the path.") from None
 
 
 def read_text(path: Path) -> str:
     """The file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise StorageError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+    data = read_bytes(path)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
         with suppress(UnicodeDecodeError):
@@ -119,3 +125,24 @@ def claim(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             (folder / LOCK).unlink()
         lock.release()
+
+
+@contextmanager
+def claim_empty(folder: Path) -> Iterator[None]:
+    with claim(folder):
+        if found := contents(folder):
+            what = "another run" if CONFIG in found else f"other files, such as {found[0]}"
+            raise StorageError(f"{folder} already holds {what}. Choose another --out.")
+        yield
+
+
+@contextmanager
+def intact(path: Path) -> Iterator[Path]:
+    """Blames the file for what goes wrong while its contents are put to use."""
+    try:
+        yield path
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError, csv.Error) as error:
+        raise StorageError(
+            f"{path} is damaged, or does not match {CONFIG} ({error!r}). "
+            "Restore the folder from a copy."
+        ) from None

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import corpus, experiments, runs
+from jointnlg.cli import acts, corpus, experiments, runs
 from jointnlg.errors import JointNLGError
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(corpus.app, name="corpus")
+app.add_typer(acts.app, name="acts")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -29,7 +29,7 @@ def _print_scores(scores: "Scores") -> None:
 
 def train(
     realiser: Annotated[
-        str, Option(metavar="bn|hmm|FILE", help="The model of wording, or its settings.")
+        str, Option(metavar="bn|hmm|sclstm|FILE", help="The model of wording, or its settings.")
     ] = "bn",
     agent: options.Agent = "hsmq",
     env: options.Env = "navigate",

@@ -14,12 +14,12 @@ from jointnlg.experiments.analysis import analyse
 from jointnlg.experiments.conditions import Condition, plan_conditions
 from jointnlg.experiments.folders import library_versions
 from jointnlg.experiments.naturalness import require_speakers
-from jointnlg.experiments.progress import tracked
 from jointnlg.experiments.report import write_report
 from jointnlg.experiments.seeds import Trials
 from jointnlg.experiments.trials import pack, run_trial
 from jointnlg.experiments.workers import Calls, Results, workers
 from jointnlg.language.space import builtin_space
+from jointnlg.progress import tracked
 from jointnlg.settings import Source
 from jointnlg.storage import Json, claim, contents, fresh_folder, read_json, write_json
 

@@ -1,27 +1,21 @@
 """Figures for print: learning curves, and success against naturalness."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from jointnlg.experiments.episodes import CURVE_MEASURES
 from jointnlg.metrics.statistics import bootstrap_band
+from jointnlg.plotting import COLOURS, MARKERS, plain, tidy
 from jointnlg.storage import Json
 
 PANELS = dict(
     zip(CURVE_MEASURES, ("Reward per dialogue", "Success rate", "Turns per dialogue"), strict=True)
 )
 
-# From Okabe and Ito's palette, in an order that also sets them apart in grey. A marker repeats
-# what the colour says.
-_COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#56B4E9", "#D55E00")
-_MARKERS = "os^DvPX"
 _LINES = {
     "joint": "-",
     "isolated": (0, (5, 2)),
@@ -51,13 +45,8 @@ class Curve:
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
     """The realiser's colour and marker."""
-    index = list(dict.fromkeys(realisers)).index(realiser) % len(_COLOURS)
-    return _COLOURS[index], _MARKERS[index]
-
-
-def plain(text: str) -> str:
-    """A user's name for something, kept from matplotlib's mathematics and its hidden labels."""
-    return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+    index = list(dict.fromkeys(realisers)).index(realiser) % len(COLOURS)
+    return COLOURS[index], MARKERS[index]
 
 
 def draw_curves(curves: Sequence[Curve]) -> Figure:
@@ -82,7 +71,7 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
                 markerfacecolor=colour if curve.mode == "joint" else "white",
                 label=None if panel else plain(f"{curve.realiser} {curve.mode}"),
             )
-        _tidy(axes, "Training episode", title)
+        tidy(axes, "Training episode", title)
     if curves:
         figure.legend(loc="outside lower center", ncols=5, frameon=False, handlelength=4)
     return figure
@@ -108,7 +97,7 @@ def draw_tradeoff(rows: Sequence[Json]) -> Figure:
                 row[measure],
                 *errors,
                 color=colour,
-                marker=_MARKERS[[*_LINES, "scripted"].index(row["mode"])],
+                marker=MARKERS[[*_LINES, "scripted"].index(row["mode"])],
                 markerfacecolor="white"
                 if list(dict.fromkeys(realisers)).index(row["realiser"]) % 2
                 else colour,
@@ -116,21 +105,7 @@ def draw_tradeoff(rows: Sequence[Json]) -> Figure:
                 elinewidth=0.8,
                 label=plain(f"{row['realiser']} {row['mode']}") if measure == "success" else None,
             )
-        _tidy(axes, "KL ratio (1 is as close as people are to each other)", PANELS[measure])
+        tidy(axes, "KL ratio (1 is as close as people are to each other)", PANELS[measure])
     if rows:
         figure.legend(loc="outside lower center", ncols=6, frameon=False)
     return figure
-
-
-def _tidy(axes: Axes, across: str, up: str) -> None:
-    axes.set(xlabel=across, ylabel=up)
-    axes.grid(color="0.9", linewidth=0.6)
-    axes.spines[["top", "right"]].set_visible(False)
-
-
-def image(figure: Figure, kind: str) -> bytes:
-    """PNG or SVG. The same figure gives the same bytes."""
-    file = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "jointnlg"}):
-        figure.savefig(file, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else {})
-    return file.getvalue()

@@ -2,8 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -22,12 +21,13 @@ from jointnlg.envs.simulation import EnvSettings, Simulation
 from jointnlg.errors import StorageError
 from jointnlg.experiments.episodes import Outcome, summarise
 from jointnlg.language.space import Space
-from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.realisers.fitting import RealiserSettings
+from jointnlg.realisers.protocol import Fitted, Stored
 from jointnlg.settings import Settings, read_toml, validate
 from jointnlg.storage import (
-    claim,
-    contents,
+    CONFIG,
+    intact,
+    read_bytes,
     read_json,
     read_text,
     stamp,
@@ -37,7 +37,7 @@ from jointnlg.storage import (
 )
 
 VERSION = 1  # of the folder, and of every file in it
-CONFIG = "config.toml"
+_WEIGHTS = "realiser.safetensors"
 _LIBRARIES = ("jointnlg", "gymnasium", "hmmlearn", "numpy", "pgmpy", "scikit-learn")
 
 
@@ -59,27 +59,22 @@ class Trained:
     settings: RunSettings
     libraries: dict[str, str]  # that trained it
     tables: Tables
-    realiser: CompiledRealiser
+    realiser: Fitted
     agent: HierarchicalAgent
     history: Sequence[Outcome]
 
 
-@contextmanager
-def claim_empty(folder: Path) -> Iterator[None]:
-    with claim(folder):
-        if found := contents(folder):
-            what = "another run" if CONFIG in found else f"other files, such as {found[0]}"
-            raise StorageError(f"{folder} already holds {what}. Choose another --out.")
-        yield
-
-
 def write_run(parts: Trained, folder: Path) -> None:
-    from jointnlg.experiments.figures import Curve, draw_curves, image
+    from jointnlg.experiments.figures import Curve, draw_curves
+    from jointnlg.plotting import image
 
     settings, agent = parts.settings, parts.agent
     write_json(folder / "policy.json", "policy", VERSION, agent.to_json())
     write_json(folder / "space.json", "space", VERSION, parts.realiser.space.definition)
-    write_json(folder / "realiser.json", "realiser", VERSION, {"types": parts.realiser.types})
+    body, weights = parts.realiser.stored()
+    write_json(folder / "realiser.json", "realiser", VERSION, body)
+    if weights:
+        write_atomically(folder / _WEIGHTS, weights)
     write_json(
         folder / "follower.json", "follower", VERSION, agent.env.simulation.reactions.to_json()
     )
@@ -109,29 +104,21 @@ def read_run(folder: Path) -> Trained:
     config.pop("corpus", None)
     libraries = config.pop("libraries", {})
     settings = validate(RunSettings, config, path)
-    with _intact(folder / "space.json") as path:
+    with intact(folder / "space.json") as path:
         space = Space(read_json(path, "space", VERSION))
-    with _intact(folder / "realiser.json") as path:
-        realiser = CompiledRealiser(space, read_json(path, "realiser", VERSION)["types"])
-    with _intact(folder / "follower.json") as path:
+    neural = settings.realiser.kind == "sclstm"
+    with intact(folder / (_WEIGHTS if neural else "realiser.json")) as path:
+        body = read_json(folder / "realiser.json", "realiser", VERSION)
+        stored = Stored(body, read_bytes(path) if neural else b"")
+        realiser: Fitted = settings.realiser.restore(stored, space)
+    with intact(folder / "follower.json") as path:
         reactions = ReactionModel.from_json(read_json(path, "follower", VERSION))
-    with _intact(folder / "policy.json") as path:
+    with intact(folder / "policy.json") as path:
         env = NavigateEnv(simulation=Simulation(settings.env, space, realiser, reactions))
         agent = HierarchicalAgent(settings.agent, env)
         agent.restore(read_json(path, "policy", VERSION))
-    with _intact(folder / "progress.csv") as path:
+    with intact(folder / "progress.csv") as path:
         history = [Outcome.read(row) for row in csv.DictReader(read_text(path).splitlines())]
-    with _intact(folder / "corpus.json") as path:
+    with intact(folder / "corpus.json") as path:
         tables = Tables.load(path)
     return Trained(settings, libraries, tables, realiser, agent, history)
-
-
-@contextmanager
-def _intact(path: Path) -> Iterator[Path]:
-    try:
-        yield path
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError, csv.Error) as error:
-        raise StorageError(
-            f"{path} is damaged, or does not match {CONFIG} ({error!r}). "
-            "Restore the run from a copy."
-        ) from None

@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jointnlg.experiments import tabular
 from jointnlg.experiments.claims import RULE
 from jointnlg.experiments.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
-from jointnlg.experiments.figures import Curve, draw_curves, draw_tradeoff, image
+from jointnlg.experiments.figures import Curve, draw_curves, draw_tradeoff
 from jointnlg.experiments.seeds import Trials
+from jointnlg.plotting import image
 from jointnlg.storage import Json, write_atomically, write_json
 
 VERSION = 1  # of results.json

@@ -10,9 +10,10 @@ from jointnlg.envs.reactions import fit_reactions
 from jointnlg.envs.rendering import draw_dialogue, draw_map
 from jointnlg.envs.simulation import Simulation, env_settings
 from jointnlg.experiments.episodes import Scores, score, unseen
-from jointnlg.experiments.folders import Trained, claim_empty, read_run, write_run
+from jointnlg.experiments.folders import Trained, read_run, write_run
 from jointnlg.experiments.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.settings import Source
+from jointnlg.storage import claim_empty
 
 
 class Run:

@@ -14,15 +14,15 @@ from jointnlg.experiments.episodes import play
 from jointnlg.experiments.folders import (
     RunSettings,
     Trained,
-    claim_empty,
     library_versions,
     write_run,
 )
-from jointnlg.experiments.progress import tracked
 from jointnlg.experiments.runs import Run
 from jointnlg.language.space import builtin_space
+from jointnlg.progress import tracked
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.settings import Source, validate
+from jointnlg.storage import claim_empty
 
 
 def train(

@@ -1,6 +1,7 @@
 """One condition with one seed. A trial goes out as JSON and comes back as JSON."""
 
 import json
+from base64 import b64decode, b64encode
 from dataclasses import asdict
 from importlib.metadata import version
 from statistics import fmean
@@ -20,8 +21,8 @@ from jointnlg.experiments.conditions import SCRIPTED, Condition
 from jointnlg.experiments.episodes import play, score, summarise, unseen
 from jointnlg.experiments.naturalness import counts_of_dialogues, naturalness
 from jointnlg.language.space import Space, builtin_space
-from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.realisers.fitting import fit_realiser
+from jointnlg.realisers.protocol import Stored
 from jointnlg.storage import Json
 
 
@@ -29,13 +30,15 @@ def pack(condition: Condition, tables: Tables, test_episodes: int) -> str:
     """All that a worker needs besides the seed. The models are fitted here, once."""
     space = builtin_space()
     realiser = fit_realiser(condition.realiser, tables, space)
+    stored = realiser.stored()
     return json.dumps(
         {
             "jointnlg": version("jointnlg"),
             "condition": condition.model_dump(mode="json"),
             "test_episodes": test_episodes,
             "space": space.definition,
-            "realiser": realiser.types,
+            "realiser": stored.body,
+            "weights": b64encode(stored.weights).decode(),
             "reactions": Simulation.fit(condition.env, realiser, tables).reactions.to_json(),
             "tables": tables.to_json(),
         }
@@ -49,7 +52,9 @@ def run_trial(packed: str, seed: int) -> Json:
             f"a worker has jointnlg {version('jointnlg')}. Install {body['jointnlg']} there."
         )
     condition, space = Condition.model_validate(body["condition"]), Space(body["space"])
-    realiser = CompiledRealiser(space, body["realiser"])
+    realiser = condition.realiser.restore(
+        Stored(body["realiser"], b64decode(body["weights"])), space
+    )
     reactions = ReactionModel.from_json(body["reactions"])
     env = NavigateEnv(simulation=Simulation(condition.env, space, realiser, reactions))
     learns = condition.mode != SCRIPTED

@@ -10,6 +10,7 @@ from typing import Any
 from joblib import Parallel, cpu_count, delayed
 
 from jointnlg.errors import SettingsError
+from jointnlg.extras import require
 from jointnlg.storage import Json
 
 Calls = Mapping[int, Callable[[], Json]]
@@ -64,12 +65,9 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Calls
     if scheduler is None:
         yield partial(_on_cores, jobs or cpu_count())
         return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise SettingsError(
-            "--scheduler needs dask.distributed. In the checkout, run: pip install '.[cluster]'"
-        ) from None
+    require("cluster", "--scheduler", "distributed")
+    from distributed import Client
+
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

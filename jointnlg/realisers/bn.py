@@ -10,11 +10,11 @@ from pydantic import Field
 
 from jointnlg.errors import SettingsError
 from jointnlg.language.space import DETAILS, InstructionType, Space, Wording
-from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser
+from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.protocol import NEEDS
 from jointnlg.realisers.quiet import quiet
 from jointnlg.realisers.sample import Array, Sample, Weights, unigram, with_assumed
-from jointnlg.settings import Settings, suggest
+from jointnlg.settings import suggest
 from jointnlg.storage import Json
 
 PREVIOUS = "previous"
@@ -22,7 +22,7 @@ MAX_ROWS = 20_000  # in one constituent's table
 _NO_YES = ("no", "yes")
 
 
-class BNSettings(Settings):
+class BNSettings(CompiledSettings):
     kind: Literal["bn"] = "bn"
     smoothing: float = Field(10.0, gt=0, description="pseudo-counts in each row of a table")
     parents: tuple[Literal["previous", "need", "given"], ...] = Field(

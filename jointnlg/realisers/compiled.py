@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 
 from jointnlg.language.space import DETAILS, Space, Wording
-from jointnlg.realisers.protocol import Context
+from jointnlg.realisers.protocol import Context, Stored
+from jointnlg.settings import Settings
 from jointnlg.storage import Json
 
 NEED, GIVEN = "need", "given"  # the parents that are not constituents
@@ -38,6 +39,9 @@ class CompiledRealiser:
         """How many free probabilities the tables hold."""
         tables = (table for kind in self._rows.values() for table in kind)
         return sum(len(row) - 1 for table in tables for row in table.values())
+
+    def stored(self) -> Stored:
+        return Stored({"types": self.types})
 
     def probability(self, kind: str, wording: Wording, context: Context) -> float:
         return sum(self._weights(kind, wording, context).values())
@@ -79,3 +83,8 @@ class CompiledRealiser:
             names = next(iter(rows.values()))
             row = {name: sum(each[name] for each in rows.values()) / len(rows) for name in names}
         return row
+
+
+class CompiledSettings(Settings):
+    def restore(self, stored: Stored, space: Space) -> CompiledRealiser:
+        return CompiledRealiser(space, stored.body["types"])

@@ -6,28 +6,31 @@ from jointnlg.corpora.tables import Tables
 from jointnlg.errors import CorpusError
 from jointnlg.language.space import Space
 from jointnlg.realisers.bn import BNSettings
-from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.realisers.hmm import HMMSettings
+from jointnlg.realisers.protocol import Fitted
 from jointnlg.realisers.sample import observed
+from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
 from jointnlg.settings import Source, resolve
 
-RealiserSettings = BNSettings | HMMSettings
-_KINDS: dict[str, type[RealiserSettings]] = {"bn": BNSettings, "hmm": HMMSettings}
+RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings
+_KINDS: dict[str, type[RealiserSettings]] = {
+    "bn": BNSettings,
+    "hmm": HMMSettings,
+    "sclstm": SCLSTMSettings,
+}
 
 
 def realiser_settings(source: Source | RealiserSettings) -> RealiserSettings:
     return resolve(source, _KINDS, "realiser")
 
 
-def fit_realiser(settings: RealiserSettings, tables: Tables, space: Space) -> CompiledRealiser:
+def fit_realiser(settings: RealiserSettings, tables: Tables, space: Space) -> Fitted:
     """A realiser fitted on the corpus's fitting speakers."""
     return _fit(type(settings), settings.model_dump_json(), tables, space)
 
 
 @lru_cache(maxsize=8)
-def _fit(
-    kind: type[RealiserSettings], settings: str, tables: Tables, space: Space
-) -> CompiledRealiser:
+def _fit(kind: type[RealiserSettings], settings: str, tables: Tables, space: Space) -> Fitted:
     sample = observed(tables.pooled(tables.fitting), space)
     if lacking := [name for name, weights in sample.items() if not weights]:
         raise CorpusError(

@@ -12,16 +12,15 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.language.space import ABSENT, InstructionType, Space, Wording
-from jointnlg.realisers.compiled import NEED, CompiledRealiser
+from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.quiet import quiet
 from jointnlg.realisers.sample import Array, Sample, Weights, unigram, with_assumed
-from jointnlg.settings import Settings
 from jointnlg.storage import Json
 
 _END = "<end>"
 
 
-class HMMSettings(Settings):
+class HMMSettings(CompiledSettings):
     kind: Literal["hmm"] = "hmm"
     smoothing: float = Field(10.0, gt=0, description="pseudo-counts in each row of transitions")
     iterations: int = Field(10, ge=0, le=1000, description="of Baum-Welch; 0 keeps the counts")

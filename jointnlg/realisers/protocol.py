@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
-from jointnlg.language.space import Wording
+from jointnlg.language.space import Space, Wording
+from jointnlg.storage import Json
 
 NEEDS = ("low", "high")
 
@@ -31,3 +32,21 @@ class Realiser(Protocol):
         self, kind: str, prefix: Wording, context: Context
     ) -> Mapping[str, float]:
         """The probability of each variant of the constituent that follows the prefix."""
+
+
+class Stored(NamedTuple):
+    """A fitted realiser as data. The ``restore`` of its settings turns it back."""
+
+    body: Json
+    weights: bytes = b""  # safetensors
+
+
+class Fitted(Realiser, Protocol):
+    """A built-in realiser."""
+
+    space: Space
+
+    @property
+    def parameters(self) -> int: ...
+
+    def stored(self) -> Stored: ...

@@ -1,0 +1,95 @@
+"""The folder that holds a model of dialogue acts."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import tomli_w
+
+from jointnlg.acts.inventory import Inventory
+from jointnlg.acts.ngrams import ClassLM
+from jointnlg.acts.proposing import Proposer
+from jointnlg.acts.retrieval import Memory, Retriever, memory_from_json, memory_to_json
+from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
+from jointnlg.acts.style import Style
+from jointnlg.errors import StorageError
+from jointnlg.realisers.sclstm.settings import require_torch
+from jointnlg.realisers.sclstm.shapes import Arrays, from_safetensors, to_safetensors
+from jointnlg.settings import read_toml, validate
+from jointnlg.storage import (
+    CONFIG,
+    Json,
+    intact,
+    read_bytes,
+    read_json,
+    stamp,
+    unstamp,
+    write_atomically,
+    write_json,
+)
+
+VERSION = 1  # of the folder, and of every file in it
+_LEARNT, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What a model consists of. A network has arrays, and any other model a memory."""
+
+    settings: ModelSettings
+    origin: Json  # the seed, the corpus, its split and the libraries' versions
+    inventory: Inventory
+    style: Style
+    memory: Memory
+    arrays: Arrays
+    history: Sequence[Sequence[float]]  # by epoch
+
+    def proposer(self, device: str) -> Proposer:
+        if isinstance(self.settings, NeuralSettings):
+            from jointnlg.acts.neural import NeuralProposer
+
+            return NeuralProposer.restore(self.settings, self.inventory, self.arrays, device)
+        if isinstance(self.settings, ClassLMSettings):
+            return ClassLM(self.settings, self.inventory, self.memory)
+        return Retriever(self.memory, at_random=self.settings.kind == "knn")
+
+
+def write_model(parts: Learnt, folder: Path) -> None:
+    body = {
+        "inventory": asdict(parts.inventory),
+        "style": asdict(parts.style),
+        "memory": memory_to_json(parts.memory),
+        "history": parts.history,
+    }
+    write_json(folder / _LEARNT, "acts-inventory", VERSION, body)
+    if parts.arrays:
+        write_atomically(folder / _WEIGHTS, to_safetensors(parts.arrays))
+        rows = (",".join(map(str, (n, *epoch))) + "\n" for n, epoch in enumerate(parts.history, 1))
+        header = "epoch,learning_rate,training_cost,validation_cost\n"
+        write_atomically(folder / _PROGRESS, header + "".join(rows))
+    config = {"origin": parts.origin, "model": parts.settings.model_dump(mode="json")}
+    write_atomically(folder / CONFIG, tomli_w.dumps(stamp("acts-model", VERSION, config)))
+
+
+def read_model(folder: Path, device: str) -> tuple[Learnt, Proposer]:
+    path = folder / CONFIG
+    if not path.is_file():
+        raise StorageError(
+            f"{folder} is not a finished model: it has no {CONFIG}. "
+            "Give a folder that `jointnlg acts train` made."
+        )
+    config = unstamp(read_toml(path), "acts-model", VERSION, path)
+    with intact(path):
+        settings = validate(KINDS[config["model"]["kind"]], config["model"], path)
+        origin = config["origin"] | {"split": str(config["origin"]["split"])}
+    with intact(folder / _LEARNT) as path:
+        body = read_json(path, "acts-inventory", VERSION)
+        inventory, style = Inventory(**body["inventory"]), Style(**body["style"])
+        memory, history = memory_from_json(body["memory"]), body["history"]
+    neural = isinstance(settings, NeuralSettings)
+    if neural:
+        require_torch()
+    with intact(folder / (_WEIGHTS if neural else _LEARNT)) as path:
+        arrays = from_safetensors(read_bytes(path)) if neural else {}
+        parts = Learnt(settings, origin, inventory, style, memory, arrays, history)
+        return parts, parts.proposer(device)

@@ -1,0 +1,147 @@
+"""A trained model of dialogue acts, as programs see it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from jointnlg.acts.data import read_data
+from jointnlg.acts.folders import Learnt, read_model, write_model
+from jointnlg.acts.proposing import Proposer, rerank
+from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
+from jointnlg.acts.settings import Decoding, NeuralSettings
+from jointnlg.errors import ActError, SettingsError
+from jointnlg.language.acts import Act, parse_act
+from jointnlg.language.templates import SLOT, Tokens, with_values
+from jointnlg.storage import claim_empty, write_atomically
+
+_Changes = Mapping[str, Any] | None
+
+
+class Model:
+    """``train`` and ``load`` make one. ``decoding`` changes those settings for one call."""
+
+    def __init__(self, parts: Learnt, proposer: Proposer) -> None:
+        self._parts, self._proposer = parts, proposer
+
+    def generate(
+        self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Changes = None
+    ) -> list[str]:
+        """Up to ``top`` different sentences in ordinary text, best first."""
+        if top < 1:
+            raise SettingsError(f"top must be at least 1, not {top}.")
+        parsed, templates = self._speakable(act, top, seed, decoding)
+        texts = (self._parts.style.write(template, parsed) for template in templates)
+        return list(dict.fromkeys(texts))[:top]
+
+    def plot_gates(
+        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Changes = None
+    ) -> None:
+        """Draw how the act's features are turned off along its best sentence, as PNG or SVG."""
+        settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
+        if not isinstance(settings, NeuralSettings) or settings.gate == "none":
+            raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
+        if kind not in ("png", "svg"):
+            raise SettingsError(f"cannot plot to {file}. End its name in .png or .svg.")
+        from jointnlg.acts.gates import draw_gates
+        from jointnlg.acts.neural import NeuralProposer
+        from jointnlg.plotting import image
+
+        assert isinstance(self._proposer, NeuralProposer)
+        parsed, (template, *_) = self._speakable(act, 1, seed, decoding)
+        figure = draw_gates(act, template, self._proposer.gates(parsed, template))
+        write_atomically(Path(file), image(figure, kind))
+
+    def evaluate(
+        self,
+        data: str | os.PathLike[str],
+        *,
+        part: str = "test",
+        outputs: str | os.PathLike[str] | None = None,
+        seed: int = 0,
+        decoding: _Changes = None,
+    ) -> Scores:
+        """Scores on the data, split as it was for training. ``outputs`` is a file to write."""
+        check_part(part)
+        split, settings = self._parts.origin["split"], self._decoding(decoding)
+        corpus = read_data(data, split)
+        acts = [row.act for row in corpus.parts[part]]
+        merged = [self._parts.inventory.merged(act) for act in acts]
+        said = []
+        for act, whole, templates in zip(
+            acts, merged, self._ranked(merged, settings, seed), strict=True
+        ):
+            texts: dict[str, None] = {}
+            for template in templates:
+                texts[" ".join(corpus.tokeniser.fill(template, whole))] = None
+                if len(texts) == TOP:
+                    break
+            said.append((act, list(texts) or [""]))
+        if outputs is not None:
+            write_atomically(Path(outputs), outputs_file(corpus, part, said))
+        scores = measure(corpus, part, split, said)
+        how = f"|model:{self._parts.settings.kind}|reranked-by:{_reranked_by(settings)}"
+        return replace(scores, signature=scores.signature + how)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model into a new or empty folder."""
+        with claim_empty(Path(folder)):
+            write_model(self._parts, Path(folder))
+
+    def _decoding(self, changes: _Changes) -> Decoding:
+        return self._parts.settings.decoding.changed(**changes or {})
+
+    def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> list[list[Tokens]]:
+        if seed < 0:
+            raise SettingsError(f"the seed must be at least 0, not {seed}.")
+        inventory = self._parts.inventory
+        proposed = self._proposer.propose(acts, decoding, np.random.default_rng(seed))
+        return [
+            [self._with_constants(each, act) for each in rerank(some, act, inventory, decoding)]
+            for act, some in zip(acts, proposed, strict=True)
+        ]
+
+    def _with_constants(self, template: Tokens, act: Act) -> Tokens:
+        constants = self._parts.inventory.constants
+        if constants.keys().isdisjoint(template):
+            return template
+        filled = zip(template, with_values(template, act), strict=True)
+        return tuple(
+            token if quoted else constants.get(token, token) for token, (_, quoted) in filled
+        )
+
+    def _speakable(
+        self, written: str, top: int, seed: int, changes: _Changes
+    ) -> tuple[Act, list[Tokens]]:
+        """The act, and its ranked templates that have a value for every slot token."""
+        act, decoding = parse_act(written), self._decoding(changes)
+        self._parts.inventory.refuse_unknown(act)
+        act = self._parts.inventory.merged(act)
+        decoding = decoding.changed(candidates=max(decoding.candidates, top))
+        templates = [
+            template
+            for template in self._ranked([act], decoding, seed)[0]
+            if all(
+                quoted or not word.startswith(SLOT) for word, quoted in with_values(template, act)
+            )
+        ]
+        if not templates:
+            raise ActError(
+                f"every sentence that {self._parts.settings.kind} has for {written!r} needs a slot "
+                "that the act lacks. Use the model sclstm, with enforce_values."
+            )
+        return act, templates
+
+
+def _reranked_by(decoding: Decoding) -> str:
+    if not decoding.slot_penalty:
+        return "nothing"
+    return "values" + ("" if decoding.keywords == "none" else f"+{decoding.keywords}-keywords")
+
+
+def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
+    """The model in a folder. No code in the folder is run."""
+    return Model(*read_model(Path(folder), device))

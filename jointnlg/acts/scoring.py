@@ -1,0 +1,138 @@
+"""The benchmark's protocol, and the harder measures, for any system's outputs."""
+
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from jointnlg.acts.checks import slot_check
+from jointnlg.acts.data import read_data
+from jointnlg.acts.polarity import PolarityJudge
+from jointnlg.corpora.acts import ActCorpus, act_at
+from jointnlg.corpora.sheets import json_records
+from jointnlg.errors import CorpusError, SettingsError
+from jointnlg.language.acts import Act
+from jointnlg.language.templates import Tokens
+from jointnlg.metrics.bleu import References, bleu, ngrams
+from jointnlg.storage import read_text
+
+TOP = 5
+Outputs = Sequence[tuple[Act, Sequence[str]]]
+_TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")  # ordinary text loses it, as the references did
+
+
+@dataclass(frozen=True)
+class Scores:
+    bleu: float
+    err: float | None  # a percentage. None where no slot counts.
+    signature: str
+    rows: int
+    outputs_per_row: float
+    polarity: float | None  # of the yes/no slots that are mentioned, the share said the right way
+    human_polarity: float | None  # the same judge on the references
+    self_bleu: float | None  # of each output against its row's others. Lower is more varied.
+    distinct_bigrams: int  # in all templates
+    novel: float  # the share of outputs whose template is not in the training split
+
+
+def check_part(part: str) -> None:
+    if part not in ("valid", "test"):
+        raise SettingsError(f"unknown part {part!r}. Choose valid or test.")
+
+
+def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
+    tokeniser, check = corpus.tokeniser, slot_check(corpus)
+    groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
+    for act, template in corpus.pairs(part):
+        groups[act.features][template] = None
+    by_act: dict[Act, Counter[tuple[str, ...]]] = defaultdict(Counter)
+    for act, texts in outputs:
+        by_act[act][tuple(_TYPED_FINAL_MARK.sub("", text.strip()) for text in texts[:TOP])] += 1
+    matches, alike, said = [], [], []
+    for act, lists in by_act.items():
+        references = References(tokeniser.fill(each, act) for each in groups[act.features])
+        for texts, rows in lists.items():
+            templates = [tokeniser.template(text, act, keep_slots=True) for text in texts]
+            said += rows * [(act, template) for template in templates]
+            matches += rows * [references.statistics(tokeniser.phrase(x, True)) for x in texts]
+            for number, template in enumerate(templates if len(templates) > 1 else ()):
+                others = References(templates[:number] + templates[number + 1 :])
+                alike += rows * [others.statistics(template)]
+    counts = [(rows, *check.count(each, act)) for (act, each), rows in Counter(said).items()]
+    errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
+    judge, known = (
+        PolarityJudge(check.keywords, corpus.pairs("train")),
+        {*corpus.templates["train"]},
+    )
+    signature = {
+        "data": f"{corpus.name}@{corpus.checksum(part)}",
+        "split": split,
+        "part": part,
+        "top": TOP,
+        "rewrites": len(tokeniser.rewrites),
+        "slots": "listed" if corpus.check else "learnt",
+        "jointnlg": version("jointnlg"),
+    }
+    return Scores(
+        bleu(matches),
+        100 * errors / slots if slots else None,
+        "|".join(f"{key}:{value}" for key, value in signature.items()),
+        len(outputs),
+        len(said) / len(outputs),
+        judge.accuracy(said),
+        judge.accuracy(corpus.pairs(part)),
+        bleu(alike) if alike else None,
+        len({gram for template in {each for _, each in said} for gram in ngrams(template, 2)}),
+        sum(template not in known for _, template in said) / len(said),
+    )
+
+
+def score(
+    data: str | os.PathLike[str],
+    outputs: str | os.PathLike[str],
+    *,
+    split: str = "standard",
+    part: str = "test",
+) -> Scores:
+    """Score a file that has a line ``{"act": ..., "outputs": [...]}`` for each row, best first."""
+    check_part(part)
+    corpus = read_data(data, split)
+    return measure(corpus, part, split, _read_outputs(Path(outputs), corpus, part))
+
+
+def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
+    rows = zip(corpus.parts[part], outputs, strict=True)
+    return "".join(json.dumps({"act": r.written, "outputs": x}) + "\n" for r, (_, x) in rows)
+
+
+def _read_outputs(path: Path, corpus: ActCorpus, part: str) -> Outputs:
+    rows, outputs = corpus.parts[part], []
+    as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
+    for place, record in json_records(path, read_text(path)):
+        match record:
+            case {"act": str(written), "outputs": list(texts)} if texts and all(
+                isinstance(text, str) for text in texts
+            ):
+                act = as_written.get(written) or act_at(place, written)
+            case _:
+                raise CorpusError(
+                    f'{place}: write it as {{"act": "...", "outputs": ["...", ...]}}, '
+                    "with at least one output."
+                )
+        if not owed[act]:
+            raise CorpusError(
+                f"{place}: the {part} split of {corpus.name} has no {'further ' * (act in owed)}"
+                f"row with the act {written!r}. Check DATA and --split."
+            )
+        owed[act] -= 1
+        outputs.append((act, texts))
+    if lacking := next((row for row in rows if owed[row.act]), None):
+        raise CorpusError(
+            f"{path} has {len(outputs)} rows, and the {part} split of {corpus.name} has "
+            f"{len(rows)}. Add a line for each of the others, such as {lacking.written!r}."
+        )
+    return outputs

@@ -1,0 +1,111 @@
+"""Over-generation, by beam search or by sampling (equation 11), from a model of the next token."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jointnlg.realisers.sclstm.settings import BOUNDARY
+
+Indices = NDArray[np.intp]
+Sentence = tuple[int, ...]
+
+
+class Stepper(Protocol):
+    """A batch of unfinished sentences. It begins with one empty sentence for each act."""
+
+    def advance(self, parents: Indices, tokens: Indices) -> NDArray[np.floating]:
+        """Keep these sentences, add a token to each, and give the next log probabilities."""
+
+
+class Quotas(NamedTuple):
+    """How often a sentence must and may say certain tokens, by act and token."""
+
+    tokens: Indices
+    least: Indices
+    most: Indices
+
+    def apply(
+        self, logs: NDArray[np.floating], owners: Indices, said: Indices, steps_left: int
+    ) -> None:
+        counts = (said[:, :, None] == self.tokens).sum(axis=1)
+        allowed = np.where(counts < self.most[owners], logs[:, self.tokens], -np.inf)
+        owed = np.maximum(self.least[owners] - counts, 0)
+        due = owed.sum(axis=1)
+        logs[due > 0, BOUNDARY] = -np.inf
+        pressed = (due > 0) & (due >= steps_left)  # there is just room for what is owed
+        logs[pressed] = -np.inf
+        logs[:, self.tokens] = np.where(pressed[:, None] & (owed == 0), -np.inf, allowed)
+
+
+def _next(
+    logs: NDArray[np.floating], quotas: Quotas, owners: Indices, said: Indices, longest: int
+) -> NDArray[np.floating]:
+    length = said.shape[1]
+    if length == longest:
+        logs[:, BOUNDARY + 1 :] = -np.inf
+    else:
+        quotas.apply(logs, owners, said, longest - length)
+    if not length:
+        logs[:, BOUNDARY] = -np.inf
+    return logs
+
+
+def sample(
+    stepper: Stepper, quotas: Quotas, number: int, longest: int, rng: np.random.Generator
+) -> list[list[Sentence]]:
+    """``number`` draws for each act. Some may be the same."""
+    found: list[list[Sentence]] = [[] for _ in quotas.least]
+    owners = parents = np.repeat(np.arange(len(found)), number)
+    said, tokens = np.zeros((len(owners), 0), np.intp), np.full(len(owners), BOUNDARY)
+    while len(owners):
+        logs = _next(stepper.advance(parents, tokens), quotas, owners, said, longest)
+        logs[np.isneginf(logs).all(axis=1), BOUNDARY] = 0
+        mass = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1, dtype=np.float64)
+        tokens = (mass <= rng.random((len(mass), 1)) * mass[:, -1:]).sum(axis=1)
+        for row in np.flatnonzero(tokens == BOUNDARY):
+            found[owners[row]].append(tuple(said[row].tolist()))
+        parents = np.flatnonzero(tokens != BOUNDARY)
+        owners, tokens = owners[parents], tokens[parents]
+        said = np.column_stack([said[parents], tokens])
+    return found
+
+
+def beam(
+    stepper: Stepper, quotas: Quotas, number: int, longest: int, normalise: float
+) -> list[list[Sentence]]:
+    """For each act, the ``number`` best by log probability over length to the power given."""
+    found: list[list[tuple[float, Sentence]]] = [[] for _ in quotas.least]
+    acts = parents = np.arange(len(found))  # the acts that are still searched
+    said, tokens = np.zeros((len(acts), 0), np.intp), np.full(len(acts), BOUNDARY)
+    totals = np.zeros((len(acts), 1), np.float32)  # by act and beam
+    while len(acts):
+        width, scale = totals.shape[1], (said.shape[1] + 1) ** -normalise
+        logs = _next(stepper.advance(parents, tokens), quotas, acts.repeat(width), said, longest)
+        words = logs.shape[1]
+        scores = logs.reshape(len(acts), width, words) + totals[:, :, None]
+        ended = scores[:, :, BOUNDARY].copy()
+        scores[:, :, BOUNDARY] = -np.inf
+        chosen, totals = _top(scores.reshape(len(acts), -1), number)
+        for row, column in np.argwhere((ended >= totals[:, -1:]) & np.isfinite(ended)):
+            sentence = tuple(said[row * width + column].tolist())
+            found[acts[row]].append((-scale * ended[row, column], sentence))
+        going = np.flatnonzero(-scale * totals[:, 0] < [_worst(found[a], number) for a in acts])
+        acts, chosen, totals = acts[going], chosen[going], totals[going]
+        parents, tokens = (going[:, None] * width + chosen // words).ravel(), chosen.ravel() % words
+        said = np.column_stack([said[parents], tokens])
+    return [[sentence for _, sentence in sorted(each)[:number]] for each in found]
+
+
+def _top(scores: NDArray[np.floating], number: int) -> tuple[Indices, NDArray[np.float32]]:
+    """The places and the values of each row's highest scores, best first."""
+    number = min(number, scores.shape[1])
+    places = np.argpartition(scores, -number, axis=1)[:, -number:]
+    values = np.take_along_axis(scores, places, 1)
+    order = np.lexsort((places, -values))
+    return np.take_along_axis(places, order, 1), np.take_along_axis(values, order, 1)
+
+
+def _worst(found: Sequence[tuple[float, Sentence]], number: int) -> float:
+    return sorted(found)[number - 1][0] if len(found) >= number else np.inf

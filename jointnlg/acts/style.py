@@ -1,0 +1,77 @@
+"""From a template back to ordinary text, written as the training sentences were."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from jointnlg.corpora.acts import ActCorpus
+from jointnlg.language.acts import Act
+from jointnlg.language.templates import FINAL_MARKS, Tokens, split_marks, with_values
+
+_SUFFIXES = ("-s", "-ly", "-er")  # which the benchmark splits off
+_IRREGULAR = {"child -s": "children"}
+_CLOSING = {*".,:;?!)]", "'s"}
+_OPENING = {*"([\u00bf\u00a1"}
+
+
+@dataclass(frozen=True)
+class Style:
+    spellings: Mapping[str, str]  # of a token, or of a word and its suffix
+    capitals: bool  # at the start of a sentence
+    endings: Mapping[str, str]  # the final mark, by the act's name
+
+    @classmethod
+    def of(cls, corpus: ActCorpus) -> "Style":
+        rows = corpus.parts["train"]
+        forms: dict[str, Counter[str]] = defaultdict(Counter)
+        endings: dict[str, Counter[str]] = defaultdict(Counter)
+        capitals = 0
+        for row in rows:
+            words = split_marks(row.text) or [""]
+            values = {w for slot in row.act.slots for w in split_marks((slot.value or "").lower())}
+            endings[row.act.name][words[-1] if words[-1] in FINAL_MARKS else ""] += 1
+            if words[0].lower() not in values:
+                capitals += words[0][:1].isupper() - words[0][:1].islower()
+            for before, word in pairwise(words):
+                if before not in FINAL_MARKS and word.lower() not in values:
+                    forms[word.lower()][word] += 1
+        commonest = {word: counts.most_common(1)[0][0] for word, counts in forms.items()}
+        undone = {
+            to: word
+            for word, to in corpus.tokeniser.rewrites.items()
+            if to.endswith(_SUFFIXES) or word in _CLOSING
+        }
+        return cls(
+            {word: form for word, form in commonest.items() if form != word} | undone,
+            capitals > 0,
+            {name: counts.most_common(1)[0][0] for name, counts in endings.items()},
+        )
+
+    def write(self, template: Tokens, act: Act) -> str:
+        """A value is written exactly as the act has it."""
+        text, last, quoted, glued, starts = "", "", False, True, True
+        for token, is_value in with_values(template, act):
+            word = token if is_value else self.spellings.get(token, token)
+            mark = "" if is_value else word
+            if mark in _SUFFIXES:
+                text, last = text[: len(text) - len(last)] + self._inflect(last, mark), ""
+                continue
+            if starts and self.capitals and not is_value:
+                word = word[0].upper() + word[1:]
+            closes = mark in _CLOSING or (mark == '"' and quoted)
+            text += word if glued or closes else f" {word}"
+            quoted ^= mark == '"'
+            glued = mark in _OPENING or (mark == '"' and quoted)
+            starts, last = mark in FINAL_MARKS or (starts and glued), "" if is_value else word
+        return text + ("" if starts else self.endings.get(act.name, ""))
+
+    def _inflect(self, word: str, suffix: str) -> str:
+        """After a value the word is empty, so that the suffix is only appended."""
+        whole = f"{word.lower()} {suffix}"
+        if known := self.spellings.get(whole) or _IRREGULAR.get(whole):
+            return word[0] + known[1:]
+        if suffix == "-s" and re.search("(s|x|ch|sh)$", word):
+            return f"{word}es"
+        return word + suffix[1:]

@@ -1,0 +1,49 @@
+"""Corpus-level BLEU-4 (Papineni et al., 2002), with any number of references for each sentence."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+ORDER = 4
+Sentence = tuple[str, ...]
+
+
+def ngrams(sentence: Sentence, n: int) -> Counter[Sentence]:
+    return Counter(sentence[start : start + n] for start in range(len(sentence) - n + 1))
+
+
+class References:
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        self._lengths: list[int] = []
+        self._most: dict[Sentence, int] = {}
+        for sentence in dict.fromkeys(sentences):
+            self._lengths.append(len(sentence))
+            for n in range(1, ORDER + 1):
+                for gram, count in ngrams(sentence, n).items():
+                    if count > self._most.get(gram, 0):
+                        self._most[gram] = count
+
+    def statistics(self, output: Sentence) -> list[int]:
+        """Clipped matches and totals for each order, the output's length and the closest one.
+
+        Of two references that are equally close, the first counts, as in the benchmark.
+        """
+        counts = [ngrams(output, n) for n in range(1, ORDER + 1)]
+        return [
+            *(sum(min(k, self._most.get(gram, 0)) for gram, k in each.items()) for each in counts),
+            *(each.total() for each in counts),
+            len(output),
+            min(self._lengths, key=lambda length: abs(length - len(output))),
+        ]
+
+
+def bleu(statistics: Sequence[Sequence[int]] | NDArray[np.int64]) -> float:
+    """From the statistics of every output. There is no smoothing."""
+    *counts, length, closest = np.reshape(statistics, (-1, 2 * ORDER + 2)).sum(axis=0).tolist()
+    if not all(counts):
+        return 0.0
+    precision = sum(math.log(counts[n] / counts[ORDER + n]) for n in range(ORDER)) / ORDER
+    return math.exp(precision + min(0.0, 1 - closest / length))

@@ -1,0 +1,88 @@
+"""Training by back-propagation through time, with early stopping (the paper's section 3.4)."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from jointnlg.errors import SettingsError
+from jointnlg.realisers.sclstm.network import Batch, Network, one_thread
+from jointnlg.realisers.sclstm.shapes import Example
+
+_L2_EVERY = 10  # sentences
+_CLIP = 5.0  # the longest gradient, for the mean sentence of a batch
+_JITTER = 3.0  # sentences whose lengths differ by less than this may share a batch
+_SCORED_AT_ONCE = 256
+_FEWEST_STEPS = 20  # in an epoch, for which a small corpus is repeated
+
+
+class Epoch(NamedTuple):
+    learning_rate: float
+    training_cost: float  # per sentence and direction
+    validation_cost: float
+
+
+def learn(
+    network: Network, training: Sequence[Example], validation: Sequence[Example], seed: int
+) -> Iterator[Epoch]:
+    """Each epoch as it ends. Afterwards the network has the weights that validated best."""
+    settings, rng = network.settings, np.random.default_rng(seed)
+    weights = [each.requires_grad_() for each in network.weights.values()]
+    noise = torch.Generator(weights[0].device).manual_seed(int(rng.integers(2**62)))
+    kind = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
+    optimiser = kind(weights, lr=settings.learning_rate, fused=True)
+    (group,) = optimiser.param_groups
+    training = [*training] * math.ceil(_FEWEST_STEPS * settings.batch / len(training))
+    best, lowest, stalls = weights, math.inf, 0
+    for _ in range(settings.epochs):
+        network.noise, total, seen = noise, 0.0, 0
+        with one_thread():
+            for batch in _batches(network, training, rng):
+                size = len(batch.lengths)
+                cost = (network.costs(batch) * batch.weights).sum()
+                optimiser.zero_grad()
+                (cost / settings.batch).backward()  # type: ignore[no-untyped-call]
+                torch.nn.utils.clip_grad_norm_(weights, _CLIP, foreach=True)
+                due = (seen + size) // _L2_EVERY - seen // _L2_EVERY
+                group["weight_decay"] = 2 * settings.l2 * due / settings.batch
+                optimiser.step()
+                total, seen = total + cost.item(), seen + size
+        network.noise = None
+        shares = [each.weight for each in validation]
+        validated = float(np.average(sentence_costs(network, validation).mean(0), weights=shares))
+        if not math.isfinite(validated):
+            raise SettingsError("training diverged. Lower the learning_rate.")
+        mass = sum(each.weight for each in training) * network.design.directions
+        yield Epoch(group["lr"], total / mass, validated)
+        if validated < lowest:
+            best, lowest = [each.detach().clone() for each in weights], validated
+        elif (stalls := stalls + 1) < settings.patience:
+            group["lr"] /= 2
+        else:
+            break
+    for each, kept in zip(weights, best, strict=True):
+        each.requires_grad_(False).copy_(kept)
+
+
+def sentence_costs(network: Network, examples: Sequence[Example]) -> NDArray[np.float64]:
+    """F of (13), by direction and sentence."""
+    order = np.argsort([len(each.tokens) for each in examples], kind="stable")
+    costs = np.zeros((network.design.directions, len(examples)))
+    with one_thread(), torch.no_grad():
+        for start in range(0, len(order), _SCORED_AT_ONCE):
+            some = order[start : start + _SCORED_AT_ONCE]
+            costs[:, some] = network.costs(network.batch([examples[n] for n in some])).sum(0).cpu()
+    return costs
+
+
+def _batches(
+    network: Network, examples: Sequence[Example], rng: np.random.Generator
+) -> Iterator[Batch]:
+    """Sentences of like length go together, so that little is padding."""
+    lengths = np.array([len(each.tokens) for each in examples])
+    order, size = np.argsort(lengths + _JITTER * rng.random(len(lengths))), network.settings.batch
+    for start in rng.permutation(range(0, len(order), size)):
+        yield network.batch([examples[n] for n in order[start : start + size]])

@@ -1,0 +1,172 @@
+"""The SC-LSTM as a realiser of navigation instructions.
+
+A token is a variant of a constituent, and the vector holds the instruction's type and the
+information need. torch fits the network. Dialogues ask it one step at a time, which numpy does
+several times as fast.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from jointnlg.language.space import Space, Wording
+from jointnlg.realisers.compiled import UNKNOWN_WORD
+from jointnlg.realisers.protocol import NEEDS, Context, Stored
+from jointnlg.realisers.sample import Array, Sample, with_assumed
+from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
+from jointnlg.realisers.sclstm.shapes import (
+    Arrays,
+    Design,
+    Example,
+    check_shapes,
+    from_safetensors,
+    to_safetensors,
+)
+
+_VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
+_State = tuple[Array, Array, Array]  # h and c by layer, and d
+
+
+class SCLSTMSettings(NetworkSettings):
+    kind: Literal["sclstm"] = "sclstm"
+    hidden: int = Field(48, ge=1, le=4096, description="units in each layer")
+    embedding: int = Field(32, ge=1, le=4096, description="the size of a variant's vector")
+    learning_rate: float = Field(0.01, gt=0, description="halved when validation stalls")
+    batch: int = Field(64, ge=1, description="instructions in a step")
+    assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
+    seed: int = Field(0, ge=0, lt=2**63, description="of the fit, which all runs share")
+
+    def fit(self, sample: Sample, space: Space) -> "NeuralRealiser":
+        require_torch()
+        from jointnlg.realisers.sclstm.learning import learn
+        from jointnlg.realisers.sclstm.network import Network
+
+        code, rng = _Code(space), np.random.default_rng(self.seed)
+        training: list[Example] = []
+        validation: list[Example] = []
+        priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in space.types}
+        for kind, weights in with_assumed(sample, space, self.assumed_wording).items():
+            for wording, weight in weights.items():
+                need, copies = NEEDS[space.types[kind].is_detailed(wording)], math.ceil(weight)
+                priors[kind][need] += weight
+                tokens = [code.tokens[kind][n][name] for n, name in enumerate(wording)]
+                example = Example(tokens, code.features(kind, need), weight / copies)
+                held = rng.binomial(int(sample[kind].get(wording, 0)), _VALIDATION)
+                validation += [example] * held
+                training += [example] * (copies - held)
+        network = Network.random(self, code.design, self.seed)
+        for _ in learn(network, training, validation or training, self.seed):
+            pass
+        return NeuralRealiser(self, space, priors, network.arrays())
+
+    def restore(self, stored: Stored, space: Space) -> "NeuralRealiser":
+        return NeuralRealiser(self, space, stored.body["needs"], from_safetensors(stored.weights))
+
+
+class _Code:
+    """The tokens and the features of a generation space. Types share a constituent's variants."""
+
+    def __init__(self, space: Space) -> None:
+        parts = [part for kind in space.types.values() for part in kind.constituents]
+        names = sorted({(part.name, variant) for part in parts for variant in part.variants})
+        numbers = {name: number for number, name in enumerate(names, BOUNDARY + 1)}
+        self.tokens = {
+            name: [{v: numbers[part.name, v] for v in part.variants} for part in kind.constituents]
+            for name, kind in space.types.items()
+        }
+        self._features = [*space.types, *NEEDS]
+        self.design = Design(len(names) + 1, len(self._features))
+
+    def features(self, kind: str, need: str) -> list[int]:
+        return [self._features.index(kind), self._features.index(need)]
+
+
+class NeuralRealiser:
+    def __init__(
+        self,
+        settings: SCLSTMSettings,
+        space: Space,
+        needs: Mapping[str, Mapping[str, float]],
+        arrays: Arrays,
+    ) -> None:
+        self.space, self.settings, self.arrays, self.code = space, settings, arrays, _Code(space)
+        check_shapes(arrays, settings, self.code.design)
+        self._needs = {
+            kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in space.types
+        }
+        self._weights = {
+            name: each.astype(float)[0] if each.ndim == 3 else each.astype(float)
+            for name, each in arrays.items()
+        }
+        self._after = lru_cache(maxsize=20_000)(self._step)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return NeuralRealiser, (self.settings, self.space, self._needs, self.arrays)
+
+    @property
+    def parameters(self) -> int:
+        return sum(each.size for each in self.arrays.values())
+
+    def stored(self) -> Stored:
+        return Stored({"needs": self._needs}, to_safetensors(self.arrays))
+
+    def probability(self, kind: str, wording: Wording, context: Context) -> float:
+        return sum(self._shares(kind, wording, context).values())
+
+    def next_distribution(
+        self, kind: str, prefix: Wording, context: Context
+    ) -> Mapping[str, float]:
+        if context.need in NEEDS:
+            return self._after(kind, prefix, context.need)[1]
+        shares = self._shares(kind, prefix, context)
+        total = sum(shares.values())
+        rows = [(share / total, self._after(kind, prefix, n)[1]) for n, share in shares.items()]
+        return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
+
+    def _shares(self, kind: str, prefix: Wording, context: Context) -> dict[str, float]:
+        """The prefix's probability under the given need, or jointly with each if it is unknown."""
+        counts = {str(context.need): 1.0} if context.need in NEEDS else self._needs[kind]
+        return {
+            need: count
+            / sum(counts.values())
+            * math.prod(
+                self._after(kind, prefix[:position], need)[1].get(name, UNKNOWN_WORD)
+                for position, name in enumerate(prefix)
+            )
+            for need, count in counts.items()
+        }
+
+    def _step(self, kind: str, prefix: Wording, need: str) -> tuple[_State, dict[str, float]]:
+        """The state after the prefix, and the softmax over the next constituent's variants."""
+        w, size, tokens = self._weights, self.settings.hidden, self.code.tokens[kind]
+        if prefix:
+            (h, c, d), _ = self._after(kind, prefix[:-1], need)
+            word = w["embedding"][tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY)]
+        else:
+            h = c = np.zeros((self.settings.layers, size))
+            word, d = w["embedding"][BOUNDARY], np.zeros(self.code.design.features)
+            d[self.code.features(kind, need)] = 1
+        reading = word @ w["W_wr"] + self.settings.alpha * (h.ravel() @ w["W_hr"])
+        d, h, c = d * _sigmoid(reading + self._bias("b_r")), h.copy(), c.copy()
+        for n in range(len(h)):
+            total = word @ w[f"W_w{n}"] + h[n] @ w[f"W_h{n}"] + self._bias(f"b_{n}")
+            if n:
+                total += h[n - 1] @ w[f"W_below{n}"]
+            i, f, o = _sigmoid(total[: 3 * size]).reshape(3, size)
+            c[n] = f * c[n] + i * np.tanh(total[3 * size :]) + np.tanh(d @ w[f"W_dc{n}"])
+            h[n] = o * np.tanh(c[n])
+        variants = tokens[len(prefix)]
+        logits = (h.ravel() @ w["W_ho"] + self._bias("b_o"))[list(variants.values())]
+        odds = np.exp(logits - logits.max())
+        return (h, c, d), dict(zip(variants, (odds / odds.sum()).tolist(), strict=True))
+
+    def _bias(self, name: str) -> Array | float:
+        return self._weights[name][0] if name in self._weights else 0.0
+
+
+def _sigmoid(x: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * x)

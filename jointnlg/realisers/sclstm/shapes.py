@@ -1,0 +1,77 @@
+"""What goes into a network, and its weights as arrays. This module imports no torch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jointnlg.extras import require
+from jointnlg.realisers.sclstm.settings import Cell, Gate, NetworkSettings
+
+Arrays = dict[str, NDArray[np.float32]]
+
+
+class Example(NamedTuple):
+    tokens: Sequence[int]  # without boundaries
+    features: Sequence[int]  # the ones in d_0
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Design:
+    """What is fixed by the data and by the kind of model."""
+
+    words: int
+    features: int
+    directions: int = 1
+    cell: Cell = "lstm"
+    gate: Gate = "learnt"
+    silences: Sequence[tuple[int, int]] = ()  # for heuristic gates: a token, and a feature it says
+
+
+def shapes(settings: NetworkSettings, design: Design) -> dict[str, tuple[int, ...]]:
+    """``W_w`` and ``W_h`` hold the gates side by side: input, forget, output, proposed cell."""
+    ways, size, features = design.directions, settings.hidden, design.features
+    gates = size * (4 if design.cell == "lstm" else 1)
+    found: dict[str, tuple[int, ...]] = {"embedding": (design.words, settings.embedding)}
+    if design.gate == "learnt":
+        found["W_wr"] = (settings.embedding, features)
+        found["W_hr"] = (ways, settings.layers * size, features)
+        found["b_r"] = (ways, 1, features)
+    for layer in range(settings.layers):
+        found[f"W_w{layer}"] = (ways, settings.embedding, gates)
+        found[f"W_h{layer}"] = (ways, size, gates)
+        found[f"W_dc{layer}"] = (ways, features, size)
+        found[f"b_{layer}"] = (ways, 1, gates)
+        if layer:
+            found[f"W_below{layer}"] = (ways, size, gates)
+    found["W_ho"] = (ways, settings.layers * size, design.words)
+    found["b_o"] = (ways, 1, design.words)
+    return {name: shape for name, shape in found.items() if settings.biases or name[0] != "b"}
+
+
+def check_shapes(weights: Mapping[str, Any], settings: NetworkSettings, design: Design) -> None:
+    if {name: tuple(each.shape) for name, each in weights.items()} != shapes(settings, design):
+        raise ValueError("the weights do not have the network's shapes")
+
+
+def to_safetensors(arrays: Arrays) -> bytes:
+    from safetensors.numpy import save
+
+    return save(arrays)
+
+
+def from_safetensors(data: bytes) -> Arrays:
+    require("neural", "a neural model", "safetensors")
+    from safetensors import SafetensorError
+    from safetensors.numpy import load
+
+    try:
+        arrays = load(data)
+    except SafetensorError as error:
+        raise ValueError(error) from None
+    if not all(each.dtype == np.float32 and np.isfinite(each).all() for each in arrays.values()):
+        raise ValueError("the weights are not all finite 32-bit numbers")
+    return arrays
