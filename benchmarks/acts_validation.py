@@ -1,6 +1,6 @@
 """How the defaults were chosen: one change at a time, scored on the validation split alone.
 
-    python benchmarks/acts_validation.py RNNLG/data/original
+python benchmarks/acts_validation.py RNNLG/data/original
 """
 
 import argparse

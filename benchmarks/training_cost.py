@@ -1,16 +1,13 @@
 """Time and peak memory of `jointnlg train` on one core, beside tabular Q-learning on Taxi.
 
-The peer takes as many steps as the longer of the two trainings. Linux only.
+The peer takes as many steps as the longest of the trainings. Linux only.
 """
 
 import csv
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from measuring import keep_to_one_core, measure
 from printing import print_table
 
 PEER = """
@@ -26,21 +23,10 @@ for _ in range(int(sys.argv[1])):
 """
 
 
-def measure(*arguments: object) -> tuple[str, str]:
-    """Seconds from start to exit, and peak megabytes."""
-    start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return f"{time.perf_counter() - start:.1f}", f"{usage.ru_maxrss / 1024:.0f}"
-
-
 def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    keep_to_one_core()
     rows, most = [], 0
-    for realiser in ("bn", "hmm"):
+    for realiser in ("bn", "hmm", "sclstm"):
         with tempfile.TemporaryDirectory() as out:
             cost = measure("-m", "jointnlg", "train", "--realiser", realiser, "--out", out)
             lines = Path(out, "progress.csv").read_text().splitlines()

@@ -14,13 +14,27 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def scout():
-    folder = Path(os.environ.get("JOINTNLG_DATA", "../shared/data"), "scout").resolve()
+def shared(name):
+    folder = Path(os.environ.get("JOINTNLG_DATA", "../shared/data"), name).resolve()
     if not folder.is_dir():
         stop = pytest.fail if os.environ.get("JOINTNLG_REQUIRE_DATA") else pytest.skip
-        stop(f"no SCOUT clone at {folder}: set JOINTNLG_DATA to the folder that holds it")
+        stop(f"there is no {folder}: set JOINTNLG_DATA to the folder that holds {name}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def scout():
+    return shared("scout")
+
+
+@pytest.fixture(scope="session")
+def rnnlg():
+    return shared("rnnlg/data/original")
+
+
+@pytest.fixture(scope="session")
+def knn_outputs():
+    return shared("rnnlg-outputs")
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,10 @@ from jointnlg.storage import claim
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(
-    path for name in ("envs", "agents", "realisers") for path in (ROOT / name).iterdir()
+    path
+    for name in ("envs", "agents", "realisers")
+    for path in (ROOT / name).glob("*.toml")
+    if not path.name.startswith("acts-")
 )
 
 

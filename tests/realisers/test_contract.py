@@ -1,6 +1,7 @@
 """One suite for every realiser."""
 
 import math
+from copy import deepcopy
 from itertools import product
 
 import pytest
@@ -13,7 +14,12 @@ from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Context
 from jointnlg.realisers.sample import log_likelihood, observed
 
-KINDS = ["bn", "hmm", {"kind": "bn", "structure": {"direction": {"extent": ["verb", "angle"]}}}]
+KINDS = [
+    "bn",
+    "hmm",
+    "sclstm",
+    {"kind": "bn", "structure": {"direction": {"extent": ["verb", "angle"]}}},
+]
 
 
 @pytest.fixture(params=KINDS, ids=str)
@@ -57,7 +63,15 @@ def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, space):
 def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, space):
     tables = builtin_tables()
     without = Tables("", "", {name: tables.speakers[name] for name in tables.fitting})
-    assert fit_realiser(settings, without, space).types == realiser.types
+    assert fit_realiser(settings, without, space).stored() == realiser.stored()
+
+
+def test_it_is_the_same_after_storing_and_copying(realiser, settings, space):
+    wording = next(iter(space.types["path"].wordings()))
+    for copy in (settings.restore(realiser.stored(), space), deepcopy(realiser)):
+        for context in (Context("high"), Context()):
+            expected = realiser.probability("path", wording, context)
+            assert copy.probability("path", wording, context) == expected
 
 
 @pytest.mark.parametrize("detail", [None, "extent", "none"])

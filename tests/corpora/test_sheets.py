@@ -1,0 +1,98 @@
+import json
+from collections import Counter
+
+import pytest
+import trains
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from jointnlg import JointNLGError
+from jointnlg.corpora.acts import read_act_table
+from jointnlg.corpora.sheets import read_rows
+
+ROWS = [{"act": "f(a=1;b=é)", "text": 'One, "é".'}, {"act": "g()", "text": "Two"}]
+CLEAN = 'act,text\nf(a=1;b=é),"One, ""é""."\ng(),Two\n'
+
+
+def cells(path, required=("act", "text")):
+    return [row.cells for row in read_rows(path, required)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
+        f"My corpus, 2nd draft\n\n{CLEAN}\n,\n".encode(),
+        'TEXT ;Note; Act;\n"One, ""é"".";;"f(a=1;b=é)";\n;;;\nTwo;x;g();'.encode(),
+        'act\ttext\nf(a=1;b=é)\tOne, "é".\ng()\tTwo'.encode(),
+        '"act"\t"text"\n"f(a=1;b=é)"\t"One, ""é""."\ng()\tTwo'.encode(),
+        "\n\n".join(map(json.dumps, ROWS)).encode(),
+        json.dumps(ROWS, indent=1).encode(),
+    ],
+    ids=range(10),
+)
+def test_a_table_is_the_same_however_it_was_saved(tmp_path, content):
+    (tmp_path / "t.csv").write_bytes(content)
+    assert cells(tmp_path / "t.csv") == ROWS
+
+
+def test_every_sheet_of_a_workbook_with_the_header_is_read(tmp_path):
+    book = Workbook()
+    book.active.append(["notes"])
+    for row in ROWS:
+        sheet = book.create_sheet()
+        for line in (["A title"], [], [None, "Text", "Act"], [None, row["text"], row["act"]]):
+            sheet.append(line)
+    book.save(tmp_path / "t.xlsx")
+    assert cells(tmp_path / "t.xlsx") == ROWS
+
+
+def test_plain_lines_are_one_column(tmp_path):
+    (tmp_path / "t.txt").write_text('Go, "now"\n\nStop; wait\n')
+    assert cells(tmp_path / "t.txt", ["text"]) == [{"text": 'Go, "now"'}, {"text": "Stop; wait"}]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no header that names 'act' and 'text'"),
+        ("act,text\n", "has no rows"),
+        ("act,text,Text\nf(),a,b", "two columns are called 'text'"),
+        ("act,text\nf(),a\nf(),a, b", "line 3: there are more cells"),
+        ('act,text\nf(),"a\nf(),b\n', "line 2: the double quotes do not pair up"),
+        ("act,text\n\nf(),", "line 3: the text is empty"),
+        ("act,text\nf(,a", r"line 2: the act 'f\(' is malformed"),
+        ("act,text\nf(),a", "leaves the valid split empty"),
+        ("act,text,split\nf(),a,tran", "line 2: unknown split 'tran'. Did you mean 'train'"),
+        ('{"act": "f()"}', "line 1: it needs the key 'text'"),
+        ('{"act": "f()", "text": "a"}\n{', "line 2: this is not valid JSON"),
+        ("PK\x03\x04", "not a readable xlsx"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_its_place(tmp_path, content, message):
+    (tmp_path / "t.csv").write_text(content)
+    with pytest.raises(JointNLGError, match=message):
+        read_act_table(tmp_path / "t.csv")
+
+
+@given(st.sampled_from(["", "act,text\n", "text\tact\n", "[{"]), st.text('af(),;\t\n"{}:[] '))
+def test_any_file_gives_rows_or_our_error(tmp_path_factory, start, rest):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text(start + rest)
+    try:
+        rows = cells(path)
+    except JointNLGError:
+        return
+    assert all(row["act"] and row["text"] for row in rows)
+
+
+def test_a_table_is_split_three_one_one_whatever_its_order(tmp_path):
+    rows = trains.rows(96) + [(f"rare{n}(x{n}=1)", "Just 1.") for n in range(4)]
+    one, other = (read_act_table(trains.write(tmp_path / "t", x)) for x in (rows, rows[::-1]))
+    assert [len(part) for part in one.parts.values()] == [60, 20, 20]
+    assert Counter(one.parts["test"]) == Counter(other.parts["test"])
+    assert sum(row.act.name.startswith("rare") for row in one.parts["train"]) == 4
