@@ -17,7 +17,7 @@ from printing import print_table
 from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.envs.reward import FACTORS
-from jointnlg.envs.simulation import env_settings
+from jointnlg.envs.settings import env_settings
 from jointnlg.experiments.comparison import TEST_EPISODES, Study
 from jointnlg.experiments.conditions import MODES, Condition, condition
 from jointnlg.experiments.seeds import Trials, paired

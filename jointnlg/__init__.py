@@ -1,4 +1,4 @@
-"""jointnlg learns to give navigation instructions. Importing it registers its environment."""
+"""jointnlg learns to give navigation instructions. Importing it registers its environments."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -9,21 +9,28 @@ from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
     from jointnlg.experiments.comparison import compare
+    from jointnlg.experiments.following import follow
     from jointnlg.experiments.runs import Run, load
     from jointnlg.experiments.training import train
 
-__all__ = ["JointNLGError", "Run", "compare", "load", "train"]
+__all__ = ["JointNLGError", "Run", "compare", "follow", "load", "train"]
 
-_HOMES = {"Run": "runs", "compare": "comparison", "load": "runs", "train": "training"}
+_HOMES = {
+    "Run": "runs",
+    "compare": "comparison",
+    "follow": "following",
+    "load": "runs",
+    "train": "training",
+}
 
-# Wrappers would hide action_masks(), so the environment checks order and truncates by itself.
-if "jointnlg/Navigate-v0" not in registry:
-    register(
-        "jointnlg/Navigate-v0",
-        "jointnlg.envs.navigate:NavigateEnv",
-        order_enforce=False,
-        disable_env_checker=True,
-    )
+# Wrappers would hide action_masks(), so an environment checks order and truncates by itself.
+for _name, _entry in {
+    "jointnlg/Navigate-v0": "navigate:NavigateEnv",
+    "jointnlg/TreasureHunt-v0": "navigate:TreasureHuntEnv",
+    "jointnlg/FreeText-v0": "free_text:FreeTextEnv",
+}.items():
+    if _name not in registry:
+        register(_name, f"jointnlg.envs.{_entry}", order_enforce=False, disable_env_checker=True)
 
 
 def __getattr__(name: str) -> Any:

@@ -23,3 +23,7 @@ class ActError(JointNLGError):
 
 class MissingExtraError(JointNLGError):
     """An optional dependency is not installed."""
+
+
+class WorldError(JointNLGError):
+    """A world file is wrong."""

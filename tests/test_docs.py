@@ -8,7 +8,7 @@ import pytest
 
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.settings import HSMQSettings
-from jointnlg.envs.simulation import EnvSettings
+from jointnlg.envs.settings import EnvSettings
 from jointnlg.realisers.fitting import BNSettings, HMMSettings
 
 ROOT = Path(__file__).parents[1]

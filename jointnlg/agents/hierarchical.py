@@ -41,7 +41,9 @@ class HierarchicalAgent:
         self._rng, self._learning = rng, learning
         self._exploration = self.settings.exploration if learning else 0.0
         # The episode's rewards with each stage's pseudo-rewards added.
-        self._rewards: dict[str, list[float]] = {"content": [], "planning": [], "surface": []}
+        self._rewards: dict[str, list[float]] = {
+            learner.subtask.rewards: [] for learner in self.learners.values()
+        }
         for learner in self.learners.values():
             learner.visits.clear()
 
@@ -98,9 +100,14 @@ class HierarchicalAgent:
     def learn(self, reward: float, observation: Observation, info: Json) -> None:
         rewards, settings = self._rewards, self.settings
         if "instruction" not in info:
-            for each in rewards.values():
-                each.append(reward)
+            for name, each in rewards.items():
+                each.append(0.0 if name == "warning" else reward)
             return
+        if "warning" in rewards:
+            # It weighs a warning's words against alarms, and the others do not answer for those.
+            words = settings.warning_penalty * (info["type"] == "warn")
+            rewards["warning"].append(-words - settings.alarm_penalty * bool(info["forfeit"]))
+            reward += info["forfeit"]
         # These subtasks end before the repair that they cause, and before the goal that they near.
         blame = settings.turn_penalty * info["caused_turn"]
         progress = settings.leg_worth * info["progress"]
@@ -114,13 +121,15 @@ class HierarchicalAgent:
             if not (learner.visits and ended[subtask.until]):
                 continue
             after = 0.0
-            if subtask.until == "dialogue" and not info["is_success"]:  # cut short, not terminated
+            if subtask.until == "dialogue" and not (
+                info["is_success"] or info["forfeit"]
+            ):  # cut short
                 after = max(
                     learner.table.values(learner.state(observation.tolist()), info["legal"])
                 )
             # What becomes of an instruction after an earlier one has failed says nothing of it.
             if subtask.until != "instruction" or info["on_plan"]:
-                learner.table.learn(learner.visits, rewards[subtask.stage], after)
+                learner.table.learn(learner.visits, rewards[subtask.rewards], after)
             learner.visits.clear()
 
     def to_json(self) -> Json:
@@ -143,14 +152,17 @@ class HierarchicalAgent:
         }
         return {"subtasks": subtasks}
 
-    def restore(self, body: Json) -> None:
+    def restore(self, body: Json, other_game: bool = False) -> None:
+        """From ``other_game``, it takes what applies to this one."""
         numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
         for name, learner in self.learners.items():
             stored = body["subtasks"][name]
             if tuple(stored["variables"]) != learner.variables:
                 raise ValueError(f"the subtask {name} was trained with other state variables")
             for each in stored["rows"]:
-                pairs = zip(learner.variables, each["state"], strict=True)
+                pairs = list(zip(learner.variables, each["state"], strict=True))
+                if other_game and not all(value in numbers[v] for v, value in pairs):
+                    continue
                 row = learner.table.rows[tuple(numbers[v][value] for v, value in pairs)] = Row()
                 for action, (q, count) in each["actions"].items():
                     row.q[actions[action]], row.counts[actions[action]] = float(q), int(count)

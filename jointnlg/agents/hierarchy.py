@@ -26,14 +26,28 @@ class Subtask:
     own: tuple[str, ...]  # its state variables in both modes
     shared: tuple[str, ...]  # other stages' decisions, which it sees in joint mode alone
 
+    @property
+    def rewards(self) -> str:
+        """Whose pseudo-rewards it learns from."""
+        return self.name if self.name == "warning" else self.stage
+
     def variables(self, mode: Mode) -> tuple[str, ...]:
         return self.own + self.shared if mode == "joint" else self.own
 
 
 def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, ...]:
-    """Parents before children: root > repair > planning > navigation > low or high > surface."""
+    """Parents before children: root > repair > planning > navigation > low or high > surface.
+
+    In a treasure hunt, warning and reference come between planning and navigation.
+    """
     strategy = ("decision", "type", "familiar", "readings", "need")
     surface = ("decision", "given", "last_verb", "echo", *surface_sees)
+    hunting = (
+        Subtask("warning", "content", ("warning",), None, "turn",
+                ("hazard", "familiar"), ()),
+        Subtask("reference", "content", ("reference",), None, "instruction",
+                ("settled_by", "entered"), ("place",)),
+    )  # fmt: skip
     return (
         Subtask("root", "content", ("move",), None, "dialogue",
                 ("trouble", "familiar", "legs"), ("last_given",)),
@@ -41,6 +55,7 @@ def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, 
                 ("trouble", "familiar"), ("last_given",)),
         Subtask("planning", "planning", ("count", "join"), None, "turn",
                 ("decision", "left", "join", "familiar", "legs"), ("repair",)),
+        *(hunting if space.is_for_hunts else ()),
         Subtask("navigation", "content", ("level",), None, "instruction",
                 ("familiar", "readings", "leg", "way", "effort"), ("place",)),
         Subtask("low", "content", ("type", "detail"), ("level", "low"), "instruction",

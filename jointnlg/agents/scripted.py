@@ -10,6 +10,8 @@ _PREFERENCES = {
     "move": ("navigate",),
     "count": ("3",),
     "join": ("then",),
+    "warning": ("warn",),
+    "reference": ("none",),
     "level": ("high", "low"),
     "type": ("direction", "path", "destination", "orientation", "straight"),
     "detail": ("position", "extent", "order", "none"),
@@ -20,7 +22,8 @@ class ScriptedInstructor:
     """It speaks of the landmark that it can see, and else goes step by step.
 
     It says three instructions a turn, each in the likeliest wording that has the detail which
-    settles it. It never relies on a room's name.
+    settles it. It never relies on a room's name. In a hunt it warns of every alarm, and says the
+    least that singles a button out.
     """
 
     def __init__(self, env: NavigateEnv) -> None:
@@ -42,6 +45,8 @@ class ScriptedInstructor:
             wanted = ("low", *wanted)
         elif decision == "type" and now["level"] == "high" and now["leg"] == "goal":
             wanted = ("destination", *wanted)
+        elif decision == "reference":
+            wanted = (now["settled_by"], *wanted)
         elif decision == "detail" and now["readings"] == "order":
             wanted = ("order", *wanted)
         actions = (self.env.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)

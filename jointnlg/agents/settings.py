@@ -35,6 +35,8 @@ class HSMQSettings(Settings):
         6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"
     )
     leg_worth: float = Field(24.0, ge=0, description="pseudo-reward: a leg of progress")
+    alarm_penalty: float = Field(500.0, ge=0, description="pseudo-reward: an alarm is set off")
+    warning_penalty: float = Field(4.0, ge=0, description="pseudo-reward: the words of a warning")
     surface_sees_situation: bool = Field(False, description="in both modes; an ablation")
 
 

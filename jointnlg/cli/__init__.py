@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import acts, corpus, experiments, runs
+from jointnlg.cli import acts, corpus, experiments, runs, worlds
 from jointnlg.errors import JointNLGError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ for _command in (
     runs.train,
     runs.evaluate,
     runs.demo,
+    worlds.instruct,
+    worlds.follow,
     experiments.compare,
     experiments.naturalness,
 ):

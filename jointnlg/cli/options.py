@@ -11,7 +11,10 @@ RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `train` 
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Agent = Annotated[str, Option(metavar="hsmq|FILE", help="The learner, or its settings.")]
-Env = Annotated[str, Option(metavar="navigate|FILE", help="The environment, or its settings.")]
+Env = Annotated[
+    str,
+    Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."),
+]
 Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]

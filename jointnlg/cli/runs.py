@@ -1,6 +1,7 @@
 """``train``, ``evaluate`` and ``demo``."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -71,7 +72,7 @@ def train(
 def evaluate(
     run: options.RunFolder,
     env: Annotated[
-        str | None, Option(metavar="navigate|FILE", help="In place of the run's own environment.")
+        str | None, Option(metavar="NAME|FILE", help="Other settings, or a world file.")
     ] = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
     seed: options.Seed = 0,
@@ -85,9 +86,14 @@ def evaluate(
         _print_scores(scores)
 
 
-def demo(run: options.RunFolder, seed: options.Seed = 0, as_json: options.AsJson = False) -> None:
+def demo(
+    run: options.RunFolder,
+    seed: options.Seed = 0,
+    gif: Annotated[Path | None, Option(metavar="FILE", help="Also animate it.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Show the map of an unseen world, and one dialogue in it."""
-    text = jointnlg.load(run).demo(seed)
+    text = jointnlg.load(run).demo(seed, gif)
     if as_json:
         print_json({"text": text})
     else:

@@ -41,7 +41,7 @@ class Counts:
         self.lines[instructions[0].type, "parsed"] += 1
         self.wordings.update((each.type, *each.wording) for each in instructions)
         if record.reaction is not None:
-            heard = command(replace(instructions[0], join=record.join), parser.space)
+            heard = command(replace(instructions[0], join=record.join), parser)
             self.reactions[(*features(heard, heard.vague), record.reaction)] += 1
 
     def coverage(self, kind: str | None = None) -> tuple[int, float | None]:

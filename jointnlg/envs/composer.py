@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from jointnlg.envs.content import SEVERAL, Option, Situation
+from jointnlg.envs.content import SEVERAL, Option, Situation, need_of
 from jointnlg.envs.decisions import COUNTS, SAY, Menu
 from jointnlg.envs.game import Game
 from jointnlg.envs.readings import rank_of, readings
 from jointnlg.envs.simulation import Simulation
 from jointnlg.envs.view import View
 from jointnlg.envs.world import Pose
-from jointnlg.language.commands import command
+from jointnlg.language.commands import Command, command
 from jointnlg.language.numbers import ORDINALS
+from jointnlg.language.parsing import Parser
 from jointnlg.language.space import (
     ABSENT,
     CONTENTS,
@@ -50,6 +51,10 @@ class Said(NamedTuple):
     repair: str
     repeated: float | None  # the share of its words that were said lately
 
+    @property
+    def navigates(self) -> bool:
+        return self.level in ("low", "high")
+
 
 @dataclass(slots=True)
 class Draft:
@@ -57,6 +62,7 @@ class Draft:
 
     pose: Pose  # where the follower should be by now
     visited: frozenset[int]
+    heeded: frozenset[int]
     decision: str = "move"
     trouble: str = ABSENT
     failures: int = 0  # turns in a row
@@ -83,16 +89,21 @@ def _given(tags: Tags) -> str:
 
 
 class Composer:
-    def __init__(self, simulation: Simulation, game: Game, familiar: bool) -> None:
+    def __init__(self, simulation: Simulation, game: Game, familiar: bool, parser: Parser) -> None:
+        self.parser = parser
         self.space, self.vocabulary = simulation.space, simulation.vocabulary
         self.settings, self.game, self.familiar = simulation.settings, game, familiar
-        self.draft = Draft(game.pose, game.visited)
+        self.draft = Draft(game.pose, game.visited, game.heeded)
         self._look()
 
     def begin_turn(self, trouble: str, failed: Said | None) -> None:
         """Take note of where the follower really is, and of what went wrong if anything did."""
         draft = self.draft
-        draft.pose, draft.visited = self.game.pose, self.game.visited
+        draft.pose, draft.visited, draft.heeded = (
+            self.game.pose,
+            self.game.visited,
+            self.game.heeded,
+        )
         draft.trouble, draft.failed = trouble, failed
         draft.failures = draft.failures + 1 if failed else 0
         if failed:
@@ -105,11 +116,15 @@ class Composer:
         self.draft.decision = "join"
         self._look()
 
+    def _survey(self) -> None:
+        game, draft = self.game, self.draft
+        self.view = View(game.world, draft.pose, draft.visited, draft.heeded)
+        goal_room = game.world.area(game.goal).name
+        self.situation = Situation(self.view, game.route(draft.pose), goal_room, draft.again)
+
     def _look(self) -> None:
         game, draft = self.game, self.draft
-        self.view = View(game.world, draft.pose, draft.visited)
-        goal_room = game.world.area(game.task.goal).name
-        self.situation = Situation(self.view, game.route(draft.pose), goal_room, draft.again)
+        self._survey()
         self._recent = {word for words in draft.recent for word in words}
         route = self.situation.route
         # The turn in hand counts as spare until it is over.
@@ -147,13 +162,8 @@ class Composer:
 
     @property
     def need(self) -> str:
-        causes = self.settings.high_need
-        high = (
-            (not self.familiar and "unfamiliar" in causes)
-            or (self.draft.failed is not None and "failure" in causes)
-            or (self.readings in SEVERAL and "readings" in causes)
-        )
-        return "high" if high else "low"
+        failed, several = self.draft.failed is not None, self.readings in SEVERAL
+        return need_of(self.settings.high_need, self.familiar, failed, several)
 
     def _types(self, repair: str) -> dict[str, str]:
         """The types on offer, with their levels. A repair binds only a turn's first instruction."""
@@ -173,7 +183,10 @@ class Composer:
         return (*repeat, *(kind for kind in ("paraphrase", "switch") if self._types(kind)))
 
     def _menu(self) -> Menu:
-        draft, decision = self.draft, self.draft.decision
+        return self.vocabulary.menu(self.draft.decision, self._choices(self.draft.decision))
+
+    def _choices(self, decision: str) -> tuple[str, ...]:
+        draft = self.draft
         choices: tuple[str, ...]
         if decision == SAY:
             kind, position, facts = (
@@ -204,7 +217,7 @@ class Composer:
             choices = self._repairs()
         else:
             choices = COUNTS if decision == "count" else tuple(JOINS)
-        return self.vocabulary.menu(decision, choices)
+        return choices
 
     def choose(self, choice: str) -> Said | None:
         """Take one of the menu's choices. Once it gives an instruction, go on or begin a turn."""
@@ -217,20 +230,27 @@ class Composer:
                 draft.words += tuple(choice.format_map(self.option.values).split())
             if len(draft.wording) == len(parts):
                 return self._finish(self._word())
-        elif decision == "move":
+        elif choice == "repeat" and draft.failed is not None:
+            draft.repair, draft.decision, draft.left = choice, "count", 1
+            again = replace(draft.failed.instruction, join=FIRST)
+            return self._finish(
+                draft.failed._replace(instruction=again, repair=choice, need=self.need)
+            )
+        else:
+            self._decide(decision, choice)
+        self.menu = self._menu()
+        return None
+
+    def _decide(self, decision: str, choice: str) -> None:
+        draft = self.draft
+        if decision == "move":
             draft.decision = "repair" if choice == "repair" else "count"
         elif decision == "repair":
             draft.repair, draft.decision = choice, "count"
-            if choice == "repeat" and draft.failed is not None:
-                draft.left = 1
-                again = replace(draft.failed.instruction, join=FIRST)
-                return self._finish(
-                    draft.failed._replace(instruction=again, repair=choice, need=self.need)
-                )
         elif decision == "count":
-            draft.left, draft.decision = int(choice), "level"
+            draft.left, draft.decision = int(choice), self._opening()
         elif decision == "join":
-            draft.join, draft.decision = choice, "level"
+            draft.join, draft.decision = choice, self._opening()
             draft.words = tuple(_JOIN_WORDS[choice])
         elif decision == "level":
             draft.level, draft.decision = choice, "type"
@@ -238,27 +258,39 @@ class Composer:
             draft.type, draft.decision = choice, "detail"
         else:
             draft.detail, draft.decision = choice, SAY
-        self.menu = self._menu()
-        return None
+
+    def _opening(self) -> str:
+        """The first decision of an instruction."""
+        return "level"
+
+    def _meant_end(self, meaning: Command) -> Pose:
+        ways = readings(meaning, self.view, True)
+        return self._best([self.game.world.walk(self.draft.pose, way) for way in ways])
+
+    def _best(self, ends: list[Pose]) -> Pose:
+        route = self.game.route
+        return ends[0] if len(ends) == 1 else min(ends, key=lambda end: route(end).remaining)
+
+    def _ends_turn(self, said: Said) -> bool:
+        return said.end.cell == self.game.goal
 
     def _word(self) -> Said:
-        draft, option, game = self.draft, self.option, self.game
+        draft, option = self.draft, self.option
         parts = zip(self.space.types[draft.type].constituents, draft.wording, strict=True)
         slots = (slot for part, name in parts for slot in sorted(part.variants[name].slots))
         values = {slot: option.values[slot] for slot in slots}
         instruction = Instruction(draft.type, draft.wording, values, draft.join)
-        meaning = command(instruction, self.space)
+        meaning = command(instruction, self.parser)
         if "ordinal" in values and option.referent and meaning.until:
             values["ordinal"] = ORDINALS[
                 (rank_of(option.referent, meaning.until, self.view) or 1) - 1
             ]
-            meaning = command(instruction, self.space)
-        ends = [game.world.walk(draft.pose, way) for way in readings(meaning, self.view, True)]
+            meaning = command(instruction, self.parser)
         return Said(
             instruction,
             speak(instruction),
             draft.pose,
-            ends[0] if len(ends) == 1 else min(ends, key=lambda end: game.route(end).remaining),
+            self._meant_end(meaning),
             draft.level,
             draft.detail,
             contents_of(draft.tags),
@@ -276,7 +308,7 @@ class Composer:
         draft.again = (instruction.type, self.situation.bearing)
         draft.last_verb, draft.last_given = instruction.wording[0], _given(said.given)
         draft.pose, draft.visited = said.end, self.game.visiting(draft.visited, said.end)
-        draft.left = 0 if said.end.cell == self.game.task.goal else draft.left - 1
+        draft.left = 0 if self._ends_turn(said) else draft.left - 1
         draft.failed, draft.repair, draft.level, draft.detail = None, ABSENT, ABSENT, ABSENT
         draft.wording, draft.tags, draft.words = (), NO_TAGS, ()
         return said

@@ -1,6 +1,6 @@
 """What can truthfully be said at a pose: for each instruction type, its facts and values."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from jointnlg.envs.readings import candidates, natural_stops, rank_of
@@ -20,6 +20,16 @@ _BACKWARDS = 3  # the most steps that anyone is asked to walk backwards
 _QUARTER, _HALF = f"{say_number(90)} degrees", f"{say_number(180)} degrees"
 
 
+def need_of(causes: Collection[str], familiar: bool, failed: bool, several: bool) -> str:
+    """The information need, by the setting ``high_need``."""
+    high = (
+        (not familiar and "unfamiliar" in causes)
+        or (failed and "failure" in causes)
+        or (several and "readings" in causes)
+    )
+    return "high" if high else "low"
+
+
 class Option(NamedTuple):
     """The content that an instruction of one type would have."""
 
@@ -30,7 +40,7 @@ class Option(NamedTuple):
     referent: Sight | None = None
 
 
-def _option(
+def option(
     level: str,
     facts: Mapping[str, object],
     values: Mapping[str, str | None],
@@ -64,7 +74,7 @@ class Situation:
             "path": self._doorway_path() if door else self._corridor_path(),
             "straight": self._straight(),
         }
-        self.options = {name: option for name, option in options.items() if option is not None}
+        self.options = {name: each for name, each in options.items() if each is not None}
 
     def _side(self, toward: int | None) -> str | None:
         turn = 0 if toward is None else (toward - self.view.pose.heading) % 4
@@ -131,7 +141,7 @@ class Situation:
             "is_door": sight is not None and sight.noun == DOORWAY,
             "is_beyond": sight and sight.beyond and sight.beyond.name == room,
         }
-        return _option("high", facts, values, self.readings, sight)
+        return option("high", facts, values, self.readings, sight)
 
     def _doorway_path(self) -> Option | None:
         sight, here = self.referent, self.view.here.kind
@@ -144,7 +154,7 @@ class Situation:
             "here": here if here != DOORWAY else None,
         }
         facts = self._facts | {"is_like_here": sight.beyond.kind == here}
-        return _option("high", facts, values, self.readings, sight)
+        return option("high", facts, values, self.readings, sight)
 
     def _corridor_path(self) -> Option | None:
         view, run = self.view, self.route.run
@@ -166,16 +176,16 @@ class Situation:
             "is_nearest": 1,
             "is_end": run >= len(view.corridor),
         }
-        return _option("high", facts, values)
+        return option("high", facts, values)
 
     def _direction(self) -> Option | None:
         route, sight = self.route, self.referent
         if side := self._side(route.heading):
             again = self._again == ("direction", side)
-            return _option("low", {"is_again": again}, {"side": side, "angle": _QUARTER})
+            return option("low", {"is_again": again}, {"side": side, "angle": _QUARTER})
         if route.leg == "turn" and self.bearing == "ahead" and sight and sight.forward == route.run:
             values = {"side": self._side(route.then), "angle": _QUARTER, "thing": sight.noun}
-            return _option("high", {"is_ahead": True}, values, self.readings)
+            return option("high", {"is_ahead": True}, values, self.readings)
         return None
 
     def _orientation(self, target: Sight | None) -> Option | None:
@@ -190,13 +200,13 @@ class Situation:
             "side": self._side(self.route.heading),
         }
         again = self._again == ("orientation", self.bearing)
-        return _option("low", {"is_half_turn": half, "is_again": again}, values)
+        return option("low", {"is_half_turn": half, "is_again": again}, values)
 
     def _straight(self) -> Option | None:
         """A step-by-step instruction is one move, so a way to the side takes a turn first."""
-        if self.bearing != "ahead" and (self.bearing != "behind" or self.route.run > _BACKWARDS):
-            return None
         view, heading, run = self.view, self.route.heading, self.route.run
+        if not run or (self.bearing != "ahead" and (self.bearing != "behind" or run > _BACKWARDS)):
+            return None
         cells = view.line(heading)
         reached = view.nouns_at(cells[run - 1], heading)
         passed = (
@@ -217,4 +227,4 @@ class Situation:
             "is_again": self.bearing == "ahead" and self._again == ("straight", "ahead"),
         }
         stops = natural_stops(view, heading)
-        return _option("low", facts, values, "one" if len(stops) == 1 else "extent")
+        return option("low", facts, values, "one" if len(stops) == 1 else "extent")

@@ -1,6 +1,5 @@
 """The names of all decisions, actions and observed variables, and their numbers."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.envs.content import READINGS
 from jointnlg.envs.route import LEGS
-from jointnlg.language.space import ABSENT, CONTENTS, Space
+from jointnlg.language.space import ABSENT, CONTENTS, REFERENCES, Space
 from jointnlg.language.speaking import FIRST, JOINS
 from jointnlg.realisers.protocol import NEEDS
 
@@ -38,9 +37,14 @@ class Vocabulary:
             "count": COUNTS,
             "join": tuple(JOINS),
             "level": ("low", "high"),
-            "type": tuple(space.types),
+            "type": tuple(name for name in space.types if name not in space.hunt_types),
             "detail": CONTENTS,
         }
+        hunt = space.is_for_hunts
+        details: tuple[str, ...] = CONTENTS
+        if hunt:
+            details += tuple(name for name in REFERENCES if name not in CONTENTS)
+            choices |= {"warning": ("silent", "warn"), "reference": (*REFERENCES, "closer")}
         self.constituents = tuple(dict.fromkeys(part.name for part in parts))
         words = tuple(dict.fromkeys(name for part in parts for name in part.variants))
         self.actions = tuple(
@@ -49,7 +53,7 @@ class Vocabulary:
             for choice in names
         )
         self.action_number = {name: number for number, name in enumerate(self.actions)}
-        self.variables: Mapping[str, tuple[str, ...]] = {
+        self.variables: dict[str, tuple[str, ...]] = {
             "decision": (*choices, *self.constituents),
             # the situation
             "familiar": ("no", "yes"),
@@ -64,19 +68,25 @@ class Vocabulary:
             "need": NEEDS,
             # content selection
             "repair": (ABSENT, *choices["repair"]),
-            "level": (ABSENT, *choices["level"]),
-            "type": (ABSENT, *choices["type"]),
-            "detail": CONTENTS,
+            "level": (ABSENT, *choices["level"], *["refer"] * hunt),
+            "type": (ABSENT, *space.types),
+            "detail": details,
             # utterance planning
             "left": ("0", *COUNTS),
             "join": (FIRST, *JOINS),
             "place": ("first", "later"),
             # surface realisation
-            "given": (*CONTENTS, "both"),
-            "last_given": (*CONTENTS, "both"),
+            "given": (*details, "both"),
+            "last_given": (*details, "both"),
             "last_verb": (ABSENT, *dict.fromkeys(verbs)),
             "echo": ("no history", "low", "half", "high"),
         }
+        if hunt:
+            self.variables |= {
+                "settled_by": (*choices["reference"], "out of sight"),
+                "entered": ("none", "some"),
+                "hazard": (ABSENT, "near", "far"),
+            }
         self.column = {name: number for number, name in enumerate(self.variables)}
         self.value_number = {
             name: {value: number for number, value in enumerate(values)}

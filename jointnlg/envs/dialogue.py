@@ -1,16 +1,20 @@
 """One dialogue: the composer speaks, the follower reacts, the game moves on and reward is due."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from jointnlg.envs.composer import Composer, Said
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
+from jointnlg.envs.hunt.composer import HuntComposer
+from jointnlg.envs.hunt.game import Hunt
+from jointnlg.envs.hunt.referring import REFER
 from jointnlg.envs.reward import Factors
+from jointnlg.envs.satisfaction import Satisfaction
 from jointnlg.envs.simulation import Simulation
 from jointnlg.language.space import ABSENT
 
 UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped
+_MOST_ACTIONS = 54  # in a turn: 3, and three instructions of 13 that each follow a warning of 4
 
 
 class Exchange(NamedTuple):
@@ -23,15 +27,7 @@ class Exchange(NamedTuple):
     caused: bool  # it failed, and its words were unclear
     progress: float  # in legs
     factors: Factors
-
-
-@dataclass
-class _Leg:
-    """The leg in hand: the furthest that the follower has come."""
-
-    legs: int  # left, this one included
-    moves: int
-    turn: int  # the first that was spent on it
+    moves: str = ""  # that the follower made
 
 
 class Dialogue:
@@ -43,11 +39,13 @@ class Dialogue:
             follower,
             settings.reward,
         )
-        self.composer = Composer(simulation, game, follower.familiar)
+        kind = HuntComposer if isinstance(game, Hunt) else Composer
+        self.composer = kind(simulation, game, follower.familiar, follower.parser)
         self.log: list[Exchange] = []
         self.out_of_turns = False
-        route = game.route(game.pose)
-        self._leg = _Leg(route.legs, route.leg_moves, 1)
+        self.satisfaction = Satisfaction(game, settings.reward)
+        self.forfeit = 0.0  # the charge for setting off an alarm
+        self._goal = game.goal  # when the turn began
         self._failed: Exchange | None = None  # the first in this turn
         self._listening = True
 
@@ -74,15 +72,17 @@ class Dialogue:
         # A repeat is one action, but costs what the same words would as a paraphrase.
         actions = 5 + len(said.instruction.wording) if said.repair == "repeat" else 1
         reward = self.reward.earned(exchange.factors) - actions * self.reward.action_cost
-        if game.arrived:
-            return reward, exchange
+        if game.tripped:
+            self.forfeit = self.reward.forfeit(game, _MOST_ACTIONS)
+        if game.over:
+            return reward - self.forfeit, exchange
         if composer.draft.left:
             composer.continue_turn()
             return reward, exchange
         self._end_turn()
         if game.turns >= game.limit:
             self.out_of_turns = True
-            reward -= self.reward.turn_cost * game.turns_per_leg * game.route(game.pose).legs
+            reward -= self.reward.shortfall(game)
         return reward, exchange
 
     def _exchange(self, said: Said) -> Exchange:
@@ -98,7 +98,7 @@ class Dialogue:
         view = self.composer.view if on_plan else game.view()  # the same view, already worked out
         reaction, moves, unclear = self.follower.hear(said.words, view, instruction.join)
         game.move(moves)
-        if reaction == "perform" and game.pose != said.end and not game.arrived:
+        if reaction == "perform" and (game.tripped or game.pose != said.end) and not game.arrived:
             reaction = "astray"
         exchange = Exchange(
             game.turns,
@@ -107,37 +107,23 @@ class Dialogue:
             on_plan,
             on_plan and unclear and reaction != "perform",
             before - game.route(game.pose).remaining,
-            Factors(self._leg_satisfaction(), words, cas),
+            Factors(self.satisfaction.of_leg(not self.composer.draft.left), words, cas),
+            moves,
         )
         if on_plan and reaction != "perform":
             self._failed = exchange
         self._listening = reaction not in ("help", "hesitate")
         return exchange
 
-    def _leg_satisfaction(self) -> float:
-        game, leg = self.game, self._leg
-        route = game.route(game.pose)
-        share = 1 - route.leg_moves / leg.moves if route.legs == leg.legs else 0.0
-        reached, turns = route.legs < leg.legs, game.turns - leg.turn + 1
-        if reached:
-            self._leg = _Leg(
-                route.legs, route.leg_moves, game.turns + (not self.composer.draft.left)
-            )
-        return self.reward.satisfaction(reached, share, turns, game.turns_per_leg)
-
     def _end_turn(self) -> None:
-        failed = None if self.game.pose == self.composer.draft.pose else self._failed
-        self._failed, self._listening = None, True
-        if failed is None:
-            self.composer.begin_turn(ABSENT, None)
-        else:
-            self.composer.begin_turn(failed.reaction, failed.said)
-
-    def satisfaction(self) -> float:
-        """Of the whole dialogue so far."""
-        game = self.game
-        share = 1 - game.distances[game.pose.cell] / game.distances[game.task.start.cell]
-        return self.reward.satisfaction(game.arrived, share, game.turns, game.limit)
+        game, failed = self.game, self._failed
+        # A press fails even where the follower stands before the button.
+        if failed and game.pose == self.composer.draft.pose and failed.said.level != REFER:
+            failed = None
+        # Once a wrong press has changed what is due, the failed words cannot be repaired.
+        said = failed.said if failed and game.goal == self._goal else None
+        self._failed, self._listening, self._goal = None, True, game.goal
+        self.composer.begin_turn(failed.reaction if failed else ABSENT, said)
 
     def likeliest(self, detail: str | None = None) -> int:
         """The action that continues the likeliest wording, or the likeliest with the detail."""

@@ -8,10 +8,11 @@ from pydantic import Field
 
 from jointnlg.corpora.annotation import features
 from jointnlg.corpora.records import REACTIONS
+from jointnlg.envs.inference import weigh
 from jointnlg.envs.reactions import ReactionModel
-from jointnlg.envs.readings import readings
 from jointnlg.envs.view import View
-from jointnlg.language.commands import Command, understand
+from jointnlg.language.commands import Command
+from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
 from jointnlg.settings import Settings
@@ -52,23 +53,22 @@ class Follower:
         self.familiar, self.rng = familiar, rng
 
     def hear(self, words: str, view: View, join: str = FIRST) -> Response:
-        """React to one or more instructions, stopping at the first that is not performed."""
+        """React to one instruction of the generation space."""
         commands = understand(words, self.parser)
-        if not commands:
+        if len(commands) != 1:
             return Response("help", "", True)
-        done = self._react(replace(commands[0], join=join), view)
-        for command in commands[1:]:
-            if done.reaction != "perform":
-                break
-            pose = view.world.walk(view.pose, done.moves)
-            more = self._react(command, View(view.world, pose, view.visited))
-            done = Response(more.reaction, done.moves + more.moves, done.unclear or more.unclear)
-        return done
+        return self.react(replace(commands[0], join=join), view)
 
-    def _react(self, command: Command, view: View) -> Response:
-        ways = readings(command, view, knows_names=self.familiar)
+    def react(self, command: Command, view: View) -> Response:
+        ways = [moves for _, moves in weigh(command, view, self.parser, self.familiar)]
         if not ways:
             return Response("help", "", True)
+        if command.action in ("heed", "check", "locate"):
+            return Response("perform", ways[0], False)
+        reaction, moves, unclear = self._draw(command, view, ways)
+        return Response(reaction, view.short_of_alarms(moves), unclear)
+
+    def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
         doubtful = not self.familiar and command.bare and self.rng.random() < self.settings.doubt
         unclear = len(ways) > 1 or doubtful
         perform, undesired, hesitate, ask = self.model.table[features(command, unclear)]
@@ -97,3 +97,10 @@ class Follower:
         rng = Random()
         rng.setstate((body["random"][0], tuple(body["random"][1]), None))
         return cls(FollowerSettings(**body["settings"]), model, parser, body["familiar"], rng)
+
+
+class LiteralFollower(Follower):
+    """It does what has one reading, and asks about anything else."""
+
+    def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
+        return Response("perform", ways[0], False) if len(ways) == 1 else Response("help", "", True)

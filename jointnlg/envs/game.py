@@ -1,42 +1,62 @@
 """The state of one game: where the follower is, and how many turns have been used."""
 
+from typing import Self
+
 from jointnlg.envs.route import Route, plan
 from jointnlg.envs.view import View
-from jointnlg.envs.world import NOWHERE, Pose, Task, World, cell_at, position
+from jointnlg.envs.world import NOWHERE, Cell, Pose, Task
 from jointnlg.errors import SettingsError
 from jointnlg.storage import Json
 
 
 class Game:
+    """A walk to a cell."""
+
     def __init__(self, task: Task, turns_per_leg: int) -> None:
-        self.task, self.world, self.turns_per_leg = task, task.world, turns_per_leg
+        if task.start.heading not in range(4):
+            raise SettingsError(f"the heading must be 0, 1, 2 or 3, not {task.start.heading!r}.")
+        self.task, self.turns_per_leg = task, turns_per_leg
+        self.world, self.goal, self.pose = task.world, task.goal, task.start
+        self._routes: dict[Pose, Route] = {}
+        self.heeded: frozenset[Cell] = frozenset()  # alarms that the follower has been warned of
+        self.tripped: Pose | None = None  # on the alarm that lost the game
+        self.turns = 0
+        self._begin()
+        self.visited = self.visiting(frozenset(), task.start)
+        self.limit = turns_per_leg * self.route(task.start).legs
+
+    def _begin(self) -> None:
         self.distances = self.world.distances(
-            [task.goal] if task.goal in self.world.area_of else []
+            [self.goal] if self.goal in self.world.area_of else []
         )
-        if not self.distances.get(task.start.cell):
+        if not self.distances.get(self.pose.cell):
             raise SettingsError(
                 "the goal must be a cell that the start leads to, and not the start."
             )
-        if task.start.heading not in range(4):
-            raise SettingsError(f"the heading must be 0, 1, 2 or 3, not {task.start.heading!r}.")
-        self._routes: dict[Pose, Route] = {}
-        self.pose = task.start
-        self.visited = self.visiting(frozenset(), task.start)
-        self.turns = 0
-        self.limit = turns_per_leg * self.route(task.start).legs
 
     @property
     def arrived(self) -> bool:
-        return self.pose.cell == self.task.goal
+        return self.pose.cell == self.goal
+
+    @property
+    def over(self) -> bool:
+        """Won or lost. Running out of turns is the dialogue's business."""
+        return self.arrived or self.tripped is not None
+
+    def share_done(self) -> float:
+        return 1 - self.distances[self.pose.cell] / self.distances[self.task.start.cell]
 
     def view(self) -> View:
-        return View(self.world, self.pose, self.visited)
+        return View(self.world, self.pose, self.visited, self.heeded)
 
     def route(self, pose: Pose) -> Route:
         route = self._routes.get(pose)
         if route is None:
-            route = self._routes[pose] = plan(self.world, pose, self.distances)
+            route = self._routes[pose] = self._plan(pose)
         return route
+
+    def _plan(self, pose: Pose) -> Route:
+        return plan(self.world, pose, self.distances)
 
     def visiting(self, visited: frozenset[int], pose: Pose) -> frozenset[int]:
         """The areas that one has stopped in, after a stop at this pose."""
@@ -49,21 +69,19 @@ class Game:
 
     def to_json(self) -> Json:
         return {
-            "world": self.world.to_json(),
-            "start": [*position(self.task.start.cell), self.task.start.heading],
-            "goal": list(position(self.task.goal)),
+            "task": self.task.to_json(),
             "turns_per_leg": self.turns_per_leg,
-            "pose": [*position(self.pose.cell), self.pose.heading],
+            "pose": self.pose.to_json(),
             "visited": sorted(self.visited),
             "turns": self.turns,
         }
 
     @classmethod
-    def from_json(cls, body: Json) -> "Game":
-        start, pose = (
-            Pose(cell_at(x, y), heading) for x, y, heading in (body["start"], body["pose"])
-        )
-        task = Task(World.from_json(body["world"]), start, cell_at(*body["goal"]))
-        game = cls(task, body["turns_per_leg"])
-        game.pose, game.visited, game.turns = pose, frozenset(body["visited"]), body["turns"]
+    def from_json(cls, body: Json) -> Self:
+        game = cls(Task.from_json(body["task"]), body["turns_per_leg"])
+        game._restore(body)
         return game
+
+    def _restore(self, body: Json) -> None:
+        self.pose, self.turns = Pose.from_json(body["pose"]), body["turns"]
+        self.visited = frozenset(body["visited"])

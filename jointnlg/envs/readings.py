@@ -1,9 +1,10 @@
 """What a command can mean to someone with a view: every sequence of moves that fits it."""
 
+from collections.abc import Set
 from dataclasses import replace
 
-from jointnlg.envs.view import DOORWAY, Sight, View
-from jointnlg.envs.world import BEARINGS, COMPASS, DELTAS, TURNS, Cell, Pose, moves_along
+from jointnlg.envs.view import DOORWAY, ControlSight, Sight, View
+from jointnlg.envs.world import BEARINGS, COMPASS, DELTAS, HEED, TURNS, USE, Cell, Pose, moves_along
 from jointnlg.language.commands import Command, Target
 
 _CROSSINGS = ("through", "into", "out")
@@ -53,11 +54,40 @@ def rank_of(sight: Sight, target: Target, view: View) -> int | None:
     )
 
 
+def controls_meant(target: Target, view: View) -> list[ControlSight]:
+    """The controls that fit a description. Its place counts among those that fit the rest."""
+    found = [
+        sight
+        for sight in view.controls
+        if sight.noun == target.noun
+        and target.colour in (None, sight.colour)
+        and target.beside in (None, *sight.beside)
+    ]
+    slants = sorted({sight.slant for sight in found})
+    if target.bearing is None or not found:
+        return found
+    if target.bearing == "ahead":
+        wanted = 0.0
+    elif target.bearing == "middle" and len(slants) % 2 and len(slants) > 1:
+        wanted = slants[len(slants) // 2]
+    elif target.bearing == "left" and (len(slants) > 1 or slants[0] < 0):
+        wanted = slants[0]
+    elif target.bearing == "right" and (len(slants) > 1 or slants[0] > 0):
+        wanted = slants[-1]
+    else:
+        return []
+    return [sight for sight in found if sight.slant == wanted]
+
+
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Each distinct way to carry out the command, as moves."""
     until = command.until
     if command.action == "turn":
         found = _turns(command, view)
+    elif command.action == "heed":
+        found = [HEED]
+    elif command.action == "use" and until is not None:
+        found = [way for sight in controls_meant(until, view) for way in _use(sight, view)]
     elif until is None or command.type == "straight":
         found = _straight_walks(command, view)
     elif until.relation == "room":
@@ -72,7 +102,7 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
         ]
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
-        found = [_way_to(sight, view) + extra for sight in candidates(until, view)]
+        found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
     return list(dict.fromkeys(found))
 
 
@@ -119,7 +149,7 @@ def natural_stops(view: View, toward: int) -> list[int]:
     last = min(next(doors, len(cells)), len(cells))
     facing = view
     if toward != view.pose.heading:
-        facing = View(world, Pose(view.pose.cell, toward), view.visited)
+        facing = view.at(Pose(view.pose.cell, toward))
     level = {s.forward for s in facing.sights if s.noun != DOORWAY or s.toward != toward}
     if facing.in_room:  # and at the far wall, even if a doorway leads on
         level |= {s.forward - 1 for s in facing.sights if s.noun == DOORWAY and s.toward == toward}
@@ -127,19 +157,30 @@ def natural_stops(view: View, toward: int) -> list[int]:
 
 
 def _way_to(sight: Sight, view: View) -> str:
-    if sight.noun != DOORWAY:
-        return moves_along(view.pose.heading, _way(view, [sight.cell]))
-    way = _way(view, [sight.cell - DELTAS[sight.toward]])
-    return moves_along(view.pose.heading, [*way, Pose(sight.cell, sight.toward)])
+    """The moves, or none if alarms bar the way."""
+    door = sight.noun == DOORWAY
+    way = _way(view, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
+    if way is None:
+        return ""
+    return moves_along(view.pose.heading, [*way, Pose(sight.cell, sight.toward)] if door else way)
+
+
+def _use(sight: ControlSight, view: View) -> list[str]:
+    if (way := _way(view, [sight.cell], view.heeded)) is None:
+        return []
+    turn = TURNS[(sight.wall - (way[-1] if way else view.pose).heading) % 4]
+    return [moves_along(view.pose.heading, way) + turn + USE]
 
 
 def _way_to_room(name: str, view: View) -> list[str]:
+    """Whoever knows the building by name knows its alarms too."""
     world = view.world
     rooms = {index for index, area in enumerate(world.areas) if area.name == name}
-    way = _way(view, [cell for cell, index in world.area_of.items() if index in rooms])
+    cells = [cell for cell, index in world.area_of.items() if index in rooms]
+    way = _way(view, [cell for cell in cells if cell not in world.alarms], world.alarms)
     return [moves_along(view.pose.heading, way)] if way else []
 
 
-def _way(view: View, cells: list[Cell]) -> list[Pose]:
-    distances = view.world.distances(cells, until=view.pose.cell)
-    return view.world.descend(view.pose, distances) if view.pose.cell in distances else []
+def _way(view: View, cells: list[Cell], avoid: Set[Cell]) -> list[Pose] | None:
+    distances = view.world.distances(cells, view.pose.cell, avoid)
+    return view.world.descend(view.pose, distances) if view.pose.cell in distances else None

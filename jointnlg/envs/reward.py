@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
+from jointnlg.envs.game import Game
 from jointnlg.metrics.alignment import cas
 from jointnlg.settings import Settings
 
@@ -34,6 +35,9 @@ class RewardSettings(Settings):
     probability: Literal["geometric", "raw"] = Field(
         "geometric", description="P(words) as the mean per constituent, or as the product"
     )
+    unparsed_probability: float = Field(
+        0.1, ge=0, le=1, description="P(words) of free text outside the generation space"
+    )
     success_weight: float = Field(
         0.6, ge=0, le=1, description="in satisfaction; turns get the rest"
     )
@@ -63,6 +67,16 @@ class RewardSettings(Settings):
     def alignment(self, repeated: float | None) -> float:
         """CAS. ``None`` stands for the first instruction, which has nothing to align with."""
         return 1.0 if repeated is None else cas(repeated, self.cas_peak, self.cas_width)
+
+    def shortfall(self, game: Game) -> float:
+        """The charge for running out of turns."""
+        return self.turn_cost * game.turns_per_leg * game.route(game.pose).legs
+
+    def forfeit(self, game: Game, actions_a_turn: int) -> float:
+        """The charge for an alarm: the most that playing on and failing could have cost."""
+        turns = game.limit - game.turns + 1
+        unspent = self.action_cost * actions_a_turn * turns
+        return unspent + max(self.shortfall(game), self.turn_cost * game.limit)
 
     def earned(self, factors: Factors) -> float:
         product = self.weight

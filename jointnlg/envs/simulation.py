@@ -2,39 +2,19 @@
 
 from collections.abc import Collection
 from random import Random
-from typing import Literal
-
-from pydantic import Field
 
 from jointnlg.corpora.tables import Tables
 from jointnlg.envs.decisions import Vocabulary
-from jointnlg.envs.follower import FollowerSettings
+from jointnlg.envs.generator import generate
+from jointnlg.envs.hunt.generator import generate_hunt
 from jointnlg.envs.reactions import ReactionModel, fit_reactions
-from jointnlg.envs.reward import RewardSettings
-from jointnlg.envs.spatial import WorldSettings, is_speakable
-from jointnlg.envs.view import FORKS
+from jointnlg.envs.settings import HUNT, EnvSettings
+from jointnlg.envs.world import SAFE, Task
 from jointnlg.errors import SettingsError
-from jointnlg.language.parsing import Parser
+from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.language.space import Space, builtin_space
-from jointnlg.realisers.lookup import Lookup
+from jointnlg.realisers.lookup import Lookup, WithEvenTypes
 from jointnlg.realisers.protocol import Realiser
-from jointnlg.settings import Settings, Source, resolve
-
-
-class EnvSettings(Settings):
-    kind: Literal["navigate"] = "navigate"
-    turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
-    enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
-    high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
-        ("readings", "unfamiliar", "failure"), description="what makes the information need high"
-    )
-    world: WorldSettings = WorldSettings()
-    follower: FollowerSettings = FollowerSettings()
-    reward: RewardSettings = RewardSettings()
-
-
-def env_settings(source: Source | EnvSettings) -> EnvSettings:
-    return resolve(source, {"navigate": EnvSettings}, "environment")
 
 
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
@@ -46,25 +26,31 @@ class Simulation:
     def __init__(
         self, settings: EnvSettings, space: Space, realiser: Realiser, reactions: ReactionModel
     ) -> None:
-        self.settings, self.space, self.reactions = settings, space, reactions
-        self.lookup = Lookup(realiser)
-        self.vocabulary = Vocabulary(space)
-        self.parser = self.parser_for(*settings.world.names())
+        self.settings, self.reactions, self.plan = settings, reactions, settings.plan
+        things, rooms = (self.plan.world if self.plan else settings.world).names()
+        if settings.kind == HUNT:
+            space, things = space.for_hunts, (*things, SAFE)
+            realiser = WithEvenTypes(
+                realiser, {name: space.types[name] for name in space.hunt_types}
+            )
+        self.space, self.lookup, self.vocabulary = space, Lookup(realiser), Vocabulary(space)
+        self.parser = self.parser_for(things, rooms)
 
     def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
         """A parser that knows these names, if the follower could not take one for another thing."""
-        nouns = self.space.nouns
-        taken = {*self.space.synonyms, *nouns["area"], *FORKS}
-        clashes = (taken & {*things}) | ({*taken, *nouns["thing"], *things} & {*rooms})
-        for name in sorted(clashes):
-            raise SettingsError(
-                f"the name {name!r} already stands for a doorway, a passage or a landmark. "
-                f"Give it a word more, as in 'main {name}'."
-            )
-        for name in (*things, *rooms):
-            if not is_speakable(name):
-                raise SettingsError(f"the name {name!r} must be words in lower case.")
+        for name in sorted({*things} & {*rooms}):
+            raise SettingsError(f"a room and a landmark are both called {name!r}. Rename one.")
+        for fault in filter(None, map(name_fault, (*things, *rooms))):
+            raise SettingsError(fault)
         return Parser(self.space, things, rooms)
+
+    def task(self, rng: Random) -> Task:
+        settings = self.settings
+        if self.plan:
+            return self.plan.task(rng)
+        if settings.kind == HUNT:
+            return generate_hunt(settings.hunt, settings.world, rng)
+        return generate(settings.world, rng)
 
     @classmethod
     def fit(cls, settings: EnvSettings, realiser: Realiser, tables: Tables) -> "Simulation":

@@ -1,6 +1,5 @@
 """Settings of generated worlds: their size, and the uni- and bigrams of the spatial setting."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import permutations
@@ -9,6 +8,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from jointnlg.envs.world import World
+from jointnlg.language.parsing import name_fault
 from jointnlg.settings import Settings
 
 CORRIDOR = "corridor"
@@ -30,13 +30,9 @@ _FURNITURE = {
 _ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
 
 
-def is_speakable(name: str) -> bool:
-    return bool(re.fullmatch(r"[^\W_]+(?: [^\W_]+)*", name)) and name == name.lower()
-
-
 def _speakable(name: str) -> str:
-    if not is_speakable(name):
-        raise ValueError(f"{name!r} must be words in lower case, with no punctuation.")
+    if name != CORRIDOR and (fault := name_fault(name)):
+        raise ValueError(fault)
     return name
 
 

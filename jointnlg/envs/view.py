@@ -24,14 +24,28 @@ class Sight(NamedTuple):
     been_there: bool = False  # the area beyond has been visited
 
 
+class ControlSight(NamedTuple):
+    """A button or the trophy."""
+
+    cell: Cell
+    noun: str
+    colour: str
+    wall: int
+    slant: float  # from -1 at the left edge of the field of view to 1 at the right
+    beside: tuple[str, ...]  # the landmarks and the doorway that are next to it
+
+
 class View:
     """A room shows all that is in it, and a corridor what lies along it, ahead.
 
     From a doorway one sees the area that one faces.
     """
 
-    def __init__(self, world: World, pose: Pose, visited: Set[int]) -> None:
+    def __init__(
+        self, world: World, pose: Pose, visited: Set[int], heeded: Set[Cell] = frozenset()
+    ) -> None:
         self.world, self.pose, self.visited = world, pose, visited
+        self.heeded = heeded  # the alarms that one has been warned of
         self.here = world.area(pose.cell)
         self._inside = pose.cell
         if self.here.kind == DOORWAY and (faced := world.step(*pose)) is not None:
@@ -58,6 +72,44 @@ class View:
         """Nearest first."""
         found = self._in_room() if self.in_room else self._along_corridor()
         return sorted(found, key=lambda sight: sight.distance)
+
+    def at(self, pose: Pose) -> "View":
+        return View(self.world, pose, self.visited, self.heeded)
+
+    @cached_property
+    def alarms(self) -> frozenset[Cell]:
+        """The active ones in this area and in its doorways."""
+        world, area = self.world, self.world.area_of[self._inside]
+        doorways = {cell for cell, leaving in world.contents[area] if leaving is not None}
+        return frozenset(c for c in world.alarms if world.area_of[c] == area or c in doorways)
+
+    def short_of_alarms(self, moves: str) -> str:
+        """The moves, up to the first that would step on an alarm that one has been warned of."""
+        pose = self.pose
+        for done, move in enumerate(moves if self.heeded else ""):
+            if (pose := self.world.walk(pose, move)).cell in self.heeded:
+                return moves[:done]
+        return moves
+
+    @cached_property
+    def controls(self) -> list[ControlSight]:
+        """Those in this area within 45 degrees of the heading, from left to right."""
+        world, (here, heading), found = self.world, self.pose, []
+        area = world.area_of[self._inside]
+        for cell, control in world.controls.items():
+            if world.area_of[cell] != area or not (self.in_room or cell in (here, *self.corridor)):
+                continue
+            x, y = position(2 * (cell - here) + DELTAS[control.wall])  # in half cells
+            offsets = (-y, x, y, -x)
+            forward, right = offsets[heading], offsets[(heading + 1) % 4]
+            if forward >= abs(right):
+                beside = {
+                    DOORWAY if leaving is not None else world.landmarks[other].name
+                    for other, leaving in world.contents[area]
+                    if max(map(abs, position(other - cell))) == 1
+                }
+                found.append(ControlSight(cell, *control, right / forward, tuple(sorted(beside))))
+        return sorted(found, key=lambda sight: (sight.slant, sight.cell))
 
     def stop_after(self, steps: int) -> int:
         """Steps along the corridor to the first junction, corner or end after so many."""

@@ -1,6 +1,7 @@
 """A building: cells joined by edges, with rooms, corridors, doorways and landmarks."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +16,8 @@ COMPASS = ("north", "east", "south", "west")  # the headings 0 to 3; north is to
 BEARINGS = ("ahead", "right", "behind", "left")  # by quarter turns clockwise
 DELTAS = (-_STRIDE, 1, _STRIDE, -1)
 NOWHERE = -1  # the area of a doorway, or of a cell in a world without rooms
+BUTTON, SAFE, TROPHY = "button", "safe", "trophy"
+USE, HEED = "U", "H"  # moves on the spot: use the control ahead, and take note of the alarms here
 
 
 def cell_at(x: int, y: int) -> Cell:
@@ -30,6 +33,13 @@ class Pose(NamedTuple):
     cell: Cell
     heading: int
 
+    def to_json(self) -> list[int]:
+        return [*position(self.cell), self.heading]
+
+    @classmethod
+    def from_json(cls, body: list[int]) -> "Pose":
+        return cls(cell_at(*body[:2]), body[2])
+
 
 class Area(NamedTuple):
     kind: str  # "room" or "corridor"
@@ -41,6 +51,21 @@ class Landmark(NamedTuple):
     wall: int | None = None  # in a corridor, the heading of the wall that it stands against
 
 
+class Hall(NamedTuple):
+    """How an edge looks."""
+
+    floor: str
+    picture: str  # on its walls
+
+
+class Control(NamedTuple):
+    """A button, or the trophy in the open safe. One uses it from its cell, facing its wall."""
+
+    noun: str
+    colour: str
+    wall: int
+
+
 @dataclass(frozen=True)
 class World:
     area_of: Mapping[Cell, int]  # every cell, with its place in ``areas`` or NOWHERE
@@ -48,6 +73,23 @@ class World:
     doorways: frozenset[Cell] = frozenset()
     landmarks: Mapping[Cell, Landmark] = field(default_factory=dict)
     walls: frozenset[tuple[Cell, Cell]] = frozenset()  # neighbours with no edge, the lesser first
+    halls: Mapping[tuple[Cell, Cell], Hall] = field(default_factory=dict)  # likewise, with one
+    controls: Mapping[Cell, Control] = field(default_factory=dict)
+    alarms: frozenset[Cell] = frozenset()  # that are active
+
+    @property
+    def is_maze(self) -> bool:
+        return not self.areas
+
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Of its landmarks, and of its rooms."""
+        things = {landmark.name for landmark in self.landmarks.values()}
+        return tuple(sorted(things)), tuple(sorted({a.name for a in self.areas if a.name}))
+
+    def middle(self, area: int) -> Cell:
+        cells = [cell for cell, index in self.area_of.items() if index == area]
+        x, y = (sum(each) / len(cells) for each in zip(*map(position, cells), strict=True))
+        return min(cells, key=lambda cell: (math.dist(position(cell), (x, y)), cell))
 
     def step(self, cell: Cell, heading: int) -> Cell | None:
         """The cell one step away, if an edge leads there."""
@@ -69,11 +111,15 @@ class World:
         for move in moves:
             if move in "LR":
                 heading = (heading + (1 if move == "R" else 3)) % 4
+            elif move not in "FB":
+                continue
             elif (after := self.step(cell, heading if move == "F" else heading ^ 2)) is not None:
                 cell = after
         return Pose(cell, heading)
 
-    def distances(self, sources: Iterable[Cell], until: Cell | None = None) -> dict[Cell, int]:
+    def distances(
+        self, sources: Iterable[Cell], until: Cell | None = None, avoid: Set[Cell] = frozenset()
+    ) -> dict[Cell, int]:
         """Steps from the nearest source to every cell, or to all as near as ``until``."""
         steps = dict.fromkeys(sources, 0)
         queue, cells, walls = list(steps), self.area_of, self.walls
@@ -82,7 +128,7 @@ class World:
                 break
             for heading, delta in enumerate(DELTAS):
                 after = cell + delta
-                if after in steps or after not in cells:
+                if after in steps or after not in cells or after in avoid:
                     continue
                 if not walls or self.step(cell, heading) is not None:
                     steps[after] = steps[cell] + 1
@@ -123,11 +169,17 @@ class World:
         return {
             "cells": [[*position(cell), area] for cell, area in sorted(self.area_of.items())],
             "areas": [list(area) for area in self.areas],
-            "doorways": [list(position(cell)) for cell in sorted(self.doorways)],
+            "doorways": _listed(self.doorways),
             "landmarks": [
                 [*position(cell), *each] for cell, each in sorted(self.landmarks.items())
             ],
             "walls": [[*position(one), *position(other)] for one, other in sorted(self.walls)],
+            "halls": [
+                [*position(one), *position(other), *hall]
+                for (one, other), hall in self.halls.items()
+            ],
+            "controls": [[*position(cell), *each] for cell, each in sorted(self.controls.items())],
+            "alarms": _listed(self.alarms),
         }
 
     @classmethod
@@ -135,19 +187,70 @@ class World:
         return cls(
             {cell_at(x, y): area for x, y, area in body["cells"]},
             tuple(Area(*area) for area in body["areas"]),
-            frozenset(cell_at(x, y) for x, y in body["doorways"]),
+            _cells(body["doorways"]),
             {cell_at(x, y): Landmark(*rest) for x, y, *rest in body["landmarks"]},
             frozenset((cell_at(*ends[:2]), cell_at(*ends[2:])) for ends in body["walls"]),
+            {(cell_at(*e[:2]), cell_at(*e[2:4])): Hall(*e[4:]) for e in body["halls"]},
+            {cell_at(x, y): Control(*rest) for x, y, *rest in body["controls"]},
+            _cells(body["alarms"]),
         )
+
+
+def _listed(cells: Iterable[Cell]) -> list[list[int]]:
+    return [list(position(cell)) for cell in sorted(cells)]
+
+
+def _cells(listed: Iterable[list[int]]) -> frozenset[Cell]:
+    return frozenset(cell_at(*xy) for xy in listed)
+
+
+class Puzzle(NamedTuple):
+    """What the buttons of a treasure hunt do. The follower cannot see this."""
+
+    effects: Mapping[Cell, frozenset[Cell]]  # by button, the doors and alarms that it clears
+    doors: frozenset[Cell]  # doorways that begin closed
+    alarms: frozenset[Cell]
+    code: tuple[Cell, ...]  # the buttons that open the safe
+    safe_wall: int
+
+    def to_json(self) -> Json:
+        return {
+            "effects": [[*position(cell), _listed(each)] for cell, each in self.effects.items()],
+            "doors": _listed(self.doors),
+            "alarms": _listed(self.alarms),
+            "code": [list(position(cell)) for cell in self.code],
+            "safe_wall": self.safe_wall,
+        }
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Puzzle":
+        effects = {cell_at(x, y): _cells(each) for x, y, each in body["effects"]}
+        code = tuple(cell_at(*xy) for xy in body["code"])
+        return cls(effects, _cells(body["doors"]), _cells(body["alarms"]), code, body["safe_wall"])
 
 
 @dataclass(frozen=True)
 class Task:
-    """Where the follower starts, and the cell that it must be led to."""
+    """Where the follower starts, and the cell that it must be led to. In a hunt, the safe's."""
 
     world: World
     start: Pose
     goal: Cell
+    puzzle: Puzzle | None = None
+
+    def to_json(self) -> Json:
+        return {
+            "world": self.world.to_json(),
+            "start": self.start.to_json(),
+            "goal": list(position(self.goal)),
+            "puzzle": self.puzzle and self.puzzle.to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Task":
+        world, start = World.from_json(body["world"]), Pose.from_json(body["start"])
+        puzzle = Puzzle.from_json(body["puzzle"]) if body["puzzle"] else None
+        return cls(world, start, cell_at(*body["goal"]), puzzle)
 
 
 TURNS = ("", "R", "RR", "L")  # the moves for each bearing

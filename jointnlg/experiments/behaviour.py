@@ -32,7 +32,7 @@ def behaviour(episodes: Iterable[Episode], types: Iterable[str]) -> dict[str, fl
     kinds = list(types)
     for _, familiar, log in episodes:
         follower = "familiar follower" if familiar else "unfamiliar follower"
-        for said in (exchange.said for exchange in log):
+        for said in (exchange.said for exchange in log if exchange.said.navigates):
             cases[f"room name: {follower}"].append("name" in said.given)
             if "name" not in said.given and said.instruction.type not in _TURNING:
                 where = (

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from jointnlg.agents.settings import HSMQSettings, agent_settings
-from jointnlg.envs.simulation import EnvSettings, env_settings
+from jointnlg.envs.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
 from jointnlg.settings import Settings, Source, suggest

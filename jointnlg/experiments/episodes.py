@@ -67,7 +67,7 @@ def play(
     words = sum(len(exchange.said.words.split()) for exchange in log)
     outcome = Outcome(
         total,
-        int(terminated),
+        int(info["is_success"]),
         info["turns"],
         info["dialogue_satisfaction"],
         len(log),

@@ -17,7 +17,8 @@ from jointnlg.agents.settings import HSMQSettings
 from jointnlg.corpora.tables import Tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import ReactionModel
-from jointnlg.envs.simulation import EnvSettings, Simulation
+from jointnlg.envs.settings import EnvSettings
+from jointnlg.envs.simulation import Simulation
 from jointnlg.errors import StorageError
 from jointnlg.experiments.episodes import Outcome, summarise
 from jointnlg.language.space import Space

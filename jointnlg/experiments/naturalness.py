@@ -48,9 +48,10 @@ class Naturalness:
 
 
 def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
+    """A hunt's own wording has no human counterpart, and is left out."""
     counts = Counts()
     for episode in episodes:
-        for instruction in (exchange.said.instruction for exchange in episode.log):
+        for instruction in (each.said.instruction for each in episode.log if each.said.navigates):
             counts.lines[instruction.type, "parsed"] += 1
             counts.wordings[(instruction.type, *instruction.wording)] += 1
     return counts

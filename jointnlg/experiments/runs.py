@@ -5,15 +5,20 @@ from pathlib import Path
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.corpora.tables import load_tables
+from jointnlg.envs.hunt.game import new_game
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import fit_reactions
-from jointnlg.envs.rendering import draw_dialogue, draw_map
-from jointnlg.envs.simulation import Simulation, env_settings
+from jointnlg.envs.rendering import draw_map, draw_turns, turns_of
+from jointnlg.envs.settings import HUNT, EnvSettings, env_settings, with_world
+from jointnlg.envs.simulation import Simulation
+from jointnlg.envs.world import Task
+from jointnlg.errors import SettingsError
+from jointnlg.experiments.directions import Directions, directions
 from jointnlg.experiments.episodes import Scores, score, unseen
 from jointnlg.experiments.folders import Trained, read_run, write_run
 from jointnlg.experiments.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.settings import Source
-from jointnlg.storage import claim_empty
+from jointnlg.storage import claim_empty, write_atomically
 
 
 class Run:
@@ -36,33 +41,64 @@ class Run:
         counts = counts_of_dialogues(unseen(parts.agent.env, parts.agent, episodes, seed))
         return naturalness(counts, tables, parts.realiser.space, seed)
 
-    def demo(self, seed: int = 0) -> str:
-        """The map of an unseen world, and one dialogue in it."""
+    def demo(self, seed: int = 0, gif: str | os.PathLike[str] | None = None) -> str:
+        """The map of an unseen world, and one dialogue in it. ``gif`` is a file for a film."""
         agent = self._parts.agent
         (episode,) = unseen(agent.env, agent, 1, seed)
         game = agent.env.dialogue.game
-        ending = "reaches the goal" if game.arrived else "has not reached the goal"
-        return (
-            f"{draw_map(game.task, game.task.start)}\n\n"
+        fresh = new_game(game.task, game.turns_per_leg)
+        won = "takes the trophy" if game.task.puzzle else "reaches the goal"
+        lost = "sets off an alarm" if game.tripped else "has not reached the goal"
+        text = (
+            f"{draw_map(fresh)}\n\n"
             f"The follower {'knows' if episode.familiar else 'does not know'} the building.\n"
-            f"{draw_dialogue(episode.log)}\n"
-            f"The follower {ending} after {game.turns} of {game.limit} turns."
+            f"{draw_turns(turns_of(episode.log))}\n"
+            f"The follower {won if game.arrived else lost} "
+            f"after {game.turns} of {game.limit} turns."
         )
+        if gif is not None:
+            from jointnlg.experiments.films import film
 
-    def _agent(self, env: Source | None) -> HierarchicalAgent:
-        parts = self._parts
+            write_atomically(Path(gif), film(fresh, episode.log))
+        return text
+
+    def instruct(
+        self,
+        world: str | os.PathLike[str],
+        start: str,
+        goal: str,
+        *,
+        familiar: bool = False,
+        seed: int = 0,
+        picture: str | os.PathLike[str] | None = None,
+    ) -> Directions:
+        """Directions between two places of a world file. ``picture`` is a PNG file to draw."""
+        settings = with_world(self._parts.settings.env, Path(world))
+        plan = settings.plan
+        assert plan is not None
+        if plan.puzzle:
+            raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
+        task = Task(plan.world, plan.pose(start), plan.cell(goal))
+        if task.start.cell == task.goal:
+            raise SettingsError(f"{start!r} and {goal!r} are the same place.")
+        drawn = None if picture is None else Path(picture)
+        return directions(self._agent(settings), plan, task, familiar, seed, drawn)
+
+    def _agent(self, env: Source | EnvSettings | None) -> HierarchicalAgent:
+        parts, own = self._parts, self._parts.settings.env
         if env is None:
             return parts.agent
-        settings, space, reactions = (
-            env_settings(env),
-            parts.realiser.space,
-            parts.agent.env.simulation.reactions,
-        )
-        if settings.follower.features != parts.settings.env.follower.features:
+        settings, space = env_settings(env, own), parts.realiser.space
+        if settings.kind == HUNT != own.kind:
+            raise SettingsError(
+                "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
+            )
+        reactions = parts.agent.env.simulation.reactions
+        if settings.follower.features != own.follower.features:
             reactions = fit_reactions(parts.tables, tuple(space.types), settings.follower.features)
         other = NavigateEnv(simulation=Simulation(settings, space, parts.realiser, reactions))
         agent = HierarchicalAgent(parts.settings.agent, other)
-        agent.restore(parts.agent.to_json())
+        agent.restore(parts.agent.to_json(), other_game=settings.kind != own.kind)
         return agent
 
     def save(self, folder: str | os.PathLike[str]) -> None:

@@ -9,7 +9,8 @@ from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import load_tables
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.envs.simulation import Simulation, env_settings
+from jointnlg.envs.settings import env_settings
+from jointnlg.envs.simulation import Simulation
 from jointnlg.experiments.episodes import play
 from jointnlg.experiments.folders import (
     RunSettings,

@@ -12,7 +12,7 @@ from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.corpora.tables import Tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import ReactionModel
-from jointnlg.envs.rendering import draw_dialogue
+from jointnlg.envs.rendering import draw_turns, turns_of
 from jointnlg.envs.reward import FACTORS
 from jointnlg.envs.simulation import Simulation
 from jointnlg.errors import SettingsError
@@ -80,7 +80,7 @@ def run_trial(packed: str, seed: int) -> Json:
         "instructions_per_turn": len(said) / sum(each.outcome.turns for each in episodes),
         "curve": summarise(history),
         "dialogues": {
-            "familiar" if familiar else "unfamiliar": draw_dialogue(first[familiar].log)
+            "familiar" if familiar else "unfamiliar": draw_turns(turns_of(first[familiar].log))
             for familiar in sorted(first)
         },
     }

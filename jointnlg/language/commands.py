@@ -1,13 +1,12 @@
-"""The lenient parser: from any text to commands that a follower can execute."""
+"""Commands that a follower can execute, and those that strictly parsed instructions give."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-from jointnlg.language.cleaning import clean
 from jointnlg.language.numbers import ORDINALS, read_number
-from jointnlg.language.parsing import Parser
-from jointnlg.language.space import DETAILS, Space, Tags
+from jointnlg.language.parsing import PLACES, Parser
+from jointnlg.language.space import DETAILS, Tags
 from jointnlg.language.speaking import Instruction, speak
+from jointnlg.language.words import Word
 
 _RELATIONS = ("end", "past", "along", "through", "into", "out")  # the first one given counts
 _COMMON_NOUNS = ("doorway", "room", "corridor")
@@ -18,19 +17,34 @@ _ROUGH = {"a": 1.0, "half a": 0.5, "a few": 3.0}
 class Target:
     """What a command leads to, as far as the words describe it."""
 
-    relation: str  # "to", "room" (by name), or one of _RELATIONS
+    relation: str  # "to", "room" (by name), "use", or one of _RELATIONS
     noun: str = ""
     bearing: str | None = None  # left, right, ahead, behind or a compass point
     rank: int | None = None  # 1 is the nearest
     back: bool = False  # it leads to where the follower has been
     onward: bool = False  # it is reached by going on
+    colour: str | None = None
+    beside: str | None = None  # the landmark that it is next to
+
+
+@dataclass(frozen=True)
+class Cue:
+    """What free text says of a place or a way, as in "to the blue hall on your left"."""
+
+    role: str  # to, past, before, at, along, towards, away, back, so or see
+    features: tuple[Word, ...]
+    side: str | None = None
+    rank: int | None = None  # -1 is the last
+    offset: int = 0  # steps past it or before it
 
 
 @dataclass(frozen=True)
 class Command:
-    """Turn or walk: which way, how much, and until what."""
+    """An action: which way, how much, and until what."""
 
-    action: str  # "turn" or "walk"
+    # turn, walk, use (a button or the trophy) or heed (the alarms). Free text also gives check
+    # and locate (statements of where one is, or the goal is) and ask (not understood).
+    action: str
     way: str | None  # left, right, behind or a compass point
     count: float | None  # quarter turns or steps
     until: Target | None
@@ -39,6 +53,8 @@ class Command:
     bare: bool
     length: int
     join: str
+    words: str
+    cues: tuple[Cue, ...] | None = None  # None if the strict parser read it
 
     @property
     def vague(self) -> bool:
@@ -51,7 +67,7 @@ def _amount(phrase: str) -> float:
     return _ROUGH.get(number) or read_number(number)
 
 
-def _target(instruction: Instruction, tags: Tags, space: Space) -> Target | None:
+def _target(instruction: Instruction, tags: Tags, parser: Parser) -> Target | None:
     values = instruction.values
     if "room" in values:
         return Target("room", values["room"])
@@ -69,7 +85,7 @@ def _target(instruction: Instruction, tags: Tags, space: Space) -> Target | None
     rank = ORDINALS.index(values["ordinal"]) + 1 if "ordinal" in values else None
     return Target(
         relation,
-        "doorway" if slot == "doorway" else space.synonyms.get(values[slot], values[slot]),
+        "doorway" if slot == "doorway" else parser.noun(values[slot]),
         bearing,
         1 if "nearest" in tags else rank,
         "back" in tags,
@@ -77,11 +93,37 @@ def _target(instruction: Instruction, tags: Tags, space: Space) -> Target | None
     )
 
 
-def command(instruction: Instruction, space: Space) -> Command:
+def _hunt_command(instruction: Instruction, parser: Parser) -> Command:
+    """The corpus has no reactions to these, so they count as detailed destinations."""
+    values, length = instruction.values, len(speak(instruction).split())
+    until = Target(
+        "use",
+        "button" if instruction.type == "press" else "trophy",
+        PLACES.get(values.get("place") or values.get("hue_place", "")),
+        colour=values.get("hue"),
+        beside=parser.noun(values["beside"]) if "beside" in values else None,
+    )
+    action = "heed" if instruction.type == "warn" else "use"
+    return Command(
+        action,
+        None,
+        None,
+        until,
+        "destination",
+        False,
+        length,
+        instruction.join,
+        speak(instruction),
+    )
+
+
+def command(instruction: Instruction, parser: Parser) -> Command:
     """What an instruction tells its hearer to do."""
+    if instruction.type in parser.space.hunt_types:
+        return _hunt_command(instruction, parser)
     values = instruction.values
-    tags = space.types[instruction.type].tags(instruction.wording)
-    until = _target(instruction, tags, space)
+    tags = parser.space.types[instruction.type].tags(instruction.wording)
+    until = _target(instruction, tags, parser)
     way: str | None = None
     if instruction.type == "direction":
         way = values["side"]
@@ -100,11 +142,5 @@ def command(instruction: Instruction, space: Space) -> Command:
         DETAILS.isdisjoint(tags),
         len(speak(instruction).split()),
         instruction.join,
+        speak(instruction),
     )
-
-
-@lru_cache(maxsize=8192)
-def understand(text: str, parser: Parser) -> tuple[Command, ...]:
-    """The commands in a text, or none. Unlike the strict parser, it passes over politeness."""
-    instructions = parser.parse(text) or parser.parse(clean(text)) or ()
-    return tuple(command(instruction, parser.space) for instruction in instructions)

@@ -18,6 +18,14 @@ from jointnlg.language.space import (
 from jointnlg.language.speaking import FIRST, Instruction
 
 _UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
+COLOURS = ("red", "blue", "green", "yellow", "white", "black", "orange", "purple")
+PLACES = {
+    "in front of you": "ahead",
+    "on the left": "left",
+    "on the right": "right",
+    "in the middle": "middle",
+}
+_OWN_WORDS = ("doorway", "corridor", "room", "junction", "corner")  # that the speaker needs
 _JOIN = re.compile(r"(\. )?(and )?(then )?")
 _Step = tuple[Variant, re.Pattern[str] | None]
 
@@ -29,6 +37,23 @@ def normalise(text: str) -> str:
     return " ".join(text.split()).removesuffix(".").rstrip()
 
 
+def as_spoken(name: str) -> str:
+    """A name as it is in a normalised sentence."""
+    return " ".join(word for word in normalise(name).split() if word != ".")
+
+
+def name_fault(name: str) -> str | None:
+    """Why a room or a landmark cannot have this name, if it cannot."""
+    if name != as_spoken(name) or not re.search(r"\w", name):
+        return f"the name {name!r} must be words in lower case."
+    if name in _OWN_WORDS:
+        return (
+            f"the name {name!r} already stands for any {name}. "
+            f"Give it a word more, as in 'main {name}'."
+        )
+    return None
+
+
 def _any_of(words: Iterable[str]) -> str:
     ordered = sorted({normalise(word) for word in words}, key=lambda word: (-len(word), word))
     return f"(?:{'|'.join(map(re.escape, ordered))})"
@@ -36,10 +61,16 @@ def _any_of(words: Iterable[str]) -> str:
 
 def slot_patterns(space: Space, things: Iterable[str], rooms: Iterable[str]) -> Mapping[str, str]:
     """A regular expression for the values of each slot. Every one is a closed set."""
-    nouns = space.nouns
-    quality = f"(?:{_any_of(nouns['adjective'])} ){{0,2}}"
+    things, rooms = set(things), set(rooms)
+    nouns = {  # a world's own name for something loses its usual meaning
+        kind: [word for word in words if word not in (things if kind == "room" else rooms | things)]
+        for kind, words in space.nouns.items()
+    }
+    quality = f"(?:{_any_of(space.nouns['adjective'])} ){{0,2}}"
     areas = [*nouns["area"], *nouns["corridor"]]
     thing = quality + _any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
+    if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
+        thing = f"(?!{_any_of(taken)} ){thing}"
     return {
         "side": "left|right",
         "via_side": "left|right",
@@ -55,6 +86,10 @@ def slot_patterns(space: Space, things: Iterable[str], rooms: Iterable[str]) -> 
         "room": _any_of([*nouns["room"], *rooms]),
         "thing": thing,
         "via": thing,
+        "beside": thing,
+        "hue": _any_of(COLOURS),
+        "place": _any_of(PLACES),
+        "hue_place": _any_of(PLACES),
     }
 
 
@@ -62,9 +97,13 @@ class Parser:
     """Parses with a space, and with any further names that a world has for things and rooms."""
 
     def __init__(self, space: Space, things: Iterable[str] = (), rooms: Iterable[str] = ()) -> None:
-        self.space = space
-        self._slots = slot_patterns(space, things, rooms)
+        self.space, self.things, self.rooms = space, frozenset(things), frozenset(rooms)
+        self._slots = slot_patterns(space, self.things, self.rooms)
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
+
+    def noun(self, words: str) -> str:
+        """What the world calls it."""
+        return words if words in self.things else self.space.synonyms.get(words, words)
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
         """The instructions of a turn, or ``None`` unless every word belongs to one."""

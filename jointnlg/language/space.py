@@ -20,6 +20,9 @@ DETAILS = frozenset({"extent", "position", "order"})
 
 # What content selection can ask for: nothing, one of those details, or a room's name.
 CONTENTS = (ABSENT, "extent", "position", "order", "name")
+# What a reference to a button can hold.
+REFERENCES = (ABSENT, "colour", "landmark", "position", "colour landmark", "colour position")
+_ATTRIBUTES = ("colour", "landmark", "position")
 
 Tags = frozenset[str]
 Wording = tuple[str, ...]  # one variant's name for each constituent of a type
@@ -27,7 +30,9 @@ NO_TAGS: Tags = frozenset()
 
 
 def contents_of(tags: Tags) -> Tags:
-    """Which of ``CONTENTS`` a finished wording with these tags delivers."""
+    """Which of ``CONTENTS`` or ``REFERENCES`` a finished wording with these tags delivers."""
+    if "colour" in tags or "landmark" in tags:
+        return frozenset({" ".join(name for name in _ATTRIBUTES if name in tags)})
     return tags.intersection(CONTENTS) or frozenset({ABSENT})
 
 
@@ -137,6 +142,7 @@ class Space:
         self.definition = definition
         self.nouns: Mapping[str, Sequence[str]] = definition["nouns"]
         self.assumed: Mapping[str, float] = definition["assumed"]
+        self.hunt_types = tuple(definition["hunt"])
         self.types = {
             name: InstructionType(
                 name, [Constituent(part, self._variants(groups)) for part, groups in parts.items()]
@@ -158,6 +164,17 @@ class Space:
                     Condition.read(group.get("true_if", "")),
                 )
         return variants
+
+    @property
+    def is_for_hunts(self) -> bool:
+        return "press" in self.types
+
+    @cached_property
+    def for_hunts(self) -> "Space":
+        """With the types that the corpus lacks: press, take and warn."""
+        return Space(
+            self.definition | {"types": self.definition["types"] | self.definition["hunt"]}
+        )
 
     @cached_property
     def checksum(self) -> str:

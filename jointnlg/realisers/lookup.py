@@ -1,6 +1,8 @@
 """The questions that a dialogue puts to any realiser, with the answers kept."""
 
 import heapq
+import math
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from jointnlg.language.space import InstructionType, Tags, Wording
@@ -15,6 +17,26 @@ def _keep(store: dict[Any, T], key: object, answer: T) -> T:
         store.clear()
     store[key] = answer
     return answer
+
+
+class WithEvenTypes:
+    """A realiser, and even odds for the variants of further types that no corpus has."""
+
+    def __init__(self, realiser: Realiser, even: Mapping[str, InstructionType]) -> None:
+        self._realiser, self._even = realiser, even
+
+    def probability(self, kind: str, wording: Wording, context: Context) -> float:
+        if kind not in self._even:
+            return self._realiser.probability(kind, wording, context)
+        return 1 / math.prod(len(part.variants) for part in self._even[kind].constituents)
+
+    def next_distribution(
+        self, kind: str, prefix: Wording, context: Context
+    ) -> Mapping[str, float]:
+        if kind not in self._even:
+            return self._realiser.next_distribution(kind, prefix, context)
+        variants = self._even[kind].constituents[len(prefix)].variants
+        return dict.fromkeys(variants, 1 / len(variants))
 
 
 class Lookup:

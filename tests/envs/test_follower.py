@@ -9,7 +9,7 @@ from jointnlg.corpora.tables import builtin_tables
 from jointnlg.envs.follower import Follower, FollowerSettings
 from jointnlg.envs.readings import readings
 from jointnlg.envs.view import View
-from jointnlg.language.commands import understand
+from jointnlg.language.lenient import understand
 
 
 def view(*where):

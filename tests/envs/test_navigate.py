@@ -17,7 +17,7 @@ from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.readings import candidates
 from jointnlg.envs.view import View
 from jointnlg.errors import SettingsError
-from jointnlg.language.commands import understand
+from jointnlg.language.lenient import understand
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.realisers.protocol import Context
 

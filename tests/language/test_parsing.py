@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.language.cleaning import clean, is_movement_command
-from jointnlg.language.commands import understand
+from jointnlg.language.lenient import understand
 from jointnlg.language.numbers import read_number, say_number
 from jointnlg.language.space import SLOT
 from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak, speak_turn, template

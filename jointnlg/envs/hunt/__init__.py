@@ -1,0 +1,1 @@
+"""GIVE's treasure hunt: buttons, doors, alarms, a safe and a trophy."""

@@ -1,0 +1,1 @@
+"""Users' own worlds: drawn grids and SAIL's maps."""

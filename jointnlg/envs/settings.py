@@ -1,0 +1,78 @@
+"""An environment's settings, from a name, a settings file or a world file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from jointnlg.envs.follower import FollowerSettings
+from jointnlg.envs.hunt.generator import HuntSettings
+from jointnlg.envs.maps.plan import Plan
+from jointnlg.envs.maps.reading import is_world, read_plan
+from jointnlg.envs.reward import RewardSettings
+from jointnlg.envs.spatial import WorldSettings
+from jointnlg.settings import Settings, Source, read_toml, resolve, validate
+from jointnlg.storage import read_text
+
+NAVIGATE, HUNT = "navigate", "treasure-hunt"
+
+
+class EnvSettings(Settings):
+    kind: Literal["navigate", "treasure-hunt"] = "navigate"
+    turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
+    enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
+    high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
+        ("readings", "unfamiliar", "failure"), description="what makes the information need high"
+    )
+    map: str = Field("", description="a world file or its text, in place of generated worlds")
+    world: WorldSettings = WorldSettings()
+    hunt: HuntSettings = HuntSettings()
+    follower: FollowerSettings = FollowerSettings()
+    reward: RewardSettings = RewardSettings()
+
+    @property
+    def plan(self) -> Plan | None:
+        return read_plan(self.map, "the setting `map`") if self.map else None
+
+    @model_validator(mode="after")
+    def _map_suits_kind(self) -> Self:
+        if (plan := self.plan) and _kind_of(plan) != self.kind:
+            raise ValueError(f"the map is for kind = {_kind_of(plan)!r}, and not {self.kind!r}.")
+        return self
+
+
+def _kind_of(plan: Plan) -> str:
+    return NAVIGATE if plan.puzzle is None else HUNT
+
+
+def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
+    """The settings hold the world's text, so that a run needs nothing outside its folder."""
+    text = read_text(path)
+    return settings.changed(kind=_kind_of(read_plan(text, str(path))), map=text)
+
+
+def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None) -> EnvSettings:
+    """A world file changes only the map of the ``usual`` settings."""
+    if isinstance(source, EnvSettings):
+        return source
+    usual, folder, origin = usual or EnvSettings(), Path(), "environment settings"
+    if source in (NAVIGATE, HUNT):
+        return EnvSettings().changed(kind=source)
+    if not isinstance(source, Mapping):
+        path = Path(source)
+        if not path.is_file():
+            return resolve(source, {NAVIGATE: EnvSettings, HUNT: EnvSettings}, "environment")
+        if path.suffix.lower() != ".toml" and (
+            path.suffix == ".world" or is_world(read_text(path))
+        ):
+            return with_world(usual, path)
+        source, folder, origin = read_toml(path), path.parent, str(path)
+    values = {"kind": usual.kind, **source}
+    if isinstance(named := values.get("map"), str | os.PathLike) and named:
+        inline = is_world(str(named))
+        text = str(named) if inline else read_text(folder / named)
+        plan = read_plan(text, f"{origin}: map" if inline else str(folder / named))
+        values = {"kind": _kind_of(plan), **source, "map": text}
+    return validate(EnvSettings, values, origin)

@@ -1,0 +1,73 @@
+"""Directions from one place to another, checked on a follower before they are given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.speaking import rehearse
+from jointnlg.envs.dialogue import Exchange
+from jointnlg.envs.game import Game
+from jointnlg.envs.maps.plan import Plan
+from jointnlg.envs.rendering import Turn, draw_map
+from jointnlg.envs.world import COMPASS, Pose, Task
+from jointnlg.errors import SettingsError
+from jointnlg.language.parsing import as_spoken
+from jointnlg.language.speaking import FIRST, speak_turn
+from jointnlg.storage import write_atomically
+
+_TURNS_PER_LEG = 50  # what the follower asks about is dropped, so turns are free
+
+
+@dataclass(frozen=True)
+class Directions:
+    instructions: Sequence[str]  # a sentence or a few for each turn
+    facing: str  # at the start
+    map: str  # as text, with the way marked
+
+
+def directions(
+    agent: HierarchicalAgent,
+    plan: Plan,
+    task: Task,
+    familiar: bool,
+    seed: int,
+    picture: Path | None,
+) -> Directions:
+    game, turns = Game(task, _TURNS_PER_LEG), []
+    for turn in rehearse(agent, agent.env, game, familiar, Random(seed)):
+        if done := [each for each in turn if each.reaction in ("perform", "astray")]:
+            turns.append(done)
+    if not agent.env.dialogue.game.arrived:
+        raise SettingsError("the policy found no clear directions. Train it for more episodes.")
+    sentences = [_as_typed(_words(turn), plan) for turn in turns]
+    trail = _trail(game, "".join(each.moves for turn in turns for each in turn))
+    if picture is not None:
+        from jointnlg.envs.pictures import as_png, draw_game
+
+        write_atomically(picture, as_png(draw_game(game, Turn(" ".join(sentences), ()), trail)))
+    drawn = draw_map(game, [pose.cell for pose in trail])
+    return Directions(sentences, COMPASS[task.start.heading], drawn)
+
+
+def _trail(game: Game, moves: str) -> list[Pose]:
+    trail = [game.pose]
+    for move in moves:
+        trail.append(game.world.walk(trail[-1], move))
+    return trail
+
+
+def _words(turn: Sequence[Exchange]) -> str:
+    first, *rest = (exchange.said.instruction for exchange in turn)
+    return speak_turn([replace(first, join=FIRST), *rest])
+
+
+def _as_typed(sentence: str, plan: Plan) -> str:
+    """With the world's names as its file spells them."""
+    typed = {as_spoken(name): name for name in plan.spellings}
+    names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
+    if not names:
+        return sentence
+    return re.sub(rf"(?<= )(?:{names})(?=[ ,.])", lambda found: typed[found[0]], sentence)

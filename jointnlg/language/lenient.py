@@ -1,0 +1,238 @@
+"""The lenient parser: from any text to commands that a follower can execute.
+
+It tries the strict parser first, on the whole text and then on each sentence.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from jointnlg.language.clauses import Clause, clauses
+from jointnlg.language.cleaning import clean
+from jointnlg.language.commands import Command, Cue, Target, command
+from jointnlg.language.parsing import COLOURS, Parser
+from jointnlg.language.speaking import FIRST
+from jointnlg.language.words import Word, lexicon
+
+_SENTENCE_END = re.compile(r"[.!?;](?!\d)|\n")
+_COMPASS = ("north", "east", "south", "west")
+_ENDS = ("to", "past", "before")  # roles that say where a walk stops
+
+
+@lru_cache(maxsize=8192)
+def understand(text: str, parser: Parser) -> tuple[Command, ...]:
+    """The commands in a text, or none."""
+    if found := _strictly(text, parser):
+        return found
+    commands: list[Command] = []
+    for sentence in filter(str.strip, _SENTENCE_END.split(text)):
+        for each in _strictly(sentence, parser) or loosely(sentence, parser):
+            commands.append(replace(each, join="sentence") if commands else each)
+    return tuple(commands)
+
+
+def _strictly(text: str, parser: Parser) -> tuple[Command, ...]:
+    instructions = parser.parse(text) or parser.parse(clean(text)) or ()
+    return tuple(command(instruction, parser) for instruction in instructions)
+
+
+@lru_cache(maxsize=8192)
+def loosely(sentence: str, parser: Parser) -> tuple[Command, ...]:
+    found = clauses(list(lexicon(parser).read(sentence)))
+    return tuple(each for clause in found for each in _commands(clause))
+
+
+def _shapes(cue: Cue) -> set[str]:
+    return {word.meaning for word in cue.features if word.kind == "shape"}
+
+
+def _first(cue: Cue, kind: str) -> Word | None:
+    return next((word for word in cue.features if word.kind == kind), None)
+
+
+def _settled(cue: Cue, clause: Clause) -> Cue:
+    """With one of the roles that the follower knows, and colours joined to their nouns."""
+    features: list[Word] = []
+    for word in cue.features:
+        looks = features[-1].names if features and features[-1].kind == "look" else ()
+        both = tuple(name for name in word.names if name in looks)
+        if looks and word.kind == "thing":  # "the black easel"
+            features[-1] = word
+        elif both:  # "red brick"
+            features[-1] = word._replace(names=both)
+        else:
+            features.append(word)
+    role, kinds = cue.role, {word.kind for word in features}
+    if "picture" in kinds or ("look" in kinds and role != "so"):
+        features = [word for word in features if word[:2] != ("shape", "wall")]
+    is_hall = bool(kinds & {"look", "picture"} or _shapes(cue) & {"hall", "long", "short"})
+    stops = "thing" in kinds or bool(_shapes(cue) & {"junction", "corner", "end", "tee", "dead"})
+    if role in ("along", "on", "into", "through", ""):
+        role = "along" if is_hall and not (stops and role in ("into", "on")) else "to"
+        if clause.verb in ("be", "see"):
+            role = "so"
+    elif role in ("until", "beside"):
+        role = "to"
+    return replace(cue, role=role, features=tuple(features))
+
+
+def _target(clause: Clause) -> tuple[Cue, Target] | None:
+    """A doorway or a room, which is reached as the strict parser's would be."""
+    for cue in clause.cues:
+        shapes, room = _shapes(cue), _first(cue, "room")
+        if cue.role in ("at", "from", "away", "back", "so", "see", "until", "past"):
+            continue
+        described = Target("to", "doorway", cue.side, cue.rank if (cue.rank or 0) > 0 else None)
+        if "doorway" in shapes:
+            crossing = cue.role not in ("to", "towards")
+            return cue, replace(described, relation="through" if crossing else "to")
+        if room and cue.role != "out":
+            return cue, Target("room", room.meaning)
+        if room or "room" in shapes:
+            return cue, replace(
+                described, relation="out" if cue.role == "out" else "into", noun="room"
+            )
+        if "hall" in shapes and cue.role in ("into", "out") and len(cue.features) == 1:
+            return cue, replace(described, relation=cue.role, noun="corridor")
+    return None
+
+
+def _control(clause: Clause) -> Target | None:
+    words = [word for cue in clause.cues for word in cue.features]
+    noun = next(
+        (w.meaning for w in words if w[:2] in (("shape", "button"), ("shape", "trophy"))), None
+    )
+    if clause.verb in ("be", "see", "turn", "face") or not (noun or clause.verb == "press"):
+        return None
+    if noun == "button" and clause.verb not in ("press", ""):
+        return None
+    beside = next((w.names[0] for w in words if w.kind == "thing" and w.names), None)
+    beside = beside or next((w.meaning for w in words if w[:2] == ("shape", "doorway")), None)
+    return Target(
+        "use",
+        noun or "button",
+        next((cue.side for cue in clause.cues if cue.side), clause.way),
+        colour=next((w.meaning for w in words if w.meaning in COLOURS), None),
+        beside=None if noun == "trophy" else beside,
+    )
+
+
+def _cues(clause: Clause) -> list[Cue]:
+    cues: list[Cue] = []
+    for cue in (_settled(cue, clause) for cue in clause.cues if cue.role != "from"):
+        things = [word for word in cue.features if word.kind == "thing"]
+        if (
+            cue.role in ("past", "before")
+            and cues
+            and cues[-1].rank
+            and not _first(cues[-1], "thing")
+        ):
+            cue = replace(cue, offset=cues.pop().rank or 0)  # "the second junction after the lamp"
+        if cue.role == "past" and len(things) > 1:
+            cues += [replace(cue, features=(word,)) for word in things]
+        else:
+            cues.append(cue)
+    return cues
+
+
+def _commands(clause: Clause) -> Iterator[Command]:
+    stating = clause.verb in ("be", "see")
+    if any("alarm" in _shapes(cue) for cue in clause.cues) and (
+        clause.negated or stating or not clause.verb
+    ):
+        yield _command(clause, "heed")
+    elif clause.negated:
+        return
+    elif control := _control(clause):
+        yield _command(clause, "use", until=control)
+    elif stating:
+        roles = ("at", "so") if clause.names_goal else ("at",)
+        cues = [replace(c, role="to") if c.role in roles else c for c in _cues(clause)]
+        if cues:
+            yield _command(clause, "locate" if clause.names_goal else "check", cues)
+    elif clause.verb not in ("turn", "face") and (found := _target(clause)):
+        yield from _passage(clause, *found)
+    elif clause.lost and clause.way in (None, "ahead"):
+        yield _command(clause, "ask")
+    else:
+        yield from _movement(clause, _cues(clause))
+
+
+def _command(
+    clause: Clause,
+    action: str,
+    cues: Sequence[Cue] = (),
+    way: str | None = None,
+    until: Target | None = None,
+) -> Command:
+    """Its type, and whether it is bare, are those of the nearest thing in the generation space."""
+    count, kind = None, "destination"
+    if action == "turn":
+        count = None if clause.angle is None else clause.angle / 90
+        kind = "direction" if way in ("left", "right") else "orientation"
+    elif action == "walk" and until:
+        kind = "destination" if until.relation in ("to", "room") else "path"
+    elif action == "walk" and (clause.count is not None or not cues):
+        count, kind = clause.count, "straight"
+    detailed = count is not None or action == "use" or (action == "turn" and way in _COMPASS)
+    detailed |= any(c.side or c.rank or len(c.features) > 1 or "end" in _shapes(c) for c in cues)
+    return Command(
+        action, way, count, until, kind, not detailed, clause.length, FIRST, "", (*cues,)
+    )
+
+
+def _passage(clause: Clause, cue: Cue, target: Target) -> Iterator[Command]:
+    """Through a doorway or to a room, with what is said to come before and after."""
+    way, cues = clause.way, _cues(clause)
+    if way in ("left", "right") and not cue.side:
+        yield _command(clause, "turn", [each for each in cues if each.role == "at"], way)
+    elif way in _COMPASS and not cue.side:
+        target = replace(target, bearing=way)
+    things = [
+        word for each in cues if each.role == "to" for word in each.features if word.kind == "thing"
+    ]
+    yield _command(
+        clause, "walk", [_settled(cue, clause)], until=replace(target, back=way == "behind")
+    )
+    if things and target.relation == "room":
+        yield _command(clause, "walk", [Cue("to", (things[0],))])
+
+
+def _movement(clause: Clause, cues: list[Cue]) -> Iterator[Command]:
+    """A turn, a walk, or the one and then the other."""
+    verb, way, measured = clause.verb, clause.way, clause.count is not None or clause.far
+    spins = verb in ("turn", "face") and not measured
+    turning = verb in ("turn", "face") or way not in (None, "ahead", "behind") or clause.angle
+    if spins and not (way and any(cue.role == "until" for cue in clause.cues)):
+        cues = [replace(cue, role="towards") if cue.role == "to" else cue for cue in cues]
+    elif not turning and verb and cues and cues[-1].role == "at" and not measured:
+        cues[-1] = replace(cues[-1], role="to")  # "go on, and stop at the lamp"
+    ends = [cue for cue in cues if cue.role in _ENDS]
+    if turning and not measured and all(cue.role != "to" for cue in ends):
+        ends = []  # "turn left after the lamp"
+    if clause.far and not ends:
+        ends = [Cue("to", (Word("shape", "end"),))]
+    before = [cue for cue in cues if cue not in ends]
+    if turning:
+        understood = way or before or not clause.puzzling
+        yield _command(clause, "turn" if understood else "ask", before, way)
+        if ends or measured or (verb == "go" and way in _COMPASS):
+            yield _command(clause, "walk", ends, "ahead")
+        return
+    if places := [cue for cue in before if cue.role in ("at", "back", "so")]:
+        facing = any(cue.role != "at" for cue in places)
+        yield _command(clause, "turn" if facing else "locate", places)
+        way = way or ("ahead" if facing else None)
+    rest = [cue for cue in before if cue not in places] + ends
+    if verb == "leave" and not rest:
+        yield _command(clause, "walk", until=Target("out", "room"))
+    elif (
+        measured
+        or clause.way
+        or (rest if verb else ends and rest[0] not in ends)
+        or (not verb and any(cue.role in ("to", "until") for cue in clause.cues))
+    ):
+        yield _command(clause, "walk", rest, way)
+    elif verb == "go" or (verb and clause.puzzling):
+        yield _command(clause, "ask" if clause.puzzling else "walk", (), way)

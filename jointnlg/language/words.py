@@ -1,0 +1,105 @@
+"""From typed text to the lenient parser's words: synonyms merged, and small typos put right."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from jointnlg.language.numbers import NUMBER, read_number
+from jointnlg.language.parsing import Parser
+
+UNKNOWN = "unknown"
+_TOKEN = re.compile(r"\d+\.\d+|\w+(?:'\w+)*|[.,;:!?\n]")
+_NUMBER = re.compile(rf"{NUMBER}(?= |$)")
+Phrase = tuple[str, ...]
+
+
+class Word(NamedTuple):
+    kind: str  # a table of lexicon.toml, "room", "number" or UNKNOWN
+    meaning: str
+    names: tuple[str, ...] = ()  # the things or floors that it can stand for
+
+
+def _tokens(text: str) -> list[str]:
+    tokens = _TOKEN.findall(text.lower().replace("\u2019", "'"))
+    return ["." if token in ";!?\n" else "," if token == ":" else token for token in tokens]
+
+
+@cache
+def _tables() -> dict[str, dict[str, list[str]]]:
+    tables = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
+    return {
+        kind: {meaning: re.split(r",\s+", words) for meaning, words in table.items()}
+        for kind, table in tables.items()
+    }
+
+
+class Lexicon:
+    """For one world's names."""
+
+    def __init__(self, parser: Parser) -> None:
+        words = {noun: Word("thing", noun, (noun,)) for noun in parser.space.nouns["thing"]}
+        words |= {name: Word("room", name) for name in parser.space.nouns["room"]}
+        for kind, table in _tables().items():
+            for meaning, phrases in table.items():
+                for phrase in phrases:
+                    words[phrase] = _word(kind, meaning, phrase, table, parser)
+        for name in sorted(parser.things):
+            words.setdefault(f"{name}s", Word("thing", name, (name,)))
+        words |= {name: Word("thing", name, (name,)) for name in parser.things}
+        words |= {name: Word("room", name) for name in parser.rooms}
+        self._phrases = {tuple(_tokens(phrase)): word for phrase, word in words.items()}
+        self._longest = max(map(len, self._phrases))
+        known = (token for phrase in self._phrases for token in phrase)
+        self._known = dict.fromkeys(sorted({*known, "two", "three", "four", "five", "seven"}))
+
+    def read(self, text: str) -> Iterator[Word]:
+        tokens, at = [self._corrected(token) for token in _tokens(text)], 0
+        while at < len(tokens):
+            sizes = range(min(self._longest, len(tokens) - at), 0, -1)
+            size = next((n for n in sizes if tuple(tokens[at : at + n]) in self._phrases), 0)
+            number = _NUMBER.match(" ".join(tokens[at : at + 7]))
+            if number and number[0].count(" ") >= size:
+                word, size = Word("number", str(read_number(number[0]))), number[0].count(" ") + 1
+            else:
+                word = self._phrases[tuple(tokens[at : at + size])] if size else Word(UNKNOWN, "")
+            yield word
+            at += size or 1
+
+    def _corrected(self, token: str) -> str:
+        """The nearest known word, if it is one slip away, or two in a long word."""
+        if token in self._known or not 3 <= len(token) <= 20 or _NUMBER.match(token):
+            return token
+        most, best = 1 + (len(token) > 7), token
+        for word in self._known:
+            if _could_be(word, token):
+                distance = OSA.distance(word, token, score_cutoff=most)
+                if distance <= most:
+                    most, best = distance - 1, word
+        return best
+
+
+def _could_be(word: str, typed: str) -> bool:
+    """A slip swaps letters, or keeps the first. Of three letters, one can only have been lost."""
+    if word[0] == typed[0] and len(word) > 3:
+        return True
+    return len(word) == len(typed) and sorted(word) == sorted(typed)
+
+
+def _word(
+    kind: str, meaning: str, phrase: str, table: Mapping[str, list[str]], parser: Parser
+) -> Word:
+    if kind == "look":
+        return Word(kind, phrase, tuple(floor for floor in table if phrase in table[floor]))
+    if kind == "thing":
+        return Word(kind, meaning, tuple(name for name in table[meaning] if name in parser.things))
+    return Word(kind, meaning)
+
+
+@lru_cache(maxsize=16)
+def lexicon(parser: Parser) -> Lexicon:
+    return Lexicon(parser)
