@@ -28,6 +28,11 @@ def scout():
 
 
 @pytest.fixture(scope="session")
+def sail():
+    return shared("sail")
+
+
+@pytest.fixture(scope="session")
 def rnnlg():
     return shared("rnnlg/data/original")
 

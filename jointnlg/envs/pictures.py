@@ -134,7 +134,7 @@ class _Canvas:
         if len(trail) > 1:
             points = [self.at(pose.cell) for pose in trail]
             self.pen.line(points, "#7db8dc", round(self.size / 8) + 1, "curve")
-        cell, heading = trail[-1]
+        cell, heading = self.game.tripped or self.game.pose
         arrow = [(0.38, 0.0), (-0.3, 0.3), (-0.12, 0.0), (-0.3, -0.3)]
         self.shape(cell, heading, arrow, _FOLLOWER, _PAPER)
 
@@ -148,11 +148,10 @@ class _Canvas:
 
 
 def draw_game(game: Game, turn: Turn | None, trail: Sequence[Pose] = ()) -> Image.Image:
-    """The follower is at the end of the trail, if there is one."""
     canvas = _Canvas(game)
     canvas.building()
     canvas.furniture()
-    canvas.follower(trail or [game.tripped or game.pose])
+    canvas.follower(trail)
     outcome = f"The follower {turn.outcome}." if turn and turn.reactions else ""
     canvas.caption(turn.words if turn else "", outcome)
     return canvas.image.reduce(_FINE)

@@ -38,6 +38,11 @@ class Clause:
     lost: bool = False  # that word is what it leads to
     length: int = 0
 
+    @property
+    def says_more(self) -> bool:
+        """Than its verb."""
+        return bool(self.cues or self.way or self.count or self.far)
+
 
 class _Reader:
     def __init__(self) -> None:
@@ -70,6 +75,8 @@ class _Reader:
                 self._describing = _next_verb(words[at : at + _LOOK_AHEAD]) in _STATING
             if word.kind == "verb":
                 self._verb(word.meaning)
+            elif word[:2] == ("unit", "stride") and before.kind not in ("number", "rank"):
+                self._verb("go")
             elif word.kind == "role":
                 self._preposition(word.meaning, before)
             elif word.kind == "side":
@@ -98,7 +105,7 @@ class _Reader:
         elif verb == "face" and clause.verb:
             self._pending, self._open = "towards", False
         else:
-            if clause.verb in ("go", *_STATING) and not (clause.cues or clause.way or clause.count):
+            if clause.verb in ("go", *_STATING) and not clause.says_more:
                 clause.verb = ""  # "keep going", "you will turn"
             if clause.verb or clause.way or (not stating and _has_subject(clause)):
                 self._begin()
@@ -203,7 +210,10 @@ class _Reader:
             return
         elif after[:2] == ("shape", "doorway"):
             self._rank = round(number)
-        elif counted or (before.kind in ("side", "verb") and clause.verb == "go"):
+        elif counted or _is_bare_count(clause, before, after):
+            if before[:2] == ("link", "pause") and not clause.verb and (clause.way or clause.count):
+                self._begin()
+                clause = self.clause
             if clause.verb == "turn" and after.kind != "unit" and word.kind == "count":
                 clause.angle = 90 * number
             elif clause.count is None and clause.verb not in (*_STATING, "face"):
@@ -235,6 +245,13 @@ def _is_counted(number: Word, noun: Word) -> bool:
     """As in "two steps" or "one alley"."""
     unit = noun.kind == "unit" or noun[:2] in (("shape", "hall"), ("shape", "junction"))
     return number.kind == "number" and unit
+
+
+def _is_bare_count(clause: Clause, before: Word, after: Word) -> bool:
+    """As in "go forward three" or "three forward"."""
+    if before.kind in ("side", "verb") and clause.verb == "go":
+        return True
+    return after.kind == "side" and not clause.verb and before.kind != "role"
 
 
 def _next_verb(words: Sequence[Word]) -> str | None:

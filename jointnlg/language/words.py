@@ -84,10 +84,10 @@ class Lexicon:
 
 
 def _could_be(word: str, typed: str) -> bool:
-    """A slip swaps letters, or keeps the first. Of three letters, one can only have been lost."""
-    if word[0] == typed[0] and len(word) > 3:
+    """A slip swaps letters, or keeps the first. A short word with a wrong one is another word."""
+    if word[0] == typed[0] and len(word) > 3 + (len(word) == len(typed)):
         return True
-    return len(word) == len(typed) and sorted(word) == sorted(typed)
+    return sorted(word) == sorted(typed)
 
 
 def _word(

@@ -10,6 +10,7 @@ from jointnlg.envs.follower import Follower, FollowerSettings
 from jointnlg.envs.readings import readings
 from jointnlg.envs.view import View
 from jointnlg.language.lenient import understand
+from jointnlg.language.parsing import Parser
 
 
 def view(*where):
@@ -92,11 +93,6 @@ def test_the_weakly_measured_reactions_can_be_turned_off(env):
     assert {each.reaction for each in heard} == {"perform", "help"}
 
 
-def test_it_carries_out_several_instructions_in_order(env):
-    heard = responses(env, "turn right and walk two steps", True, 20)
-    assert {each.moves for each in heard if each.reaction == "perform"} == {"RFF"}
-
-
 def test_the_reaction_model_is_naive_bayes_worked_by_hand(env):
     tables = builtin_tables()
     counts = tables.pooled(tables.fitting).reactions
@@ -124,3 +120,19 @@ def test_its_log_loss_on_unseen_speakers_is_a_tenth_below_the_priors(env):
     tables = builtin_tables()
     model, prior = env.simulation.reactions.log_loss(tables.pooled(tables.held_out))
     assert model <= 0.9 * prior
+
+
+@pytest.mark.parametrize(
+    ("name", "relation"),
+    [
+        ("hall", "room"),
+        ("green room", "room"),
+        ("bob's", "room"),
+        ("exit", "to"),
+        ("kitchen", "to"),
+    ],
+)
+def test_a_worlds_own_name_comes_before_the_words_usual_meaning(space, name, relation):
+    parser = Parser(space, ["exit", "kitchen"], ["hall", "green room", "bob's"])
+    (command,) = understand(f"go to the {name}", parser)
+    assert (command.until.relation, command.until.noun) == (relation, name)

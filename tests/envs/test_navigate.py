@@ -205,7 +205,7 @@ def test_composer_and_follower_round_trip_as_json(env, steps):
             [each.to_json() for each in (dialogue.game, dialogue.composer, dialogue.follower)]
         )
     )
-    composer = Composer(simulation, Game.from_json(game), follower["familiar"])
+    composer = Composer(simulation, Game.from_json(game), follower["familiar"], simulation.parser)
     composer.restore(draft)
     assert (composer.draft, composer.observe()) == (
         dialogue.composer.draft,
@@ -227,10 +227,10 @@ def test_rendering_shows_the_words():
 
 
 @pytest.mark.parametrize(
-    "world", [{"landmarks": {"exit": 1}}, {"unigram": {"hall": 1}}, {"unigram": {"lift": 1}}]
+    "world", [{"landmarks": {"doorway": 1}}, {"unigram": {"room": 1}}, {"unigram": {"lift": 1}}]
 )
 def test_a_name_that_means_something_else_is_refused(world):
-    with pytest.raises(SettingsError, match="already stands for"):
+    with pytest.raises(SettingsError, match=r"already stands for|both called"):
         NavigateEnv("hmm", {"world": world})
 
 

@@ -97,7 +97,7 @@ def test_a_game_round_trips_as_json():
 
 
 def test_the_map_shows_follower_goal_and_doorways():
-    lines = draw_map(task(0, 0, EAST), pose(0, 0, EAST)).splitlines()
+    lines = draw_map(Game(task(0, 0, EAST), 2)).splitlines()
     assert lines[1].startswith("##> 1 . ##2 . . ##")
     assert lines[2].startswith("##. a . + . . . ##")
     assert "4 office" not in lines[-2]

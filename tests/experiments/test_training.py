@@ -122,7 +122,7 @@ def test_it_fits_on_a_scout_clone(scout, tmp_path):
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_every_example_file_changes_the_run(path):
     argument = {path.parent.name.removesuffix("s"): path}
-    kind = tomllib.loads(path.read_text()).get("kind", "hmm")
+    kind = tomllib.loads(path.read_text()).get("kind") if "realiser" in argument else "hmm"
     usual = jointnlg.train(kind, episodes=5).evaluate(5)
     assert jointnlg.train(**({"realiser": kind} | argument), episodes=5).evaluate(5) != usual
 
