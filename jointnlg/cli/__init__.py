@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that ``--help`` is quick."""
 
+import io
 import sys
 
 import typer
@@ -29,6 +30,8 @@ app.add_typer(acts.app, name="acts")
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a user's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="jointnlg")
     except (JointNLGError, OSError) as error:

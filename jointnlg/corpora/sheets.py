@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -58,7 +59,7 @@ def _name(cell: str) -> str:
 
 
 def _text(value: object) -> str:
-    return "" if value is None else str(value).strip()
+    return "" if value is None else " ".join(unicodedata.normalize("NFC", str(value)).split())
 
 
 def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
@@ -83,7 +84,7 @@ def _below(
             )
         if any(map(str.strip, cells)) and [*map(_name, cells[: len(names)])] != names:
             found = dict(zip(names, cells, strict=False))
-            yield Row(place, {column: found.get(column, "").strip() for column in columns})
+            yield Row(place, {column: _text(found.get(column)) for column in columns})
 
 
 def _from_text(path: Path, text: str, required: Sequence[str], columns: Sequence[str]) -> list[Row]:

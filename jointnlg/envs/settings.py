@@ -1,6 +1,7 @@
 """An environment's settings, from a name, a settings file or a world file."""
 
 import os
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
@@ -47,6 +48,13 @@ def _kind_of(plan: Plan) -> str:
     return NAVIGATE if plan.puzzle is None else HUNT
 
 
+def _is_settings(text: str) -> bool:
+    try:
+        return bool(tomllib.loads(text))
+    except tomllib.TOMLDecodeError:
+        return False
+
+
 def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
     """The settings hold the world's text, so that a run needs nothing outside its folder."""
     text = read_text(path)
@@ -64,9 +72,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         path = Path(source)
         if not path.is_file():
             return resolve(source, {NAVIGATE: EnvSettings, HUNT: EnvSettings}, "environment")
-        if path.suffix.lower() != ".toml" and (
-            path.suffix == ".world" or is_world(read_text(path))
-        ):
+        if path.suffix.lower() != ".toml" and not _is_settings(read_text(path)):
             return with_world(usual, path)
         source, folder, origin = read_toml(path), path.parent, str(path)
     values = {"kind": usual.kind, **source}
