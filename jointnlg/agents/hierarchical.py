@@ -8,6 +8,7 @@ from random import Random
 from jointnlg.agents.hierarchy import Subtask, hierarchy
 from jointnlg.agents.hsmq import QTable, Row, Visit
 from jointnlg.agents.settings import HSMQSettings
+from jointnlg.envs.dice import weighted
 from jointnlg.envs.navigate import NavigateEnv, Observation
 from jointnlg.storage import Json
 
@@ -78,7 +79,7 @@ class HierarchicalAgent:
             visits = row.visits if (row := learner.table.rows.get(state)) else 0
             exploring = self._rng.random() * (self._exploration + visits) < self._exploration
             q = [0.0] * len(legal) if exploring else learner.table.values(state, legal)
-            action = self._rng.choices(legal, self._weights(q, info["prior"], surface))[0]
+            action = legal[weighted(self._rng, self._weights(q, info["prior"], surface))]
         if self._learning:
             learner.visits.append(Visit(state, legal, action, len(self._rewards["content"])))
         return action

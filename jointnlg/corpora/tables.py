@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class Counts:
         self.lines[instructions[0].type, "parsed"] += 1
         self.wordings.update((each.type, *each.wording) for each in instructions)
         if record.reaction is not None:
-            heard = command(replace(instructions[0], join=record.join), parser)
+            heard = command(instructions[0]._replace(join=record.join), parser)
             self.reactions[(*features(heard, heard.vague), record.reaction)] += 1
 
     def coverage(self, kind: str | None = None) -> tuple[int, float | None]:

@@ -33,6 +33,9 @@ class ResetOptions(Settings):
     task: InstanceOf[Task] | None = None  # in place of a generated one
 
 
+_NO_OPTIONS = ResetOptions()
+
+
 class GuidingEnv(gym.Env[Seen, Done], ABC):
     """``reset(seed=s)`` begins episode 0 of that seed, and a plain ``reset()`` the next episode."""
 
@@ -76,7 +79,8 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
         """The game, and what has been said."""
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Seen, Json]:
-        chosen, simulation = validate(ResetOptions, options or {}, "reset options"), self.simulation
+        simulation = self.simulation
+        chosen = validate(ResetOptions, options, "reset options") if options else _NO_OPTIONS
         super().reset(seed=seed)
         if seed is not None or self._seed is None:
             self._seed = int(self.np_random.integers(2**63)) if seed is None else seed

@@ -5,110 +5,62 @@ its constituents. The composer offers what is grammatical and true, and leaves t
 It plans a turn's later instructions from where the earlier ones are meant to lead.
 """
 
-from dataclasses import dataclass, replace
-from functools import cache
-from typing import NamedTuple
+from array import array
+from operator import getitem
 
 from pydantic import TypeAdapter
 
-from jointnlg.envs.content import SEVERAL, Option, Situation, need_of
-from jointnlg.envs.decisions import COUNTS, SAY, Menu
+from jointnlg.envs.content import SEVERAL, Situation, need_of
+from jointnlg.envs.decisions import COUNTS, SAY, Point, given
+from jointnlg.envs.draft import Draft, Said
 from jointnlg.envs.game import Game
 from jointnlg.envs.readings import rank_of, readings
 from jointnlg.envs.simulation import Simulation
-from jointnlg.envs.view import View
 from jointnlg.envs.world import Pose
 from jointnlg.language.commands import Command, command
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.language.parsing import Parser
 from jointnlg.language.space import (
     ABSENT,
-    CONTENTS,
     NO_TAGS,
-    Tags,
-    Wording,
+    SLOT,
     contents_of,
 )
-from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak
+from jointnlg.language.speaking import FIRST, JOINS, Instruction
 from jointnlg.metrics.alignment import repeated_share
 from jointnlg.storage import Json
 
-_JOIN_WORDS = {name: words.lower().strip(",. ").split() for name, words in JOINS.items()}
-
-
-class Said(NamedTuple):
-    """A finished instruction, with the decisions and the situation behind it."""
-
-    instruction: Instruction
-    words: str
-    start: Pose
-    end: Pose  # where it is meant to lead
-    level: str
-    detail: str  # what content selection asked for
-    given: Tags  # what the wording delivers
-    readings: str
-    need: str
-    repair: str
-    repeated: float | None  # the share of its words that were said lately
-
-    @property
-    def navigates(self) -> bool:
-        return self.level in ("low", "high")
-
-
-@dataclass(slots=True)
-class Draft:
-    """All that the composer knows besides the game."""
-
-    pose: Pose  # where the follower should be by now
-    visited: frozenset[int]
-    heeded: frozenset[int]
-    decision: str = "move"
-    trouble: str = ABSENT
-    failures: int = 0  # turns in a row
-    failed: Said | None = None
-    repair: str = ABSENT
-    left: int = 0  # instructions still to finish in this turn
-    join: str = FIRST
-    level: str = ABSENT
-    type: str = ABSENT
-    detail: str = ABSENT
-    wording: Wording = ()
-    tags: Tags = NO_TAGS
-    words: tuple[str, ...] = ()  # of the instruction so far
-    recent: tuple[tuple[str, ...], ...] = ()  # the words of the last few
-    again: tuple[str, str] | None = None
-    last_verb: str = ABSENT
-    last_given: str = ABSENT
-
-
-@cache
-def _given(tags: Tags) -> str:
-    found = contents_of(tags)
-    return next(iter(found)) if len(found) == 1 else "name" if "name" in found else "both"
+_JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
+_FEW = ("1", "2", "3+")
 
 
 class Composer:
+    """``menu`` holds what may be chosen next, and ``state`` the numbers of what ``observe`` gives.
+
+    Between two instructions, only the parts of ``state`` that a choice changes are written.
+    """
+
     def __init__(self, simulation: Simulation, game: Game, familiar: bool, parser: Parser) -> None:
-        self.parser = parser
-        self.space, self.vocabulary = simulation.space, simulation.vocabulary
+        self.space, self.vocabulary, self.parser = simulation.space, simulation.vocabulary, parser
         self.settings, self.game, self.familiar = simulation.settings, game, familiar
+        self._columns, self._numbers = self.vocabulary.column, self.vocabulary.value_number
+        self._needs = {
+            (failed, several): need_of(self.settings.high_need, familiar, failed, several)
+            for failed in (False, True)
+            for several in (False, True)
+        }
         self.draft = Draft(game.pose, game.visited, game.heeded)
         self._look()
 
     def begin_turn(self, trouble: str, failed: Said | None) -> None:
         """Take note of where the follower really is, and of what went wrong if anything did."""
-        draft = self.draft
-        draft.pose, draft.visited, draft.heeded = (
-            self.game.pose,
-            self.game.visited,
-            self.game.heeded,
-        )
+        draft, game = self.draft, self.game
+        draft.pose, draft.visited, draft.heeded = game.pose, game.visited, game.heeded
         draft.trouble, draft.failed = trouble, failed
         draft.failures = draft.failures + 1 if failed else 0
         if failed:
             draft.again, draft.last_verb = None, failed.instruction.wording[0]
-            draft.last_given = _given(failed.given)
+            draft.last_given = given(failed.given)
         draft.decision, draft.repair, draft.join, draft.type = "move", ABSENT, FIRST, ABSENT
         self._look()
 
@@ -118,57 +70,49 @@ class Composer:
 
     def _survey(self) -> None:
         game, draft = self.game, self.draft
-        self.view = View(game.world, draft.pose, draft.visited, draft.heeded)
+        self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
         goal_room = game.world.area(game.goal).name
         self.situation = Situation(self.view, game.route(draft.pose), goal_room, draft.again)
 
     def _look(self) -> None:
-        game, draft = self.game, self.draft
         self._survey()
-        self._recent = {word for words in draft.recent for word in words}
-        route = self.situation.route
-        # The turn in hand counts as spare until it is over.
-        spare = game.limit - game.turns + (draft.decision != "move") - route.legs
-        self._surroundings = (
-            "yes" if self.familiar else "no",
-            draft.trouble,
-            ("0", "1", "2+")[min(draft.failures, 2)],
-            route.leg,
-            ("1", "2", "3+")[min(route.legs, 3) - 1],
-            ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
-            ("1", "2", "3+")[min(route.effort, 3) - 1],
-            "short" if spare < 0 else "even" if spare < 2 else "ample",
-        )
-        self.menu = self._menu()
+        self._recent = set[str]().union(*self.draft.recent)
+        self.point: Point | None = None  # while an instruction is being worded
+        self._refresh()
 
-    @property
-    def option(self) -> Option:
-        return self.situation.options[self.draft.type]
+    def _refresh(self) -> None:
+        self._assess()
+        self._offer()
+        self.state = array("q", map(getitem, self._numbers.values(), self.observe()))
 
-    @property
-    def is_wording(self) -> bool:
-        return self.draft.decision == SAY
-
-    @property
-    def readings(self) -> str:
-        """Of the leg's landmark, until a decision makes the instruction about something else."""
-        draft = self.draft
+    def _assess(self) -> None:
+        """The readings are those of the leg's landmark, until a decision picks something else."""
+        draft, situation = self.draft, self.situation
         if draft.decision in ("detail", SAY):
-            return self.option.readings
-        if draft.level != "low":
-            return self.situation.readings
-        straight = self.situation.options.get("straight")
-        return straight.readings if straight else "one"
+            self.option = situation.option(draft.type)
+            self.readings = self.option.readings
+        elif draft.level != "low":
+            self.readings = situation.readings
+        else:
+            walks = "straight" in situation.levels
+            self.readings = situation.option("straight").readings if walks else "one"
+        self.need = self._needs[draft.failed is not None, self.readings in SEVERAL]
 
-    @property
-    def need(self) -> str:
-        failed, several = self.draft.failed is not None, self.readings in SEVERAL
-        return need_of(self.settings.high_need, self.familiar, failed, several)
+    def _offer(self) -> None:
+        draft = self.draft
+        if draft.decision != SAY:
+            self.menu = self.vocabulary.menu(draft.decision, self._choices(draft.decision))
+            return
+        enforced = draft.detail if self.settings.enforce_detail else None
+        self.point = self.vocabulary.point(
+            draft.type, len(draft.wording), draft.tags, self.option.facts, enforced
+        )
+        assert self.point.menu is not None
+        self.menu = self.point.menu
 
     def _types(self, repair: str) -> dict[str, str]:
         """The types on offer, with their levels. A repair binds only a turn's first instruction."""
-        levels = {name: option.level for name, option in self.situation.options.items()}
-        failed = self.draft.failed
+        levels, failed = self.situation.levels, self.draft.failed
         if failed is None or repair == ABSENT:
             return levels
         if repair == "switch":
@@ -182,64 +126,45 @@ class Composer:
         repeat = ("repeat",) if failed.start == self.draft.pose else ()
         return (*repeat, *(kind for kind in ("paraphrase", "switch") if self._types(kind)))
 
-    def _menu(self) -> Menu:
-        return self.vocabulary.menu(self.draft.decision, self._choices(self.draft.decision))
-
     def _choices(self, decision: str) -> tuple[str, ...]:
         draft = self.draft
-        choices: tuple[str, ...]
-        if decision == SAY:
-            kind, position, facts = (
-                self.space.types[draft.type],
-                len(draft.wording),
-                self.option.facts,
-            )
-            variants = kind.allowed(position, draft.tags, facts)
-            if self.settings.enforce_detail:
-                variants = tuple(
-                    v
-                    for v in variants
-                    if draft.detail in kind.details(position + 1, draft.tags | v.gives, facts)
-                )
-            choices = tuple([variant.name for variant in variants])
-        elif decision == "detail":
-            possible = self.space.types[draft.type].details(0, NO_TAGS, self.option.facts)
-            choices = tuple([name for name in CONTENTS if name in possible])
-        elif decision == "type":
-            choices = tuple(
-                [n for n, level in self._types(draft.repair).items() if level == draft.level]
-            )
-        elif decision == "level":
-            choices = tuple(sorted(set(self._types(draft.repair).values()), reverse=True))
-        elif decision == "move":
-            choices = ("navigate", "repair") if self._repairs() else ("navigate",)
-        elif decision == "repair":
-            choices = self._repairs()
-        else:
-            choices = COUNTS if decision == "count" else tuple(JOINS)
-        return choices
+        if decision == "detail":
+            return self.vocabulary.details(draft.type, self.option.facts)
+        if decision == "type":
+            return tuple([n for n, at in self._types(draft.repair).items() if at == draft.level])
+        if decision == "level":
+            return tuple(sorted({*self._types(draft.repair).values()}, reverse=True))
+        if decision == "move":
+            return ("navigate", "repair") if self._repairs() else ("navigate",)
+        if decision == "repair":
+            return self._repairs()
+        return COUNTS if decision == "count" else tuple(JOINS)
 
     def choose(self, choice: str) -> Said | None:
         """Take one of the menu's choices. Once it gives an instruction, go on or begin a turn."""
-        draft, decision = self.draft, self.draft.decision
-        if decision == SAY:
-            parts = self.space.types[draft.type].constituents
-            draft.tags |= parts[len(draft.wording)].variants[choice].gives
-            draft.wording += (choice,)
-            if choice != ABSENT:
-                draft.words += tuple(choice.format_map(self.option.values).split())
-            if len(draft.wording) == len(parts):
-                return self._finish(self._word())
-        elif choice == "repeat" and draft.failed is not None:
+        draft, point = self.draft, self.point
+        if point is None:
+            if choice != "repeat" or draft.failed is None:
+                self._decide(draft.decision, choice)
+                return None
             draft.repair, draft.decision, draft.left = choice, "count", 1
-            again = replace(draft.failed.instruction, join=FIRST)
-            return self._finish(
-                draft.failed._replace(instruction=again, repair=choice, need=self.need)
-            )
-        else:
-            self._decide(decision, choice)
-        self.menu = self._menu()
+            return self._finish(self._again(draft.failed))
+        self.point = point = point.onward.get(choice) or self.vocabulary.after(point, choice)
+        draft.tags, draft.wording = point.tags, (*draft.wording, choice)
+        if point.menu is None:
+            return self._finish(self._word())
+        self.menu = point.menu
+        self._show("decision", point.name)
+        if len(draft.wording) == 1:
+            self._show("last_verb", ABSENT)
+        if choice != ABSENT:
+            draft.words += tuple(choice.format_map(self.option.values).split())
+            self._show("given", point.given)
+            self._show("echo", self._echo())
         return None
+
+    def _show(self, variable: str, value: str) -> None:
+        self.state[self._columns[variable]] = self._numbers[variable][value]
 
     def _decide(self, decision: str, choice: str) -> None:
         draft = self.draft
@@ -250,22 +175,31 @@ class Composer:
         elif decision == "count":
             draft.left, draft.decision = int(choice), self._opening()
         elif decision == "join":
-            draft.join, draft.decision = choice, self._opening()
-            draft.words = tuple(_JOIN_WORDS[choice])
+            draft.join, draft.decision, draft.words = choice, self._opening(), _JOIN_WORDS[choice]
+            self._show("echo", self._echo())
         elif decision == "level":
             draft.level, draft.decision = choice, "type"
         elif decision == "type":
             draft.type, draft.decision = choice, "detail"
         else:
             draft.detail, draft.decision = choice, SAY
+            self._show("last_verb", draft.last_verb)
+        if decision != "move":
+            self._show("left" if decision == "count" else decision, choice)
+        if decision in ("level", "type"):
+            self._assess()
+            self._show("readings", self.readings)
+            self._show("need", self.need)
+        self._offer()
+        self._show("decision", self.point.name if self.point else draft.decision)
 
     def _opening(self) -> str:
         """The first decision of an instruction."""
         return "level"
 
     def _meant_end(self, meaning: Command) -> Pose:
-        ways = readings(meaning, self.view, True)
-        return self._best([self.game.world.walk(self.draft.pose, way) for way in ways])
+        walk, pose = self.game.world.walk, self.draft.pose
+        return self._best([walk(pose, way) for way in readings(meaning, self.view, True)])
 
     def _best(self, ends: list[Pose]) -> Pose:
         route = self.game.route
@@ -274,21 +208,31 @@ class Composer:
     def _ends_turn(self, said: Said) -> bool:
         return said.end.cell == self.game.goal
 
+    def _repeated(self, words: str, join: str) -> float | None:
+        self._words = (*_JOIN_WORDS.get(join, ()), *words.split())
+        return repeated_share(self._words, self._recent) if self.draft.recent else None
+
+    def _again(self, failed: Said) -> Said:
+        return failed._replace(
+            instruction=failed.instruction._replace(join=FIRST),
+            command=failed.command._replace(join=FIRST),
+            need=self.need,
+            repair="repeat",
+            repeated=self._repeated(failed.words, FIRST),
+        )
+
     def _word(self) -> Said:
         draft, option = self.draft, self.option
-        parts = zip(self.space.types[draft.type].constituents, draft.wording, strict=True)
-        slots = (slot for part, name in parts for slot in sorted(part.variants[name].slots))
-        values = {slot: option.values[slot] for slot in slots}
+        values = {slot: str(option.values[slot]) for slot in SLOT.findall("".join(draft.wording))}
         instruction = Instruction(draft.type, draft.wording, values, draft.join)
-        meaning = command(instruction, self.parser)
+        meaning = command(instruction, self.parser, draft.tags)
         if "ordinal" in values and option.referent and meaning.until:
-            values["ordinal"] = ORDINALS[
-                (rank_of(option.referent, meaning.until, self.view) or 1) - 1
-            ]
-            meaning = command(instruction, self.parser)
+            rank = rank_of(option.referent, meaning.until, self.view) or 1
+            values["ordinal"] = ORDINALS[rank - 1]
+            meaning = command(instruction, self.parser, draft.tags)
         return Said(
             instruction,
-            speak(instruction),
+            meaning,
             draft.pose,
             self._meant_end(meaning),
             draft.level,
@@ -297,34 +241,41 @@ class Composer:
             self.readings,
             self.need,
             draft.repair,
-            None,
+            self._repeated(meaning.words, draft.join),
         )
 
     def _finish(self, said: Said) -> Said:
         draft, instruction = self.draft, said.instruction
-        words = (*_JOIN_WORDS.get(instruction.join, ()), *said.words.split())
-        said = said._replace(repeated=repeated_share(words, self._recent) if draft.recent else None)
-        draft.recent = (*draft.recent, words)[-self.settings.reward.cas_memory :]
+        draft.recent = (*draft.recent, self._words)[-self.settings.reward.cas_memory :]
         draft.again = (instruction.type, self.situation.bearing)
-        draft.last_verb, draft.last_given = instruction.wording[0], _given(said.given)
+        draft.last_verb, draft.last_given = instruction.wording[0], given(said.given)
         draft.pose, draft.visited = said.end, self.game.visiting(draft.visited, said.end)
         draft.left = 0 if self._ends_turn(said) else draft.left - 1
         draft.failed, draft.repair, draft.level, draft.detail = None, ABSENT, ABSENT, ABSENT
         draft.wording, draft.tags, draft.words = (), NO_TAGS, ()
         return said
 
+    def _echo(self) -> str:
+        if not self.draft.recent:
+            return "no history"
+        share = repeated_share(self.draft.words, self._recent) if self.draft.words else 0.5
+        return "low" if share < 0.4 else "high" if share > 0.6 else "half"
+
     def observe(self) -> tuple[str, ...]:
         """The value of each of the vocabulary's variables."""
-        draft, decision = self.draft, self.draft.decision
-        if decision == SAY:
-            decision = self.space.types[draft.type].constituents[len(draft.wording)].name
-        echo = "half" if draft.recent else "no history"
-        if draft.recent and draft.words:
-            share = repeated_share(draft.words, self._recent)
-            echo = "low" if share < 0.4 else "high" if share > 0.6 else "half"
+        game, draft, route = self.game, self.draft, self.situation.route
+        # The turn in hand counts as spare until it is over.
+        spare = game.limit - game.turns + (draft.decision != "move") - route.legs
         return (
-            decision,
-            *self._surroundings,
+            self.point.name if self.point else draft.decision,
+            "yes" if self.familiar else "no",
+            draft.trouble,
+            ("0", "1", "2+")[min(draft.failures, 2)],
+            route.leg,
+            _FEW[min(route.legs, 3) - 1],
+            ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
+            _FEW[min(route.effort, 3) - 1],
+            "short" if spare < 0 else "even" if spare < 2 else "ample",
             self.readings,
             self.need,
             draft.repair,
@@ -334,10 +285,10 @@ class Composer:
             str(draft.left),
             draft.join,
             "first" if draft.join == FIRST and draft.decision != "join" else "later",
-            _given(draft.tags),
+            given(draft.tags),
             draft.last_given,
-            draft.last_verb if self.is_wording and not draft.wording else ABSENT,
-            echo,
+            draft.last_verb if self.point and not draft.wording else ABSENT,
+            self._echo(),
         )
 
     def to_json(self) -> Json:

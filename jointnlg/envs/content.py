@@ -1,9 +1,10 @@
 """What can truthfully be said at a pose: for each instruction type, its facts and values."""
 
 from collections.abc import Collection, Mapping
+from itertools import compress
 from typing import NamedTuple
 
-from jointnlg.envs.readings import candidates, natural_stops, rank_of
+from jointnlg.envs.readings import candidates, natural_stops
 from jointnlg.envs.route import Route
 from jointnlg.envs.view import DOORWAY, FORKS, Sight, View
 from jointnlg.envs.world import BEARINGS, COMPASS
@@ -35,7 +36,7 @@ class Option(NamedTuple):
 
     level: str  # "low" is step by step, and "high" by landmark
     facts: Tags  # what is so, and the slots that have a value
-    values: Mapping[str, str]
+    values: Mapping[str, str | None]
     readings: str = "one"
     referent: Sight | None = None
 
@@ -47,120 +48,141 @@ def option(
     readings: str = "one",
     referent: Sight | None = None,
 ) -> Option:
-    filled = {slot: value for slot, value in values.items() if value is not None}
-    true = frozenset([*filled, *(fact for fact, holds in facts.items() if holds)])
-    return Option(level, true, filled, readings, referent)
+    true = frozenset([*compress(values, values.values()), *compress(facts, facts.values())])
+    return Option(level, true, values, readings, referent)
 
 
 class Situation:
-    """The options at a pose on a route. ``again`` is the type that was last said, and its way."""
+    """The types on offer at a pose on a route, by level. An option is worked out when asked for.
+
+    ``again`` is the type that was last said, and its way.
+    """
 
     def __init__(
         self, view: View, route: Route, goal_room: str | None, again: tuple[str, str] | None
     ) -> None:
         self.view, self.route, self._again = view, route, again
         self.bearing = BEARINGS[(route.heading - view.pose.heading) % 4]
-        door = route.leg == "door"
-        target = next(
-            (s for s in view.sights if s.cell == route.target and (s.noun == DOORWAY) == door), None
-        )
-        in_view = target is not None and target in candidates(Target("to", target.noun), view)
-        self.referent = target if in_view else None
-        self.readings, self._facts, self._values = self._describe(self.referent)
-        options = {
-            "destination": self._destination(goal_room),
-            "direction": self._direction(),
-            "orientation": self._orientation(target),
-            "path": self._doorway_path() if door else self._corridor_path(),
-            "straight": self._straight(),
-        }
-        self.options = {name: each for name, each in options.items() if each is not None}
+        self._target = self.referent = None
+        for sight in view.sights:
+            if sight.cell == route.target and (sight.noun == DOORWAY) == (route.leg == "door"):
+                self._target = sight
+                break
+        self.readings, self._rivals = "out of sight", []
+        if self._target is not None and self._target.seen:
+            self._rivals = candidates(Target("to", self._target.noun), view)
+            if self._target in self._rivals:
+                self.referent = self._target
+                self.readings = "one" if len(self._rivals) == 1 else self._settled_by(self._target)
+        self._room = goal_room if goal_room != view.here.name else None
+        if self.referent and self.referent.been_there:  # "go back to" names where one has been
+            self._room = self.referent.beyond.name if self.referent.beyond else None
+        self.levels = self._levels()
+        self.options: dict[str, Option] = {}
+
+    def _levels(self) -> dict[str, str]:
+        route, sight, bearing, levels = self.route, self.referent, self.bearing, {}
+        ahead = bearing == "ahead"
+        if sight or self._unique(self._room) or self._runs_to_end():
+            levels["destination"] = "high"
+        if bearing in ("left", "right"):
+            levels["direction"] = "low"
+        elif route.leg == "turn" and ahead and sight and sight.forward == route.run:
+            levels["direction"] = "high"
+        if not ahead:
+            levels["orientation"] = "low"
+        if route.leg == "door":
+            if sight and sight.beyond:
+                levels["path"] = "high"
+        elif ahead and self.view.corridor and self.view.stop_after(0) <= route.run:
+            levels["path"] = "high"
+        # A step-by-step instruction is one move, so a way to the side takes a turn first.
+        if route.run and (ahead or (bearing == "behind" and route.run <= _BACKWARDS)):
+            levels["straight"] = "low"
+        return levels
+
+    def option(self, kind: str) -> Option:
+        if kind not in self.options:
+            self.options[kind] = _BUILDERS[kind](self)
+        return self.options[kind]
 
     def _side(self, toward: int | None) -> str | None:
         turn = 0 if toward is None else (toward - self.view.pose.heading) % 4
         return BEARINGS[turn] if turn % 2 else None
 
-    def _describe(
-        self, sight: Sight | None
-    ) -> tuple[str, dict[str, object], dict[str, str | None]]:
-        if sight is None:
-            return "out of sight", {}, {}
-        view, bare = self.view, Target("to", sight.noun)
-        bearing = BEARINGS[(sight.toward - view.pose.heading) % 4]
-        rivals, rank = candidates(bare, view), rank_of(sight, bare, view)
-        # A person can count things that are not level with each other, and in a room only along
-        # one side. The nearest needs no counting.
-        counted = [s for s in rivals if s.distance <= sight.distance]
-        in_line = [s for s in rivals if s.toward == sight.toward or not view.in_room]
-        ordinal = len(in_line) > 1 and counted == in_line[:rank] and len(counted) <= len(ORDINALS)
-        by_order = ordinal or counted == [sight]
-        by_position = candidates(Target("to", sight.noun, bearing), view) == [sight]
-        readings = ("both", "order", "position", "either")[2 * by_position + by_order]
+    def _countable(self, sight: Sight) -> bool:
+        """A person can count things that are not level, and in a room only along one side."""
+        if len(self._rivals) == 1:
+            return False
+        counted = [s for s in self._rivals if s.distance <= sight.distance]
+        in_line = [s for s in self._rivals if s.toward == sight.toward or not self.view.in_room]
+        rank = len({s.distance for s in counted})
+        return len(in_line) > 1 and counted == in_line[:rank] and len(counted) <= len(ORDINALS)
+
+    def _settled_by(self, sight: Sight) -> str:
+        nearest = sum(s.distance <= sight.distance for s in self._rivals) == 1
+        by_position = sum(s.toward == sight.toward for s in self._rivals) == 1
+        by_order = nearest or self._countable(sight)
+        return ("both", "order", "position", "either")[2 * by_position + by_order]
+
+    def _describe(self) -> tuple[dict[str, object], dict[str, str | None]]:
+        """The referent's facts and values."""
+        if (sight := self.referent) is None:
+            return {}, {}
+        turn = (sight.toward - self.view.pose.heading) % 4
         facts: dict[str, object] = {
             "can_go_on": sight.onward,
             "been_there": sight.been_there,
-            "is_nearest": rank == 1,
-            "is_ahead": bearing == "ahead",
-            "is_behind": bearing == "behind",
+            "is_nearest": sight.distance == self._rivals[0].distance,
+            "is_ahead": turn == 0,
+            "is_behind": turn == 2,
         }
         values = {
-            "side": self._side(sight.toward),
+            "side": BEARINGS[turn] if turn % 2 else None,
             "compass": COMPASS[sight.toward],
-            "ordinal": ORDINALS[0] if ordinal else None,  # settled once the rest has been said
+            # It is settled once the rest has been said.
+            "ordinal": ORDINALS[0] if self._countable(sight) else None,
         }
-        return "one" if rivals == [sight] else readings, facts, values
+        return facts, values
 
     def _unique(self, room: str | None) -> str | None:
-        return room if sum(area.name == room for area in self.view.world.areas) == 1 else None
+        return room if room in self.view.world.unique_rooms else None
 
     def _via(self) -> Sight | None:
         """The first landmark in the corridor that the route goes past."""
         passed = (s for s in self.view.sights if s.noun not in (DOORWAY, *FORKS))
         return next((s for s in passed if s.forward < self.route.run), None)
 
-    def _destination(self, goal_room: str | None) -> Option | None:
-        view, sight = self.view, self.referent
-        room = goal_room if goal_room != view.here.name else None
-        if sight is not None and sight.been_there:  # "go back to" must name where one has been
-            room = sight.beyond.name if sight.beyond else None
-        to_end = self.bearing == "ahead" and 0 < len(view.corridor) <= self.route.run
-        to_end = to_end and (sight is None or sight.onward) and not self._facts.get("been_there")
-        via = self._via() if to_end else None
-        values = self._values | {
-            "thing": sight.noun if sight else None,
-            "room": self._unique(room),
-            "corridor": "corridor" if to_end else None,
-            "via": via.noun if via else None,
-            "via_side": self._side(via.toward) if via else None,
-        }
-        if to_end and values.get("side"):  # a compass point could then be the way or the wall
-            values["corridor"] = None
-        if not (sight or values["room"] or values["corridor"]):
-            return None
-        facts = self._facts | {
-            "is_door": sight is not None and sight.noun == DOORWAY,
-            "is_beyond": sight and sight.beyond and sight.beyond.name == room,
-        }
+    def _runs_to_end(self) -> bool:
+        sight = self.referent
+        to_end = self.bearing == "ahead" and 0 < len(self.view.corridor) <= self.route.run
+        return to_end and (sight is None or (sight.onward and not sight.been_there))
+
+    def _destination(self) -> Option:
+        sight, (facts, values), to_end = self.referent, self._describe(), self._runs_to_end()
+        values["room"] = self._unique(self._room)
+        if to_end and (via := self._via()):
+            values["via"], values["via_side"] = via.noun, self._side(via.toward)
+        if to_end and not values.get("side"):  # a compass point could be the way or the wall
+            values["corridor"] = "corridor"
+        if sight:
+            values["thing"], facts["is_door"] = sight.noun, sight.noun == DOORWAY
+            facts["is_beyond"] = sight.beyond and sight.beyond.name == self._room
         return option("high", facts, values, self.readings, sight)
 
-    def _doorway_path(self) -> Option | None:
+    def _path(self) -> Option:
         sight, here = self.referent, self.view.here.kind
-        if sight is None or sight.beyond is None:
-            return None
-        values = self._values | {
-            "doorway": DOORWAY,
-            "area": sight.beyond.kind if sight.beyond.kind != DOORWAY else None,
-            "room": self._unique(sight.beyond.name),
-            "here": here if here != DOORWAY else None,
-        }
-        facts = self._facts | {"is_like_here": sight.beyond.kind == here}
+        if self.route.leg != "door" or sight is None or sight.beyond is None:
+            return self._corridor_path()
+        facts, values = self._describe()
+        values["doorway"], values["room"] = DOORWAY, self._unique(sight.beyond.name)
+        values["area"] = sight.beyond.kind if sight.beyond.kind != DOORWAY else None
+        values["here"] = here if here != DOORWAY else None
+        facts["is_like_here"] = sight.beyond.kind == here
         return option("high", facts, values, self.readings, sight)
 
-    def _corridor_path(self) -> Option | None:
-        view, run = self.view, self.route.run
-        if self.bearing != "ahead" or not view.corridor or view.stop_after(0) > run:
-            return None
-        via = self._via()
+    def _corridor_path(self) -> Option:
+        view, run, via = self.view, self.route.run, self._via()
         if via is not None and view.stop_after(via.forward) > run:
             via = None
         values = {
@@ -178,53 +200,55 @@ class Situation:
         }
         return option("high", facts, values)
 
-    def _direction(self) -> Option | None:
-        route, sight = self.route, self.referent
-        if side := self._side(route.heading):
-            again = self._again == ("direction", side)
-            return option("low", {"is_again": again}, {"side": side, "angle": _QUARTER})
-        if route.leg == "turn" and self.bearing == "ahead" and sight and sight.forward == route.run:
-            values = {"side": self._side(route.then), "angle": _QUARTER, "thing": sight.noun}
-            return option("high", {"is_ahead": True}, values, self.readings)
-        return None
+    def _direction(self) -> Option:
+        if self.bearing != "ahead" or self.referent is None:
+            again = self._again == ("direction", self.bearing)
+            return option("low", {"is_again": again}, {"side": self.bearing, "angle": _QUARTER})
+        values = {
+            "side": self._side(self.route.then),
+            "angle": _QUARTER,
+            "thing": self.referent.noun,
+        }
+        return option("high", {"is_ahead": True}, values, self.readings)
 
-    def _orientation(self, target: Sight | None) -> Option | None:
-        if self.bearing == "ahead":
-            return None
-        half = self.bearing == "behind"
-        faced = target is not None and target.toward == self.route.heading
+    def _orientation(self) -> Option:
+        half, target = self.bearing == "behind", self._target
         values = {
             "compass": COMPASS[self.route.heading],
             "angle": _HALF if half else _QUARTER,
-            "thing": target.noun if target and faced else None,
-            "side": self._side(self.route.heading),
+            "thing": target.noun if target and target.toward == self.route.heading else None,
+            "side": None if half else self.bearing,
         }
         again = self._again == ("orientation", self.bearing)
         return option("low", {"is_half_turn": half, "is_again": again}, values)
 
-    def _straight(self) -> Option | None:
-        """A step-by-step instruction is one move, so a way to the side takes a turn first."""
+    def _straight(self) -> Option:
         view, heading, run = self.view, self.route.heading, self.route.run
-        if not run or (self.bearing != "ahead" and (self.bearing != "behind" or run > _BACKWARDS)):
-            return None
-        cells = view.line(heading)
+        cells, ahead = view.line(heading), self.bearing == "ahead"
         reached = view.nouns_at(cells[run - 1], heading)
-        passed = (
-            {noun for cell in cells[: run - 1] for noun in view.nouns_at(cell, heading)}
-            if reached
-            else ()
-        )
+        for cell in cells[: run - 1]:
+            if reached and (passed := view.nouns_at(cell, heading)):
+                reached = [noun for noun in reached if noun not in passed]
         values = {
             "distance": say_steps(run),
-            "more": say_steps(run, more=True),
-            "compass": COMPASS[heading] if self.bearing == "ahead" else None,
-            "thing": next((noun for noun in reached if noun not in passed), None),
+            "more": say_steps(run, True),
+            "compass": COMPASS[heading] if ahead else None,
+            "thing": reached[0] if reached else None,
         }
         facts = {
-            "can_go_on": self.bearing == "ahead",
-            "is_behind": self.bearing == "behind",
+            "can_go_on": ahead,
+            "is_behind": not ahead,
             "is_end": run == len(cells),
-            "is_again": self.bearing == "ahead" and self._again == ("straight", "ahead"),
+            "is_again": ahead and self._again == ("straight", "ahead"),
         }
-        stops = natural_stops(view, heading)
-        return option("low", facts, values, "one" if len(stops) == 1 else "extent")
+        single = len(cells) == 1 or len(natural_stops(view, heading)) == 1
+        return option("low", facts, values, "one" if single else "extent")
+
+
+_BUILDERS = {
+    "destination": Situation._destination,
+    "direction": Situation._direction,
+    "orientation": Situation._orientation,
+    "path": Situation._path,
+    "straight": Situation._straight,
+}

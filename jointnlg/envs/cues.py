@@ -9,13 +9,6 @@ _SEATS = {"chair", "sofa", "barstool", "stool", "bench"}  # people call one by a
 _ALIKE, _DISTANT, _SLIGHT = 0.55, 0.3, 0.1  # against 1 for a feature that is not there
 
 
-def line(world: World, cell: Cell, heading: int) -> list[Cell]:
-    cells = []
-    while (after := world.step(cell, heading)) is not None:
-        cells.append(cell := after)
-    return cells
-
-
 def _hall(world: World, cell: Cell, heading: int) -> Hall | None:
     after = world.step(cell, heading)
     return None if after is None else world.halls.get((min(cell, after), max(cell, after)))
@@ -64,12 +57,12 @@ def _at(word: Word, world: World, pose: Pose) -> float:
 
 def _towards(word: Word, world: World, pose: Pose, near: float) -> float:
     """Of what lies in this heading. A floor further off than the first edge costs ``near``."""
-    cells = line(world, *pose)
+    cells = world.line(*pose)
     if word.meaning == "wall":
         return bool(cells)
     if word.meaning in ("long", "short"):
-        other = len(line(world, pose.cell, pose.heading ^ 2))
-        longest = max(len(line(world, pose.cell, heading)) for heading in range(4))
+        other = len(world.line(pose.cell, pose.heading ^ 2))
+        longest = max(len(world.line(pose.cell, heading)) for heading in range(4))
         if word.meaning == "long":
             return 0 if len(cells) == longest else _ALIKE if len(cells) > other else 1
         return 1 if not cells or len(cells) > other > 0 else 0 if other else _DISTANT

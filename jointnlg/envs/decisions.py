@@ -1,5 +1,7 @@
 """The names of all decisions, actions and observed variables, and their numbers."""
 
+from collections.abc import Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +10,14 @@ from numpy.typing import NDArray
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.envs.content import READINGS
 from jointnlg.envs.route import LEGS
-from jointnlg.language.space import ABSENT, CONTENTS, REFERENCES, Space
+from jointnlg.language.space import ABSENT, CONTENTS, NO_TAGS, REFERENCES, Space, Tags, contents_of
 from jointnlg.language.speaking import FIRST, JOINS
 from jointnlg.realisers.protocol import NEEDS
 
 SAY = "say"  # the decision in the name of an action that words a constituent
 COUNTS = ("1", "2", "3")
+# The type, the position, the tags so far, the facts, and the detail if the mask enforces one.
+_Key = tuple[str, int, Tags, Tags, str | None]
 
 
 class Menu(NamedTuple):
@@ -23,6 +27,25 @@ class Menu(NamedTuple):
     actions: tuple[int, ...]
     mask: NDArray[np.int8]
     uniform: tuple[float, ...]
+    choice_of: Mapping[int, str]  # by action
+
+
+@cache
+def given(tags: Tags) -> str:
+    """The detail that words with these tags give, as one of the variable's values."""
+    found = contents_of(tags)
+    return next(iter(found)) if len(found) == 1 else "name" if "name" in found else "both"
+
+
+class Point:
+    """A point in the wording of a type, under certain facts. Each is worked out once."""
+
+    __slots__ = ("given", "key", "menu", "name", "onward", "tags")
+
+    def __init__(self, key: _Key, name: str, menu: Menu | None) -> None:
+        self.key, self.name, self.tags, self.given = key, name, key[2], given(key[2])
+        self.menu = menu  # None once the wording is finished
+        self.onward: dict[str, Point] = {}  # by choice
 
 
 class Vocabulary:
@@ -93,6 +116,9 @@ class Vocabulary:
             for name, values in self.variables.items()
         }
         self._menus: dict[tuple[str, tuple[str, ...]], Menu] = {}
+        self._space = space
+        self._points: dict[_Key, Point] = {}
+        self._details: dict[tuple[str, Tags], tuple[str, ...]] = {}
 
     def menu(self, decision: str, choices: tuple[str, ...]) -> Menu:
         menu = self._menus.get((decision, choices))
@@ -101,8 +127,38 @@ class Vocabulary:
             mask = np.zeros(len(self.actions), dtype=np.int8)
             mask[list(actions)] = 1
             uniform = (1 / len(actions),) * len(actions)
-            menu = self._menus[decision, choices] = Menu(choices, actions, mask, uniform)
+            menu = self._menus[decision, choices] = Menu(
+                choices, actions, mask, uniform, dict(zip(actions, choices, strict=True))
+            )
         return menu
+
+    def point(self, name: str, position: int, tags: Tags, facts: Tags, detail: str | None) -> Point:
+        kind = self._space.types[name]
+        key = (name, position, tags, facts & kind.relevant[position], detail)
+        if point := self._points.get(key):
+            return point
+        if position == len(kind.constituents):
+            return self._points.setdefault(key, Point(key, "", None))
+        choices = [
+            variant.name
+            for variant in kind.allowed(position, tags, facts)
+            if detail is None or detail in kind.details(position + 1, tags | variant.gives, facts)
+        ]
+        menu = self.menu(SAY, tuple(choices))
+        return self._points.setdefault(key, Point(key, kind.constituents[position].name, menu))
+
+    def after(self, point: Point, choice: str) -> Point:
+        name, position, tags, facts, detail = point.key
+        gives = self._space.types[name].constituents[position].variants[choice].gives
+        point.onward[choice] = self.point(name, position + 1, tags | gives, facts, detail)
+        return point.onward[choice]
+
+    def details(self, name: str, facts: Tags) -> tuple[str, ...]:
+        """Those that some true wording of the type gives."""
+        if (name, facts) not in self._details:
+            possible = self._space.types[name].details(0, NO_TAGS, facts)
+            self._details[name, facts] = tuple(d for d in self.variables["detail"] if d in possible)
+        return self._details[name, facts]
 
     def describe(self, observation: NDArray[np.int64]) -> dict[str, str]:
         """An observation by name."""

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from jointnlg.envs.composer import Composer, Said
+from jointnlg.envs.composer import Composer
+from jointnlg.envs.draft import Said
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.hunt.composer import HuntComposer
@@ -12,6 +13,7 @@ from jointnlg.envs.reward import Factors
 from jointnlg.envs.satisfaction import Satisfaction
 from jointnlg.envs.simulation import Simulation
 from jointnlg.language.space import ABSENT
+from jointnlg.realisers.lookup import keep
 
 UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped
 _MOST_ACTIONS = 54  # in a turn: 3, and three instructions of 13 that each follow a warning of 4
@@ -52,12 +54,17 @@ class Dialogue:
     def prior(self) -> tuple[float, ...]:
         """The realiser's probabilities of the allowed actions; even ones outside the wording."""
         composer = self.composer
-        if not composer.is_wording:
-            return composer.menu.uniform
-        row = self.simulation.lookup.row(composer.draft.type, composer.draft.wording, composer.need)
-        weights = [row[name] for name in composer.menu.choices]
-        total = sum(weights)
-        return tuple([weight / total for weight in weights])
+        menu, draft = composer.menu, composer.draft
+        if composer.point is None or len(menu.choices) == 1:
+            return menu.uniform
+        row = self.simulation.lookup.row(draft.type, draft.wording, composer.need)
+        # Rows are shared between prefixes. An entry holds its row, so that the id stays its own.
+        key = (id(row), menu.actions)
+        if (found := self.simulation.priors.get(key)) is None:
+            weights = [row[name] for name in menu.choices]
+            total = sum(weights)
+            found = keep(self.simulation.priors, key, (tuple([w / total for w in weights]), row))
+        return found[0]
 
     def step(self, choice: str) -> tuple[float, Exchange | None]:
         """The reward for one of the menu's choices, and the exchange if it ends an instruction."""
@@ -95,8 +102,8 @@ class Dialogue:
         if not self._listening:
             return Exchange(game.turns, said, UNHEARD, False, False, 0.0, Factors(0.0, words, cas))
         on_plan, before = self._failed is None, game.route(game.pose).remaining
-        view = self.composer.view if on_plan else game.view()  # the same view, already worked out
-        reaction, moves, unclear = self.follower.hear(said.words, view, instruction.join)
+        view = self.composer.view if on_plan else game.view()
+        reaction, moves, unclear = self.follower.react(said.command, view)
         game.move(moves)
         if reaction == "perform" and (game.tripped or game.pose != said.end) and not game.arrived:
             reaction = "astray"

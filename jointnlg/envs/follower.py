@@ -1,6 +1,5 @@
 """The simulated follower. It gets the words and its view, never the meaning, route or goal."""
 
-from dataclasses import replace
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -8,13 +7,12 @@ from pydantic import Field
 
 from jointnlg.corpora.annotation import features
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.envs.inference import weigh
+from jointnlg.envs.dice import below, weighted
+from jointnlg.envs.inference import best_readings
 from jointnlg.envs.reactions import ReactionModel
 from jointnlg.envs.view import View
 from jointnlg.language.commands import Command
-from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
-from jointnlg.language.speaking import FIRST
 from jointnlg.settings import Settings
 from jointnlg.storage import Json
 
@@ -52,32 +50,25 @@ class Follower:
         self.settings, self.model, self.parser = settings, model, parser
         self.familiar, self.rng = familiar, rng
 
-    def hear(self, words: str, view: View, join: str = FIRST) -> Response:
-        """React to one instruction of the generation space."""
-        commands = understand(words, self.parser)
-        if len(commands) != 1:
-            return Response("help", "", True)
-        return self.react(replace(commands[0], join=join), view)
-
     def react(self, command: Command, view: View) -> Response:
-        ways = [moves for _, moves in weigh(command, view, self.parser, self.familiar)]
+        ways = best_readings(command, view, self.parser, self.familiar)
         if not ways:
             return Response("help", "", True)
         if command.action in ("heed", "check", "locate"):
             return Response("perform", ways[0], False)
-        reaction, moves, unclear = self._draw(command, view, ways)
-        return Response(reaction, view.short_of_alarms(moves), unclear)
+        drawn = self._draw(command, view, ways)
+        return drawn._replace(moves=view.short_of_alarms(drawn.moves)) if view.heeded else drawn
 
     def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
         doubtful = not self.familiar and command.bare and self.rng.random() < self.settings.doubt
         unclear = len(ways) > 1 or doubtful
         perform, undesired, hesitate, ask = self.model.table[features(command, unclear)]
         scale = self.settings.slip_scale
-        reaction = self.rng.choices(REACTIONS, (perform, scale * undesired, scale * hesitate, ask))[
-            0
+        reaction = REACTIONS[
+            weighted(self.rng, (perform, scale * undesired, scale * hesitate, ask))
         ]
         if reaction == "perform":
-            return Response(reaction, self.rng.choice(ways), unclear)
+            return Response(reaction, ways[below(self.rng, len(ways))], unclear)
         if reaction == "undesired":
             right = {view.pose, *(view.world.walk(view.pose, way) for way in ways)}
             wrong = [slip for slip in _SLIPS if view.world.walk(view.pose, slip) not in right]

@@ -18,6 +18,7 @@ class Game:
         self.task, self.turns_per_leg = task, turns_per_leg
         self.world, self.goal, self.pose = task.world, task.goal, task.start
         self._routes: dict[Pose, Route] = {}
+        self._views: dict[Pose, View] = {}
         self.heeded: frozenset[Cell] = frozenset()  # alarms that the follower has been warned of
         self.tripped: Pose | None = None  # on the alarm that lost the game
         self.turns = 0
@@ -47,16 +48,21 @@ class Game:
         return 1 - self.distances[self.pose.cell] / self.distances[self.task.start.cell]
 
     def view(self) -> View:
-        return View(self.world, self.pose, self.visited, self.heeded)
+        return self.view_from(self.pose, self.visited, self.heeded)
+
+    def view_from(self, pose: Pose, visited: frozenset[int], heeded: frozenset[Cell]) -> View:
+        """A follower who fails stays where it was, so views are kept."""
+        view = self._views.get(pose)
+        if (
+            not view
+            or (view.visited, view.heeded) != (visited, heeded)
+            or view.world is not self.world
+        ):
+            view = self._views[pose] = View(self.world, pose, visited, heeded)
+        return view
 
     def route(self, pose: Pose) -> Route:
-        route = self._routes.get(pose)
-        if route is None:
-            route = self._routes[pose] = self._plan(pose)
-        return route
-
-    def _plan(self, pose: Pose) -> Route:
-        return plan(self.world, pose, self.distances)
+        return self._routes.get(pose) or plan(self.world, pose, self.distances, self._routes)
 
     def visiting(self, visited: frozenset[int], pose: Pose) -> frozenset[int]:
         """The areas that one has stopped in, after a stop at this pose."""
@@ -64,8 +70,9 @@ class Game:
         return visited if area == NOWHERE or area in visited else visited | {area}
 
     def move(self, moves: str) -> None:
-        self.pose = self.world.walk(self.pose, moves)
-        self.visited = self.visiting(self.visited, self.pose)
+        if moves:
+            self.pose = self.world.walk(self.pose, moves)
+            self.visited = self.visiting(self.visited, self.pose)
 
     def to_json(self) -> Json:
         return {

@@ -5,7 +5,7 @@ follower weighs each turn and each distance against the cues, and adds what was 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from jointnlg.envs.cues import line, misfits
+from jointnlg.envs.cues import misfits
 from jointnlg.envs.readings import heading_of, natural_stops, readings
 from jointnlg.envs.view import View
 from jointnlg.envs.world import TURNS, Pose
@@ -22,6 +22,12 @@ _STANDING = 0.45  # where one was told to walk
 _BLOCKED = 0.8  # to end a turn facing a wall, in a maze
 _MISCOUNT, _CUT_SHORT = 1.2, 0.7  # by a wall
 _TIE = 1e-6
+
+
+def best_readings(command: Command, view: View, parser: Parser, knows_names: bool) -> list[str]:
+    if command.cues is None and not view.world.is_maze:
+        return readings(command, view, knows_names)
+    return [moves for _, moves in weigh(command, view, parser, knows_names)]
 
 
 def weigh(command: Command, view: View, parser: Parser, knows_names: bool) -> Weighed:
@@ -66,9 +72,11 @@ def _in_room(command: Command, view: View) -> Weighed:
                 nouns = word.names if word.kind == "thing" else [word.meaning]
                 relation = "past" if cue.role == "past" else "to"
                 targets = (Target(relation, noun, cue.side, cue.rank) for noun in nouns)
-                plain = (replace(command, type="destination", count=None, until=t) for t in targets)
+                plain = (
+                    command._replace(type="destination", amount=None, until=t) for t in targets
+                )
                 found = [(0.0, moves) for each in plain for moves in readings(each, view, False)]
-                if found and command.count is None and command.way in (None, "ahead"):
+                if found and command.amount is None and command.way in (None, "ahead"):
                     return found
     return []
 
@@ -76,7 +84,9 @@ def _in_room(command: Command, view: View) -> Weighed:
 def _quarters(command: Command, view: View) -> Iterator[tuple[int, float]]:
     """The turns to be considered, and what each costs."""
     way, heading = command.way, view.pose.heading
-    size = round(command.count) if command.action == "turn" and command.count is not None else None
+    size = (
+        round(command.amount) if command.action == "turn" and command.amount is not None else None
+    )
     if way in ("left", "right"):
         yield (1 if way == "right" else -1) * (1 if size is None else size) % 4, 0.0
     elif way == "ahead":
@@ -92,7 +102,7 @@ def _quarters(command: Command, view: View) -> Iterator[tuple[int, float]]:
 def _poses(view: View, quarters: int) -> list[Pose]:
     """After the turn, here and at each step to the wall."""
     cell, heading = view.pose.cell, (view.pose.heading + quarters) % 4
-    return [Pose(each, heading) for each in (cell, *line(view.world, cell, heading))]
+    return [Pose(each, heading) for each in (cell, *view.world.line(cell, heading))]
 
 
 def _stops(cue: Cue, view: View, poses: Sequence[Pose]) -> list[float] | None:
@@ -126,7 +136,7 @@ def _is_absent(cues: Sequence[Cue], view: View, pose: Pose) -> bool:
 
 def _walks(command: Command, view: View) -> Iterator[tuple[float, str]]:
     """A turn if one is needed, and then a straight walk."""
-    cues, count, maze = command.cues or (), command.count, view.world.is_maze
+    cues, count, maze = command.cues or (), command.amount, view.world.is_maze
     ends = [cue for cue in cues if cue.role in ("to", "past", "before")]
     others = [cue for cue in cues if cue not in ends]
     if not (ends or maze) and count is None:
@@ -176,7 +186,7 @@ def _turns(command: Command, view: View) -> Iterator[tuple[float, str]]:
                 turned = Pose(pose.cell, (pose.heading + quarters) % 4)
                 if command.way is None and _is_absent(others, view, turned):
                     continue
-                if command.way is None and command.count is None:  # the turn itself was asked for
+                if command.way is None and command.amount is None:  # the turn itself was asked for
                     cost = 0.1 * cost if others else _BLOCKED * (quarters % 2 == 0)
                 if maze and view.world.step(*turned) is None:
                     cost += _BLOCKED if sideways or not others else _STEP

@@ -37,9 +37,8 @@ class NavigateEnv(GuidingEnv[Observation, np.int64]):
         self.action_space = gym.spaces.Discrete(len(self.vocabulary.actions))
         sizes = [len(values) for values in self.vocabulary.variables.values()]
         self.observation_space = gym.spaces.MultiDiscrete(sizes)
-        self._numbers = list(self.vocabulary.value_number.values())
         self._dialogue: Dialogue | None = None
-        self._last: list[int] = []
+        self._over = True
 
     @property
     def dialogue(self) -> Dialogue:
@@ -51,67 +50,54 @@ class NavigateEnv(GuidingEnv[Observation, np.int64]):
         return self.dialogue.game, turns_of(self.dialogue.log)
 
     def begin(self, game: Game, follower: Follower) -> tuple[Observation, Json]:
-        self._dialogue = Dialogue(self.simulation, game, follower)
-        return self._observe(), self._menu()
+        self._dialogue, self._over = Dialogue(self.simulation, game, follower), False
+        return self._offer(self._dialogue, self._dialogue.prior())
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Json]:
-        dialogue, number = self.dialogue, operator.index(action)
-        if dialogue.out_of_turns or dialogue.game.over:
-            raise ResetNeeded("the dialogue is over: call reset()")
+        dialogue, number = self._dialogue, operator.index(action)
+        if self._over or dialogue is None:
+            raise ResetNeeded("no dialogue is under way: call reset()")
         menu = dialogue.composer.menu
-        masked = number not in menu.actions
-        if masked and not 0 <= number < len(menu.mask):
-            raise InvalidAction(f"action {number} is outside {self.action_space}")
-        index = number % len(menu.actions) if masked else menu.actions.index(number)
-        reward, exchange = dialogue.step(menu.choices[index])
-        ended = exchange is not None and dialogue.game.over
+        if masked := number not in menu.choice_of:
+            if not 0 <= number < len(menu.mask):
+                raise InvalidAction(f"action {number} is outside {self.action_space}")
+            number = menu.actions[number % len(menu.actions)]
+        reward, exchange = dialogue.step(menu.choice_of[number])
         # At the end there is nothing left to describe, so the last observation stands.
-        info = self._menu(ended)
-        observation = np.array(self._last, dtype=np.int64) if ended else self._observe()
+        ended = exchange is not None and dialogue.game.over
+        observation, info = self._offer(dialogue, menu.uniform if ended else dialogue.prior())
         if masked:
             reward -= dialogue.reward.masked_cost
             info["masked"] = True
         if exchange is not None:
-            info |= self._report(exchange)
+            self._over = ended or dialogue.out_of_turns
+            self._report(dialogue, exchange, info)
         return observation, reward, ended, dialogue.out_of_turns, info
 
-    def _observe(self) -> Observation:
-        numbers = map(operator.getitem, self._numbers, self.dialogue.composer.observe())
-        self._last = list(numbers)
-        return np.array(self._last, dtype=np.int64)
-
-    def _menu(self, over: bool = False) -> Json:
-        menu = self.dialogue.composer.menu
-        prior = menu.uniform if over else self.dialogue.prior()
-        return {
+    def _offer(self, dialogue: Dialogue, prior: tuple[float, ...]) -> tuple[Observation, Json]:
+        menu = dialogue.composer.menu
+        info = {
             "action_mask": menu.mask.copy(),
             "legal": menu.actions,
             "prior": prior,
             "masked": False,
         }
+        return np.array(dialogue.composer.state), info
 
-    def _report(self, exchange: Exchange) -> Json:
-        dialogue, said = self.dialogue, exchange.said
-        over = dialogue.game.over or dialogue.out_of_turns
-        info = {
-            "instruction": said.words,
-            "type": said.instruction.type,
-            "forfeit": dialogue.forfeit,
-            "reaction": exchange.reaction,
-            **exchange.factors._asdict(),
-            "progress": exchange.progress,
-            "on_plan": exchange.on_plan,
-            "caused_turn": exchange.caused,
-            "contradiction": said.detail not in said.given,
-            "turn_over": over or dialogue.composer.draft.decision == "move",
-        }
-        if over:
-            info["is_success"] = dialogue.game.arrived
-            info["turns"] = dialogue.game.turns
+    def _report(self, dialogue: Dialogue, exchange: Exchange, info: Json) -> None:
+        _, said, info["reaction"], info["on_plan"], info["caused_turn"], progress, factors, _ = (
+            exchange
+        )
+        info["instruction"], info["type"] = said.words, said.instruction.type
+        info["satisfaction"], info["probability"], info["cas"] = factors
+        info["progress"], info["forfeit"] = progress, dialogue.forfeit
+        info["contradiction"] = said.detail not in said.given
+        info["turn_over"] = self._over or dialogue.composer.draft.decision == "move"
+        if self._over:
+            info["is_success"], info["turns"] = dialogue.game.arrived, dialogue.game.turns
             info["dialogue_satisfaction"] = dialogue.satisfaction.of_dialogue()
         if info["turn_over"]:
             self._show()
-        return info
 
     def action_masks(self) -> NDArray[np.int8]:
         return self.dialogue.composer.menu.mask.copy()

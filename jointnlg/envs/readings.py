@@ -1,10 +1,7 @@
 """What a command can mean to someone with a view: every sequence of moves that fits it."""
 
-from collections.abc import Set
-from dataclasses import replace
-
 from jointnlg.envs.view import DOORWAY, ControlSight, Sight, View
-from jointnlg.envs.world import BEARINGS, COMPASS, DELTAS, HEED, TURNS, USE, Cell, Pose, moves_along
+from jointnlg.envs.world import BEARINGS, COMPASS, DELTAS, HEED, TURNS, USE, Pose
 from jointnlg.language.commands import Command, Target
 
 _CROSSINGS = ("through", "into", "out")
@@ -19,36 +16,36 @@ def heading_of(word: str, heading: int) -> int | None:
 
 def candidates(target: Target, view: View, looking_round: bool = False) -> list[Sight]:
     """The sights that fit a description, nearest first. Equally near ones share a rank."""
+    relation, noun, bearing, rank, back, onward, _, _ = target
     heading = view.pose.heading
-    found = [s for s in view.sights if (s.seen or looking_round) and _is_called(s, target, view)]
-    if target.bearing is not None:
-        toward = heading_of(target.bearing, heading)
-        # All that one can walk past lies ahead, whichever wall it stands against.
-        passing = target.relation == "past" and toward == heading
-        found = [sight for sight in found if passing or sight.toward == toward]
-    if target.back:
-        found = [sight for sight in found if sight.been_there]
-    if target.onward:
-        found = [sight for sight in found if sight.onward]
-    if not looking_round:
+    if relation == "into":
+        found = [sight for sight in view.sights if sight.beyond and sight.beyond.kind == noun]
+    elif relation == "out":
+        found = [sight for sight in view.sights if sight.noun == DOORWAY and view.here.kind == noun]
+    else:
+        found = [sight for sight in view.sights if sight.noun == noun]
+    toward = None if bearing is None else heading_of(bearing, heading)
+    # All that one can walk past lies ahead, whichever wall it stands against.
+    anywhere = bearing is None or (relation == "past" and toward == heading)
+    found = [
+        sight
+        for sight in found
+        if (sight.seen or looking_round)
+        and (anywhere or sight.toward == toward)
+        and (sight.been_there or not back)
+        and (sight.onward or not onward)
+    ]
+    if len(found) > 1 and not looking_round:
         found = [sight for sight in found if sight.toward != heading ^ 2] or found
-    if target.rank is not None:
-        distance = sorted({sight.distance for sight in found})[target.rank - 1 : target.rank]
+    if rank is not None:
+        distance = sorted({sight.distance for sight in found})[rank - 1 : rank]
         found = [sight for sight in found if sight.distance in distance]
     return found
 
 
-def _is_called(sight: Sight, target: Target, view: View) -> bool:
-    if target.relation == "into":
-        return sight.beyond is not None and sight.beyond.kind == target.noun
-    if target.relation == "out":
-        return sight.noun == DOORWAY and view.here.kind == target.noun
-    return sight.noun == target.noun
-
-
 def rank_of(sight: Sight, target: Target, view: View) -> int | None:
     """The sight's place among those that fit the rest of the description."""
-    found = candidates(replace(target, rank=None), view)
+    found = candidates(target._replace(rank=None), view)
     return (
         len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
     )
@@ -82,6 +79,8 @@ def controls_meant(target: Target, view: View) -> list[ControlSight]:
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Each distinct way to carry out the command, as moves."""
     until = command.until
+    if view.read[0] is command and (until is None or until.relation != "room"):
+        return view.read[1]
     if command.action == "turn":
         found = _turns(command, view)
     elif command.action == "heed":
@@ -94,7 +93,7 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
         found = _way_to_room(until.noun, view) if knows_names else []
     elif until.relation in ("end", "along"):
         steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
-        found = ["F" * round(command.count or steps)] if view.corridor else []
+        found = ["F" * round(command.amount or steps)] if view.corridor else []
     elif until.relation == "past":
         found = [
             "F" * (view.stop_after(s.forward) if view.corridor else s.forward + 1)
@@ -103,12 +102,13 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
         found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
-    return list(dict.fromkeys(found))
+    view.read = command, found if len(found) < 2 else list(dict.fromkeys(found))
+    return view.read[1]
 
 
 def _turns(command: Command, view: View) -> list[str]:
     heading, until = view.pose.heading, command.until
-    quarters = 1 if command.count is None else round(command.count) % 4
+    quarters = 1 if command.amount is None else round(command.amount) % 4
     if command.way in ("left", "right"):
         turn = TURNS[quarters if command.way == "right" else -quarters]
         if until is None:
@@ -129,8 +129,8 @@ def _straight_walks(command: Command, view: View) -> list[str]:
     if toward is None:
         return []
     cells = view.line(toward)
-    if command.count is not None:
-        stops = [min(round(command.count), len(cells))]
+    if command.amount is not None:
+        stops = [min(round(command.amount), len(cells))]
     elif until is None:
         stops = natural_stops(view, toward)
     elif until.relation == "end":
@@ -159,28 +159,23 @@ def natural_stops(view: View, toward: int) -> list[int]:
 def _way_to(sight: Sight, view: View) -> str:
     """The moves, or none if alarms bar the way."""
     door = sight.noun == DOORWAY
-    way = _way(view, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
-    if way is None:
+    found = view.world.way(view.pose, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
+    if found is None:
         return ""
-    return moves_along(view.pose.heading, [*way, Pose(sight.cell, sight.toward)] if door else way)
+    moves, heading = found
+    return moves + TURNS[(sight.toward - heading) % 4] + "F" if door else moves
 
 
 def _use(sight: ControlSight, view: View) -> list[str]:
-    if (way := _way(view, [sight.cell], view.heeded)) is None:
-        return []
-    turn = TURNS[(sight.wall - (way[-1] if way else view.pose).heading) % 4]
-    return [moves_along(view.pose.heading, way) + turn + USE]
+    found = view.world.way(view.pose, [sight.cell], view.heeded)
+    return [found[0] + TURNS[(sight.wall - found[1]) % 4] + USE] if found else []
 
 
 def _way_to_room(name: str, view: View) -> list[str]:
     """Whoever knows the building by name knows its alarms too."""
     world = view.world
     rooms = {index for index, area in enumerate(world.areas) if area.name == name}
-    cells = [cell for cell, index in world.area_of.items() if index in rooms]
-    way = _way(view, [cell for cell in cells if cell not in world.alarms], world.alarms)
-    return [moves_along(view.pose.heading, way)] if way else []
-
-
-def _way(view: View, cells: list[Cell], avoid: Set[Cell]) -> list[Pose] | None:
-    distances = view.world.distances(cells, view.pose.cell, avoid)
-    return view.world.descend(view.pose, distances) if view.pose.cell in distances else None
+    if world.area_of[view.pose.cell] in rooms:
+        return []
+    found = world.way(view.pose, world.entrances(rooms) - world.alarms, world.alarms)
+    return [found[0]] if found else []

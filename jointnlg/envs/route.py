@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from jointnlg.envs.world import Cell, Pose, World
+from jointnlg.envs.world import DELTAS, Cell, Pose, World
 
 LEGS = ("door", "turn", "goal")  # a leg ends beyond a doorway, where a corridor turns, or there
 _MOVES_PER_LEG = 6
@@ -28,28 +28,52 @@ class Route(NamedTuple):
         return (self.legs + self.moves / _MOVES_PER_LEG) / 2
 
 
-def plan(world: World, pose: Pose, distances: Mapping[Cell, int]) -> Route:
-    way = world.descend(pose, distances)
-    if not way:
-        return Route(0, 0, "goal", pose.cell, 0, 0, pose.heading, 0, None)
-    ends: list[tuple[str, Cell, int, int]] = []
-    moves, effort, before = 0, 0, pose
-    for steps, (cell, heading) in enumerate(way, 1):
-        turned = heading != before.heading
+def plan(
+    world: World, pose: Pose, distances: Mapping[Cell, int], known: dict[Pose, Route]
+) -> Route:
+    """A route is its first leg and the route from there. ``known`` keeps all that are found."""
+    legs = []
+    while pose not in known and distances[pose.cell]:
+        leg, end = _first_leg(world, pose, distances)
+        legs.append((pose, leg))
+        pose = end
+    rest = known.get(pose) or Route(0, 0, "goal", pose.cell, 0, 0, pose.heading, 0, None)
+    for start, (kind, target, moves, effort, heading, run, then) in reversed(legs):
+        if then is None and rest.legs:
+            run, then = (
+                (run + rest.run, rest.then) if rest.heading == heading else (run, rest.heading)
+            )
+        rest = known[start] = Route(
+            rest.legs + 1, rest.moves + moves, kind, target, moves, effort, heading, run, then
+        )
+    return rest
+
+
+def _first_leg(
+    world: World, pose: Pose, distances: Mapping[Cell, int]
+) -> tuple[tuple[str, Cell, int, int, int, int, int | None], Pose]:
+    """The fields of Route from ``leg`` on, as if it ended there, and the pose at that end."""
+    (cell, heading), doorways = pose, world.doorways
+    first = onward = world.onward(cell, heading, distances)
+    steps = moves = effort = run = 0
+    then = None
+    while True:
+        turned, before, heading = onward != heading, cell, onward
+        cell, steps = cell + DELTAS[heading], steps + 1
         moves += 1 + turned
         effort += 2 if turned else steps == 1
-        if steps == len(way) and not (steps > 1 and before.cell in world.doorways):
-            ends.append(("goal", cell, moves, effort))
-        elif steps > 1 and before.cell in world.doorways:
-            ends.append(("door", before.cell, moves, effort))
+        if then is None:
+            run, then = (steps, None) if heading == first else (run, heading)
+        if steps > 1 and before in doorways:
+            kind, target = "door", before
+        elif not distances[cell]:
+            kind, target = "goal", cell
         elif (
-            way[steps].heading != heading
-            and way[steps].cell not in world.doorways
+            (onward := world.onward(cell, heading, distances)) != heading
+            and cell + DELTAS[onward] not in doorways
             and world.area(cell).kind == "corridor"
         ):
-            ends.append(("turn", cell, moves, effort))
-        before = way[steps - 1]
-    first = way[0].heading
-    run = next((n for n, step in enumerate(way) if step.heading != first), len(way))
-    then = way[run].heading if run < len(way) else None
-    return Route(len(ends), moves, *ends[0], first, run, then)
+            kind, target = "turn", cell
+        else:
+            continue
+        return (kind, target, moves, effort, first, run, then), Pose(cell, heading)

@@ -35,6 +35,10 @@ class Simulation:
             )
         self.space, self.lookup, self.vocabulary = space, Lookup(realiser), Vocabulary(space)
         self.parser = self.parser_for(things, rooms)
+        self.priors: dict[object, tuple[tuple[float, ...], object]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"priors": {}}  # whose keys are addresses in this process
 
     def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
         """A parser that knows these names, if the follower could not take one for another thing."""

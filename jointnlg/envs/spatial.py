@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import permutations
 from typing import Annotated, Self
 
@@ -75,6 +76,20 @@ class WorldSettings(Settings):
             if getattr(self, name)[0] < least:
                 raise ValueError(f"{name} must be at least {least}.")
         return self
+
+    def shares_after(self, label: str) -> dict[str, float]:
+        """The weight of each area as the next one."""
+        return dict(self._shares.get(label, self._shares[""]))
+
+    @cached_property
+    def _shares(self) -> dict[str, dict[str, float]]:
+        shares: dict[str, dict[str, float]] = {}
+        for label, bigram in {"": {}, **self.bigram}.items():
+            weights = shares[label] = {}
+            for row in (self.unigram, bigram):
+                for name, weight in row.items():
+                    weights[name] = weights.get(name, 0) + weight / sum(row.values())
+        return shares
 
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Every landmark and every room that these worlds can have."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Set
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from jointnlg.envs.world import DELTAS, Area, Cell, Pose, World, position
 
 DOORWAY = "doorway"
 FORKS = ("junction", "corner")
+_DISTANCE = attrgetter("distance")
 
 
 class Sight(NamedTuple):
@@ -50,28 +52,27 @@ class View:
         self._inside = pose.cell
         if self.here.kind == DOORWAY and (faced := world.step(*pose)) is not None:
             self._inside = faced
-        self.in_room = world.area(self._inside).kind == "room"
+        inside = self.here if self._inside == pose.cell else world.area(self._inside)
+        self.in_room = inside.kind == "room"
+        self.corridor: list[Cell] = []  # its cells ahead
+        for cell in () if self.in_room else self.line(pose.heading):
+            if world.area(cell).kind != "corridor":
+                break
+            self.corridor.append(cell)
+        self._sights: list[Sight] | None = None
+        self.read: tuple[object, list[str]] = (None, [])  # the last command, and its readings
 
     def line(self, heading: int) -> list[Cell]:
         """The cells that lie in a straight line from here, up to the first wall."""
-        cells, cell = [], self.world.step(self.pose.cell, heading)
-        while cell is not None:
-            cells.append(cell)
-            cell = self.world.step(cell, heading)
-        return cells
+        return self.world.line(self.pose.cell, heading)
 
-    @cached_property
-    def corridor(self) -> list[Cell]:
-        """The cells of the corridor ahead."""
-        cells = self.line(self.pose.heading)
-        ends = (n for n, cell in enumerate(cells) if self.world.area(cell).kind != "corridor")
-        return [] if self.in_room else cells[: next(ends, None)]
-
-    @cached_property
+    @property
     def sights(self) -> list[Sight]:
         """Nearest first."""
-        found = self._in_room() if self.in_room else self._along_corridor()
-        return sorted(found, key=lambda sight: sight.distance)
+        if self._sights is None:
+            self._sights = self._in_room() if self.in_room else self._along_corridor()
+            self._sights.sort(key=_DISTANCE)
+        return self._sights
 
     def at(self, pose: Pose) -> "View":
         return View(self.world, pose, self.visited, self.heeded)
@@ -120,10 +121,18 @@ class View:
         """What one has reached at this cell, walking with this heading."""
         world = self.world
         nouns = [world.landmarks[cell].name] if cell in world.landmarks else []
-        sides = [c for h in (heading ^ 1, heading ^ 3) if (c := world.step(cell, h)) is not None]
-        if cell in world.doorways or not world.doorways.isdisjoint(sides):
+        doorway, open_sides = cell in world.doorways, 0
+        for side in (heading ^ 1, heading ^ 3):
+            if (
+                cell + DELTAS[side] in world.area_of
+                and (after := world.step(cell, side)) is not None
+            ):
+                if after in world.doorways:
+                    doorway = True
+                else:
+                    open_sides += 1
+        if doorway:
             nouns.append(DOORWAY)
-        open_sides = sum(side not in world.doorways for side in sides)
         if open_sides and world.area(cell).kind == "corridor":
             nouns.append(FORKS[open_sides == 1 and world.step(cell, heading) is None])
         return nouns

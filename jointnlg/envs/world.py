@@ -1,7 +1,7 @@
 """A building: cells joined by edges, with rooms, corridors, doorways and landmarks."""
 
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,8 @@ _STRIDE = 1 << 14
 COMPASS = ("north", "east", "south", "west")  # the headings 0 to 3; north is towards smaller y
 BEARINGS = ("ahead", "right", "behind", "left")  # by quarter turns clockwise
 DELTAS = (-_STRIDE, 1, _STRIDE, -1)
+TURNS = ("", "R", "RR", "L")  # the moves for each bearing
+_PREFERRED = [[(heading + turn) % 4 for turn in (0, 1, 3, 2)] for heading in range(4)]
 NOWHERE = -1  # the area of a doorway, or of a cell in a world without rooms
 BUTTON, SAFE, TROPHY = "button", "safe", "trophy"
 USE, HEED = "U", "H"  # moves on the spot: use the control ahead, and take note of the alarms here
@@ -44,6 +46,9 @@ class Pose(NamedTuple):
 class Area(NamedTuple):
     kind: str  # "room" or "corridor"
     name: str | None = None
+
+
+_DOORWAY, _OPEN = Area("doorway"), Area("corridor")
 
 
 class Landmark(NamedTuple):
@@ -98,23 +103,31 @@ class World:
             return None
         return None if self.walls and (min(cell, after), max(cell, after)) in self.walls else after
 
+    def line(self, cell: Cell, heading: int) -> list[Cell]:
+        """The cells that lie in a straight line from this one, up to the first wall."""
+        cells, delta = [], DELTAS[heading]
+        while cell + delta in self.area_of and (
+            not self.walls or self.step(cell, heading) is not None
+        ):
+            cells.append(cell := cell + delta)
+        return cells
+
     def area(self, cell: Cell) -> Area:
         """Outside any area, a cell counts as corridor, and a doorway as itself."""
         index = self.area_of[cell]
         if index != NOWHERE:
             return self.areas[index]
-        return Area("doorway" if cell in self.doorways else "corridor")
+        return _DOORWAY if cell in self.doorways else _OPEN
 
     def walk(self, pose: Pose, moves: str) -> Pose:
         """The pose after moves Forward, Back, Left and Right. A step into a wall does nothing."""
         cell, heading = pose
         for move in moves:
-            if move in "LR":
+            if move in "FB":
+                if (after := self.step(cell, heading if move == "F" else heading ^ 2)) is not None:
+                    cell = after
+            elif move in "LR":
                 heading = (heading + (1 if move == "R" else 3)) % 4
-            elif move not in "FB":
-                continue
-            elif (after := self.step(cell, heading if move == "F" else heading ^ 2)) is not None:
-                cell = after
         return Pose(cell, heading)
 
     def distances(
@@ -122,34 +135,79 @@ class World:
     ) -> dict[Cell, int]:
         """Steps from the nearest source to every cell, or to all as near as ``until``."""
         steps = dict.fromkeys(sources, 0)
-        queue, cells, walls = list(steps), self.area_of, self.walls
+        queue, walls = list(steps), self.walls
+        cells = self.area_of.keys() - avoid if avoid else self.area_of
         for cell in queue:
             if cell == until:
                 break
-            for heading, delta in enumerate(DELTAS):
-                after = cell + delta
-                if after in steps or after not in cells or after in avoid:
-                    continue
-                if not walls or self.step(cell, heading) is not None:
-                    steps[after] = steps[cell] + 1
+            further = steps[cell] + 1
+            for after in (cell - _STRIDE, cell + 1, cell + _STRIDE, cell - 1):
+                if after in cells and after not in steps:
+                    if walls and (min(cell, after), max(cell, after)) in walls:
+                        continue
+                    steps[after] = further
                     queue.append(after)
         return steps
 
+    def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, int]) -> int:
+        """The heading of a step that leads nearer to distance 0, straight on if that does."""
+        nearer = distances[cell] - 1
+        for onward in _PREFERRED[heading]:
+            if distances.get(cell + DELTAS[onward]) == nearer and (
+                not self.walls or self.step(cell, onward) is not None
+            ):
+                break
+        return onward
+
     def descend(self, pose: Pose, distances: Mapping[Cell, int]) -> list[Pose]:
-        """The pose after each step of a shortest way to distance 0, going straight if it can."""
-        cell, heading = pose
-        way = []
-        for left in reversed(range(distances[cell])):
-            for turn in (0, 1, 3, 2):
-                onward = (heading + turn) % 4
-                if (
-                    distances.get(cell + DELTAS[onward]) == left
-                    and self.step(cell, onward) is not None
-                ):
-                    break
-            cell, heading = cell + DELTAS[onward], onward
-            way.append(Pose(cell, heading))
+        """The pose after each step of a shortest way to distance 0."""
+        (cell, heading), way = pose, []
+        for _ in range(distances[cell]):
+            heading = self.onward(cell, heading, distances)
+            way.append(Pose(cell := cell + DELTAS[heading], heading))
         return way
+
+    def way(self, pose: Pose, ends: Collection[Cell], avoid: Set[Cell]) -> tuple[str, int] | None:
+        """The moves of such a way to the nearest end, and the heading there. None if there is none.
+
+        Two straight stretches that are free are as short as any way, and need no search.
+        """
+        if len(ends) == 1 and (found := self._elbow(pose, min(ends), avoid)):
+            return found
+        distances = self.distances(ends, pose.cell, avoid)
+        if pose.cell not in distances:
+            return None
+        (cell, heading), moves = pose, ""
+        for _ in range(distances[cell]):
+            before, heading = heading, self.onward(cell, heading, distances)
+            cell += DELTAS[heading]
+            moves += TURNS[(heading - before) % 4] + "F"
+        return moves, heading
+
+    def _elbow(self, pose: Pose, end: Cell, avoid: Set[Cell]) -> tuple[str, int] | None:
+        (cell, heading), moves = pose, ""
+        x, y = position(end - cell)
+        offsets = (-y, x, y, -x)
+        for onward in _PREFERRED[heading]:
+            if (steps := offsets[onward]) > 0:
+                for _ in range(steps):
+                    if (after := self.step(cell, onward)) is None or after in avoid:
+                        return None
+                    cell = after
+                moves += TURNS[(onward - heading) % 4] + "F" * steps
+                heading = onward
+        return moves, heading
+
+    def entrances(self, areas: Set[int]) -> set[Cell]:
+        """The cells of these rooms by which one comes into them."""
+        doors = ((c, way) for area in areas for c, way in self.contents[area] if way is not None)
+        return {cell - DELTAS[way] for cell, way in doors}
+
+    @cached_property
+    def unique_rooms(self) -> Set[str]:
+        """The names that only one room has."""
+        names = [area.name for area in self.areas]
+        return {name for name in names if name and names.count(name) == 1}
 
     @cached_property
     def contents(self) -> Mapping[int, list[tuple[Cell, int | None]]]:
@@ -251,15 +309,3 @@ class Task:
         world, start = World.from_json(body["world"]), Pose.from_json(body["start"])
         puzzle = Puzzle.from_json(body["puzzle"]) if body["puzzle"] else None
         return cls(world, start, cell_at(*body["goal"]), puzzle)
-
-
-TURNS = ("", "R", "RR", "L")  # the moves for each bearing
-
-
-def moves_along(heading: int, way: Iterable[Pose]) -> str:
-    """The moves that take a follower with this heading along a way."""
-    moves = []
-    for _, onward in way:
-        moves.append(TURNS[(onward - heading) % 4] + "F")
-        heading = onward
-    return "".join(moves)

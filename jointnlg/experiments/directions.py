@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -61,7 +61,7 @@ def _trail(game: Game, moves: str) -> list[Pose]:
 
 def _words(turn: Sequence[Exchange]) -> str:
     first, *rest = (exchange.said.instruction for exchange in turn)
-    return speak_turn([replace(first, join=FIRST), *rest])
+    return speak_turn([first._replace(join=FIRST), *rest])
 
 
 def _as_typed(sentence: str, plan: Plan) -> str:

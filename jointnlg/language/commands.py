@@ -1,6 +1,8 @@
 """Commands that a follower can execute, and those that strictly parsed instructions give."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from jointnlg.language.numbers import ORDINALS, read_number
 from jointnlg.language.parsing import PLACES, Parser
@@ -13,8 +15,7 @@ _COMMON_NOUNS = ("doorway", "room", "corridor")
 _ROUGH = {"a": 1.0, "half a": 0.5, "a few": 3.0}
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """What a command leads to, as far as the words describe it."""
 
     relation: str  # "to", "room" (by name), "use", or one of _RELATIONS
@@ -38,15 +39,14 @@ class Cue:
     offset: int = 0  # steps past it or before it
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     """An action: which way, how much, and until what."""
 
     # turn, walk, use (a button or the trophy) or heed (the alarms). Free text also gives check
     # and locate (statements of where one is, or the goal is) and ask (not understood).
     action: str
     way: str | None  # left, right, behind or a compass point
-    count: float | None  # quarter turns or steps
+    amount: float | None  # quarter turns or steps
     until: Target | None
     # What the words were like, which bears on the follower's reaction.
     type: str
@@ -62,35 +62,38 @@ class Command:
         return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
 
 
+@lru_cache(maxsize=1024)
 def _amount(phrase: str) -> float:
     number = phrase.rsplit(" ", 1)[0].removesuffix(" more")
     return _ROUGH.get(number) or read_number(number)
 
 
+@cache
+def _bearing_and_relation(tags: Tags) -> tuple[str | None, str]:
+    bearing = next((tag for tag in ("ahead", "behind") if tag in tags), None)
+    return bearing, next((tag for tag in _RELATIONS if tag in tags), "to")
+
+
 def _target(instruction: Instruction, tags: Tags, parser: Parser) -> Target | None:
-    values = instruction.values
+    kind, _, values, _ = instruction
     if "room" in values:
         return Target("room", values["room"])
-    relation = next((tag for tag in _RELATIONS if tag in tags), "to")
+    bearing, relation = _bearing_and_relation(tags)
     if relation in ("end", "along"):
         return Target(relation)
-    slot = next((s for s in ("thing", "via", "doorway", "area", "here") if s in values), None)
-    if slot is None:
+    if "doorway" in values:
+        relation, noun = "through", "doorway"
+    elif (
+        said := values.get("thing") or values.get("via") or values.get("area") or values.get("here")
+    ):
+        noun = parser.noun(said)
+    else:
         return None
-    if slot == "doorway":
-        relation = "through"
-    bearing: str | None = next((tag for tag in ("ahead", "behind") if tag in tags), None)
-    if instruction.type not in ("direction", "straight"):  # there, the side is the way to go
+    if kind not in ("direction", "straight"):  # there, the side is the way to go
         bearing = bearing or values.get("side") or values.get("compass")
     rank = ORDINALS.index(values["ordinal"]) + 1 if "ordinal" in values else None
-    return Target(
-        relation,
-        "doorway" if slot == "doorway" else parser.noun(values[slot]),
-        bearing,
-        1 if "nearest" in tags else rank,
-        "back" in tags,
-        "onward" in tags and instruction.type != "straight",
-    )
+    onward = "onward" in tags and kind != "straight"
+    return Target(relation, noun, bearing, 1 if "nearest" in tags else rank, "back" in tags, onward)
 
 
 def _hunt_command(instruction: Instruction, parser: Parser) -> Command:
@@ -117,30 +120,30 @@ def _hunt_command(instruction: Instruction, parser: Parser) -> Command:
     )
 
 
-def command(instruction: Instruction, parser: Parser) -> Command:
-    """What an instruction tells its hearer to do."""
-    if instruction.type in parser.space.hunt_types:
+def command(instruction: Instruction, parser: Parser, tags: Tags | None = None) -> Command:
+    """What an instruction tells its hearer to do. ``tags`` are its wording's, if they are known."""
+    kind, wording, values, join = instruction
+    if kind in parser.space.hunt_types:
         return _hunt_command(instruction, parser)
-    values = instruction.values
-    tags = parser.space.types[instruction.type].tags(instruction.wording)
-    until = _target(instruction, tags, parser)
+    if tags is None:
+        tags = parser.space.types[kind].tags(wording)
     way: str | None = None
-    if instruction.type == "direction":
+    if kind == "direction":
         way = values["side"]
     elif "around" in tags or "reverse" in tags:
         way = "behind"
-    elif instruction.type in ("orientation", "straight") or "along" in tags:
+    elif kind in ("orientation", "straight") or "along" in tags:
         way = values.get("compass")
-    turning = instruction.type in ("direction", "orientation")
+    turning, words = kind in ("direction", "orientation"), speak(instruction)
     amount = values.get("angle") or values.get("distance") or values.get("more")
     return Command(
         "turn" if turning else "walk",
         way,
         None if amount is None else _amount(amount) / (90 if turning else 1),
-        until,
-        instruction.type,
+        _target(instruction, tags, parser),
+        kind,
         DETAILS.isdisjoint(tags),
-        len(speak(instruction).split()),
-        instruction.join,
-        speak(instruction),
+        words.count(" ") + 1,
+        join,
+        words,
     )

@@ -28,7 +28,7 @@ def understand(text: str, parser: Parser) -> tuple[Command, ...]:
     commands: list[Command] = []
     for sentence in filter(str.strip, _SENTENCE_END.split(text)):
         for each in _strictly(sentence, parser) or loosely(sentence, parser):
-            commands.append(replace(each, join="sentence") if commands else each)
+            commands.append(each._replace(join="sentence") if commands else each)
     return tuple(commands)
 
 
@@ -86,15 +86,15 @@ def _target(clause: Clause) -> tuple[Cue, Target] | None:
         described = Target("to", "doorway", cue.side, cue.rank if (cue.rank or 0) > 0 else None)
         if "doorway" in shapes:
             crossing = cue.role not in ("to", "towards")
-            return cue, replace(described, relation="through" if crossing else "to")
+            return cue, described._replace(relation="through" if crossing else "to")
         if room and cue.role != "out":
             return cue, Target("room", room.meaning)
         if room or "room" in shapes:
-            return cue, replace(
-                described, relation="out" if cue.role == "out" else "into", noun="room"
+            return cue, described._replace(
+                relation="out" if cue.role == "out" else "into", noun="room"
             )
         if "hall" in shapes and cue.role in ("into", "out") and len(cue.features) == 1:
-            return cue, replace(described, relation=cue.role, noun="corridor")
+            return cue, described._replace(relation=cue.role, noun="corridor")
     return None
 
 
@@ -188,12 +188,12 @@ def _passage(clause: Clause, cue: Cue, target: Target) -> Iterator[Command]:
     if way in ("left", "right") and not cue.side:
         yield _command(clause, "turn", [each for each in cues if each.role == "at"], way)
     elif way in _COMPASS and not cue.side:
-        target = replace(target, bearing=way)
+        target = target._replace(bearing=way)
     things = [
         word for each in cues if each.role == "to" for word in each.features if word.kind == "thing"
     ]
     yield _command(
-        clause, "walk", [_settled(cue, clause)], until=replace(target, back=way == "behind")
+        clause, "walk", [_settled(cue, clause)], until=target._replace(back=way == "behind")
     )
     if things and target.relation == "room":
         yield _command(clause, "walk", [Cue("to", (things[0],))])

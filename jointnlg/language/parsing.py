@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from jointnlg.language.numbers import NUMBER, ORDINALS
 from jointnlg.language.space import (
@@ -119,7 +118,7 @@ class Parser:
             for kind in self.space.types.values():
                 for end, instruction in self._read(kind, text, link.end(), (), NO_TAGS, {}):
                     if end not in reached:
-                        reached[end] = (start, replace(instruction, join=_join_name(link)))
+                        reached[end] = (start, instruction._replace(join=_join_name(link)))
                         starts.append(end)
         if len(text) not in reached:
             return None

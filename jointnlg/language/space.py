@@ -23,12 +23,14 @@ CONTENTS = (ABSENT, "extent", "position", "order", "name")
 # What a reference to a button can hold.
 REFERENCES = (ABSENT, "colour", "landmark", "position", "colour landmark", "colour position")
 _ATTRIBUTES = ("colour", "landmark", "position")
+_DELIVERED = frozenset({*CONTENTS, *_ATTRIBUTES})
 
 Tags = frozenset[str]
 Wording = tuple[str, ...]  # one variant's name for each constituent of a type
 NO_TAGS: Tags = frozenset()
 
 
+@cache
 def contents_of(tags: Tags) -> Tags:
     """Which of ``CONTENTS`` or ``REFERENCES`` a finished wording with these tags delivers."""
     if "colour" in tags or "landmark" in tags:
@@ -55,7 +57,14 @@ class Condition:
         )
 
     def holds(self, tags: Tags) -> bool:
-        return any(yes <= tags and no.isdisjoint(tags) for yes, no in self.alternatives)
+        for yes, no in self.alternatives:  # noqa: SIM110  (a generator takes twice as long)
+            if yes <= tags and no.isdisjoint(tags):
+                return True
+        return False
+
+    @property
+    def tested(self) -> Tags:
+        return NO_TAGS.union(*(yes | no for yes, no in self.alternatives))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +90,14 @@ class InstructionType:
     def __init__(self, name: str, constituents: Sequence[Constituent]) -> None:
         self.name = name
         self.constituents = tuple(constituents)
+        tested = [
+            NO_TAGS.union(
+                *(v.slots | v.after.tested | v.true_if.tested for v in part.variants.values())
+            )
+            for part in constituents
+        ]
+        # The tags and facts that still matter from each position on. Answers are kept by these.
+        self.relevant = [NO_TAGS.union(*tested[n:]) for n in range(len(tested) + 1)]
         self._allowed: dict[tuple[int, Tags, Tags | None], tuple[Variant, ...]] = {}
         self._details: dict[tuple[int, Tags, Tags], Tags] = {}
 
@@ -90,7 +107,8 @@ class InstructionType:
         ``facts`` holds what is so in the situation, and the slots that it has values for. With
         ``None``, only grammar counts.
         """
-        key = (position, tags, facts)
+        relevant = self.relevant[position]
+        key = (position, tags & relevant, facts and facts & relevant)
         found = self._allowed.get(key)
         if found is None:
             last = position == len(self.constituents) - 1
@@ -110,7 +128,8 @@ class InstructionType:
         """Which of ``CONTENTS`` some true ending from this position delivers."""
         if position == len(self.constituents):
             return contents_of(tags)
-        key = (position, tags, facts)
+        relevant = self.relevant[position]
+        key = (position, (tags & relevant) | (tags & _DELIVERED), facts & relevant)
         if key not in self._details:
             onward = {tags | variant.gives for variant in self.allowed(position, tags, facts)}
             self._details[key] = NO_TAGS.union(

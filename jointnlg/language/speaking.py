@@ -1,8 +1,8 @@
 """From choices and values to words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from jointnlg.language.numbers import say_number
 from jointnlg.language.space import ABSENT, SLOT, Wording
@@ -14,8 +14,7 @@ _NOUN_SLOTS = ("thing", "via", "doorway", "area", "here", "corridor", "room")
 _ABSTRACT = dict.fromkeys(_NOUN_SLOTS, "thing") | {"via_side": "side", "more": "more distance"}
 
 
-@dataclass(frozen=True)
-class Instruction:
+class Instruction(NamedTuple):
     """A type, a variant for each of its constituents, and the words in their slots."""
 
     type: str
@@ -24,9 +23,8 @@ class Instruction:
     join: str = FIRST  # how it hangs on the instruction before it
 
 
-@lru_cache(maxsize=4096)
 def template(wording: Wording) -> str:
-    return " ".join(name for name in wording if name != ABSENT)
+    return " ".join([name for name in wording if name != ABSENT])
 
 
 def pattern(wording: Wording) -> str:

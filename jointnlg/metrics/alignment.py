@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 
 def repeated_share(words: Sequence[str], recent: Container[str]) -> float:
-    return sum(word in recent for word in words) / len(words)
+    return sum(map(recent.__contains__, words)) / len(words)
 
 
 def cas(share: float, peak: float, width: float) -> float:

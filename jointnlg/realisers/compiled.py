@@ -1,7 +1,7 @@
 """A fitted model as plain tables: fast to ask, and stored as JSON."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from operator import contains, itemgetter
 
 from jointnlg.language.space import DETAILS, Space, Wording
 from jointnlg.realisers.protocol import Context, Stored
@@ -9,7 +9,22 @@ from jointnlg.settings import Settings
 from jointnlg.storage import Json
 
 NEED, GIVEN = "need", "given"  # the parents that are not constituents
+_Getter = Callable[[Wording], object]
 UNKNOWN_WORD = 1e-9  # the probability of a variant that is outside the generation space
+
+
+def _table(constituents: Json, position: int) -> tuple[_Getter, dict[object, dict[str, float]]]:
+    """The rows, and what picks a row's key from the prefix, the need, "given" and ""."""
+    names = list(constituents)
+    table, places = constituents[names[position]], [*names[:position], NEED, GIVEN]
+    parents = itemgetter(*(places.index(parent) for parent in table["parents"]), -1)
+    rows: dict[object, dict[str, float]] = {
+        (*key.split("|"), "") if table["parents"] else "": dict(
+            zip(table["variants"], map(float, row), strict=True)
+        )
+        for key, row in table["rows"].items()
+    }
+    return parents, rows
 
 
 class CompiledRealiser:
@@ -23,62 +38,63 @@ class CompiledRealiser:
     def __init__(self, space: Space, types: Json) -> None:
         self.space = space
         self.types = types
-        self._rows = {
-            kind: [
-                {
-                    key: dict(zip(table["variants"], map(float, row), strict=True))
-                    for key, row in table["rows"].items()
-                }
-                for table in types[kind]["constituents"].values()
-            ]
+        self._tables = {
+            kind: [_table(stored, n) for n in range(len(stored))]
             for kind in space.types
+            for stored in [types[kind]["constituents"]]
+        }
+        self._detailed = {
+            name: [
+                {each.name for each in part.variants.values() if each.gives & DETAILS}
+                for part in kind.constituents
+            ]
+            for name, kind in space.types.items()
         }
 
     @property
     def parameters(self) -> int:
         """How many free probabilities the tables hold."""
-        tables = (table for kind in self._rows.values() for table in kind)
-        return sum(len(row) - 1 for table in tables for row in table.values())
+        tables = (rows for kind in self._tables.values() for _, rows in kind)
+        return sum(len(row) - 1 for rows in tables for row in rows.values())
 
     def stored(self) -> Stored:
         return Stored({"types": self.types})
 
     def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        return sum(self._weights(kind, wording, context).values())
+        if (need := self._settled(kind, context)) is not None:
+            return self._product(kind, wording, need)
+        return sum(self._weights(kind, wording).values())
 
     def next_distribution(
         self, kind: str, prefix: Wording, context: Context
     ) -> Mapping[str, float]:
-        weights = self._weights(kind, prefix, context)
+        if (need := self._settled(kind, context)) is not None:
+            return self._row(kind, prefix, need)
+        weights = self._weights(kind, prefix)
         total = sum(weights.values())
         rows = [(weight / total, self._row(kind, prefix, need)) for need, weight in weights.items()]
         return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
 
-    def _weights(self, kind: str, prefix: Wording, context: Context) -> dict[str, float]:
-        """The prefix's probability under the given need, or jointly with each if it is unknown."""
-        needs: Mapping[str, float] = self.types[kind][NEED] or {"": 1.0}
-        if context.need in needs:
-            needs = {str(context.need): 1.0}
-        return {
-            need: prior
-            * math.prod(
-                self._row(kind, prefix[:position], need).get(name, UNKNOWN_WORD)
-                for position, name in enumerate(prefix)
-            )
-            for need, prior in needs.items()
-        }
+    def _settled(self, kind: str, context: Context) -> str | None:
+        """The need to look rows up by, or None if it has to be summed out."""
+        needs = self.types[kind][NEED]
+        return context.need if context.need in needs else None if needs else ""
+
+    def _weights(self, kind: str, prefix: Wording) -> dict[str, float]:
+        """The prefix's probability jointly with each need."""
+        needs = self.types[kind][NEED]
+        return {need: prior * self._product(kind, prefix, need) for need, prior in needs.items()}
+
+    def _product(self, kind: str, prefix: Wording, need: str) -> float:
+        product = 1.0
+        for position, name in enumerate(prefix):
+            product *= self._row(kind, prefix[:position], need).get(name, UNKNOWN_WORD)
+        return product
 
     def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
-        parts = self.space.types[kind].constituents
-        said = list(zip(parts, prefix, strict=False))
-        given = any(
-            name in part.variants and part.variants[name].gives & DETAILS for part, name in said
-        )
-        values = {part.name: name for part, name in said}
-        values |= {NEED: need, GIVEN: "yes" if given else "no"}
-        parents = self.types[kind]["constituents"][parts[len(prefix)].name]["parents"]
-        rows = self._rows[kind][len(prefix)]
-        row = rows.get("|".join(values[parent] for parent in parents))
+        parents, rows = self._tables[kind][len(prefix)]
+        given = any(map(contains, self._detailed[kind], prefix))
+        row = rows.get(parents((*prefix, need, "yes" if given else "no", "")))
         if row is None:  # after an unknown word
             names = next(iter(rows.values()))
             row = {name: sum(each[name] for each in rows.values()) / len(rows) for name in names}

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from jointnlg.language.space import InstructionType, Tags, Wording
-from jointnlg.realisers.protocol import Context, Realiser
+from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 _KEPT = 20_000  # answers of each sort; beyond this the store begins again
+_CONTEXTS = {need: Context(need) for need in NEEDS}
 T = TypeVar("T")
 
 
-def _keep(store: dict[Any, T], key: object, answer: T) -> T:
+def keep(store: dict[Any, T], key: object, answer: T) -> T:
     if len(store) >= _KEPT:
         store.clear()
     store[key] = answer
@@ -42,20 +43,20 @@ class WithEvenTypes:
 class Lookup:
     def __init__(self, realiser: Realiser) -> None:
         self.realiser = realiser
-        self._rows: dict[object, dict[str, float]] = {}
+        self._rows: dict[object, Mapping[str, float]] = {}
         self._wholes: dict[object, float] = {}
         self._best: dict[object, Wording | None] = {}
 
-    def row(self, kind: str, prefix: Wording, need: str) -> dict[str, float]:
+    def row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
         key = (kind, prefix, need)
-        return self._rows.get(key) or _keep(
-            self._rows, key, dict(self.realiser.next_distribution(kind, prefix, Context(need)))
+        return self._rows.get(key) or keep(
+            self._rows, key, self.realiser.next_distribution(kind, prefix, _CONTEXTS[need])
         )
 
     def probability(self, kind: str, wording: Wording, need: str) -> float:
         key = (kind, wording, need)
-        return self._wholes.get(key) or _keep(
-            self._wholes, key, self.realiser.probability(kind, wording, Context(need))
+        return self._wholes.get(key) or keep(
+            self._wholes, key, self.realiser.probability(kind, wording, _CONTEXTS[need])
         )
 
     def likeliest(
@@ -70,9 +71,9 @@ class Lookup:
             score, wording = heapq.heappop(frontier)
             position, tags = len(wording), kind.tags(wording)
             if position == len(kind.constituents):
-                return _keep(self._best, key, wording)
+                return keep(self._best, key, wording)
             row = self.row(kind.name, wording, need)
             for variant in kind.allowed(position, tags, facts):
                 if detail in (None, *kind.details(position + 1, tags | variant.gives, facts)):
                     heapq.heappush(frontier, (score * row[variant.name], (*wording, variant.name)))
-        return _keep(self._best, key, None)
+        return keep(self._best, key, None)

@@ -50,7 +50,7 @@ def test_all_that_can_be_said_is_true_and_parses_back(env):
         game, parser = dialogue.game, env.simulation.parser
         for said in (exchange.said for exchange in dialogue.log):
             types.add(said.instruction.type)
-            assert parser.parse(said.words) == (replace(said.instruction, join=FIRST),)
+            assert parser.parse(said.words) == (said.instruction._replace(join=FIRST),)
             assert game.route(said.end).remaining < game.route(said.start).remaining, said.words
     assert len(types) == 5
 
@@ -250,7 +250,7 @@ def test_an_ordinal_counts_as_a_person_would(env):
         for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
             (command,) = understand(said.words, env.simulation.parser)
             view = View(dialogue.game.world, said.start, frozenset())
-            found = candidates(replace(command.until, rank=None, back=False), view)[
+            found = candidates(command.until._replace(rank=None, back=False), view)[
                 : command.until.rank
             ]
             if not command.until.back:

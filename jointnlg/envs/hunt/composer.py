@@ -6,15 +6,17 @@ of, and [reference], where the button or the trophy that is due is in view.
 
 from dataclasses import replace
 
-from jointnlg.envs.composer import Composer, Said
+from jointnlg.envs.composer import Composer
 from jointnlg.envs.content import option
+from jointnlg.envs.decisions import SAY
+from jointnlg.envs.draft import Said
 from jointnlg.envs.hunt.game import Hunt
 from jointnlg.envs.hunt.referring import CLOSER, REFER, reference
 from jointnlg.envs.readings import readings
 from jointnlg.envs.view import View
 from jointnlg.envs.world import Pose, position
 from jointnlg.language.commands import Command
-from jointnlg.language.space import ABSENT, NO_TAGS, REFERENCES
+from jointnlg.language.space import ABSENT, REFERENCES
 
 WARN = "warn"
 _NEAR = 2  # steps
@@ -28,12 +30,10 @@ class HuntComposer(Composer):
         self._referring, self._settled_by = None, "out of sight"
         if found := reference(self.view, self.game.goal):
             self._referring, self.situation.options[found[0]], self._settled_by = found
+            self.situation.levels[found[0]] = REFER
         self._hazards = self.view.alarms - self.draft.heeded
         if self._hazards:
             self.situation.options[WARN] = option(WARN, {}, {})
-
-    def _types(self, repair: str) -> dict[str, str]:
-        return {name: level for name, level in super()._types(repair).items() if name != WARN}
 
     def _opening(self) -> str:
         return "warning" if self._hazards else self._after_warning()
@@ -46,9 +46,7 @@ class HuntComposer(Composer):
             return ("silent", WARN)
         if decision == "reference":
             kind = str(self._referring)
-            possible = self.space.types[kind].details(
-                0, NO_TAGS, self.situation.options[kind].facts
-            )
+            possible = self.vocabulary.details(kind, self.situation.options[kind].facts)
             closer = (CLOSER,) if self._choices("level") else ()
             return (*(name for name in REFERENCES if name in possible), *closer)
         return tuple([choice for choice in super()._choices(decision) if choice != REFER])
@@ -56,17 +54,17 @@ class HuntComposer(Composer):
     def _decide(self, decision: str, choice: str) -> None:
         draft = self.draft
         if decision == "warning" and choice == WARN:
-            draft.type = WARN
-            super()._decide("detail", ABSENT)
+            draft.type, draft.decision = WARN, SAY
         elif decision == "warning":
             draft.decision = self._after_warning()
         elif decision == "reference" and choice == CLOSER:
             draft.decision = "level"
         elif decision == "reference":
             draft.level, draft.type = REFER, str(self._referring)
-            super()._decide("detail", choice)
+            draft.detail, draft.decision = choice, SAY
         else:
-            super()._decide(decision, choice)
+            return super()._decide(decision, choice)
+        return self._refresh()
 
     def _meant_end(self, meaning: Command) -> Pose:
         """The speaker means no step onto an alarm, whether or not it has warned of it."""

@@ -27,9 +27,8 @@ class Hunt(Game):
         routes, pose, standing = [], task.start, self.standing
         for cell in self.stages:
             world = as_seen(task, puzzle, standing, safe_open=True)
-            routes.append(
-                _to_control(world, pose, cell, world.distances([cell], avoid=world.alarms))
-            )
+            way = plan(world, pose, world.distances([cell], pose.cell, world.alarms), {})
+            routes.append(_to_control(world, pose, cell, way))
             pose = Pose(cell, world.controls[cell].wall)
             standing -= puzzle.effects.get(cell, frozenset())
         for route in routes[:0:-1]:
@@ -54,12 +53,11 @@ class Hunt(Game):
         return self.stage / len(self.stages)
 
     def route(self, pose: Pose) -> Route:
-        return Route(0, 0, "goal", pose.cell, 0, 0, 0, 0, None) if self.won else super().route(pose)
-
-    def _plan(self, pose: Pose) -> Route:
-        route = _to_control(self.world, pose, self.goal, self.distances)
+        if self.won:
+            return Route(0, 0, "goal", pose.cell, 0, 0, 0, 0, None)
+        route = _to_control(self.world, pose, self.goal, super().route(pose))
         legs, moves = self._after[self.stage]
-        return route._replace(legs=route.legs + legs, moves=route.moves + moves)
+        return Route(route.legs + legs, route.moves + moves, *route[2:])
 
     def move(self, moves: str) -> None:
         """After an alarm, the pose is the last one before it."""
@@ -108,11 +106,10 @@ class Hunt(Game):
         self._aim()
 
 
-def _to_control(world: World, pose: Pose, cell: Cell, distances: dict[Cell, int]) -> Route:
+def _to_control(world: World, pose: Pose, cell: Cell, way: Route) -> Route:
     """Facing the control and using it make one more leg."""
     if pose.cell != cell:
-        route = plan(world, pose, distances)
-        return route._replace(legs=route.legs + 1, moves=route.moves + 2)
+        return Route(way.legs + 1, way.moves + 2, *way[2:])
     wall = world.controls[cell].wall
     moves = 1 + (pose.heading != wall)
     return Route(1, moves, "goal", cell, moves, moves, wall, 0, None)

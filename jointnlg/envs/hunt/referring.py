@@ -1,7 +1,5 @@
 """What can truthfully be said about the button or the trophy that is due."""
 
-from dataclasses import replace
-
 from jointnlg.envs.content import Option, option
 from jointnlg.envs.readings import controls_meant
 from jointnlg.envs.view import View
@@ -25,18 +23,18 @@ def reference(view: View, cell: Cell) -> tuple[str, Option, str] | None:
     if meant.noun == TROPHY:
         return "take", option(REFER, {}, {}), ABSENT
     bare = Target("use", meant.noun)
-    coloured = replace(bare, colour=meant.colour)
+    coloured = bare._replace(colour=meant.colour)
 
     def settles(target: Target) -> bool:
         return controls_meant(target, view) == [meant]
 
     def place(target: Target) -> str | None:
         return next(
-            (words for words, at in PLACES.items() if settles(replace(target, bearing=at))), None
+            (words for words, at in PLACES.items() if settles(target._replace(bearing=at))), None
         )
 
     def rivals(noun: str) -> tuple[int, int]:
-        with_colour, without = (replace(each, beside=noun) for each in (coloured, bare))
+        with_colour, without = (each._replace(beside=noun) for each in (coloured, bare))
         return len(controls_meant(without, view)), len(controls_meant(with_colour, view))
 
     beside = min(meant.beside, key=rivals, default=None)

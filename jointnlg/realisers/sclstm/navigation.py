@@ -1,8 +1,7 @@
 """The SC-LSTM as a realiser of navigation instructions.
 
 A token is a variant of a constituent, and the vector holds the instruction's type and the
-information need. torch fits the network. Dialogues ask it one step at a time, which numpy does
-several times as fast.
+information need. torch fits the network, and numpy runs it.
 """
 
 import math
@@ -16,7 +15,7 @@ from pydantic import Field
 from jointnlg.language.space import Space, Wording
 from jointnlg.realisers.compiled import UNKNOWN_WORD
 from jointnlg.realisers.protocol import NEEDS, Context, Stored
-from jointnlg.realisers.sample import Array, Sample, with_assumed
+from jointnlg.realisers.sample import Sample, with_assumed
 from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
 from jointnlg.realisers.sclstm.shapes import (
     Arrays,
@@ -26,9 +25,9 @@ from jointnlg.realisers.sclstm.shapes import (
     from_safetensors,
     to_safetensors,
 )
+from jointnlg.realisers.sclstm.stepping import State, Stepper
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
-_State = tuple[Array, Array, Array]  # h and c by layer, and d
 
 
 class SCLSTMSettings(NetworkSettings):
@@ -98,9 +97,10 @@ class NeuralRealiser:
         self._needs = {
             kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in space.types
         }
-        self._weights = {
-            name: each.astype(float)[0] if each.ndim == 3 else each.astype(float)
-            for name, each in arrays.items()
+        self._stepper = Stepper(settings, arrays)
+        self._outputs = {
+            kind: [self._stepper.output(list(variants.values())) for variants in parts]
+            for kind, parts in self.code.tokens.items()
         }
         self._after = lru_cache(maxsize=20_000)(self._step)
 
@@ -115,58 +115,44 @@ class NeuralRealiser:
         return Stored({"needs": self._needs}, to_safetensors(self.arrays))
 
     def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        return sum(self._shares(kind, wording, context).values())
+        if context.need in NEEDS:
+            return self._product(kind, wording, context.need)
+        return sum(self._shares(kind, wording).values())
 
     def next_distribution(
         self, kind: str, prefix: Wording, context: Context
     ) -> Mapping[str, float]:
         if context.need in NEEDS:
             return self._after(kind, prefix, context.need)[1]
-        shares = self._shares(kind, prefix, context)
+        shares = self._shares(kind, prefix)
         total = sum(shares.values())
         rows = [(share / total, self._after(kind, prefix, n)[1]) for n, share in shares.items()]
         return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
 
-    def _shares(self, kind: str, prefix: Wording, context: Context) -> dict[str, float]:
-        """The prefix's probability under the given need, or jointly with each if it is unknown."""
-        counts = {str(context.need): 1.0} if context.need in NEEDS else self._needs[kind]
-        return {
-            need: count
-            / sum(counts.values())
-            * math.prod(
-                self._after(kind, prefix[:position], need)[1].get(name, UNKNOWN_WORD)
-                for position, name in enumerate(prefix)
-            )
-            for need, count in counts.items()
-        }
+    def _shares(self, kind: str, prefix: Wording) -> dict[str, float]:
+        """The prefix's probability jointly with each need."""
+        counts, total = self._needs[kind], sum(self._needs[kind].values())
+        return {need: n / total * self._product(kind, prefix, need) for need, n in counts.items()}
 
-    def _step(self, kind: str, prefix: Wording, need: str) -> tuple[_State, dict[str, float]]:
+    def _product(self, kind: str, prefix: Wording, need: str) -> float:
+        product = 1.0
+        for position, name in enumerate(prefix):
+            product *= self._after(kind, prefix[:position], need)[1].get(name, UNKNOWN_WORD)
+        return product
+
+    def _step(self, kind: str, prefix: Wording, need: str) -> tuple[State, dict[str, float]]:
         """The state after the prefix, and the softmax over the next constituent's variants."""
-        w, size, tokens = self._weights, self.settings.hidden, self.code.tokens[kind]
+        tokens = self.code.tokens[kind]
         if prefix:
-            (h, c, d), _ = self._after(kind, prefix[:-1], need)
-            word = w["embedding"][tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY)]
+            before, _ = self._after(kind, prefix[:-1], need)
+            state = self._stepper.step(before, tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY))
         else:
-            h = c = np.zeros((self.settings.layers, size))
-            word, d = w["embedding"][BOUNDARY], np.zeros(self.code.design.features)
-            d[self.code.features(kind, need)] = 1
-        reading = word @ w["W_wr"] + self.settings.alpha * (h.ravel() @ w["W_hr"])
-        d, h, c = d * _sigmoid(reading + self._bias("b_r")), h.copy(), c.copy()
-        for n in range(len(h)):
-            total = word @ w[f"W_w{n}"] + h[n] @ w[f"W_h{n}"] + self._bias(f"b_{n}")
-            if n:
-                total += h[n - 1] @ w[f"W_below{n}"]
-            i, f, o = _sigmoid(total[: 3 * size]).reshape(3, size)
-            c[n] = f * c[n] + i * np.tanh(total[3 * size :]) + np.tanh(d @ w[f"W_dc{n}"])
-            h[n] = o * np.tanh(c[n])
-        variants = tokens[len(prefix)]
-        logits = (h.ravel() @ w["W_ho"] + self._bias("b_o"))[list(variants.values())]
-        odds = np.exp(logits - logits.max())
-        return (h, c, d), dict(zip(variants, (odds / odds.sum()).tolist(), strict=True))
-
-    def _bias(self, name: str) -> Array | float:
-        return self._weights[name][0] if name in self._weights else 0.0
-
-
-def _sigmoid(x: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(0.5 * x)
+            state = self._stepper.step(
+                self._stepper.start(self.code.features(kind, need)), BOUNDARY
+            )
+        weights, bias = self._outputs[kind][len(prefix)]
+        odds = np.exp(state[0].dot(weights) + bias).tolist()
+        total = sum(odds)
+        return state, {
+            name: each / total for name, each in zip(tokens[len(prefix)], odds, strict=True)
+        }
