@@ -23,6 +23,7 @@ from jointnlg.experiments.conditions import MODES, Condition, condition
 from jointnlg.experiments.seeds import Trials, paired
 from jointnlg.experiments.tabular import HEADINGS, figure
 from jointnlg.experiments.workers import workers
+from jointnlg.language.space import builtin_space
 from jointnlg.metrics.statistics import estimate
 from jointnlg.realisers.fitting import realiser_settings
 from jointnlg.storage import claim, fresh_folder
@@ -136,7 +137,7 @@ def main() -> None:
     }
     folder = arguments.out or fresh_folder("ablations")
     with claim(folder), workers(None, None) as spread:
-        study = Study.of(list(distinct.values()), builtin_tables(), TEST_EPISODES)
+        study = Study.of(list(distinct.values()), builtin_tables(), builtin_space(), TEST_EPISODES)
         trials, failures = study.run(arguments.seeds, folder, spread, progress=True)
     if failures:
         sys.exit(f"trials failed: {failures}")

@@ -29,6 +29,7 @@ TRIALS = [
     ({"kind": "sclstm", "hidden": 48, "embedding": 48}, [{}]),
     ({"kind": "sclstm", "l2": 1e-3}, [{}]),
     *(({"kind": "classlm", "classes": each}, [{}]) for each in ("name", "unquoted", "act")),
+    ({"kind": "classlm"}, [{"enforce_values": True}]),
     ({"kind": "lookup"}, [{}, {"slot_penalty": 0}]),
 ]
 

@@ -3,8 +3,8 @@
 from printing import print_table
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.agents.settings import HSMQSettings
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.experiments.behaviour import behaviour
 from jointnlg.experiments.episodes import play, score, unseen

@@ -8,19 +8,35 @@ from gymnasium.envs.registration import register, registry
 from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
+    from jointnlg.envs.custom import Hearing
     from jointnlg.experiments.comparison import compare
     from jointnlg.experiments.following import follow
     from jointnlg.experiments.runs import Run, load
     from jointnlg.experiments.training import train
+    from jointnlg.realisers.custom import check_realiser
+    from jointnlg.realisers.protocol import Context
 
-__all__ = ["JointNLGError", "Run", "compare", "follow", "load", "train"]
+__all__ = [
+    "Context",
+    "Hearing",
+    "JointNLGError",
+    "Run",
+    "check_realiser",
+    "compare",
+    "follow",
+    "load",
+    "train",
+]
 
 _HOMES = {
-    "Run": "runs",
-    "compare": "comparison",
-    "follow": "following",
-    "load": "runs",
-    "train": "training",
+    "Context": "realisers.protocol",
+    "Hearing": "envs.custom",
+    "Run": "experiments.runs",
+    "check_realiser": "realisers.custom",
+    "compare": "experiments.comparison",
+    "follow": "experiments.following",
+    "load": "experiments.runs",
+    "train": "experiments.training",
 }
 
 # Wrappers would hide action_masks(), so an environment checks order and truncates by itself.
@@ -38,4 +54,4 @@ def __getattr__(name: str) -> Any:
         return import_module("jointnlg.acts")
     if name not in _HOMES:
         raise AttributeError(f"module 'jointnlg' has no attribute {name!r}")
-    return getattr(import_module(f"jointnlg.experiments.{_HOMES[name]}"), name)
+    return getattr(import_module(f"jointnlg.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
+from jointnlg import limits
 from jointnlg.errors import SettingsError
 from jointnlg.storage import Json, read_text
 
@@ -32,7 +34,7 @@ class Settings(BaseModel):
     def changed(self, **changes: object) -> Self:
         """A checked copy with other values. ``None`` leaves a value as it is."""
         given = {key: value for key, value in changes.items() if value is not None}
-        return validate(type(self), self.model_dump() | given, "arguments")
+        return validate(type(self), dict(self) | given, "arguments")
 
 
 S = TypeVar("S", bound=Settings)
@@ -57,29 +59,61 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
 
 
 def read_toml(path: Path) -> Json:
+    text = read_text(path)
+    if re.search(rf"(?:[\[{{][^\[\]{{}}]*){{{limits.NESTING}}}", text):
+        raise SettingsError(f"{path} nests more than {limits.NESTING} lists or tables. Flatten it.")
     try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from None
 
 
-def resolve(source: Source | S, kinds: Mapping[str, type[S]], what: str) -> S:
-    """Settings from a name in ``kinds``, or from a file or dictionary whose ``kind`` is one."""
-    if isinstance(source, Settings):
-        source = source.model_dump()
-    if isinstance(source, Mapping):
-        values, origin = source, f"{what} settings"
-    elif isinstance(source, str) and source in kinds:
+def resolve(source: object, kinds: Mapping[str, type[S]], what: str, usual: str | None = None) -> S:
+    """Settings from a name in ``kinds``, or from a file or dictionary whose ``kind`` is one.
+
+    Where "custom" is a kind, ``module:name`` and any other object stand for that.
+    """
+    origin, custom = f"{what} settings", "custom" in kinds
+    if isinstance(source, Settings | Mapping):
+        values = dict(source)
+    elif not isinstance(source, str | os.PathLike):
+        values = {"factory": source}
+    elif isinstance(source, str) and source in kinds and source != "custom":
         return kinds[source]()
     elif Path(source).is_file():
-        values, origin = read_toml(Path(source)), str(source)
+        values, origin = beside(read_toml(Path(source)), Path(source)), str(source)
+    elif custom and re.fullmatch(r"[\w.]+:[\w.]+", str(source)):
+        values = {"factory": source}
     else:
         raise SettingsError(
-            f"unknown {what} {str(source)!r}: it is not one of {', '.join(kinds)}, "
+            f"unknown {what} {str(source)!r}: it is not one of "
+            f"{', '.join(name for name in kinds if name != 'custom')}, "
             "and there is no such settings file."
         )
-    kind = values.get("kind", next(iter(kinds)) if len(kinds) == 1 else None)
+    if custom and "factory" in values:
+        values.setdefault("kind", "custom")
+    kind = values.get("kind", usual)
     if not isinstance(kind, str) or kind not in kinds:
         found = "is missing" if kind is None else f"{kind!r} is unknown"
         raise SettingsError(f"{origin}: the {what}'s kind {found}. {suggest(kind, kinds)}")
     return validate(kinds[kind], values, origin)
+
+
+def beside(values: Json, file: Path) -> Json:
+    """A plug-in's module is looked for beside the settings file that names it."""
+    if "factory" not in values:
+        return values
+    return values | {"folder": str((file.parent / str(values.get("folder", ""))).resolve())}
+
+
+def difference(old: object, new: object) -> str | None:
+    """The dotted path to the first setting that differs."""
+    if old == new:
+        return None
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return next(filter(None, map(difference, old, new)))
+    if isinstance(old, Mapping) and isinstance(new, Mapping):
+        key = next(key for key in (*new, *old) if old.get(key, ()) != new.get(key, ()))
+        within = difference(old.get(key), new.get(key))
+        return str(key) if within in (None, "its length") else f"{key}.{within}"
+    return "its length"

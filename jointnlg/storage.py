@@ -4,28 +4,52 @@ import codecs
 import csv
 import json
 import os
+from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from jointnlg import limits
 from jointnlg.errors import StorageError
 
 Json = dict[str, Any]
 
 LOCK = ".lock"
+CHECKPOINT = "checkpoint.json"
 CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
+
+
+class Stored(NamedTuple):
+    """A fitted model or a policy, as data."""
+
+    body: Json
+    weights: bytes = b""  # safetensors
+
+    def to_json(self) -> Json:
+        return {"body": self.body, "weights": b64encode(self.weights).decode()}
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Stored":
+        return cls(stored["body"], b64decode(stored["weights"]))
 
 
 def read_bytes(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+            data = b"" if too_large else file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise StorageError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+    if too_large or len(data) > limits.FILE_BYTES:
+        raise StorageError(
+            f"{path} is larger than {limits.FILE_BYTES >> 20} MB. Give a part of it."
+        )
+    return data
 
 
 def read_text(path: Path) -> str:
@@ -80,7 +104,7 @@ def write_json(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> 
 def read_json(path: Path, kind: str, version: int) -> Json:
     try:
         document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
     return unstamp(document, kind, version, path)
 
@@ -102,8 +126,14 @@ def fresh_folder(label: str) -> Path:
 
 def contents(folder: Path) -> list[str]:
     """Names in the folder, apart from a lock and the remains of interrupted writes."""
-    names = (path.name for path in folder.iterdir())
+    names = (path.name for path in folder.iterdir()) if folder.is_dir() else ()
     return sorted(name for name in names if name != LOCK and not name.endswith(".partial"))
+
+
+def remove_partial(folder: Path) -> None:
+    """The remains of interrupted writes, in a folder that this process has claimed."""
+    for path in folder.glob(".*.partial"):
+        path.unlink()
 
 
 @contextmanager
@@ -132,7 +162,10 @@ def claim_empty(folder: Path) -> Iterator[None]:
     with claim(folder):
         if found := contents(folder):
             what = "another run" if CONFIG in found else f"other files, such as {found[0]}"
-            raise StorageError(f"{folder} already holds {what}. Choose another --out.")
+            remedy = "Choose another --out."
+            if CHECKPOINT in found:
+                what, remedy = "an unfinished run", "Add --resume, or choose another --out."
+            raise StorageError(f"{folder} already holds {what}. {remedy}")
         yield
 
 

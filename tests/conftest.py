@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import jointnlg
@@ -12,6 +13,15 @@ from jointnlg.language.space import builtin_space
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """Empty at the start of a test run, and shared by its processes."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    os.environ["JOINTNLG_CACHE"] = str(folder)
+    return folder
 
 
 def shared(name):
@@ -58,11 +68,11 @@ def env():
 
 
 @pytest.fixture(scope="session")
-def run_folder(tmp_path_factory):
+def run_folder(cache_folder):
     """A run of the HMM with default settings. Tests only read it."""
-    folder = tmp_path_factory.mktemp("runs") / "hmm"
-    jointnlg.train("hmm", out=folder)
-    return folder
+    with FileLock(f"{cache_folder}.lock"):
+        jointnlg.train("hmm", out=cache_folder.parent / "hmm", resume=True)
+    return cache_folder.parent / "hmm"
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from jointnlg.agents.hierarchy import hierarchy
-from jointnlg.agents.settings import HSMQSettings
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.envs.settings import EnvSettings
 from jointnlg.realisers.fitting import BNSettings, HMMSettings
 

@@ -14,7 +14,6 @@ from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, Neural
 from jointnlg.acts.style import Style
 from jointnlg.errors import StorageError
 from jointnlg.realisers.sclstm.settings import require_torch
-from jointnlg.realisers.sclstm.shapes import Arrays, from_safetensors, to_safetensors
 from jointnlg.settings import read_toml, validate
 from jointnlg.storage import (
     CONFIG,
@@ -27,6 +26,7 @@ from jointnlg.storage import (
     write_atomically,
     write_json,
 )
+from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 VERSION = 1  # of the folder, and of every file in it
 _LEARNT, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"

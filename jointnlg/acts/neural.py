@@ -18,7 +18,8 @@ from jointnlg.language.acts import Act
 from jointnlg.language.templates import Tokens
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
-from jointnlg.realisers.sclstm.shapes import Arrays, Design, Example
+from jointnlg.realisers.sclstm.shapes import Design, Example
+from jointnlg.weights import Arrays
 
 
 def _design(settings: NeuralSettings, inventory: Inventory) -> Design:

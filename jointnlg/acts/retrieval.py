@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,15 @@ def training_sentences(corpus: ActCorpus) -> Memory:
     memory: Memory = defaultdict(Counter)
     for act, template in corpus.pairs("train"):
         memory[act.features][template] += 1
-    return dict(memory)
+    return {features: _typical_first(counts) for features, counts in memory.items()}
+
+
+def _typical_first(counts: Counter[Tokens]) -> Counter[Tokens]:
+    """Most sentences occur once. Among equals, one whose pairs of words are common comes first."""
+    pairs = {template: set(pairwise(("", *template, ""))) for template in counts}
+    common = Counter(pair for template in counts.elements() for pair in pairs[template])
+    merit = {each: sum(common[pair] for pair in pairs[each]) / (len(each) + 1) for each in counts}
+    return Counter({each: counts[each] for each in sorted(counts, key=lambda each: -merit[each])})
 
 
 def handcrafted_sentences(corpus: ActCorpus) -> Memory:

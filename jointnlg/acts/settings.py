@@ -62,6 +62,7 @@ class GatedRNN(GatedLSTM):
 
 class ClassLMSettings(ModelSettings):
     kind: str = "classlm"
+    decoding: Decoding = Decoding(enforce_values=False)  # it would ramble until it has to stop
     order: int = Field(5, ge=1, le=20, description="the n of its n-grams")
     classes: Literal["name", "unquoted", "act"] = Field(
         "act", description="the finest class: an act's name, with its unquoted slots, or with all"

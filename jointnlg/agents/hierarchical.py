@@ -7,10 +7,10 @@ from random import Random
 
 from jointnlg.agents.hierarchy import Subtask, hierarchy
 from jointnlg.agents.hsmq import QTable, Row, Visit
-from jointnlg.agents.settings import HSMQSettings
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.envs.dice import weighted
 from jointnlg.envs.navigate import NavigateEnv, Observation
-from jointnlg.storage import Json
+from jointnlg.storage import Json, Stored
 
 
 class _Learner:
@@ -133,7 +133,7 @@ class HierarchicalAgent:
                 learner.table.learn(learner.visits, rewards[subtask.rewards], after)
             learner.visits.clear()
 
-    def to_json(self) -> Json:
+    def stored(self) -> Stored:
         """States and actions go by name."""
         names, actions = self.vocabulary.variables, self.vocabulary.actions
 
@@ -151,16 +151,15 @@ class HierarchicalAgent:
             name: {"variables": list(learner.variables), "rows": rows(learner)}
             for name, learner in self.learners.items()
         }
-        return {"subtasks": subtasks}
+        return Stored({"subtasks": subtasks})
 
-    def restore(self, body: Json, other_game: bool = False) -> None:
-        """From ``other_game``, it takes what applies to this one."""
+    def restore(self, stored: Stored, other_game: bool = False) -> None:
         numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
         for name, learner in self.learners.items():
-            stored = body["subtasks"][name]
-            if tuple(stored["variables"]) != learner.variables:
+            table = stored.body["subtasks"][name]
+            if tuple(table["variables"]) != learner.variables:
                 raise ValueError(f"the subtask {name} was trained with other state variables")
-            for each in stored["rows"]:
+            for each in table["rows"]:
                 pairs = list(zip(learner.variables, each["state"], strict=True))
                 if other_game and not all(value in numbers[v] for v, value in pairs):
                     continue

@@ -1,44 +1,28 @@
-"""Settings of the hierarchical agent."""
+"""The agents by name."""
 
-from typing import Literal
+from jointnlg.agents.custom import CustomSettings
+from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.ppo import PPOSettings
+from jointnlg.errors import SettingsError
+from jointnlg.settings import resolve
 
-from pydantic import Field
-
-from jointnlg.agents.hierarchy import Mode
-from jointnlg.settings import Settings, Source, resolve
-
-
-class HSMQSettings(Settings):
-    kind: Literal["hsmq"] = "hsmq"
-    episodes: int = Field(3000, ge=0, description="of training")
-    mode: Mode = "joint"
-    policy: Literal["anchored", "argmax", "greedy", "sampling", "random"] = Field(
-        "anchored", description="for wording; the last three are baselines that do not learn it"
-    )
-    temperature: float = Field(1.5, gt=0, description="of `anchored`, in action costs")
-    floor: float = Field(
-        0.05,
-        ge=0,
-        le=1,
-        description="`argmax` keeps to variants this likely, next to the likeliest",
-    )
-    content_temperature: float = Field(
-        2.5, ge=0, description="of content and plan; 0 always takes the best"
-    )
-    gamma: float = Field(0.99, gt=0, le=1)
-    alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
-    exploration: float = Field(
-        10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"
-    )
-    turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
-    contradiction_penalty: float = Field(
-        6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"
-    )
-    leg_worth: float = Field(24.0, ge=0, description="pseudo-reward: a leg of progress")
-    alarm_penalty: float = Field(500.0, ge=0, description="pseudo-reward: an alarm is set off")
-    warning_penalty: float = Field(4.0, ge=0, description="pseudo-reward: the words of a warning")
-    surface_sees_situation: bool = Field(False, description="in both modes; an ablation")
+AgentSettings = HSMQSettings | PPOSettings | CustomSettings
+_KINDS: dict[str, type[AgentSettings]] = {
+    "hsmq": HSMQSettings,
+    "ppo": PPOSettings,
+    "custom": CustomSettings,
+}
 
 
-def agent_settings(source: Source | HSMQSettings) -> HSMQSettings:
-    return resolve(source, {"hsmq": HSMQSettings}, "agent")
+def agent_settings(source: object) -> AgentSettings:
+    return resolve(source, _KINDS, "agent", "hsmq")
+
+
+def overridden(
+    settings: AgentSettings, mode: str | None, policy: str | None, episodes: int | None
+) -> AgentSettings:
+    if (mode or policy) and not isinstance(settings, HSMQSettings):
+        raise SettingsError(
+            "--mode and --policy are the hierarchy's. Leave them out for this agent."
+        )
+    return settings.changed(mode=mode, policy=policy, episodes=episodes)

@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.storage import fresh_folder
 
 if TYPE_CHECKING:
     from jointnlg.acts import Scores
@@ -74,12 +73,17 @@ def train(
     """Train a model, and save it."""
     from jointnlg import acts
 
-    trained = acts.train(
-        data, model, split=split, epochs=epochs, seed=seed, device=device, out=out, progress=True
-    )
-    if out is None:
-        out = fresh_folder("acts")
-        trained.save(out)
+    with options.output_folder(out, "acts") as out:
+        acts.train(
+            data,
+            model,
+            split=split,
+            epochs=epochs,
+            seed=seed,
+            device=device,
+            out=out,
+            progress=True,
+        )
     if as_json:
         print_json({"model": str(out)})
     else:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
 from jointnlg.errors import CorpusError, StorageError
-from jointnlg.storage import Json, read_text
+from jointnlg.storage import Json
 
 app = typer.Typer(
     help="Measure and annotate human instructions.", no_args_is_help=True, rich_markup_mode=None
@@ -19,15 +19,21 @@ app = typer.Typer(
 @app.command()
 def stats(
     path: Annotated[
-        Path | None, Argument(help="A SCOUT clone. Without one, the built-in tables.")
+        Path | None, Argument(help="A corpus. Without one, the built-in tables.")
     ] = None,
+    words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count the movement commands, and the share that the generation space parses."""
-    from jointnlg.corpora.tables import load_tables
-    from jointnlg.language.space import builtin_space
+    from jointnlg.corpora.annotation import commonest_outside
+    from jointnlg.corpora.loading import read_corpus, tables_of
+    from jointnlg.corpora.tables import Tables, builtin_tables
+    from jointnlg.language.extending import load_space
 
-    tables = load_tables(path)
+    space = load_space(words)
+    corpus = builtin_tables() if path is None else read_corpus(path, space)
+    tables = tables_of(corpus, space)
+    commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, space)
 
     def measure(speakers: list[str]) -> Json:
         counts = tables.pooled(speakers)
@@ -35,14 +41,17 @@ def stats(
         def row(kind: str | None) -> Json:
             return dict(zip(("instructions", "coverage"), counts.coverage(kind), strict=True))
 
-        by_type = {kind: row(kind) for kind in builtin_space().types}
+        by_type = {kind: row(kind) for kind in space.types}
         return {"speakers": len(speakers), **row(None), "by_type": by_type}
 
     everyone, held_out = measure(list(tables.speakers)), measure(tables.held_out)
     if not everyone["instructions"]:
         raise CorpusError(f"{path} holds no movement command. Give a folder with more dialogues.")
+    outside = tables.pooled(tables.speakers).unparsed.total()
     if as_json:
-        print_json({**everyone, "held_out": held_out, "checksum": tables.checksum})
+        listed = [{"text": text, "count": count} for text, count in commonest]
+        more = {"outside": outside, "commonest_outside": listed, "notes": tables.notes}
+        print_json({**everyone, "held_out": held_out, "checksum": tables.checksum, **more})
         return
     print(
         f"{tables.corpus}: {everyone['speakers']} speakers, {held_out['speakers']} of them held out"
@@ -60,20 +69,28 @@ def stats(
             )
         )
     print_table(rows)
+    print(
+        f"\n{outside} fall outside the generation space{'. The commonest:' if commonest else '.'}"
+    )
+    for text, count in commonest:
+        print(f"{count:6}  {text[:100]!r}")
+    print(*tables.notes, sep="\n", end="\n" * bool(tables.notes))
 
 
 @app.command()
 def annotate(
-    file: Annotated[Path, Argument(help="A text file with an instruction on each line.")],
+    file: Annotated[Path, Argument(help="An instruction on each line, or a table with text.")],
+    words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Print each line's type and constituents as a line of JSON. Blank lines are passed over."""
     from jointnlg.corpora import annotation
+    from jointnlg.corpora.sheets import read_rows
+    from jointnlg.language.extending import load_space
     from jointnlg.language.parsing import Parser
-    from jointnlg.language.space import builtin_space
 
-    parser = Parser(builtin_space())
-    lines = filter(None, map(str.strip, read_text(file).split("\n")))
+    parser = Parser(load_space(words))
+    lines = (row.cells["text"] for row in read_rows(file, ["text"]))
     results = [annotation.annotate(line, parser) for line in lines]
     for result in [{"instructions": results}] if as_json else results:
         print_json(result)
@@ -81,19 +98,19 @@ def annotate(
 
 @app.command()
 def tables(
-    path: Annotated[Path, Argument(help="A SCOUT clone.")],
-    out: Annotated[Path, Option(metavar="FILE", help="A .json file, which `--corpus` accepts.")],
+    path: Annotated[Path, Argument(help="A corpus.")],
+    out: Annotated[Path, Option(metavar="FILE", help="A JSON file, which `--corpus` accepts.")],
     replace: Annotated[bool, Option("--replace", help="Overwrite the file.")] = False,
+    words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count a corpus into frequency tables like the built-in ones."""
-    from jointnlg.corpora.tables import load_tables
+    from jointnlg.corpora.loading import load_tables
+    from jointnlg.language.extending import load_space
 
-    if out.suffix != ".json":
-        raise StorageError(f"{out} must end in .json, or `--corpus` will not take it for tables.")
     if out.exists() and not replace:
         raise StorageError(f"{out} exists. Choose another --out, or add --replace.")
-    counted = load_tables(path)
+    counted = load_tables(path, load_space(words))
     counted.save(out)
     if as_json:
         print_json({"tables": str(out), "checksum": counted.checksum})

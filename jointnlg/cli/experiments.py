@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import StorageError
+from jointnlg.errors import SettingsError, StorageError
 
 if TYPE_CHECKING:
     from jointnlg.experiments.naturalness import Naturalness
@@ -21,7 +21,10 @@ def compare(
     realisers: Annotated[
         str, Option(metavar="LIST", help="Names or files, with commas.")
     ] = "bn,hmm",
-    agent: options.Agent = "hsmq",
+    agent: Annotated[
+        str,
+        Option(metavar="LIST", help="The hierarchy's settings, and agents to join it: hsmq,ppo."),
+    ] = "hsmq",
     env: options.Env = "navigate",
     policy: options.Policy = None,
     preset: Annotated[
@@ -29,6 +32,7 @@ def compare(
         Option(metavar="paper-2012", help="argmax, raw probabilities and a weight of 1."),
     ] = None,
     corpus: options.Corpus = None,
+    words: options.Words = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="Trials of each condition.")] = 10,
     episodes: options.Episodes = None,
     test_episodes: Annotated[int, Option(min=50, metavar="N", help="Unseen worlds a trial.")] = 500,
@@ -53,6 +57,7 @@ def compare(
         policy=policy,
         preset=preset,
         corpus=corpus,
+        words=words,
         seeds=seeds,
         episodes=episodes,
         test_episodes=test_episodes,
@@ -81,22 +86,29 @@ def naturalness(
         Path, Argument(metavar="RUN|FILE", help="A run, or any system's instructions, one a line.")
     ],
     corpus: options.Corpus = None,
+    words: options.Words = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues to sample a run.")] = 500,
     seed: options.Seed = 0,
+    allow_import: options.AllowImport = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure how far wording is from that of people whom nothing was fitted on."""
-    from jointnlg.corpora.tables import load_tables
+    from jointnlg.corpora.loading import load_tables
     from jointnlg.experiments import naturalness as measure
-    from jointnlg.language.space import builtin_space
+    from jointnlg.language.extending import load_space
 
     if not source.exists():
         raise StorageError(f"there is no run or file at {source}. Check the path.")
+    if source.is_dir() and words:
+        raise SettingsError("a run has its own words. Leave --words out.")
     if source.is_dir():
-        result = jointnlg.load(source).naturalness(episodes, seed, corpus)
+        result = jointnlg.load(source, allow_import=allow_import).naturalness(
+            episodes, seed, corpus
+        )
     else:
-        counts = measure.counts_of_file(source, builtin_space())
-        result = measure.naturalness(counts, load_tables(corpus), builtin_space(), seed)
+        space = load_space(words)
+        counts = measure.counts_of_file(source, space)
+        result = measure.naturalness(counts, load_tables(corpus, space, fitting=False), space, seed)
     if as_json:
         print_json(asdict(result))
     else:

@@ -1,16 +1,24 @@
 """Arguments that several commands share, and how results are printed."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from jointnlg.storage import fresh_folder
+
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `train` made.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int, Option(min=0, metavar="N", help="The same seed gives the same result.")]
-Agent = Annotated[str, Option(metavar="hsmq|FILE", help="The learner, or its settings.")]
+AllowImport = Annotated[
+    bool, Option("--allow-import", help="Import the plug-in modules that the run names.")
+]
+Words = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own words for the generation space.")
+]
 Env = Annotated[
     str,
     Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."),
@@ -19,7 +27,7 @@ Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]
 Corpus = Annotated[
-    Path | None, Option(metavar="PATH", help="A SCOUT clone, in place of the built-in tables.")
+    Path | None, Option(metavar="PATH", help="A table, SAIL's XML or a SCOUT clone.")
 ]
 Episodes = Annotated[
     int | None, Option(min=0, metavar="N", help="Dialogues to train on, in place of the agent's.")
@@ -43,3 +51,15 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
+
+
+@contextmanager
+def output_folder(out: Path | None, label: str) -> Iterator[Path]:
+    """The given folder, or a fresh one that is taken away again if nothing gets written."""
+    folder = out or fresh_folder(label)
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):
+            for empty in () if out else (folder, folder.parent):
+                empty.rmdir()

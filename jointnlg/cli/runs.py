@@ -1,7 +1,9 @@
 """``train``, ``evaluate`` and ``demo``."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -9,7 +11,8 @@ from typer import Option
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.storage import fresh_folder
+from jointnlg.errors import SettingsError, StorageError
+from jointnlg.storage import CHECKPOINT
 
 if TYPE_CHECKING:
     from jointnlg.experiments.episodes import Scores
@@ -30,43 +33,63 @@ def _print_scores(scores: "Scores") -> None:
 
 def train(
     realiser: Annotated[
-        str, Option(metavar="bn|hmm|sclstm|FILE", help="The model of wording, or its settings.")
-    ] = "bn",
-    agent: options.Agent = "hsmq",
-    env: options.Env = "navigate",
+        str | None, Option(metavar="bn|hmm|sclstm|FILE", help="The model of wording. [default: bn]")
+    ] = None,
+    agent: Annotated[
+        str | None, Option(metavar="hsmq|ppo|FILE", help="The learner. [default: hsmq]")
+    ] = None,
+    env: Annotated[
+        str | None,
+        Option(
+            metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."
+        ),
+    ] = None,
     mode: Annotated[
         str | None,
         Option(metavar="joint|isolated", help="Whether stages see each other. [default: joint]"),
     ] = None,
     policy: options.Policy = None,
     corpus: options.Corpus = None,
+    words: options.Words = None,
     episodes: options.Episodes = None,
-    seed: options.Seed = 0,
+    seed: Annotated[int | None, Option(min=0, metavar="N", help="[default: 0]")] = None,
     out: options.Out = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with the training in --out.")] = False,
+    allow_import: options.AllowImport = False,
+    tensorboard: Annotated[Path | None, Option(metavar="DIR", help="Write its logs here.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
-    run = jointnlg.train(
-        realiser,
-        agent=agent,
-        env=env,
-        mode=mode,
-        policy=policy,
-        corpus=corpus,
-        episodes=episodes,
-        seed=seed,
-        out=out,
-        progress=True,
-    )
-    if out is None:
-        out = fresh_folder("train")
-        run.save(out)
+    if resume and out is None:
+        raise SettingsError("--resume needs the folder of the run. Give it with --out.")
+    with options.output_folder(out, "train") as out:
+        try:
+            run = jointnlg.train(
+                realiser,
+                agent=agent,
+                env=env,
+                mode=mode,
+                policy=policy,
+                corpus=corpus,
+                words=words,
+                episodes=episodes,
+                seed=seed,
+                out=out,
+                resume=resume,
+                allow_import=allow_import,
+                tensorboard=tensorboard,
+                progress=True,
+            )
+        except (KeyboardInterrupt, StorageError) as error:
+            if (out / CHECKPOINT).exists() and "--out" not in str(error):
+                print(f"To go on: jointnlg train --resume --out {quote(str(out))}", file=sys.stderr)
+            raise
     scores = run.evaluate()
     if as_json:
         print_json({"run": str(out), "curve": str(out / "curve.png"), **asdict(scores)})
         return
     _print_scores(scores)
-    print(f"\n{run.demo(seed)}\n\nThe run is in {out}, and its curve in {out / 'curve.png'}")
+    print(f"\n{run.demo(seed or 0)}\n\nThe run is in {out}, and its curve in {out / 'curve.png'}")
 
 
 def evaluate(
@@ -76,10 +99,11 @@ def evaluate(
     ] = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
     seed: options.Seed = 0,
+    allow_import: options.AllowImport = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a run in worlds that it has never seen."""
-    scores = jointnlg.load(run).evaluate(episodes, seed, env)
+    scores = jointnlg.load(run, allow_import=allow_import).evaluate(episodes, seed, env)
     if as_json:
         print_json(asdict(scores))
     else:
@@ -90,10 +114,11 @@ def demo(
     run: options.RunFolder,
     seed: options.Seed = 0,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Also animate it.")] = None,
+    allow_import: options.AllowImport = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the map of an unseen world, and one dialogue in it."""
-    text = jointnlg.load(run).demo(seed, gif)
+    text = jointnlg.load(run, allow_import=allow_import).demo(seed, gif)
     if as_json:
         print_json({"text": text})
     else:

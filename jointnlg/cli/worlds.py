@@ -29,10 +29,11 @@ def instruct(
     draw: Annotated[bool, Option("--draw", help="Also print the map with the way on it.")] = False,
     picture: Annotated[Path | None, Option(metavar="FILE", help="Draw the way in a PNG.")] = None,
     seed: options.Seed = 0,
+    allow_import: options.AllowImport = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Give directions from one place to another in your own world."""
-    found = jointnlg.load(run).instruct(
+    found = jointnlg.load(run, allow_import=allow_import).instruct(
         world, start, goal, familiar=familiar, seed=seed, picture=picture
     )
     if as_json:

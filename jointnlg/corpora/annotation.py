@@ -2,8 +2,12 @@
 
 import hashlib
 import re
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 
+from jointnlg.corpora.records import Record
 from jointnlg.language.cleaning import clean
 from jointnlg.language.commands import Command
 from jointnlg.language.parsing import Parser, slot_patterns
@@ -53,6 +57,11 @@ def digest(cleaned: str, space: Space) -> str:
     """Stands for the pattern of a command that does not parse, without holding its words."""
     abstract = _values(space).sub(lambda match: f"<{match.lastgroup}>", cleaned)
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
+
+
+def commonest_outside(records: Iterable[Record], space: Space) -> list[tuple[str, int]]:
+    parser, counts = Parser(space), Counter(record.text for record in records)
+    return list(islice(((t, n) for t, n in counts.most_common() if not parser.parse(t)), 10))
 
 
 def annotate(text: str, parser: Parser) -> Json:

@@ -13,6 +13,8 @@ class Record:
     speaker: str
     join: str  # how it hangs on the line before it in the same turn
     reaction: str | None  # one of REACTIONS, if the corpus shows it
+    type: str | None = None  # by the corpus. It counts where the text does not parse.
+    need: str | None = None
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,4 @@ class Corpus:
     name: str
     checksum: str  # SHA-256 of the text that was read
     records: tuple[Record, ...]
+    notes: tuple[str, ...] = ()  # of what had to be assumed

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from jointnlg import limits
 from jointnlg.errors import CorpusError
 from jointnlg.storage import read_bytes, read_text
 
@@ -40,6 +41,8 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ())
     if not rows:
         raise CorpusError(f"{path} has no rows.")
     for row in rows:
+        if max(map(len, row.cells.values())) > limits.LINE_CHARACTERS:
+            raise CorpusError(f"{row.place}: a cell has over {limits.LINE_CHARACTERS} characters.")
         for column in required:
             if not row.cells[column]:
                 raise CorpusError(f"{row.place}: the {column} is empty. Fill it or remove the row.")
@@ -170,7 +173,10 @@ def _from_workbook(path: Path, required: Sequence[str], columns: Sequence[str]) 
     from openpyxl import load_workbook
 
     try:
-        book = load_workbook(io.BytesIO(read_bytes(path)), read_only=True, data_only=True)
+        with zipfile.ZipFile(data := io.BytesIO(read_bytes(path))) as packed:
+            if sum(each.file_size for each in packed.infolist()) > limits.FILE_BYTES:
+                raise CorpusError(f"{path} unpacks to more than {limits.FILE_BYTES >> 20} MB.")
+        book = load_workbook(data, read_only=True, data_only=True)
         sheets = {}
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs state them wrongly

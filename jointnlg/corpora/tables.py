@@ -3,17 +3,16 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from jointnlg.corpora.annotation import digest, features, guess_type
 from jointnlg.corpora.records import Corpus, Record
-from jointnlg.corpora.scout import read_scout
 from jointnlg.errors import CorpusError
 from jointnlg.language.commands import command
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import Space, builtin_space
+from jointnlg.language.space import Space
 from jointnlg.storage import Json, read_json, write_json
 
 VERSION = 1
@@ -30,16 +29,19 @@ class Counts:
     wordings: Counter[Key] = field(default_factory=Counter)  # a variant for each constituent
     unparsed: Counter[Key] = field(default_factory=Counter)  # a digest of the pattern
     reactions: Counter[Key] = field(default_factory=Counter)  # the features, then the reaction
+    needs: Counter[Key] = field(default_factory=Counter)  # a wording, then its need if marked
 
     def add(self, record: Record, parser: Parser) -> None:
         instructions = parser.parse(record.text)
         if not instructions:
-            kind = guess_type(record.text)
+            kind = record.type or guess_type(record.text)
             self.lines[kind, "unparsed"] += 1
             self.unparsed[kind, digest(record.text, parser.space)] += 1
             return
         self.lines[instructions[0].type, "parsed"] += 1
         self.wordings.update((each.type, *each.wording) for each in instructions)
+        if record.need is not None:
+            self.needs.update((each.type, *each.wording, record.need) for each in instructions)
         if record.reaction is not None:
             heard = command(instructions[0]._replace(join=record.join), parser)
             self.reactions[(*features(heard, heard.vague), record.reaction)] += 1
@@ -50,8 +52,20 @@ class Counts:
         total = sum(n for _, n in lines)
         return total, sum(n for state, n in lines if state == "parsed") / total if total else None
 
+    def update(self, other: "Counts") -> None:
+        for part, counter in vars(other).items():
+            getattr(self, part).update(counter)
 
-_PARTS = tuple(part.name for part in fields(Counts))
+    def to_json(self) -> Json:
+        parts = ((part, sorted(counter.items())) for part, counter in vars(self).items() if counter)
+        return {part: {"|".join(key): n for key, n in items} for part, items in parts}
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Counts":
+        def counter(stored: Mapping[str, int]) -> Counter[Key]:
+            return Counter({tuple(key.split("|")): int(n) for key, n in stored.items()})
+
+        return cls(**{part: counter(stored) for part, stored in body.items()})
 
 
 def is_held_out(speaker: str) -> bool:
@@ -64,6 +78,8 @@ class Tables:
     corpus: str
     checksum: str
     speakers: Mapping[str, Counts]
+    borrowed: Counts = field(default_factory=Counts)  # from the built-in tables, for fitting alone
+    notes: tuple[str, ...] = ()  # of what had to be assumed
 
     @property
     def fitting(self) -> list[str]:
@@ -76,30 +92,28 @@ class Tables:
     def pooled(self, speakers: Iterable[str]) -> Counts:
         total = Counts()
         for name in speakers:
-            for part in _PARTS:
-                getattr(total, part).update(getattr(self.speakers[name], part))
+            total.update(self.speakers[name])
+        return total
+
+    def fitting_counts(self) -> Counts:
+        total = self.pooled(self.fitting)
+        total.update(self.borrowed)
         return total
 
     def to_json(self) -> Json:
-        speakers = {
-            name: {
-                part: {"|".join(key): n for key, n in sorted(getattr(counts, part).items())}
-                for part in _PARTS
-            }
-            for name, counts in self.speakers.items()
+        return {
+            "corpus": self.corpus,
+            "checksum": self.checksum,
+            "speakers": {name: counts.to_json() for name, counts in self.speakers.items()},
+            "borrowed": self.borrowed.to_json(),
+            "notes": list(self.notes),
         }
-        return {"corpus": self.corpus, "checksum": self.checksum, "speakers": speakers}
 
     @classmethod
     def from_json(cls, body: Json) -> "Tables":
-        def counter(stored: Mapping[str, int]) -> Counter[Key]:
-            return Counter({tuple(key.split("|")): int(n) for key, n in stored.items()})
-
-        speakers = {
-            name: Counts(**{part: counter(stored[part]) for part in _PARTS})
-            for name, stored in body["speakers"].items()
-        }
-        return cls(body["corpus"], body["checksum"], speakers)
+        speakers = {name: Counts.from_json(stored) for name, stored in body["speakers"].items()}
+        borrowed, notes = Counts.from_json(body.get("borrowed", {})), tuple(body.get("notes", ()))
+        return cls(body["corpus"], body["checksum"], speakers, borrowed, notes)
 
     @classmethod
     def load(cls, path: Path) -> "Tables":
@@ -126,13 +140,3 @@ def tabulate(corpus: Corpus, space: Space) -> Tables:
 @cache
 def builtin_tables() -> Tables:
     return Tables.load(BUILTIN)
-
-
-def load_tables(path: Path | str | None) -> Tables:
-    """The tables of a SCOUT clone or of a file of tables. ``None`` gives the built-in ones."""
-    if path is None:
-        return builtin_tables()
-    path = Path(path)
-    if path.suffix != ".json" or not path.is_file():
-        return tabulate(read_scout(path), builtin_space())
-    return Tables.load(path)

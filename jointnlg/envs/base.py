@@ -1,13 +1,15 @@
 """What the environments share: their arguments, their episodes and their rendering."""
 
 from abc import ABC, abstractmethod
+from copy import copy, deepcopy
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import gymnasium as gym
 from pydantic import Field, InstanceOf
 
-from jointnlg.corpora.tables import load_tables
+from jointnlg.corpora.loading import load_tables
+from jointnlg.envs.custom import CustomFollower
 from jointnlg.envs.follower import Follower
 from jointnlg.envs.game import Game
 from jointnlg.envs.hunt.game import new_game
@@ -16,9 +18,8 @@ from jointnlg.envs.settings import EnvSettings, env_settings
 from jointnlg.envs.simulation import Simulation, stream
 from jointnlg.envs.world import Task
 from jointnlg.errors import SettingsError
-from jointnlg.language.space import builtin_space
-from jointnlg.realisers.fitting import RealiserSettings, fit_realiser, realiser_settings
-from jointnlg.realisers.protocol import Realiser
+from jointnlg.language.extending import load_space
+from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.settings import Settings, Source, suggest, validate
 from jointnlg.storage import Json
 
@@ -44,11 +45,12 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
 
     def __init__(
         self,
-        realiser: Source | RealiserSettings | Realiser = "bn",
+        realiser: Source | object = "bn",
         settings: Source | EnvSettings | None = None,
         corpus: Path | str | None = None,
         render_mode: str | None = None,
         *,
+        words: Path | str | None = None,
         simulation: Simulation | None = None,
     ) -> None:
         if render_mode not in (None, *(modes := self.metadata["render_modes"])):
@@ -57,10 +59,10 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
             )
         self.render_mode = render_mode
         if simulation is None:
-            tables, chosen = load_tables(corpus), env_settings(settings or self.usual, self.usual)
-            if not isinstance(realiser, Realiser):
-                realiser = fit_realiser(realiser_settings(realiser), tables, builtin_space())
-            simulation = Simulation.fit(chosen, realiser, tables)
+            chosen, space = env_settings(settings or self.usual, self.usual), load_space(words)
+            tables = load_tables(corpus, space)
+            fitted = fit_realiser(realiser_settings(realiser), tables, space)
+            simulation = Simulation.fit(chosen, fitted, tables)
         self.simulation = simulation
         self._seed: int | None = None
         self._split, self._episode = "train", -1
@@ -93,10 +95,21 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
         drawn = rng.random() < profile.familiar
         familiar = drawn if chosen.familiar is None else chosen.familiar
         parser = simulation.parser_for(*task.world.names()) if chosen.task else simulation.parser
-        follower = Follower(profile, simulation.reactions, parser, familiar, rng)
+        follower = (CustomFollower if profile.custom else Follower)(
+            profile, simulation.reactions, parser, familiar, rng
+        )
         begun = self.begin(new_game(task, simulation.settings.turns_per_leg), follower)
         self._show()
         return begun
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        """A copy shares the fitted models and what has been worked out from them."""
+        simulation = self.simulation
+        shared = simulation, simulation.space, simulation.vocabulary, simulation.parser
+        memo |= {id(each): each for each in (*shared, simulation.reactions)}
+        twin = memo[id(self)] = copy(self)
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
 
     def _show(self) -> None:
         if self.render_mode == "human":

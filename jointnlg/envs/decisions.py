@@ -47,6 +47,9 @@ class Point:
         self.menu = menu  # None once the wording is finished
         self.onward: dict[str, Point] = {}  # by choice
 
+    def __deepcopy__(self, memo: object) -> "Point":
+        return self
+
 
 class Vocabulary:
     """Numbers follow from the generation space, so whatever is stored goes by name."""

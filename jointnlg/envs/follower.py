@@ -13,6 +13,7 @@ from jointnlg.envs.reactions import ReactionModel
 from jointnlg.envs.view import View
 from jointnlg.language.commands import Command
 from jointnlg.language.parsing import Parser
+from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings
 from jointnlg.storage import Json
 
@@ -29,6 +30,9 @@ class FollowerSettings(Settings):
     )
     features: tuple[Literal["type", "specified", "length", "place"], ...] = Field(
         ("type", "specified"), min_length=1, description="what the Naive Bayes model looks at"
+    )
+    custom: Plugin | None = Field(
+        None, description="a follower of your own, in place of that model"
     )
 
 

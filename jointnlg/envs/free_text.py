@@ -82,7 +82,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
         game.turns += 1
         text = action[:HEARD].encode(errors="replace").decode()
         commands = understand(text, self.follower.parser)
-        reactions, factors = self._hear(commands, normalise(text).split())
+        reactions, factors = self._hear(commands)
         self._turns.append(turn := Turn(" ".join(text.split()), reactions))
         cost = max(len(action.split(maxsplit=_MOST_COST)), _LEAST_COST * max(len(commands), 1))
         reward = sum(map(settings.earned, factors)) - settings.action_cost * min(cost, _MOST_COST)
@@ -110,9 +110,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
             info,
         )
 
-    def _hear(
-        self, commands: tuple[Command, ...], words: list[str]
-    ) -> tuple[list[str], list[Factors]]:
+    def _hear(self, commands: tuple[Command, ...]) -> tuple[list[str], list[Factors]]:
         game, settings = self.game, self.simulation.settings.reward
         reactions: list[str] = []
         factors: list[Factors] = []
@@ -124,7 +122,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
             game.move(moves)
             reactions.append(reaction)
             last = number == len(heard) or game.over or reaction in ("help", "hesitate")
-            said = command.words.split() or words
+            said = normalise(command.words).split() or [""]
             repeated = repeated_share(said, {w for each in self._recent for w in each})
             cas = settings.alignment(repeated if self._recent else None)
             factors.append(Factors(self._satisfaction.of_leg(last), probability, cas))
@@ -136,7 +134,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
     def _probability(self, command: Command) -> float:
         """P(words), which the realiser can give only within the generation space."""
         simulation, follower = self.simulation, self.follower
-        if not (parsed := command.words and follower.parser.parse(command.words)):
+        if not (parsed := command.cues is None and follower.parser.parse(command.words)):
             return simulation.settings.reward.unparsed_probability
         several = len(weigh(command, self.game.view(), follower.parser, True)) > 1
         failed = bool(self._turns) and {*self._turns[-1].reactions} != {"perform"}

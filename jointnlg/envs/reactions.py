@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
+from jointnlg.cache import cached
 from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.corpora.tables import Counts, Key, Tables
 from jointnlg.errors import CorpusError
-from jointnlg.storage import Json
+from jointnlg.storage import Json, Stored
 
 FEATURE_NAMES = ("type", *FEATURES)
 _NEVER_SEEN = (
@@ -51,17 +51,22 @@ class ReactionModel:
         return cls(ordered(body["prior"]), table)
 
 
-@lru_cache(maxsize=8)
 def fit_reactions(tables: Tables, types: tuple[str, ...], used: tuple[str, ...]) -> ReactionModel:
     """A model of the fitting speakers' followers that looks at the features in ``used``."""
-    from sklearn.naive_bayes import CategoricalNB
-
-    counts = tables.pooled(tables.fitting).reactions
+    counts = tables.fitting_counts().reactions
     if not counts:
         raise CorpusError(
             "the corpus shows no reaction of a human follower to a fitting speaker. "
             "Include dialogues from SCOUT's experiments 1 to 3."
         )
+    inputs = ["follower", sorted(counts.items()), types, used]
+    stored = cached(inputs, ["scikit-learn"], lambda: Stored(_fit(counts, types, used).to_json()))
+    return ReactionModel.from_json(stored.body)
+
+
+def _fit(counts: Mapping[Key, int], types: tuple[str, ...], used: tuple[str, ...]) -> ReactionModel:
+    from sklearn.naive_bayes import CategoricalNB
+
     values = dict(zip(FEATURE_NAMES, (types, *FEATURES.values()), strict=True))
     columns = [n for n, name in enumerate(FEATURE_NAMES) if name in used]
 

@@ -14,7 +14,7 @@ from jointnlg.envs.maps.plan import Plan
 from jointnlg.envs.maps.reading import is_world, read_plan
 from jointnlg.envs.reward import RewardSettings
 from jointnlg.envs.spatial import WorldSettings
-from jointnlg.settings import Settings, Source, read_toml, resolve, validate
+from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
 from jointnlg.storage import read_text
 
 NAVIGATE, HUNT = "navigate", "treasure-hunt"
@@ -51,7 +51,7 @@ def _kind_of(plan: Plan) -> str:
 def _is_settings(text: str) -> bool:
     try:
         return bool(tomllib.loads(text))
-    except tomllib.TOMLDecodeError:
+    except (ValueError, RecursionError):
         return False
 
 
@@ -75,6 +75,10 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         if path.suffix.lower() != ".toml" and not _is_settings(read_text(path)):
             return with_world(usual, path)
         source, folder, origin = read_toml(path), path.parent, str(path)
+        match source:
+            case {"follower": {"custom": str() | dict() as custom} as follower}:
+                custom = beside(custom if isinstance(custom, dict) else {"factory": custom}, path)
+                source["follower"] = dict(follower) | {"custom": custom}
     values = {"kind": usual.kind, **source}
     if isinstance(named := values.get("map"), str | os.PathLike) and named:
         inline = is_world(str(named))

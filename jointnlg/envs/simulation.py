@@ -12,9 +12,9 @@ from jointnlg.envs.settings import HUNT, EnvSettings
 from jointnlg.envs.world import SAFE, Task
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import Parser, name_fault
-from jointnlg.language.space import Space, builtin_space
+from jointnlg.language.space import Space
 from jointnlg.realisers.lookup import Lookup, WithEvenTypes
-from jointnlg.realisers.protocol import Realiser
+from jointnlg.realisers.protocol import Fitted, Realiser
 
 
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
@@ -57,8 +57,8 @@ class Simulation:
         return generate(settings.world, rng)
 
     @classmethod
-    def fit(cls, settings: EnvSettings, realiser: Realiser, tables: Tables) -> "Simulation":
-        """With the built-in space, and a follower fitted on the tables."""
-        space = builtin_space()
+    def fit(cls, settings: EnvSettings, realiser: Fitted, tables: Tables) -> "Simulation":
+        """With a follower fitted on the tables."""
+        space = realiser.space
         reactions = fit_reactions(tables, tuple(space.types), settings.follower.features)
         return cls(settings, space, realiser, reactions)

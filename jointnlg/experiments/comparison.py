@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from jointnlg.corpora.tables import Tables, load_tables
+from jointnlg.corpora.loading import load_tables
+from jointnlg.corpora.tables import Tables
 from jointnlg.errors import SettingsError, StorageError
 from jointnlg.experiments.analysis import analyse
 from jointnlg.experiments.conditions import Condition, plan_conditions
@@ -18,9 +19,10 @@ from jointnlg.experiments.report import write_report
 from jointnlg.experiments.seeds import Trials
 from jointnlg.experiments.trials import pack, run_trial
 from jointnlg.experiments.workers import Calls, Results, workers
-from jointnlg.language.space import builtin_space
+from jointnlg.language.extending import load_space
+from jointnlg.language.space import Space
 from jointnlg.progress import tracked
-from jointnlg.settings import Source
+from jointnlg.settings import Source, difference
 from jointnlg.storage import Json, claim, contents, fresh_folder, read_json, write_json
 
 VERSION = 1
@@ -37,16 +39,20 @@ class Study:
     plan: Json  # all that the results depend on, apart from the seed
 
     @classmethod
-    def of(cls, conditions: Sequence[Condition], tables: Tables, test_episodes: int) -> "Study":
+    def of(
+        cls, conditions: Sequence[Condition], tables: Tables, space: Space, test_episodes: int
+    ) -> "Study":
         require_speakers(tables)
         plan = {
             "corpus": {"name": tables.corpus, "checksum": tables.checksum},
-            "space": builtin_space().checksum,
+            "space": space.checksum,
             "jointnlg": library_versions()["jointnlg"],
             "test_episodes": test_episodes,
             "conditions": [each.model_dump(mode="json") for each in conditions],
         }
-        return cls(conditions, [pack(each, tables, test_episodes) for each in conditions], plan)
+        return cls(
+            conditions, [pack(each, tables, space, test_episodes) for each in conditions], plan
+        )
 
     def run(
         self, seeds: int, folder: Path, spread: Callable[[Calls], Results], progress: bool
@@ -63,7 +69,7 @@ class Study:
             with suppress(StorageError):  # one that is missing or damaged is run again
                 done[key] = read_json(file, "trial", VERSION)
         calls = {
-            key: partial(run_trial, self.packed[number], seed)
+            key: partial(run_trial, self.conditions[number], self.packed[number], seed)
             for key, (number, seed) in enumerate(order)
             if key not in done
         }
@@ -86,9 +92,9 @@ class Study:
     def _open(self, folder: Path) -> None:
         found = contents(folder)
         if PLAN in found:
-            if place := _difference(read_json(folder / PLAN, "comparison", VERSION), self.plan):
+            if place := difference(read_json(folder / PLAN, "comparison", VERSION), self.plan):
                 raise StorageError(
-                    f"{folder} holds another comparison: it differs in {place.lstrip('.')}. "
+                    f"{folder} holds another comparison: it differs in {place}. "
                     "Repeat its command to go on with it, or choose another --out."
                 )
         elif found:
@@ -98,27 +104,22 @@ class Study:
         (folder / "trials").mkdir(exist_ok=True)
 
 
-def _difference(old: object, new: object) -> str | None:
-    """The path to the first setting that differs."""
-    if old == new:
-        return None
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return next(filter(None, map(_difference, old, new)), ".")
-    if isinstance(old, Mapping) and isinstance(new, Mapping):
-        key = next(key for key in (*new, *old) if old.get(key, ()) != new.get(key, ()))
-        return f".{key}{_difference(old.get(key), new.get(key)) or ''}".rstrip(".")
-    return "."
+def _listed(sources: object) -> Sequence[object]:
+    if isinstance(sources, str):
+        return [name.strip() for name in sources.split(",") if name.strip()]
+    return sources if isinstance(sources, list | tuple) else [sources]
 
 
 def compare(
-    realisers: Sequence[Source] = ("bn", "hmm"),
+    realisers: Sequence[Source | object] = ("bn", "hmm"),
     *,
     out: str | os.PathLike[str] | None = None,
-    agent: Source = "hsmq",
+    agent: Source | object | Sequence[Source | object] = "hsmq",
     env: Source = "navigate",
     policy: str | None = None,
     preset: str | None = None,
     corpus: str | os.PathLike[str] | None = None,
+    words: str | os.PathLike[str] | None = None,
     seeds: int = 10,
     episodes: int | None = None,
     test_episodes: int = TEST_EPISODES,
@@ -128,17 +129,17 @@ def compare(
 ) -> Json:
     """The 2012 paper's experiment. It writes the report, and returns what results.json holds.
 
+    ``agent`` may list the hierarchy's settings and other agents, which then join the comparison.
     The result also names the folder, under ``out``. The same call goes on from the trials that
     the folder holds, and may ask for more seeds. Failed trials are listed under ``failures``.
     """
     if seeds < 1 or test_episodes < 50:
         raise SettingsError("a comparison needs at least 1 seed and 50 test episodes.")
-    if isinstance(realisers, str):
-        realisers = [name.strip() for name in realisers.split(",") if name.strip()]
-    conditions = plan_conditions(realisers, agent, env, preset, policy, episodes)
-    tables = load_tables(None if corpus is None else Path(corpus))
+    conditions = plan_conditions(_listed(realisers), _listed(agent), env, preset, policy, episodes)
+    space = load_space(words)
+    tables = load_tables(corpus, space)
     with workers(jobs, scheduler) as spread:
-        study = Study.of(conditions, tables, test_episodes)
+        study = Study.of(conditions, tables, space, test_episodes)
         folder = fresh_folder("compare") if out is None else Path(out)
         if progress and out is None:
             print(f"If this is interrupted, --out {folder} goes on with it.", file=sys.stderr)

@@ -1,21 +1,24 @@
 """What a comparison compares: its conditions, and the preset that follows the 2012 paper."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from jointnlg.agents.settings import HSMQSettings, agent_settings
+from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.settings import AgentSettings, agent_settings
 from jointnlg.envs.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError
+from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
 from jointnlg.settings import Settings, Source, suggest
 
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
 SCRIPTED = "scripted"
+S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
 PAPER_DIFFERS = (
@@ -36,9 +39,9 @@ class Condition(Settings):
     """One row of a comparison, which is run once for each seed."""
 
     label: str  # of the realiser
-    mode: str  # one of MODES, or a baseline's name
+    mode: str  # one of MODES, or the name of a baseline or of another agent
     realiser: Annotated[RealiserSettings, Field(discriminator="kind")]
-    agent: HSMQSettings
+    agent: Annotated[AgentSettings, Field(discriminator="kind")]
     env: EnvSettings
 
     @property
@@ -47,7 +50,7 @@ class Condition(Settings):
 
     @property
     def policy(self) -> str:
-        return self.agent.policy if self.mode in MODES else self.mode
+        return getattr(self.agent, "policy", self.mode) if self.mode in MODES else self.mode
 
 
 def condition(
@@ -62,14 +65,19 @@ def condition(
 
 
 def plan_conditions(
-    realisers: Sequence[Source],
-    agent: Source,
+    realisers: Sequence[object],
+    agents: Sequence[object],
     env: Source,
     preset: str | None,
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
-    learner, world = agent_settings(agent), env_settings(env)
+    """The hierarchy and its baselines under each realiser, and any other agents beside them."""
+    given, world = _labelled(agents, agent_settings, "agents"), env_settings(env)
+    learner, *more = [a for a in given.values() if isinstance(a, HSMQSettings)] or [HSMQSettings()]
+    others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
+    if more or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED}:
+        raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)
         world = world.changed(reward=world.reward.changed(probability="raw", weight=1.0))
@@ -81,16 +89,35 @@ def plan_conditions(
     if not realisers:
         raise SettingsError("there is no realiser to compare. Name one or more, as in bn,hmm.")
     conditions: list[Condition] = []
-    for source in realisers:
-        settings = realiser_settings(source)
-        label = Path(source).stem if isinstance(source, str | os.PathLike) else settings.kind
-        if any(each.label == label for each in conditions):
-            raise SettingsError(
-                f"two realisers are called {label!r}. Give each a file of its own name."
-            )
+    for label, settings in _labelled(realisers, realiser_settings, "realisers").items():
         # Random wording does not consult a realiser, so once is enough.
         modes = [
             m for m in (*MODES, *LEARNING_BASELINES, SCRIPTED) if m != "random" or not conditions
         ]
         conditions += [condition(label, mode, settings, learner, world) for mode in modes]
+        conditions += [
+            Condition(
+                label=label,
+                mode=name,
+                realiser=settings,
+                agent=agent.changed(episodes=episodes),
+                env=world,
+            )
+            for name, agent in others.items()
+        ]
     return conditions
+
+
+def _labelled(sources: Sequence[object], read: Callable[[object], S], what: str) -> dict[str, S]:
+    found: dict[str, S] = {}
+    for source in sources:
+        settings = read(source)
+        label = settings.label if isinstance(settings, Plugin) else settings.kind
+        if isinstance(source, str | os.PathLike) and Path(source).is_file():
+            label = Path(source).stem
+        if label in found:
+            raise SettingsError(
+                f"two {what} are called {label!r}. Give each a file of its own name."
+            )
+        found[label] = settings
+    return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.protocol import StoredAgent
 from jointnlg.agents.speaking import rehearse
 from jointnlg.envs.dialogue import Exchange
 from jointnlg.envs.game import Game
@@ -29,7 +29,7 @@ class Directions:
 
 
 def directions(
-    agent: HierarchicalAgent,
+    agent: StoredAgent,
     plan: Plan,
     task: Task,
     familiar: bool,

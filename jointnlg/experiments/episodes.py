@@ -12,6 +12,7 @@ from jointnlg.envs.dialogue import Exchange
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.simulation import stream
 from jointnlg.errors import SettingsError
+from jointnlg.storage import Json
 
 CURVE_MEASURES = ("reward", "success", "turns")
 _POINTS = 30  # on a learning curve
@@ -63,18 +64,19 @@ def play(
             agent.learn(reward, observation, info)
         total += reward
         decisions += 1
-    log = env.dialogue.log
-    words = sum(len(exchange.said.words.split()) for exchange in log)
-    outcome = Outcome(
-        total,
-        int(info["is_success"]),
-        info["turns"],
-        info["dialogue_satisfaction"],
-        len(log),
-        words,
-        decisions,
+    dialogue = env.dialogue
+    return Episode(
+        outcome_of(env, total, decisions, info), dialogue.follower.familiar, dialogue.log
     )
-    return Episode(outcome, env.dialogue.follower.familiar, log)
+
+
+def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> Outcome:
+    """Of the dialogue that has just ended with this info."""
+    log, success = env.dialogue.log, int(info["is_success"])
+    words = sum([exchange.said.command.length for exchange in log])
+    return Outcome(
+        reward, success, info["turns"], info["dialogue_satisfaction"], len(log), words, decisions
+    )
 
 
 def unseen(

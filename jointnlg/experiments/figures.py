@@ -16,6 +16,7 @@ PANELS = dict(
     zip(CURVE_MEASURES, ("Reward per dialogue", "Success rate", "Turns per dialogue"), strict=True)
 )
 
+_OTHER_AGENT = (0, (9, 1.5))
 _LINES = {
     "joint": "-",
     "isolated": (0, (5, 2)),
@@ -63,7 +64,7 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
                 curve.episodes,
                 values.mean(axis=0),
                 color=colour,
-                linestyle=_LINES[curve.mode],
+                linestyle=_LINES.get(curve.mode, _OTHER_AGENT),
                 linewidth=1.6 if curve.mode in ("joint", "isolated") else 1.1,
                 marker=marker,
                 markevery=(number % 6, 6) if len(curve.episodes) > 6 else 1,
@@ -82,6 +83,7 @@ def draw_tradeoff(rows: Sequence[Json]) -> Figure:
     figure = Figure(figsize=(10, 4), layout="constrained")
     rows = [row for row in rows if row["kl_ratio"] is not None]
     realisers = [row["realiser"] for row in rows]
+    modes = list(dict.fromkeys([*_LINES, "scripted", *(row["mode"] for row in rows)]))
     for axes, measure in zip(figure.subplots(1, 2), ("success", "turns"), strict=True):
         axes.axvline(1, color="0.5", linewidth=0.8, linestyle=":")
         for row in rows:
@@ -97,7 +99,7 @@ def draw_tradeoff(rows: Sequence[Json]) -> Figure:
                 row[measure],
                 *errors,
                 color=colour,
-                marker=MARKERS[[*_LINES, "scripted"].index(row["mode"])],
+                marker=MARKERS[modes.index(row["mode"]) % len(MARKERS)],
                 markerfacecolor="white"
                 if list(dict.fromkeys(realisers)).index(row["realiser"]) % 2
                 else colour,

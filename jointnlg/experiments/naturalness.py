@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointnlg.corpora.records import Record
+from jointnlg.corpora.sheets import read_rows
 from jointnlg.corpora.tables import Counts, Key, Tables
 from jointnlg.errors import CorpusError
 from jointnlg.experiments.episodes import Episode
@@ -17,7 +18,7 @@ from jointnlg.language.parsing import Parser
 from jointnlg.language.space import Space
 from jointnlg.language.speaking import FIRST, pattern
 from jointnlg.metrics.kl import SMOOTHING, symmetric_kl
-from jointnlg.storage import Json, read_text
+from jointnlg.storage import Json
 
 SPLITS = 200
 FEWEST = 10  # instructions of a type, in each sample, for that type to be scored
@@ -60,7 +61,7 @@ def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
 def counts_of_file(path: Path, space: Space) -> Counts:
     """Every line that has words counts, by the same rules as a person's."""
     counts, parser = Counts(), Parser(space)
-    for text in filter(None, map(clean, read_text(path).split("\n"))):
+    for text in filter(None, (clean(row.cells["text"]) for row in read_rows(path, ["text"]))):
         counts.add(Record(text, "", FIRST, None), parser)
     return counts
 
@@ -146,9 +147,14 @@ def require_speakers(tables: Tables) -> None:
         )
 
 
-def naturalness(system: Counts, tables: Tables, space: Space, seed: int = 0) -> Naturalness:
-    """Against the held-out speakers, split in halves again and again, in samples of equal size."""
-    speakers, types = tables.held_out, list(space.types)
+def naturalness(
+    system: Counts, tables: Tables, space: Space, seed: int = 0, everyone: bool = False
+) -> Naturalness:
+    """Against the held-out speakers, split in halves again and again, in samples of equal size.
+
+    ``everyone`` takes all speakers, of a corpus that the system was not fitted on.
+    """
+    speakers, types = list(tables.speakers) if everyone else tables.held_out, list(space.types)
     require_speakers(tables)
     parsed, everything = (
         _divergences(

@@ -7,6 +7,7 @@ from pathlib import Path
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.experiments import tabular
 from jointnlg.experiments.claims import RULE
 from jointnlg.experiments.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
@@ -20,6 +21,7 @@ VERSION = 1  # of results.json
 
 def describe_settings(results: Json, condition: Condition) -> str:
     agent, reward = condition.agent, condition.env.reward
+    assert isinstance(agent, HSMQSettings)  # the first condition is the joint hierarchy
     heat = f" at temperature {agent.temperature:g}" if agent.policy == "anchored" else ""
     return (
         f"{'the preset ' + results['preset'] + ': ' if results['preset'] else ''}"
@@ -71,10 +73,12 @@ def write_report(
         write_atomically(folder / f"{name}.tex", tabular.as_latex(table))
     write_json(folder / "results.json", "results", VERSION, results)
     first = conditions[0]
-    settings = first.model_dump(mode="json", include={"agent", "env"})
+    settings = first.model_dump(mode="json", include={"agent", "env"}, exclude_none=True)
     settings["realisers"] = {
         each.label: each.realiser.model_dump(mode="json") for each in conditions
     }
+    others = {c.mode: c.agent.model_dump(mode="json") for c in conditions if c.agent.kind != "hsmq"}
+    settings |= {"other_agents": others} if others else {}
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )

@@ -1,10 +1,11 @@
 """A trained agent, as programs see it."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
-from jointnlg.agents.hierarchical import HierarchicalAgent
-from jointnlg.corpora.tables import load_tables
+from jointnlg.agents.protocol import StoredAgent
+from jointnlg.corpora.loading import load_tables
 from jointnlg.envs.hunt.game import new_game
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.reactions import fit_reactions
@@ -16,6 +17,7 @@ from jointnlg.errors import SettingsError
 from jointnlg.experiments.directions import Directions, directions
 from jointnlg.experiments.episodes import Scores, score, unseen
 from jointnlg.experiments.folders import Trained, read_run, write_run
+from jointnlg.experiments.learning import make_agent
 from jointnlg.experiments.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.settings import Source
 from jointnlg.storage import claim_empty, write_atomically
@@ -35,11 +37,16 @@ class Run:
     def naturalness(
         self, episodes: int = 500, seed: int = 0, corpus: str | os.PathLike[str] | None = None
     ) -> Naturalness:
-        """KL against the held-out speakers of the run's own corpus, or of another."""
+        """KL against the corpus's held-out speakers, or all of them if none was fitted on."""
         parts = self._parts
-        tables = parts.tables if corpus is None else load_tables(Path(corpus))
+        tables = (
+            parts.tables
+            if corpus is None
+            else load_tables(corpus, parts.realiser.space, fitting=False)
+        )
         counts = counts_of_dialogues(unseen(parts.agent.env, parts.agent, episodes, seed))
-        return naturalness(counts, tables, parts.realiser.space, seed)
+        strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
+        return naturalness(counts, tables, parts.realiser.space, seed, strangers and bool(corpus))
 
     def demo(self, seed: int = 0, gif: str | os.PathLike[str] | None = None) -> str:
         """The map of an unseen world, and one dialogue in it. ``gif`` is a file for a film."""
@@ -84,7 +91,7 @@ class Run:
         drawn = None if picture is None else Path(picture)
         return directions(self._agent(settings), plan, task, familiar, seed, drawn)
 
-    def _agent(self, env: Source | EnvSettings | None) -> HierarchicalAgent:
+    def _agent(self, env: Source | EnvSettings | None) -> StoredAgent:
         parts, own = self._parts, self._parts.settings.env
         if env is None:
             return parts.agent
@@ -97,8 +104,8 @@ class Run:
         if settings.follower.features != own.follower.features:
             reactions = fit_reactions(parts.tables, tuple(space.types), settings.follower.features)
         other = NavigateEnv(simulation=Simulation(settings, space, parts.realiser, reactions))
-        agent = HierarchicalAgent(parts.settings.agent, other)
-        agent.restore(parts.agent.to_json(), other_game=settings.kind != own.kind)
+        agent = make_agent(parts.settings.agent, other)
+        agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
         return agent
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -107,6 +114,15 @@ class Run:
             write_run(self._parts, Path(folder))
 
 
-def load(folder: str | os.PathLike[str]) -> Run:
-    """The run in a folder. Nothing is fitted again, and no code in the folder is run."""
-    return Run(read_run(Path(folder)))
+def load(
+    folder: str | os.PathLike[str],
+    *,
+    allow_import: bool = False,
+    plugins: Mapping[str, object] | None = None,
+) -> Run:
+    """The run in a folder. No code in the folder is run.
+
+    If the run has a realiser, an agent or a follower of your own, pass it under that key in
+    ``plugins``, or let ``allow_import`` import the module that the run names.
+    """
+    return Run(read_run(Path(folder), allow_import, plugins))

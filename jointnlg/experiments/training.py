@@ -1,66 +1,158 @@
 """Training one agent."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from jointnlg.agents.hierarchical import HierarchicalAgent
-from jointnlg.agents.settings import agent_settings
-from jointnlg.corpora.tables import load_tables
+from jointnlg.agents.settings import agent_settings, overridden
+from jointnlg.corpora.loading import load_tables
+from jointnlg.corpora.tables import Tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.settings import env_settings
 from jointnlg.envs.simulation import Simulation
-from jointnlg.experiments.episodes import play
+from jointnlg.errors import SettingsError, StorageError
+from jointnlg.experiments.boards import board
+from jointnlg.experiments.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
+from jointnlg.experiments.episodes import Outcome
 from jointnlg.experiments.folders import (
     RunSettings,
     Trained,
     library_versions,
+    read_run,
+    read_settings,
     write_run,
 )
+from jointnlg.experiments.learning import Trainer, make_agent, make_trainer, require_libraries
 from jointnlg.experiments.runs import Run
-from jointnlg.language.space import builtin_space
+from jointnlg.extras import require
+from jointnlg.language.extending import load_space
+from jointnlg.language.space import Space
 from jointnlg.progress import tracked
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
-from jointnlg.settings import Source, validate
-from jointnlg.storage import claim_empty
+from jointnlg.settings import Source, difference, validate
+from jointnlg.storage import CHECKPOINT, CONFIG, claim, claim_empty, contents, remove_partial
+
+CHECKPOINT_SECONDS = 5.0
+_Path = str | os.PathLike[str]
 
 
 def train(
-    realiser: Source = "bn",
+    realiser: Source | object | None = None,
     *,
-    agent: Source = "hsmq",
-    env: Source = "navigate",
+    agent: Source | object | None = None,
+    env: Source | None = None,
     mode: str | None = None,
     policy: str | None = None,
-    corpus: str | os.PathLike[str] | None = None,
+    corpus: _Path | None = None,
+    words: _Path | None = None,
     episodes: int | None = None,
-    seed: int = 0,
-    out: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    out: _Path | None = None,
+    resume: bool = False,
+    allow_import: bool = False,
+    tensorboard: _Path | None = None,
     progress: bool = False,
 ) -> Run:
-    """Fit the realiser and the follower, and train the hierarchy.
+    """Fit the realiser (``"bn"``) and the follower, and train the agent (``"hsmq"``).
 
     ``realiser``, ``agent`` and ``env`` each take a name, a settings file or a dictionary of
-    settings. ``mode``, ``policy`` and ``episodes`` override the agent's. ``corpus`` is a SCOUT
-    clone to fit on in place of the built-in tables. The run is saved only if ``out`` is given.
+    settings, and the first two also a class of your own. ``mode``, ``policy`` and ``episodes``
+    override the agent's. ``corpus`` replaces the built-in tables, and ``words`` extends the
+    generation space. The run is saved, and checkpointed meanwhile, only if ``out`` is given.
+    ``resume`` goes on with the training in ``out``, from which it takes what is not given again.
     """
+    if resume and out is None:
+        raise SettingsError("--resume needs the folder of the run. Give it with --out.")
+    folder = None if out is None else Path(out)
+    begun = folder if resume and folder and {CHECKPOINT, CONFIG} & {*contents(folder)} else None
+    finished = begun is not None and (begun / CONFIG).is_file()
+    checkpoint = read_checkpoint(begun) if begun and not finished else None
+    stored = checkpoint.settings if checkpoint else read_settings(begun)[0] if begun else None
     values = {
-        "seed": seed,
-        "realiser": realiser_settings(realiser),
-        "agent": agent_settings(agent).changed(mode=mode, policy=policy, episodes=episodes),
-        "env": env_settings(env),
+        "seed": stored.seed if stored and seed is None else seed or 0,
+        "realiser": realiser_settings(_or(realiser, stored.realiser if stored else "bn")),
+        "agent": overridden(
+            agent_settings(_or(agent, stored.agent if stored else "hsmq")), mode, policy, episodes
+        ),
+        "env": env_settings(env or (stored.env if stored else "navigate")),
     }
     settings = validate(RunSettings, values, "arguments")
-    tables = load_tables(None if corpus is None else Path(corpus))
-    fitted = fit_realiser(settings.realiser, tables, builtin_space())
-    environment = NavigateEnv(simulation=Simulation.fit(settings.env, fitted, tables))
-    learner = HierarchicalAgent(settings.agent, environment)
-    with nullcontext() if out is None else claim_empty(Path(out)):
-        numbers: Iterable[int] = range(settings.agent.episodes)
-        numbers = tracked(numbers, settings.agent.episodes, "Training", progress)
-        history = [play(environment, learner, seed, "train", n, True).outcome for n in numbers]
-        trained = Trained(settings, library_versions(), tables, fitted, learner, history)
-        if out is not None:
-            write_run(trained, Path(out))
-    return Run(trained)
+    if begun and stored:
+        _refuse_other(begun, stored.model_dump(), settings.model_dump())
+        named = {"realiser": realiser, "agent": agent, "follower": env}
+        again = all(named[role] is not None for role in stored.plugins())
+        stored.with_plugins({}, allow_import or again, begun)
+    if begun and finished:
+        (begun / CHECKPOINT).unlink(missing_ok=True)
+        given = {role: each.given for role, each in settings.plugins().items() if each.given}
+        return Run(read_run(begun, True, given))
+    require_libraries(settings.agent)
+    if tensorboard is not None:
+        require("neural", "--tensorboard", "torch", "tensorboard")
+    parts, trainer = _set_up(settings, *_inputs(corpus, words, checkpoint, begun), checkpoint)
+    with nullcontext() if folder is None else (claim if begun else claim_empty)(folder):
+        with board(None if tensorboard is None else Path(tensorboard), len(parts.history)) as log:
+            done = len(parts.history)
+            left = _train(parts, trainer, folder)
+            for number, outcome in enumerate(
+                tracked(left, settings.agent.episodes - done, "Training", progress), done + 1
+            ):
+                log(number, outcome)
+        if folder is not None:
+            write_run(parts, folder)
+            (folder / CHECKPOINT).unlink()
+            remove_partial(folder)
+    return Run(parts)
+
+
+def _or(given: object, usual: object) -> object:
+    return usual if given is None else given
+
+
+def _refuse_other(folder: Path, stored: object, given: object) -> None:
+    if place := difference(stored, given):
+        raise StorageError(
+            f"{folder} holds another run: it differs in {place}. "
+            "Leave that out to go on with it, or choose another --out."
+        )
+
+
+def _inputs(
+    corpus: _Path | None, words: _Path | None, checkpoint: Checkpoint | None, folder: Path | None
+) -> tuple[Tables, Space]:
+    space = checkpoint.space if checkpoint and words is None else load_space(words)
+    tables = checkpoint.tables if checkpoint and corpus is None else load_tables(corpus, space)
+    if checkpoint and folder:
+        stored = {"words": checkpoint.space.checksum, "corpus": checkpoint.tables.checksum}
+        _refuse_other(folder, stored, {"words": space.checksum, "corpus": tables.checksum})
+    return tables, space
+
+
+def _set_up(
+    settings: RunSettings, tables: Tables, space: Space, checkpoint: Checkpoint | None
+) -> tuple[Trained, Trainer]:
+    fitted = fit_realiser(settings.realiser, tables, space)
+    agent = make_agent(
+        settings.agent, NavigateEnv(simulation=Simulation.fit(settings.env, fitted, tables))
+    )
+    if checkpoint:
+        agent.restore(checkpoint.agent)
+    trainer = make_trainer(settings.agent, agent, settings.seed)
+    if checkpoint:
+        trainer.restore(checkpoint.trainer)
+    history = checkpoint.history if checkpoint else []
+    return Trained(settings, library_versions(), tables, fitted, agent, history), trainer
+
+
+def _train(parts: Trained, trainer: Trainer, folder: Path | None) -> Iterator[Outcome]:
+    due, rounds = 0.0, trainer.rounds(len(parts.history))
+    while True:
+        if folder is not None and (began := time.monotonic()) >= due:
+            write_checkpoint(folder, parts, trainer)
+            due = began + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
+        if (outcomes := next(rounds, None)) is None:
+            return
+        parts.history.extend(outcomes)
+        yield from outcomes

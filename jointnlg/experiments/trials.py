@@ -1,12 +1,11 @@
-"""One condition with one seed. A trial goes out as JSON and comes back as JSON."""
+"""One condition with one seed. Its models go out as JSON, and its result comes back so."""
 
 import json
-from base64 import b64decode, b64encode
 from dataclasses import asdict
 from importlib.metadata import version
+from itertools import chain
 from statistics import fmean
 
-from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.corpora.tables import Tables
@@ -18,53 +17,51 @@ from jointnlg.envs.simulation import Simulation
 from jointnlg.errors import SettingsError
 from jointnlg.experiments.behaviour import behaviour
 from jointnlg.experiments.conditions import SCRIPTED, Condition
-from jointnlg.experiments.episodes import play, score, summarise, unseen
+from jointnlg.experiments.episodes import Outcome, score, summarise, unseen
+from jointnlg.experiments.learning import make_agent, make_trainer, require_libraries
 from jointnlg.experiments.naturalness import counts_of_dialogues, naturalness
-from jointnlg.language.space import Space, builtin_space
-from jointnlg.realisers.fitting import fit_realiser
-from jointnlg.realisers.protocol import Stored
-from jointnlg.storage import Json
+from jointnlg.language.space import Space
+from jointnlg.realisers.fitting import fit_realiser, restore_realiser
+from jointnlg.storage import Json, Stored
 
 
-def pack(condition: Condition, tables: Tables, test_episodes: int) -> str:
-    """All that a worker needs besides the seed. The models are fitted here, once."""
-    space = builtin_space()
+def pack(condition: Condition, tables: Tables, space: Space, test_episodes: int) -> str:
+    """All that a worker needs besides the condition and the seed. Models are fitted here, once."""
     realiser = fit_realiser(condition.realiser, tables, space)
-    stored = realiser.stored()
+    simulation = Simulation.fit(condition.env, realiser, tables)
+    require_libraries(condition.agent)
+    make_agent(condition.agent, NavigateEnv(simulation=simulation))  # so that a fault shows now
     return json.dumps(
         {
             "jointnlg": version("jointnlg"),
-            "condition": condition.model_dump(mode="json"),
             "test_episodes": test_episodes,
             "space": space.definition,
-            "realiser": stored.body,
-            "weights": b64encode(stored.weights).decode(),
-            "reactions": Simulation.fit(condition.env, realiser, tables).reactions.to_json(),
+            "realiser": realiser.stored().to_json(),
+            "reactions": simulation.reactions.to_json(),
             "tables": tables.to_json(),
         }
     )
 
 
-def run_trial(packed: str, seed: int) -> Json:
+def run_trial(condition: Condition, packed: str, seed: int) -> Json:
     body = json.loads(packed)
     if body["jointnlg"] != version("jointnlg"):
         raise SettingsError(
             f"a worker has jointnlg {version('jointnlg')}. Install {body['jointnlg']} there."
         )
-    condition, space = Condition.model_validate(body["condition"]), Space(body["space"])
-    realiser = condition.realiser.restore(
-        Stored(body["realiser"], b64decode(body["weights"])), space
+    space, tables = Space(body["space"]), Tables.from_json(body["tables"])
+    realiser = restore_realiser(
+        condition.realiser, Stored.from_json(body["realiser"]), tables, space
     )
     reactions = ReactionModel.from_json(body["reactions"])
     env = NavigateEnv(simulation=Simulation(condition.env, space, realiser, reactions))
-    learns = condition.mode != SCRIPTED
-    agent: Agent = HierarchicalAgent(condition.agent, env) if learns else ScriptedInstructor(env)
-    numbers = range(condition.agent.episodes if learns else 0)
-    history = [play(env, agent, seed, "train", number, True).outcome for number in numbers]
+    agent: Agent = ScriptedInstructor(env)
+    history: list[Outcome] = []
+    if condition.mode != SCRIPTED:
+        agent = learner = make_agent(condition.agent, env)
+        history += chain.from_iterable(make_trainer(condition.agent, learner, seed).rounds(0))
     episodes = list(unseen(env, agent, body["test_episodes"], seed))
-    natural = naturalness(
-        counts_of_dialogues(episodes), Tables.from_json(body["tables"]), space, seed
-    )
+    natural = naturalness(counts_of_dialogues(episodes), tables, space, seed)
     said = [exchange for episode in episodes for exchange in episode.log]
     first = {episode.familiar: episode for episode in reversed(episodes)}
     return {

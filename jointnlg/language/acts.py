@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
 
+from jointnlg import limits
 from jointnlg.errors import ActError
 
 YES, NO = "yes", "no"
@@ -80,6 +81,8 @@ def parse_act(text: str) -> Act:
             f"the act {shown!r} is malformed: {problem}. Write it as act(slot=value;slot='value')."
         )
 
+    if len(text) > limits.LINE_CHARACTERS:
+        refuse(f"it has more than {limits.LINE_CHARACTERS} characters")
     name, bracket, rest = text.strip().partition("(")
     if not bracket:
         refuse("it has no opening bracket")
@@ -102,6 +105,8 @@ def parse_act(text: str) -> Act:
             if not value.strip():
                 refuse(f"the value of {slot!r} is empty")
         slots.append(Slot(slot, value))
+        if len(slots) > limits.SLOTS:
+            refuse(f"it has more than {limits.SLOTS} slots")
         at += 1
     return Act(name.strip().lower(), tuple(slots))
 

@@ -40,7 +40,7 @@ def _strictly(text: str, parser: Parser) -> tuple[Command, ...]:
 @lru_cache(maxsize=8192)
 def loosely(sentence: str, parser: Parser) -> tuple[Command, ...]:
     found = clauses(list(lexicon(parser).read(sentence)))
-    return tuple(each for clause in found for each in _commands(clause))
+    return tuple(c._replace(words=sentence.strip()) for clause in found for c in _commands(clause))
 
 
 def _shapes(cue: Cue) -> set[str]:

@@ -161,7 +161,7 @@ class Space:
         self.definition = definition
         self.nouns: Mapping[str, Sequence[str]] = definition["nouns"]
         self.assumed: Mapping[str, float] = definition["assumed"]
-        self.hunt_types = tuple(definition["hunt"])
+        self.hunt_types = tuple(definition.get("hunt", ()))
         self.types = {
             name: InstructionType(
                 name, [Constituent(part, self._variants(groups)) for part, groups in parts.items()]

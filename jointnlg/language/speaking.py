@@ -12,6 +12,12 @@ JOINS = {"and": " and ", "then": ", then ", "sentence": ". ", "sentence then": "
 
 _NOUN_SLOTS = ("thing", "via", "doorway", "area", "here", "corridor", "room")
 _ABSTRACT = dict.fromkeys(_NOUN_SLOTS, "thing") | {"via_side": "side", "more": "more distance"}
+_TYPICAL = {
+    **{"side": "left", "via_side": "right", "compass": "north", "ordinal": "second"},
+    **{"angle": "ninety degrees", "distance": "three steps", "more": "two more steps"},
+    **{"thing": "chair", "via": "lift", "doorway": "doorway", "corridor": "corridor"},
+    **{"area": "room", "here": "room", "room": "kitchen"},
+}
 
 
 class Instruction(NamedTuple):
@@ -35,6 +41,11 @@ def pattern(wording: Wording) -> str:
 def speak(instruction: Instruction) -> str:
     """The instruction's own words, in lower case and without its join."""
     return template(instruction.wording).format_map(instruction.values)
+
+
+def example(wording: Wording) -> str:
+    """The words with a typical value in each slot."""
+    return template(wording).format_map(_TYPICAL)
 
 
 def attach(words: str, join: str) -> str:

@@ -13,7 +13,7 @@ from jointnlg.language.space import DETAILS, InstructionType, Space, Wording
 from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.protocol import NEEDS
 from jointnlg.realisers.quiet import quiet
-from jointnlg.realisers.sample import Array, Sample, Weights, unigram, with_assumed
+from jointnlg.realisers.sample import Array, Labels, Sample, Weights, by_need, unigram, with_assumed
 from jointnlg.settings import suggest
 from jointnlg.storage import Json
 
@@ -33,13 +33,13 @@ class BNSettings(CompiledSettings):
     )
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
 
-    def fit(self, sample: Sample, space: Space) -> CompiledRealiser:
+    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> CompiledRealiser:
         for name in self.structure.keys() - space.types.keys():
             raise SettingsError(f"structure: unknown type {name!r}. {suggest(name, space.types)}")
         graphs = {name: self.graph(kind) for name, kind in space.types.items()}
         sample = with_assumed(sample, space, self.assumed_wording)
         types = {
-            name: Network(kind, graphs[name], sample[name], self.smoothing).compile()
+            name: Network(kind, graphs[name], sample[name], self.smoothing, labels).compile()
             for name, kind in space.types.items()
         }
         return CompiledRealiser(space, types)
@@ -83,6 +83,7 @@ class Network:
         graph: Mapping[str, Sequence[str]],
         weights: Weights,
         smoothing: float,
+        labels: Labels | None = None,
     ) -> None:
         import pandas as pd
         from pgmpy.models import DiscreteBayesianNetwork
@@ -99,7 +100,8 @@ class Network:
             if position:
                 self.states[_given(position)] = list(_NO_YES)
                 self.model.add_edges_from((n, _given(position)) for n in self._sources(position))
-        cases = [self.case(wording) for wording in weights]
+        counts = by_need(kind, weights, labels)
+        cases = [(self.case(wording) | {NEED: need}, n) for (wording, need), n in counts.items()]
         priors = {
             node: np.full((len(states), len(self._combinations(node))), smoothing / len(states))
             for node, states in self.states.items()
@@ -111,9 +113,9 @@ class Network:
         )
         with quiet("pgmpy"):
             self.model.fit(
-                pd.DataFrame(cases),
+                pd.DataFrame([case for case, _ in cases]),
                 estimator=estimator,
-                sample_weight=np.array([*weights.values()]),
+                sample_weight=np.array([*counts.values()]),
             )
             self.model.add_cpds(*map(self._definition, range(1, len(kind.constituents))))
 
@@ -141,7 +143,11 @@ class Network:
         return [dict(zip(parents, each, strict=True)) for each in values]
 
     def _backoff(
-        self, position: int, cases: Sequence[Mapping[str, str]], weights: Weights, smoothing: float
+        self,
+        position: int,
+        cases: Sequence[tuple[Mapping[str, str], float]],
+        weights: Weights,
+        smoothing: float,
     ) -> Array:
         """Where a row has no examples: the table pooled over needs, and below that the unigram."""
         node = self.kind.constituents[position].name
@@ -149,7 +155,7 @@ class Network:
         others = [parent for parent in self._parents(position) if parent != NEED]
         pooled = {tuple(column[p] for p in others): smoothing * common for column in columns}
         if NEED in self._parents(position):
-            for case, weight in zip(cases, weights.values(), strict=True):
+            for case, weight in cases:
                 pooled[tuple(case[p] for p in others)][self.states[node].index(case[node])] += (
                     weight
                 )

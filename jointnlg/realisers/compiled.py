@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from operator import contains, itemgetter
 
 from jointnlg.language.space import DETAILS, Space, Wording
-from jointnlg.realisers.protocol import Context, Stored
+from jointnlg.realisers.protocol import Context
 from jointnlg.settings import Settings
-from jointnlg.storage import Json
+from jointnlg.storage import Json, Stored
 
 NEED, GIVEN = "need", "given"  # the parents that are not constituents
 _Getter = Callable[[Wording], object]

@@ -8,7 +8,7 @@ from jointnlg.language.space import InstructionType, Space, Wording
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 
-def check_realiser(realiser: Realiser, space: Space, wordings: int = 20) -> None:
+def check_contract(realiser: Realiser, space: Space, wordings: int = 20) -> None:
     """Try random wordings of every type in every context, and raise at the first breach."""
     rng = random.Random(0)
     for kind in space.types.values():

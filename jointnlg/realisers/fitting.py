@@ -1,40 +1,56 @@
-"""The built-in realisers by name, and fitting one on a corpus."""
+"""The realisers by name, and fitting one on a corpus."""
 
-from functools import lru_cache
-
+from jointnlg.cache import cached
 from jointnlg.corpora.tables import Tables
 from jointnlg.errors import CorpusError
 from jointnlg.language.space import Space
 from jointnlg.realisers.bn import BNSettings
+from jointnlg.realisers.custom import CustomSettings
 from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.protocol import Fitted
-from jointnlg.realisers.sample import observed
+from jointnlg.realisers.sample import labelled, observed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
-from jointnlg.settings import Source, resolve
+from jointnlg.settings import resolve
+from jointnlg.storage import Stored
 
-RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings
+RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | CustomSettings
 _KINDS: dict[str, type[RealiserSettings]] = {
     "bn": BNSettings,
     "hmm": HMMSettings,
     "sclstm": SCLSTMSettings,
+    "custom": CustomSettings,
 }
+_LIBRARIES = {"bn": "pgmpy", "hmm": "hmmlearn", "sclstm": "torch"}
 
 
-def realiser_settings(source: Source | RealiserSettings) -> RealiserSettings:
+def realiser_settings(source: object) -> RealiserSettings:
     return resolve(source, _KINDS, "realiser")
 
 
 def fit_realiser(settings: RealiserSettings, tables: Tables, space: Space) -> Fitted:
-    """A realiser fitted on the corpus's fitting speakers."""
-    return _fit(type(settings), settings.model_dump_json(), tables, space)
-
-
-@lru_cache(maxsize=8)
-def _fit(kind: type[RealiserSettings], settings: str, tables: Tables, space: Space) -> Fitted:
-    sample = observed(tables.pooled(tables.fitting), space)
+    """A realiser fitted on the corpus's fitting speakers. A built-in one is fitted only once."""
+    counts = tables.fitting_counts()
+    sample, labels = observed(counts, space), labelled(counts)
     if lacking := [name for name, weights in sample.items() if not weights]:
         raise CorpusError(
             f"the corpus's fitting speakers ({len(tables.fitting)} of {len(tables.speakers)}) "
             f"give no instruction of the type {', '.join(lacking)}. Give more dialogues."
         )
-    return kind.model_validate_json(settings).fit(sample, space)
+    if isinstance(settings, CustomSettings):
+        return settings.fit(sample, space, labels)
+    data = [sorted(counts.wordings.items()), sorted(counts.needs.items())]
+    stored = cached(
+        [settings.model_dump(mode="json"), data, space.checksum],
+        ["numpy", _LIBRARIES[settings.kind]],
+        lambda: settings.fit(sample, space, labels).stored(),
+    )
+    return settings.restore(stored, space)
+
+
+def restore_realiser(
+    settings: RealiserSettings, stored: Stored, tables: Tables, space: Space
+) -> Fitted:
+    """A user's own is not stored, so it is made and fitted again."""
+    if isinstance(settings, CustomSettings):
+        return fit_realiser(settings, tables, space)
+    return settings.restore(stored, space)

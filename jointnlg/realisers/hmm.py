@@ -14,7 +14,7 @@ from pydantic import Field
 from jointnlg.language.space import ABSENT, InstructionType, Space, Wording
 from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.quiet import quiet
-from jointnlg.realisers.sample import Array, Sample, Weights, unigram, with_assumed
+from jointnlg.realisers.sample import Array, Labels, Sample, Weights, unigram, with_assumed
 from jointnlg.storage import Json
 
 _END = "<end>"
@@ -29,7 +29,7 @@ class HMMSettings(CompiledSettings):
     )
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
 
-    def fit(self, sample: Sample, space: Space) -> CompiledRealiser:
+    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> CompiledRealiser:
         sample = with_assumed(sample, space, self.assumed_wording)
         models = {name: PhraseHMM(kind, sample[name], self) for name, kind in space.types.items()}
         return CompiledRealiser(space, {name: model.compile() for name, model in models.items()})

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from jointnlg.language.space import Space, Wording
-from jointnlg.storage import Json
+from jointnlg.storage import Stored
 
 NEEDS = ("low", "high")
 
@@ -34,15 +34,8 @@ class Realiser(Protocol):
         """The probability of each variant of the constituent that follows the prefix."""
 
 
-class Stored(NamedTuple):
-    """A fitted realiser as data. The ``restore`` of its settings turns it back."""
-
-    body: Json
-    weights: bytes = b""  # safetensors
-
-
 class Fitted(Realiser, Protocol):
-    """A built-in realiser."""
+    """One that a run can hold."""
 
     space: Space
 

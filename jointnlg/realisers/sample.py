@@ -10,11 +10,14 @@ from jointnlg.corpora.tables import Counts
 from jointnlg.errors import CorpusError
 from jointnlg.language.parsing import Parser
 from jointnlg.language.space import InstructionType, Space, Wording
-from jointnlg.realisers.protocol import Context, Realiser
+from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 Array = NDArray[np.float64]
 Weights = Mapping[Wording, float]
 Sample = Mapping[str, Weights]
+Labels = Mapping[
+    tuple[str, Wording, str], float
+]  # how often a type's wording is marked with a need
 
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
 
@@ -32,6 +35,22 @@ def observed(counts: Counts, space: Space) -> dict[str, dict[Wording, float]]:
             )
         sample[kind][tuple(wording)] = count
     return sample
+
+
+def labelled(counts: Counts) -> Labels:
+    return {(kind, tuple(wording), need): n for (kind, *wording, need), n in counts.needs.items()}
+
+
+def by_need(
+    kind: InstructionType, weights: Weights, labels: Labels | None
+) -> dict[tuple[Wording, str], float]:
+    """Where the corpus does not say, the need is high if the speaker gave the detail."""
+    found: dict[tuple[Wording, str], float] = {}
+    for wording, weight in weights.items():
+        counts = {need: (labels or {}).get((kind.name, wording, need), 0.0) for need in NEEDS}
+        counts[NEEDS[kind.is_detailed(wording)]] += weight - sum(counts.values())
+        found |= {(wording, need): count for need, count in counts.items() if count > 0}
+    return found
 
 
 def with_assumed(sample: Sample, space: Space, scale: float) -> Sample:

@@ -8,8 +8,8 @@ from drawn import SOUTH, decide, task
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import DECIDED_BY, hierarchy
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.agents.settings import HSMQSettings
 from jointnlg.envs.content import SEVERAL
 from jointnlg.experiments.episodes import play, unseen
 
@@ -71,9 +71,7 @@ def test_nothing_else_differs_between_the_modes(env, monkeypatch):
     monkeypatch.undo()
     results = []
     for agent in (blinded, agent_for(env, mode="isolated"), agent_for(env, mode="joint")):
-        results.append(
-            ([play(env, agent, 0, "train", n, True) for n in range(40)], agent.to_json())
-        )
+        results.append(([play(env, agent, 0, "train", n, True) for n in range(40)], agent.stored()))
     assert results[0] == results[1] != results[2]
 
 
@@ -82,7 +80,7 @@ def test_surface_agents_see_what_was_said_before_but_not_the_situation(env, spac
     for seed in range(30):
         agent = agent_for(env)
         play(env, agent, seed, "train", 0, True)
-        for row in agent.to_json()["subtasks"]["path"]["rows"]:
+        for row in agent.stored().body["subtasks"]["path"]["rows"]:
             for name, value in zip(agent.learners["path"].variables, row["state"], strict=True):
                 states.setdefault(name, set()).add(value)
     assert states["echo"] == {"no history", "low", "half", "high"}
@@ -139,7 +137,7 @@ def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
     assert play(env, plain, 0, "train", 0) == play(env, blamed, 0, "train", 0)
     for agent in (plain, blamed):
         play(env, agent, 0, "train", 0, True)
-    assert plain.to_json() != blamed.to_json()
+    assert plain.stored() != blamed.stored()
 
 
 def test_the_scripted_instructor_always_gives_the_detail(env):

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.records import Record
 from jointnlg.corpora.scout import read_scout
-from jointnlg.corpora.tables import builtin_tables, load_tables
+from jointnlg.corpora.tables import builtin_tables
 from jointnlg.errors import CorpusError
 
 # An invented dialogue in SCOUT's layout, where the antecedent comes before the relation.
@@ -75,12 +76,10 @@ def test_tables_are_saved_and_never_overwritten_unasked(cli, tmp_path):
     assert cli("corpus", "tables", tmp_path, "--out", out)[0] == 2
 
 
-def test_too_small_a_corpus_is_refused_by_name(cli, tmp_path):
+def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog):
     write_dialogue(tmp_path)
-    status, _, message = cli("train", "--corpus", tmp_path, "--out", tmp_path / "run")
-    assert status == 2
-    assert "no instruction of the type destination" in message
-    assert not (tmp_path / "run").exists()
+    assert {key[0] for key in load_tables(tmp_path).borrowed.wordings} == {"destination", "path"}
+    assert "has no destination, path instruction" in caplog.text
 
 
 def test_the_builtin_tables_are_those_of_scout(scout):

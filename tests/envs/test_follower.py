@@ -56,7 +56,8 @@ def responses(env, words, familiar, count=3000, **settings):
     follower = Follower(
         FollowerSettings(**settings), simulation.reactions, simulation.parser, familiar, Random(0)
     )
-    return [follower.hear(words, view(0, 0, EAST)) for _ in range(count)]
+    (command,) = understand(words, simulation.parser)
+    return [follower.react(command, view(0, 0, EAST)) for _ in range(count)]
 
 
 def test_only_a_familiar_follower_knows_rooms_by_name(env):

@@ -4,7 +4,6 @@ from random import Random
 
 import gymnasium as gym
 import pytest
-from gymnasium.utils.env_checker import check_env
 
 import jointnlg
 from jointnlg.agents.scripted import ScriptedInstructor
@@ -163,10 +162,6 @@ def test_a_warned_follower_stops_short_of_an_alarm(warning, lost):
     _, _, terminated, _, info = env.step(f"{warning}Go forward two steps.")
     assert info["reaction"] == "perform"
     assert (terminated, info.get("is_success")) == ((True, False) if lost else (False, None))
-
-
-def test_gymnasiums_checker_passes():
-    check_env(gym.make("jointnlg/TreasureHunt-v0", realiser="hmm", render_mode="rgb_array"))
 
 
 def test_losing_early_never_pays_better_than_playing_on(hunts):

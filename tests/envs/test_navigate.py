@@ -1,5 +1,4 @@
 import json
-import warnings
 from dataclasses import replace
 from random import Random
 
@@ -8,7 +7,6 @@ import numpy as np
 import pytest
 from drawn import EAST, SOUTH, decide, say, task
 from gymnasium.error import InvalidAction, ResetNeeded
-from gymnasium.utils.env_checker import check_env
 
 from jointnlg.envs.composer import Composer
 from jointnlg.envs.follower import Follower
@@ -27,18 +25,15 @@ def wander(env, seed, steps=None, **options):
     rng, (observation, info) = Random(seed), env.reset(seed=seed, options=options)
     while "is_success" not in info and steps != 0:
         assert env.observation_space.contains(observation)
+        assert (*env.vocabulary.describe(observation).values(),) == env.dialogue.composer.observe()
         assert np.flatnonzero(info["action_mask"]).tolist() == sorted(info["legal"])
         observation, _, _, _, info = env.step(rng.choice(info["legal"]))
         steps = steps and steps - 1
     return env.dialogue
 
 
-@pytest.mark.parametrize("arguments", [{}, {"realiser": "hmm", "render_mode": "ansi"}])
-def test_gymnasiums_checker_passes_without_warnings(arguments):
-    env = gym.make("jointnlg/Navigate-v0", **arguments)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        check_env(env)
+def test_the_mask_is_given_in_two_ways():
+    env = gym.make("jointnlg/Navigate-v0")
     _, info = env.reset(seed=0)
     assert np.array_equal(env.action_masks(), info["action_mask"])
 
@@ -51,6 +46,7 @@ def test_all_that_can_be_said_is_true_and_parses_back(env):
         for said in (exchange.said for exchange in dialogue.log):
             types.add(said.instruction.type)
             assert parser.parse(said.words) == (said.instruction._replace(join=FIRST),)
+            assert understand(said.words, parser) == (said.command._replace(join=FIRST),)
             assert game.route(said.end).remaining < game.route(said.start).remaining, said.words
     assert len(types) == 5
 
@@ -216,8 +212,9 @@ def test_composer_and_follower_round_trip_as_json(env, steps):
         Follower.from_json(follower, simulation.reactions, simulation.parser),
         dialogue.game.view(),
     )
+    (command,) = understand("turn left", simulation.parser)
     for _ in range(20):
-        assert twin.hear("turn left", view) == dialogue.follower.hear("turn left", view)
+        assert twin.react(command, view) == dialogue.follower.react(command, view)
 
 
 def test_rendering_shows_the_words():

@@ -83,7 +83,7 @@ def test_no_instruction_pays_for_itself_so_dawdling_never_pays(space):
 
 def stuck(env):
     """A follower who never moves, and the cheapest possible turns, to the end."""
-    env.dialogue.follower.hear = lambda *_: Response("help", "", False)
+    env.dialogue.follower.react = lambda *_: Response("help", "", False)
     total, info = 0.0, env.step(0)[4]
     while "is_success" not in info:
         names = [env.vocabulary.actions[action] for action in info["legal"]]
@@ -121,7 +121,7 @@ def test_a_repeat_costs_as_much_as_saying_it_afresh(env):
         ["move:repair", "repair:repeat"],
     ):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": False})
-        env.dialogue.follower.hear = lambda *_: Response("help", "", False)
+        env.dialogue.follower.react = lambda *_: Response("help", "", False)
         decide(env, "move:navigate", "count:1", *TURN)
         rewards, info = decide(env, *second)
         assert info["instruction"] == "turn left"

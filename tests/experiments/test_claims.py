@@ -3,7 +3,7 @@ import pytest
 from jointnlg.experiments.analysis import analyse
 from jointnlg.experiments.conditions import plan_conditions
 
-CONDITIONS = plan_conditions(["bn", "hmm"], "hsmq", "navigate", None, None, None)
+CONDITIONS = plan_conditions(["bn", "hmm"], ["hsmq"], "navigate", None, None, None)
 NOISE = [-1, 1, 0.5, -0.5, 0.2, -0.2, 0.7, -0.7, 0, 0]
 
 
@@ -66,7 +66,7 @@ def test_reward_is_never_tested_across_realisers():
 
 def test_the_preset_sets_what_the_paper_states():
     joint, isolated, greedy, *_ = plan_conditions(
-        ["bn"], "hsmq", "navigate", "paper-2012", None, None
+        ["bn"], ["hsmq"], "navigate", "paper-2012", None, None
     )
     assert (joint.agent.policy, joint.env.reward.probability, joint.env.reward.weight) == (
         "argmax",

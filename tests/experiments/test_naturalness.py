@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
-from jointnlg.agents.settings import HSMQSettings
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.corpora.tables import Counts, Tables, builtin_tables
 from jointnlg.experiments.episodes import unseen
 from jointnlg.experiments.naturalness import counts_of_dialogues, naturalness

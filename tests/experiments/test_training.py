@@ -10,8 +10,8 @@ import pytest
 
 import jointnlg
 from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.agents.settings import HSMQSettings
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.experiments.behaviour import behaviour
 from jointnlg.experiments.episodes import score, unseen

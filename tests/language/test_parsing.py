@@ -113,8 +113,8 @@ def test_a_movement_command_begins_with_a_verb_of_movement(line, counts):
 
 def test_the_lenient_parser_gives_commands(parser):
     turn, walk = understand("Please turn right 180 degrees, then walk two steps", parser)
-    assert (turn.action, turn.way, turn.count) == ("turn", "right", 2)
-    assert (walk.action, walk.count, walk.until) == ("walk", 2, None)
+    assert (turn.action, turn.way, turn.amount) == ("turn", "right", 2)
+    assert (walk.action, walk.amount, walk.until) == ("walk", 2, None)
 
 
 def test_no_tag_can_be_taken_for_a_slot(space):

@@ -8,7 +8,7 @@ import pytest
 
 from jointnlg.corpora.tables import Tables, builtin_tables
 from jointnlg.errors import SettingsError
-from jointnlg.realisers.contract import check_realiser
+from jointnlg.realisers.contract import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Context
@@ -33,7 +33,7 @@ def realiser(settings, space):
 
 
 def test_it_keeps_the_contract(realiser, space):
-    check_realiser(realiser, space)
+    check_contract(realiser, space)
 
 
 @pytest.mark.parametrize("need", ["low", "high", None])
@@ -105,4 +105,4 @@ def test_the_check_catches_a_breach(env, space, spoil, message):
             return spoil(sound.next_distribution(*question))
 
     with pytest.raises(SettingsError, match=message):
-        check_realiser(Broken(), space)
+        check_contract(Broken(), space)

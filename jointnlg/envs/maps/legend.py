@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from jointnlg import limits
 from jointnlg.envs.world import Cell, cell_at
 from jointnlg.errors import WorldError
 from jointnlg.language.parsing import COLOURS, as_spoken, name_fault
 
 VERSION = 1
-MOST_CELLS_A_SIDE = 500
 WALLS, FLOOR, DOORWAY_MARK, GOAL_MARK, ARROWS = "# \u00a0", ".", "+", "*", "^>v<"
 BUILT_IN = WALLS + FLOOR + DOORWAY_MARK + GOAL_MARK + ARROWS
 
@@ -85,8 +85,8 @@ def _grid(lines: list[tuple[int, str]], origin: str) -> Iterator[tuple[Cell, str
             spot = Spot(origin, number, indent + x + 1)
             if symbol == "\t":
                 raise spot.error("a tab could stand for any number of cells. Use spaces or #.")
-            if max(x, y) >= MOST_CELLS_A_SIDE:
-                raise spot.error(f"a map has at most {MOST_CELLS_A_SIDE} cells a side.")
+            if max(x, y) >= limits.WORLD_SIDE:
+                raise spot.error(f"a map has at most {limits.WORLD_SIDE} cells a side.")
             if symbol not in WALLS:
                 yield cell_at(x, y), symbol, spot
 

@@ -14,18 +14,13 @@ from pydantic import Field
 
 from jointnlg.language.space import Space, Wording
 from jointnlg.realisers.compiled import UNKNOWN_WORD
-from jointnlg.realisers.protocol import NEEDS, Context, Stored
-from jointnlg.realisers.sample import Sample, with_assumed
+from jointnlg.realisers.protocol import NEEDS, Context
+from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
 from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
-from jointnlg.realisers.sclstm.shapes import (
-    Arrays,
-    Design,
-    Example,
-    check_shapes,
-    from_safetensors,
-    to_safetensors,
-)
+from jointnlg.realisers.sclstm.shapes import Design, Example, check_shapes
 from jointnlg.realisers.sclstm.stepping import State, Stepper
+from jointnlg.storage import Stored
+from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
 
@@ -39,7 +34,7 @@ class SCLSTMSettings(NetworkSettings):
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
     seed: int = Field(0, ge=0, lt=2**63, description="of the fit, which all runs share")
 
-    def fit(self, sample: Sample, space: Space) -> "NeuralRealiser":
+    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> "NeuralRealiser":
         require_torch()
         from jointnlg.realisers.sclstm.learning import learn
         from jointnlg.realisers.sclstm.network import Network
@@ -49,12 +44,12 @@ class SCLSTMSettings(NetworkSettings):
         validation: list[Example] = []
         priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in space.types}
         for kind, weights in with_assumed(sample, space, self.assumed_wording).items():
-            for wording, weight in weights.items():
-                need, copies = NEEDS[space.types[kind].is_detailed(wording)], math.ceil(weight)
+            for (wording, need), weight in by_need(space.types[kind], weights, labels).items():
+                copies = math.ceil(weight)
                 priors[kind][need] += weight
                 tokens = [code.tokens[kind][n][name] for n, name in enumerate(wording)]
                 example = Example(tokens, code.features(kind, need), weight / copies)
-                held = rng.binomial(int(sample[kind].get(wording, 0)), _VALIDATION)
+                held = rng.binomial(int(min(sample[kind].get(wording, 0), weight)), _VALIDATION)
                 validation += [example] * held
                 training += [example] * (copies - held)
         network = Network.random(self, code.design, self.seed)

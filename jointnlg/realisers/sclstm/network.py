@@ -15,7 +15,8 @@ from torch.nn.functional import cross_entropy, embedding
 
 from jointnlg.errors import SettingsError
 from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings
-from jointnlg.realisers.sclstm.shapes import Arrays, Design, Example, check_shapes, shapes
+from jointnlg.realisers.sclstm.shapes import Design, Example, check_shapes, shapes
+from jointnlg.weights import Arrays
 
 _SHARED = ("embedding", "W_wr")  # between the directions (sections 3.3 and 3.4)
 _OPEN = 3.0  # the reading gate's first bias: it forgets little until it learns what to forget

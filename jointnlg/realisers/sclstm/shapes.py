@@ -1,16 +1,10 @@
-"""What goes into a network, and its weights as arrays. This module imports no torch."""
+"""What goes into a network, and the shapes of its weights. This module imports no torch."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from jointnlg.extras import require
 from jointnlg.realisers.sclstm.settings import Cell, Gate, NetworkSettings
-
-Arrays = dict[str, NDArray[np.float32]]
 
 
 class Example(NamedTuple):
@@ -55,23 +49,3 @@ def shapes(settings: NetworkSettings, design: Design) -> dict[str, tuple[int, ..
 def check_shapes(weights: Mapping[str, Any], settings: NetworkSettings, design: Design) -> None:
     if {name: tuple(each.shape) for name, each in weights.items()} != shapes(settings, design):
         raise ValueError("the weights do not have the network's shapes")
-
-
-def to_safetensors(arrays: Arrays) -> bytes:
-    from safetensors.numpy import save
-
-    return save(arrays)
-
-
-def from_safetensors(data: bytes) -> Arrays:
-    require("neural", "a neural model", "safetensors")
-    from safetensors import SafetensorError
-    from safetensors.numpy import load
-
-    try:
-        arrays = load(data)
-    except SafetensorError as error:
-        raise ValueError(error) from None
-    if not all(each.dtype == np.float32 and np.isfinite(each).all() for each in arrays.values()):
-        raise ValueError("the weights are not all finite 32-bit numbers")
-    return arrays

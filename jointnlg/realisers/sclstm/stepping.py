@@ -4,7 +4,7 @@ import numpy as np
 
 from jointnlg.realisers.sample import Array
 from jointnlg.realisers.sclstm.settings import NetworkSettings
-from jointnlg.realisers.sclstm.shapes import Arrays
+from jointnlg.weights import Arrays
 
 State = tuple[Array, list[Array], Array]  # every layer's h side by side, c by layer, and d
 

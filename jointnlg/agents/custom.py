@@ -1,0 +1,55 @@
+"""A user's own agent. It needs ``act``; the other methods are optional."""
+
+import json
+from copy import deepcopy
+from random import Random
+
+from pydantic import Field
+
+from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.errors import SettingsError
+from jointnlg.plugins import Plugin
+from jointnlg.storage import Json, Stored
+
+
+class CustomSettings(Plugin):
+    episodes: int = Field(3000, ge=0, description="of training")
+
+
+class CustomAgent:
+    def __init__(self, settings: CustomSettings, env: NavigateEnv) -> None:
+        made, self.name, self.env = settings.make(env), settings.factory, env
+        self._own = deepcopy(made) if settings.ready_made else made  # so that no two trials share
+        if not hasattr(made, "act"):
+            raise SettingsError(f"{self.name} is no agent. Give it act(observation, info).")
+
+    def begin(self, rng: Random, learning: bool) -> None:
+        if hasattr(self._own, "begin"):
+            self._own.begin(rng, learning)
+
+    def act(self, observation: Observation, info: Json) -> int:
+        return int(self._own.act(observation, info))
+
+    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+        if hasattr(self._own, "learn"):
+            self._own.learn(reward, observation, info)
+
+    def stored(self) -> Stored:
+        if hasattr(self._own, "to_json") and hasattr(self._own, "restore"):
+            try:
+                return Stored(
+                    {"state": json.loads(json.dumps(self._own.to_json(), allow_nan=False))}
+                )
+            except (TypeError, ValueError) as error:
+                raise SettingsError(
+                    f"{self.name}.to_json() must give plain JSON: {error}."
+                ) from None
+        if hasattr(self._own, "learn"):
+            raise SettingsError(
+                f"what {self.name} learns would be lost. Give it to_json() and restore(state)."
+            )
+        return Stored({})
+
+    def restore(self, stored: Stored, other_game: bool = False) -> None:
+        if "state" in stored.body:
+            self._own.restore(stored.body["state"])

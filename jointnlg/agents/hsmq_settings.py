@@ -1,0 +1,40 @@
+"""Settings of the hierarchical agent."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from jointnlg.agents.hierarchy import Mode
+from jointnlg.settings import Settings
+
+
+class HSMQSettings(Settings):
+    kind: Literal["hsmq"] = "hsmq"
+    episodes: int = Field(3000, ge=0, description="of training")
+    mode: Mode = "joint"
+    policy: Literal["anchored", "argmax", "greedy", "sampling", "random"] = Field(
+        "anchored", description="for wording; the last three are baselines that do not learn it"
+    )
+    temperature: float = Field(1.5, gt=0, description="of `anchored`, in action costs")
+    floor: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="`argmax` keeps to variants this likely, next to the likeliest",
+    )
+    content_temperature: float = Field(
+        2.5, ge=0, description="of content and plan; 0 always takes the best"
+    )
+    gamma: float = Field(0.99, gt=0, le=1)
+    alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
+    exploration: float = Field(
+        10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"
+    )
+    turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
+    contradiction_penalty: float = Field(
+        6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"
+    )
+    leg_worth: float = Field(24.0, ge=0, description="pseudo-reward: a leg of progress")
+    alarm_penalty: float = Field(500.0, ge=0, description="pseudo-reward: an alarm is set off")
+    warning_penalty: float = Field(4.0, ge=0, description="pseudo-reward: the words of a warning")
+    surface_sees_situation: bool = Field(False, description="in both modes; an ablation")

@@ -1,0 +1,64 @@
+"""The tables of whatever ``--corpus`` names, with what it lacks taken from the built-in ones."""
+
+import logging
+import os
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from jointnlg.corpora.navigation import read_sail, read_table
+from jointnlg.corpora.records import Corpus
+from jointnlg.corpora.scout import read_scout
+from jointnlg.corpora.tables import Counts, Tables, builtin_tables, tabulate
+from jointnlg.language.space import Space, builtin_space
+from jointnlg.storage import read_bytes, read_text
+
+_log = logging.getLogger("jointnlg")
+
+
+def read_corpus(path: Path, space: Space) -> Corpus | Tables:
+    """By what the file holds, whatever its name."""
+    if not path.is_file():
+        return read_scout(path)
+    start = "" if read_bytes(path).startswith(b"PK\x03\x04") else read_text(path)[:4096].lstrip()
+    if re.match(r'\{\s*"format":\s*"jointnlg\.', start):
+        return Tables.load(path)
+    if re.match(r"<(?:\?xml|examples|!DOCTYPE)", start):
+        return read_sail(path)
+    return read_scout(path) if start.startswith("id\ttime\tstream\t") else read_table(path, space)
+
+
+def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
+    if isinstance(corpus, Tables):
+        return corpus
+    tables = tabulate(corpus, space)
+    own, usual, notes = tables.fitting_counts(), builtin_tables().fitting_counts(), [*corpus.notes]
+    lacking = [name for name in space.types if all(key[0] != name for key in own.wordings)]
+    if lacking:
+        notes.append(
+            f"{corpus.name} has no {', '.join(lacking)} instruction to fit on, "
+            "so the built-in tables are used for that."
+        )
+    if not own.reactions:
+        notes.append(f"{corpus.name} has no reactions to fit on, so the built-in follower is used.")
+    borrowed = Counts(
+        wordings=Counter({key: n for key, n in usual.wordings.items() if key[0] in lacking}),
+        reactions=Counter(
+            {k: n for k, n in usual.reactions.items() if k[0] in lacking or not own.reactions}
+        ),
+    )
+    return replace(tables, borrowed=borrowed, notes=tuple(notes))
+
+
+def load_tables(
+    path: str | os.PathLike[str] | None, space: Space | None = None, fitting: bool = True
+) -> Tables:
+    """``None`` gives the built-in ones. What had to be assumed is logged as a warning."""
+    if path is None:
+        return builtin_tables()
+    space = space or builtin_space()
+    tables = tables_of(corpus := read_corpus(Path(path), space), space)
+    for note in (tables if fitting else corpus).notes:
+        _log.warning(note)
+    return tables

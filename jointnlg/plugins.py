@@ -1,0 +1,76 @@
+"""A user's own realiser, follower or agent: named as ``module:name``, or given as an object."""
+
+import inspect
+import re
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, model_validator
+
+from jointnlg.errors import SettingsError
+from jointnlg.settings import Settings
+
+_REFERENCE = re.compile(r"[\w.]+:[\w.<>]+")
+
+
+class Plugin(Settings):
+    kind: Literal["custom"] = "custom"
+    factory: str = Field(description="module:name of a class, or of a function that makes one")
+    options: dict[str, JsonValue] = Field({}, description="keyword arguments for it")
+    folder: str = Field("", description="where the module is; a settings file's own by default")
+    ready_made: bool = Field(False, description="an instance was given, which a name cannot remake")
+    given: Any = Field(None, exclude=True, repr=False)  # the class or the instance itself
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name_or_object(cls, values: object) -> object:
+        values = values if isinstance(values, dict) else {"factory": values}
+        if not isinstance(given := values.get("factory", ""), str):
+            named = given if inspect.isclass(given) or inspect.isroutine(given) else type(given)
+            name = f"{named.__module__}:{named.__qualname__}"
+            return values | {"factory": name, "given": given, "ready_made": named is not given}
+        if given and not _REFERENCE.fullmatch(given):
+            raise ValueError(f"write the factory as module:name, and not as {given!r}.")
+        return values
+
+    @property
+    def label(self) -> str:
+        return re.split("[:.]", self.factory)[-1]
+
+    def make(self, *arguments: object) -> Any:
+        if self.ready_made and self.given is not None:
+            return self.given
+        factory = self._find()
+        try:
+            inspect.signature(factory).bind(*arguments, **self.options)
+        except TypeError as error:
+            takes = "the environment and " * bool(arguments)
+            raise SettingsError(f"{self.factory} must take {takes}its options: {error}.") from None
+        return factory(*arguments, **self.options)
+
+    def _find(self) -> Any:
+        if self.given is not None:
+            return self.given
+        if self.ready_made:
+            raise SettingsError(
+                f"an instance of {self.factory} was used, which its name cannot remake. "
+                "From Python, pass it to load() in `plugins`."
+            )
+        module, _, name = self.factory.partition(":")
+        places = [place for place in (self.folder, str(Path.cwd())) if place]
+        sys.path[:0] = places
+        try:
+            found: Any = import_module(module)
+            for part in name.split("."):
+                found = getattr(found, part)
+        except (ImportError, AttributeError, SyntaxError) as error:
+            raise SettingsError(
+                f"cannot import {self.factory}: {error}. Put the module beside the settings file, "
+                "in the working folder, or on PYTHONPATH."
+            ) from None
+        finally:
+            for place in places:
+                sys.path.remove(place)
+        return found

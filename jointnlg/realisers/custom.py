@@ -1,0 +1,125 @@
+"""A user's own realiser. One that can only score a string is made into a distribution."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from numbers import Real
+from typing import Any, Protocol
+
+from pydantic import Field
+
+from jointnlg.errors import SettingsError
+from jointnlg.language.space import ABSENT, InstructionType, Space, Wording, builtin_space
+from jointnlg.language.speaking import example
+from jointnlg.plugins import Plugin
+from jointnlg.realisers.contract import check_contract
+from jointnlg.realisers.lookup import keep
+from jointnlg.realisers.protocol import Context, Realiser
+from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
+from jointnlg.storage import Stored
+
+_LEAST = 1e-9  # a variant's odds against the likeliest, at the least
+
+
+class Scorer(Protocol):
+    def score(self, text: str, context: Context) -> float:
+        """The log probability of an instruction, give or take a constant."""
+
+
+class CustomSettings(Plugin):
+    endings: int = Field(4, ge=1, description="of each variant, that a scorer is asked about")
+
+    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> "CustomRealiser":
+        made = self.make()
+        if hasattr(made, "fit"):
+            made.fit(
+                [
+                    (example(wording), Context(need), count)
+                    for name, weights in with_assumed(sample, space, 1.0).items()
+                    for (wording, need), count in by_need(
+                        space.types[name], weights, labels
+                    ).items()
+                ]
+            )
+        realiser = CustomRealiser(made, space, self.endings)
+        check_contract(realiser, space, wordings=1)
+        return realiser
+
+
+class CustomRealiser:
+    parameters = 0  # that are stored
+
+    def __init__(self, made: Any, space: Space, endings: int) -> None:
+        if not isinstance(made, Realiser) and not hasattr(made, "score"):
+            raise SettingsError(
+                f"{type(made).__name__} is no realiser. Give it score(text, context), or both "
+                "probability(kind, wording, context) and next_distribution(kind, prefix, context)."
+            )
+        inner = made if isinstance(made, Realiser) else ScoredRealiser(made, space, endings)
+        self.space, self.probability = space, inner.probability
+        self.next_distribution = inner.next_distribution
+
+    def stored(self) -> Stored:
+        return Stored({})
+
+
+class ScoredRealiser:
+    """A variant's weight is the sum of the scores of its first few grammatical endings.
+
+    With enough endings, a wording's probability is its score over the sum of all its type's.
+    """
+
+    def __init__(self, scorer: Scorer, space: Space, endings: int) -> None:
+        self._scorer, self._space, self._endings = scorer, space, endings
+        self._scores: dict[object, float] = {}
+        self._rows: dict[object, dict[str, float]] = {}
+
+    def probability(self, kind: str, wording: Wording, context: Context) -> float:
+        rows = (self.next_distribution(kind, wording[:n], context) for n in range(len(wording)))
+        return math.prod(row[name] for row, name in zip(rows, wording, strict=True))
+
+    def next_distribution(
+        self, kind: str, prefix: Wording, context: Context
+    ) -> Mapping[str, float]:
+        if row := self._rows.get((kind, prefix, context)):
+            return row
+        found = self._space.types[kind]
+        scores: dict[str, list[float]] = {n: [] for n in found.constituents[len(prefix)].variants}
+        for variant in found.allowed(len(prefix), found.tags(prefix), None):
+            wordings = islice(_tersest_first(found, (*prefix, variant.name)), self._endings)
+            scores[variant.name] = [self._score(example(each), context) for each in wordings]
+        best = max((s for each in scores.values() for s in each if s > -math.inf), default=0.0)
+        odds = {n: _LEAST + sum(math.exp(s - best) for s in each) for n, each in scores.items()}
+        total = sum(odds.values())
+        return keep(self._rows, (kind, prefix, context), {n: x / total for n, x in odds.items()})
+
+    def _score(self, text: str, context: Context) -> float:
+        if (text, context) in self._scores:
+            return self._scores[text, context]
+        score = self._scorer.score(text, context)
+        if not isinstance(score, Real) or not float(score) < math.inf:
+            raise SettingsError(
+                f"the realiser scored {text!r} as {score!r}. Return a log probability, as a float."
+            )
+        return keep(self._scores, (text, context), float(score))
+
+
+def _tersest_first(kind: InstructionType, prefix: Wording) -> Iterator[Wording]:
+    """Grammatical wordings. At each constituent, its omission is tried first."""
+    if len(prefix) == len(kind.constituents):
+        yield prefix
+        return
+    variants = kind.allowed(len(prefix), kind.tags(prefix), None)
+    for variant in sorted(variants, key=lambda variant: variant.name != ABSENT):
+        yield from _tersest_first(kind, (*prefix, variant.name))
+
+
+def check_realiser(realiser: object) -> None:
+    """Try a realiser of your own on wordings of every type. Raises at the first breach."""
+    space = builtin_space()
+    if hasattr(realiser, "score"):
+        wording, context = next(space.types["straight"].wordings()), Context("low")
+        scores = [realiser.score(example(wording), context) for _ in range(2)]
+        if scores[0] != scores[1] and scores[0] == scores[0]:
+            raise SettingsError(f"the realiser gave {example(wording)!r} two scores: {scores}.")
+    check_contract(CustomRealiser(realiser, space, endings=2), space)

@@ -1,0 +1,135 @@
+import hashlib
+import pickle
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from random import Random
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jointnlg.cache import cached
+from jointnlg.envs.dice import below, weighted
+from jointnlg.envs.world import Pose, World, cell_at
+from jointnlg.storage import Stored
+
+IDS = ["jointnlg/Navigate-v0", "jointnlg/TreasureHunt-v0"]
+
+
+def steps(env, info, seed, count):
+    rng, seen = Random(seed), []
+    for _ in range(count):
+        observation, reward, _, _, info = env.step(rng.choice(info["legal"]))
+        seen.append(
+            (observation.tolist(), round(reward, 6), info.get("instruction"), info.get("reaction"))
+        )
+        info = env.reset()[1] if "is_success" in info else info
+    return seen, info
+
+
+@pytest.mark.parametrize(
+    ("name", "digest"), list(zip(IDS, ["a6723451bfa4", "3c73289711fc"], strict=True))
+)
+def test_a_seed_keeps_its_dialogues(name, digest):
+    """Users' figures depend on this. Change a digest only together with the environment's id."""
+    env = gym.make(name, realiser="hmm")
+    seen, _ = steps(env, env.reset(seed=0)[1], 0, 5000)
+    assert hashlib.sha256(repr(seen).encode()).hexdigest()[:12] == digest
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_both_checkers_pass_without_warnings(name):
+    from stable_baselines3.common.env_checker import check_env as check_for_sb3
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gym.make(name))
+        check_for_sb3(gym.make(name))
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_plain_ppo_and_dqn_start(name):
+    from stable_baselines3 import DQN, PPO
+
+    assert PPO("MlpPolicy", gym.make(name), n_steps=64, n_epochs=1).learn(64).num_timesteps == 64
+    assert DQN("MlpPolicy", gym.make(name), buffer_size=200).learn(120).num_timesteps == 120
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("name", IDS)
+def test_a_vector_environment_is_its_environments_side_by_side(name, mode):
+    vector, single = gym.make_vec(name, 2, mode, realiser="hmm"), gym.make(name, realiser="hmm")
+    (_, infos), endings = vector.reset(seed=3), 0
+    single.reset(seed=4)
+    for _ in range(900):
+        actions = [np.flatnonzero(mask)[0] for mask in infos["action_mask"]]
+        observations, rewards, terminated, truncated, infos = vector.step(actions)
+        if not endings:
+            observation, reward, *_ = single.step(actions[1])
+            assert (observations[1].tolist(), rewards[1]) == (observation.tolist(), reward)
+        endings += terminated[1] or truncated[1]
+    vector.close()
+    assert endings or "Treasure" in name
+
+
+def test_sb3s_subprocesses_give_masks():
+    from sb3_contrib.common.maskable.utils import get_action_masks
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    vector = SubprocVecEnv([lambda name=name: gym.make(name) for name in IDS[:1] * 2], "fork")
+    vector.reset()
+    actions = get_action_masks(vector).argmax(axis=1)
+    assert [info["masked"] for info in vector.step(actions)[3]] == [False, False]
+    vector.close()
+
+
+@pytest.mark.parametrize("copy", [deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize(("name", "realiser"), [(IDS[0], "sclstm"), (IDS[1], "bn")])
+def test_a_copy_made_in_mid_episode_goes_on_alike(name, realiser, copy):
+    env = gym.make(name, realiser=realiser)
+    _, info = steps(env, env.reset(seed=1)[1], 0, 37)
+    twin = copy(env)
+    assert steps(twin, info, 1, 400)[0] == steps(env, info, 1, 400)[0]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 300), st.lists(st.floats(0.01, 9), min_size=1))
+def test_the_quick_draws_are_the_librarys(seed, limit, weights):
+    ours, theirs = Random(seed), Random(seed)
+    assert below(ours, limit) == theirs.randrange(limit)
+    assert [weighted(ours, weights)] == theirs.choices(range(len(weights)), weights)
+
+
+@given(st.sets(st.integers(0, 24), min_size=12), st.integers(0, 3), st.randoms())
+def test_the_shortcut_finds_the_way_that_search_does(cells, heading, rng):
+    world = World(dict.fromkeys((cell_at(*divmod(n, 5)) for n in cells), -1))
+    start, end = rng.sample(sorted(world.area_of), 2)
+    distances, found = world.distances([end]), world.way(Pose(start, heading), [end], frozenset())
+    assert (found is not None) == (start in distances)
+    if found:
+        walked = (
+            world.walk(Pose(start, heading), found[0][: n + 1])
+            for n, move in enumerate(found[0])
+            if move == "F"
+        )
+        assert list(walked) == world.descend(Pose(start, heading), distances)
+
+
+def test_the_cache_fits_once_and_survives_damage(tmp_path, monkeypatch):
+    monkeypatch.setenv("JOINTNLG_CACHE", str(tmp_path / "cache"))
+    made = []
+
+    def fetch(key=1):
+        return cached(key, ["numpy"], lambda: made.append(key) or Stored({"x": 0.1}, b"\0"))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(fetch, [1] * 8)) == [Stored({"x": 0.1}, b"\0")] * 8
+    assert made == [1]
+    (entry,) = tmp_path.glob("cache/*.json")
+    entry.write_text(entry.read_text().replace("0.1", "0.2"))
+    assert (fetch().body, fetch(2).body, made) == ({"x": 0.1}, {"x": 0.1}, [1, 1, 2])
+    monkeypatch.setenv("JOINTNLG_CACHE", str(entry / "not a folder"))
+    assert fetch().body == {"x": 0.1}
