@@ -20,7 +20,7 @@ ROUNDS, STEPS = 5, 150_000
 PEERS = ("MiniGrid-FourRooms-v0", "BabyAI-GoToLocal-v0")
 WORLDS = {
     "": {},
-    "larger rooms": {"room_size": [11, 16]},
+    "larger rooms": {"room_size": [12, 17]},
     "more rooms": {"rooms": [30, 40], "side_rooms": [30, 40]},
 }
 ENTRIES = [

@@ -5,13 +5,13 @@ its constituents. The composer offers what is grammatical and true, and leaves t
 It plans a turn's later instructions from where the earlier ones are meant to lead.
 """
 
-from array import array
 from operator import getitem
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from jointnlg.envs.content import SEVERAL, Situation, need_of
-from jointnlg.envs.decisions import COUNTS, SAY, Point, given
+from jointnlg.envs.decisions import SAY, Point, given
 from jointnlg.envs.draft import Draft, Said
 from jointnlg.envs.game import Game
 from jointnlg.envs.readings import rank_of, readings
@@ -83,7 +83,7 @@ class Composer:
     def _refresh(self) -> None:
         self._assess()
         self._offer()
-        self.state = array("q", map(getitem, self._numbers.values(), self.observe()))
+        self.state = np.fromiter(map(getitem, self._numbers.values(), self.observe()), np.int64)
 
     def _assess(self) -> None:
         """The readings are those of the leg's landmark, until a decision picks something else."""
@@ -101,7 +101,9 @@ class Composer:
     def _offer(self) -> None:
         draft = self.draft
         if draft.decision != SAY:
-            self.menu = self.vocabulary.menu(draft.decision, self._choices(draft.decision))
+            self.menu = self.vocabulary.fixed.get(draft.decision) or self.vocabulary.menu(
+                draft.decision, self._choices(draft.decision)
+            )
             return
         enforced = draft.detail if self.settings.enforce_detail else None
         self.point = self.vocabulary.point(
@@ -135,10 +137,8 @@ class Composer:
         if decision == "level":
             return tuple(sorted({*self._types(draft.repair).values()}, reverse=True))
         if decision == "move":
-            return ("navigate", "repair") if self._repairs() else ("navigate",)
-        if decision == "repair":
-            return self._repairs()
-        return COUNTS if decision == "count" else tuple(JOINS)
+            return ("navigate", "repair") if draft.failed and self._repairs() else ("navigate",)
+        return self._repairs()
 
     def choose(self, choice: str) -> Said | None:
         """Take one of the menu's choices. Once it gives an instruction, go on or begin a turn."""
@@ -154,13 +154,16 @@ class Composer:
         if point.menu is None:
             return self._finish(self._word())
         self.menu = point.menu
-        self._show("decision", point.name)
+        self.state[0] = point.number
         if len(draft.wording) == 1:
             self._show("last_verb", ABSENT)
         if choice != ABSENT:
-            draft.words += tuple(choice.format_map(self.option.values).split())
-            self._show("given", point.given)
-            self._show("echo", self._echo())
+            words = choice.format_map(self.option.values) if "{" in choice else choice
+            draft.words += tuple(words.split())
+            if point.given != ABSENT:
+                self._show("given", point.given)
+            if draft.recent:
+                self._show("echo", self._echo())
         return None
 
     def _show(self, variable: str, value: str) -> None:
@@ -186,10 +189,12 @@ class Composer:
             self._show("last_verb", draft.last_verb)
         if decision != "move":
             self._show("left" if decision == "count" else decision, choice)
-        if decision in ("level", "type"):
+        if decision == "type" or choice == "low":
+            before = self.readings
             self._assess()
-            self._show("readings", self.readings)
-            self._show("need", self.need)
+            if self.readings != before:
+                self._show("readings", self.readings)
+                self._show("need", self.need)
         self._offer()
         self._show("decision", self.point.name if self.point else draft.decision)
 

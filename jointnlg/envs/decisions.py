@@ -40,10 +40,11 @@ def given(tags: Tags) -> str:
 class Point:
     """A point in the wording of a type, under certain facts. Each is worked out once."""
 
-    __slots__ = ("given", "key", "menu", "name", "onward", "tags")
+    __slots__ = ("given", "key", "menu", "name", "number", "onward", "tags")
 
-    def __init__(self, key: _Key, name: str, menu: Menu | None) -> None:
+    def __init__(self, key: _Key, name: str, number: int, menu: Menu | None) -> None:
         self.key, self.name, self.tags, self.given = key, name, key[2], given(key[2])
+        self.number = number  # of the name, as a value of the first variable
         self.menu = menu  # None once the wording is finished
         self.onward: dict[str, Point] = {}  # by choice
 
@@ -122,6 +123,7 @@ class Vocabulary:
         self._space = space
         self._points: dict[_Key, Point] = {}
         self._details: dict[tuple[str, Tags], tuple[str, ...]] = {}
+        self.fixed = {name: self.menu(name, choices[name]) for name in ("count", "join")}
 
     def menu(self, decision: str, choices: tuple[str, ...]) -> Menu:
         menu = self._menus.get((decision, choices))
@@ -141,14 +143,17 @@ class Vocabulary:
         if point := self._points.get(key):
             return point
         if position == len(kind.constituents):
-            return self._points.setdefault(key, Point(key, "", None))
+            return self._points.setdefault(key, Point(key, "", 0, None))
         choices = [
             variant.name
             for variant in kind.allowed(position, tags, facts)
             if detail is None or detail in kind.details(position + 1, tags | variant.gives, facts)
         ]
         menu = self.menu(SAY, tuple(choices))
-        return self._points.setdefault(key, Point(key, kind.constituents[position].name, menu))
+        part = kind.constituents[position].name
+        return self._points.setdefault(
+            key, Point(key, part, self.value_number["decision"][part], menu)
+        )
 
     def after(self, point: Point, choice: str) -> Point:
         name, position, tags, facts, detail = point.key

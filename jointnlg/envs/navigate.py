@@ -82,7 +82,7 @@ class NavigateEnv(GuidingEnv[Observation, np.int64]):
             "prior": prior,
             "masked": False,
         }
-        return np.array(dialogue.composer.state), info
+        return dialogue.composer.state.copy(), info
 
     def _report(self, dialogue: Dialogue, exchange: Exchange, info: Json) -> None:
         _, said, info["reaction"], info["on_plan"], info["caused_turn"], progress, factors, _ = (

@@ -11,6 +11,7 @@ from jointnlg.storage import Json
 # A cell is one integer, so that a step is one addition.
 Cell = int
 _STRIDE = 1 << 14
+_SEARCHES_KEPT = 16
 
 COMPASS = ("north", "east", "south", "west")  # the headings 0 to 3; north is towards smaller y
 BEARINGS = ("ahead", "right", "behind", "left")  # by quarter turns clockwise
@@ -135,19 +136,20 @@ class World:
     ) -> dict[Cell, int]:
         """Steps from the nearest source to every cell, or to all as near as ``until``."""
         steps = dict.fromkeys(sources, 0)
-        queue, walls = list(steps), self.walls
-        cells = self.area_of.keys() - avoid if avoid else self.area_of
-        for cell in queue:
-            if cell == until:
-                break
-            further = steps[cell] + 1
-            for after in (cell - _STRIDE, cell + 1, cell + _STRIDE, cell - 1):
-                if after in cells and after not in steps:
-                    if walls and (min(cell, after), max(cell, after)) in walls:
-                        continue
-                    steps[after] = further
-                    queue.append(after)
+        left, layer, far = set(self.area_of), list(steps), 0
+        left.difference_update(avoid, steps)
+        spread = self._spread_between_walls if self.walls else _spread
+        while layer and until not in steps:
+            layer, far = spread(layer, left), far + 1
+            for cell in layer:
+                steps[cell] = far
         return steps
+
+    def _spread_between_walls(self, layer: list[Cell], left: set[Cell]) -> list[Cell]:
+        onward = (self.step(cell, heading) for cell in layer for heading in range(4))
+        reached = [cell for cell in dict.fromkeys(onward) if cell in left]
+        left.difference_update(reached)
+        return reached
 
     def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, int]) -> int:
         """The heading of a step that leads nearer to distance 0, straight on if that does."""
@@ -174,7 +176,11 @@ class World:
         """
         if len(ends) == 1 and (found := self._elbow(pose, min(ends), avoid)):
             return found
-        distances = self.distances(ends, pose.cell, avoid)
+        key = (frozenset(ends), frozenset(avoid))
+        if pose.cell not in (distances := self._searched.get(key, {})):
+            if len(self._searched) >= _SEARCHES_KEPT:
+                self._searched.clear()
+            distances = self._searched[key] = self.distances(ends, pose.cell, avoid)
         if pose.cell not in distances:
             return None
         (cell, heading), moves = pose, ""
@@ -183,6 +189,10 @@ class World:
             cell += DELTAS[heading]
             moves += TURNS[(heading - before) % 4] + "F"
         return moves, heading
+
+    @cached_property
+    def _searched(self) -> dict[object, dict[Cell, int]]:
+        return {}
 
     def _elbow(self, pose: Pose, end: Cell, avoid: Set[Cell]) -> tuple[str, int] | None:
         (cell, heading), moves = pose, ""
@@ -252,6 +262,25 @@ class World:
             {cell_at(x, y): Control(*rest) for x, y, *rest in body["controls"]},
             _cells(body["alarms"]),
         )
+
+
+def _spread(layer: list[Cell], left: set[Cell]) -> list[Cell]:
+    """The neighbours that are left, which are then taken out. Most of a reset is spent here."""
+    reached: list[Cell] = []
+    for cell in layer:
+        if (after := cell - _STRIDE) in left:
+            left.remove(after)
+            reached.append(after)
+        if (after := cell + 1) in left:
+            left.remove(after)
+            reached.append(after)
+        if (after := cell + _STRIDE) in left:
+            left.remove(after)
+            reached.append(after)
+        if (after := cell - 1) in left:
+            left.remove(after)
+            reached.append(after)
+    return reached
 
 
 def _listed(cells: Iterable[Cell]) -> list[list[int]]:
