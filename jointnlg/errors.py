@@ -27,3 +27,11 @@ class MissingExtraError(JointNLGError):
 
 class WorldError(JointNLGError):
     """A world file is wrong."""
+
+
+class RequestError(JointNLGError):
+    """A browser has asked for something that cannot be done now."""
+
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(status, reason)
+        self.status, self.reason = status, reason

@@ -6,3 +6,4 @@ NESTING = 50  # of lists and tables in a settings file
 WORLD_SIDE = 500  # cells
 SLOTS = 1000  # in one act, and so values of one slot
 VARIANTS = 500  # of one constituent
+REQUEST_BYTES = 16_384  # from a browser

@@ -2,10 +2,11 @@
 
 import codecs
 import csv
+import hashlib
 import json
 import os
 from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -62,6 +63,10 @@ def read_text(path: Path) -> str:
             if "\0" not in text:
                 return text.replace("\r\n", "\n").replace("\r", "\n")
     raise StorageError(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
+
+
+def checksum_of(paths: Iterable[Path], more: str = "") -> str:
+    return hashlib.sha256(b"".join(map(read_bytes, paths)) + more.encode()).hexdigest()
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -101,7 +101,7 @@ def score(
     """Score a file that has a line ``{"act": ..., "outputs": [...]}`` for each row, best first."""
     check_part(part)
     corpus = read_data(data, split)
-    return measure(corpus, part, split, _read_outputs(Path(outputs), corpus, part))
+    return measure(corpus, part, split, _for_part(Path(outputs), corpus, part))
 
 
 def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
@@ -109,20 +109,26 @@ def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
     return "".join(json.dumps({"act": r.written, "outputs": x}) + "\n" for r, (_, x) in rows)
 
 
-def _read_outputs(path: Path, corpus: ActCorpus, part: str) -> Outputs:
-    rows, outputs = corpus.parts[part], []
-    as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
+def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
+    """The place, the act as written and the outputs of each line."""
     for place, record in json_records(path, read_text(path)):
         match record:
-            case {"act": str(written), "outputs": list(texts)} if texts and all(
+            case {"act": str(written), "outputs": [*texts]} if texts and all(
                 isinstance(text, str) for text in texts
             ):
-                act = as_written.get(written) or act_at(place, written)
+                yield place, written, [*map(str, texts)]
             case _:
                 raise CorpusError(
                     f'{place}: write it as {{"act": "...", "outputs": ["...", ...]}}, '
                     "with at least one output."
                 )
+
+
+def _for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
+    rows, outputs = corpus.parts[part], []
+    as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
+    for place, written, texts in read_outputs(path):
+        act = as_written.get(written) or act_at(place, written)
         if not owed[act]:
             raise CorpusError(
                 f"{place}: the {part} split of {corpus.name} has no {'further ' * (act in owed)}"

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import acts, corpus, experiments, runs, worlds
+from jointnlg.cli import acts, corpus, experiments, people, runs, worlds
 from jointnlg.errors import JointNLGError
 
 app = typer.Typer(
@@ -23,10 +23,13 @@ for _command in (
     worlds.follow,
     experiments.compare,
     experiments.naturalness,
+    people.play,
+    people.rate,
 ):
     app.command()(_command)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(acts.app, name="acts")
+app.add_typer(people.app, name="logs")
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -13,7 +13,9 @@ from jointnlg.cli.options import percent, print_json, print_table
 if TYPE_CHECKING:
     from jointnlg.acts import Scores
 
-app = typer.Typer(help="Generate sentences from dialogue acts.", no_args_is_help=True)
+app = typer.Typer(
+    help="Generate sentences from dialogue acts.", no_args_is_help=True, rich_markup_mode=None
+)
 
 Data = Annotated[
     Path,

@@ -27,12 +27,13 @@ def stats(
     """Count the movement commands, and the share that the generation space parses."""
     from jointnlg.corpora.annotation import commonest_outside
     from jointnlg.corpora.loading import read_corpus, tables_of
-    from jointnlg.corpora.tables import Tables, builtin_tables
+    from jointnlg.corpora.tables import Tables, builtin_tables, tabulate
     from jointnlg.language.extending import load_space
 
     space = load_space(words)
     corpus = builtin_tables() if path is None else read_corpus(path, space)
-    tables = tables_of(corpus, space)
+    notes = tables_of(corpus, space).notes
+    tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, space)
     commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, space)
 
     def measure(speakers: list[str]) -> Json:
@@ -47,10 +48,10 @@ def stats(
     everyone, held_out = measure(list(tables.speakers)), measure(tables.held_out)
     if not everyone["instructions"]:
         raise CorpusError(f"{path} holds no movement command. Give a folder with more dialogues.")
-    outside = tables.pooled(tables.speakers).unparsed.total()
+    outside = sum(n for key, n in tables.pooled(tables.speakers).lines.items() if "unparsed" in key)
     if as_json:
         listed = [{"text": text, "count": count} for text, count in commonest]
-        more = {"outside": outside, "commonest_outside": listed, "notes": tables.notes}
+        more = {"outside": outside, "commonest_outside": listed, "notes": notes}
         print_json({**everyone, "held_out": held_out, "checksum": tables.checksum, **more})
         return
     print(
@@ -74,7 +75,7 @@ def stats(
     )
     for text, count in commonest:
         print(f"{count:6}  {text[:100]!r}")
-    print(*tables.notes, sep="\n", end="\n" * bool(tables.notes))
+    print(*notes, sep="\n", end="\n" * bool(notes))
 
 
 @app.command()

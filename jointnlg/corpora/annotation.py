@@ -40,10 +40,20 @@ def guess_type(cleaned: str) -> str:
 
 
 def features(command: Command, underspecified: bool) -> tuple[str, str, str, str]:
-    """The command's type, and its value for each of ``FEATURES``."""
-    length = "short" if command.length <= 3 else "medium" if command.length <= 6 else "long"
-    place = "first" if command.join == FIRST else "later"
-    return command.type, "under" if underspecified else "full", length, place
+    return features_of(command.type, underspecified, command.length, command.join)
+
+
+def features_of(
+    kind: str, underspecified: bool, words: int, join: str
+) -> tuple[str, str, str, str]:
+    """The type, and the value for each of ``FEATURES``."""
+    length = "short" if words <= 3 else "medium" if words <= 6 else "long"
+    return (
+        kind,
+        "under" if underspecified else "full",
+        length,
+        "first" if join == FIRST else "later",
+    )
 
 
 @cache

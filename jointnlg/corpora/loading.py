@@ -14,6 +14,7 @@ from jointnlg.corpora.tables import Counts, Tables, builtin_tables, tabulate
 from jointnlg.language.space import Space, builtin_space
 from jointnlg.storage import read_bytes, read_text
 
+_FEWEST_REACTIONS = 200
 _log = logging.getLogger("jointnlg")
 
 
@@ -33,7 +34,13 @@ def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
     if isinstance(corpus, Tables):
         return corpus
     tables = tabulate(corpus, space)
-    own, usual, notes = tables.fitting_counts(), builtin_tables().fitting_counts(), [*corpus.notes]
+    usual, notes = builtin_tables().fitting_counts(), [*corpus.notes]
+    if corpus.records and all(record.by_system for record in corpus.records):
+        notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
+        people = {n: replace(c, reactions=Counter()) for n, c in builtin_tables().speakers.items()}
+        players = {name: Counts(reactions=each.reactions) for name, each in tables.speakers.items()}
+        tables = replace(tables, speakers=people | players)
+    own = tables.fitting_counts()
     lacking = [name for name in space.types if all(key[0] != name for key in own.wordings)]
     if lacking:
         notes.append(
@@ -42,6 +49,11 @@ def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
         )
     if not own.reactions:
         notes.append(f"{corpus.name} has no reactions to fit on, so the built-in follower is used.")
+    elif own.reactions.total() < _FEWEST_REACTIONS:
+        notes.append(
+            f"Too little data: the follower is fitted on {own.reactions.total()} reactions. "
+            f"With under {_FEWEST_REACTIONS}, its rates are rough."
+        )
     borrowed = Counts(
         wordings=Counter({key: n for key, n in usual.wordings.items() if key[0] in lacking}),
         reactions=Counter(

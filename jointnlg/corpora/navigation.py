@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS, Corpus, Record
 from jointnlg.corpora.sail import read_examples
 from jointnlg.corpora.sheets import Row, read_rows
@@ -20,22 +21,37 @@ _ROW_GROUPS = 30  # that stand in for speakers
 
 
 def read_table(path: Path, space: Space) -> Corpus:
-    def label(row: Row, column: str, known: Collection[str]) -> str | None:
+    labels: dict[str, Collection[str]] = {
+        "reaction": REACTIONS,
+        "type": space.types,
+        "need": ("low", "high"),
+        "specified": FEATURES["specified"],
+        "giver": ("person", "system"),
+    }
+
+    def label(row: Row, column: str) -> str | None:
+        known = labels[column]
         if (value := row.cells[column].lower()) and value not in known:
             raise CorpusError(f"{row.place}: unknown {column} {value!r}. {suggest(value, known)}")
         return value or None
 
+    rows = read_rows(path, ["text"], ["speaker", "follower", *labels])
     records = [
-        _record(
-            row.cells["text"],
-            row.cells["speaker"],
-            label(row, "reaction", REACTIONS),
-            label(row, "type", space.types),
-            label(row, "need", ("low", "high")),
+        replace(
+            _record(row.cells["text"], row.cells["speaker"]),
+            reaction=label(row, "reaction"),
+            type=label(row, "type"),
+            need=label(row, "need"),
+            specified=label(row, "specified"),
+            by_system=label(row, "giver") == "system",
         )
-        for row in read_rows(path, ["text"], ["speaker", "reaction", "type", "need"])
+        for row in rows
     ]
-    return _corpus(path.name, records)
+    corpus = _corpus(path.name, records)
+    if any(row.cells["follower"].lower() == "script" for row in rows):
+        note = f"{path.name} holds the reactions of a script, and not of people."
+        return replace(corpus, name=f"{path.name} (scripted)", notes=(note, *corpus.notes))
+    return corpus
 
 
 def read_sail(path: Path) -> Corpus:
@@ -53,16 +69,10 @@ def read_sail(path: Path) -> Corpus:
     return _corpus(path.name, records)
 
 
-def _record(
-    text: str,
-    speaker: str,
-    reaction: str | None = None,
-    kind: str | None = None,
-    need: str | None = None,
-) -> Record:
+def _record(text: str, speaker: str) -> Record:
     opening, rest = split_opening(text)
     join = "then" if "then" in opening else "and" if "and" in opening else FIRST
-    return Record(rest or " ".join(opening), speaker, join, reaction, kind, need)
+    return Record(rest or " ".join(opening), speaker, join, None)
 
 
 def _corpus(name: str, records: Sequence[Record]) -> Corpus:

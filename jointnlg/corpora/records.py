@@ -15,6 +15,8 @@ class Record:
     reaction: str | None  # one of REACTIONS, if the corpus shows it
     type: str | None = None  # by the corpus. It counts where the text does not parse.
     need: str | None = None
+    specified: str | None = None  # full or under, where it is known and not read off the words
+    by_system: bool = False  # the words are not a person's, so only the reaction counts
 
 
 @dataclass(frozen=True)

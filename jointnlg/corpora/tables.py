@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from jointnlg.corpora.annotation import digest, features, guess_type
+from jointnlg.corpora.annotation import digest, features, features_of, guess_type
 from jointnlg.corpora.records import Corpus, Record
 from jointnlg.errors import CorpusError
 from jointnlg.language.commands import command
@@ -32,19 +32,26 @@ class Counts:
     needs: Counter[Key] = field(default_factory=Counter)  # a wording, then its need if marked
 
     def add(self, record: Record, parser: Parser) -> None:
-        instructions = parser.parse(record.text)
-        if not instructions:
-            kind = record.type or guess_type(record.text)
-            self.lines[kind, "unparsed"] += 1
+        instructions = parser.parse(record.text) or ()
+        kind = instructions[0].type if instructions else record.type or guess_type(record.text)
+        self.lines[kind, "parsed" if instructions else "unparsed"] += 1
+        if not (instructions or record.by_system):
             self.unparsed[kind, digest(record.text, parser.space)] += 1
+        for each in () if record.by_system else instructions:
+            self.wordings[(each.type, *each.wording)] += 1
+            if record.need is not None:
+                self.needs[(each.type, *each.wording, record.need)] += 1
+        if record.reaction is None:
             return
-        self.lines[instructions[0].type, "parsed"] += 1
-        self.wordings.update((each.type, *each.wording) for each in instructions)
-        if record.need is not None:
-            self.needs.update((each.type, *each.wording, record.need) for each in instructions)
-        if record.reaction is not None:
+        under = record.specified == "under"
+        if instructions:
             heard = command(instructions[0]._replace(join=record.join), parser)
-            self.reactions[(*features(heard, heard.vague), record.reaction)] += 1
+            self.reactions[
+                (*features(heard, under if record.specified else heard.vague), record.reaction)
+            ] += 1
+        elif record.type and record.specified:
+            found = features_of(record.type, under, len(record.text.split()), record.join)
+            self.reactions[(*found, record.reaction)] += 1
 
     def coverage(self, kind: str | None = None) -> tuple[int, float | None]:
         """How many commands there are, of one type or of all, and the share that parse."""

@@ -5,6 +5,7 @@ its constituents. The composer offers what is grammatical and true, and leaves t
 It plans a turn's later instructions from where the earlier ones are meant to lead.
 """
 
+from functools import cache
 from operator import getitem
 
 import numpy as np
@@ -297,8 +298,15 @@ class Composer:
         )
 
     def to_json(self) -> Json:
-        return dict(TypeAdapter(Draft).dump_python(self.draft, mode="json"))
+        return dict(_adapter().dump_python(self.draft, mode="json"))
 
-    def restore(self, body: Json) -> None:
-        self.draft = TypeAdapter(Draft).validate_python(body)
-        self._look()
+    def restore(self, body: Json, look: bool = True) -> None:
+        """A draft whose turn is complete has nothing to look at."""
+        self.draft = _adapter().validate_python(body)
+        if look:
+            self._look()
+
+
+@cache
+def _adapter() -> TypeAdapter[Draft]:
+    return TypeAdapter(Draft)

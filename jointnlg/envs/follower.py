@@ -63,14 +63,15 @@ class Follower:
         drawn = self._draw(command, view, ways)
         return drawn._replace(moves=view.short_of_alarms(drawn.moves)) if view.heeded else drawn
 
+    def odds(self, key: tuple[str, ...]) -> tuple[float, ...]:
+        """Of each of REACTIONS, for an instruction with these features."""
+        (perform, undesired, hesitate, ask), scale = self.model.table[key], self.settings.slip_scale
+        return perform, scale * undesired, scale * hesitate, ask
+
     def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
         doubtful = not self.familiar and command.bare and self.rng.random() < self.settings.doubt
         unclear = len(ways) > 1 or doubtful
-        perform, undesired, hesitate, ask = self.model.table[features(command, unclear)]
-        scale = self.settings.slip_scale
-        reaction = REACTIONS[
-            weighted(self.rng, (perform, scale * undesired, scale * hesitate, ask))
-        ]
+        reaction = REACTIONS[weighted(self.rng, self.odds(features(command, unclear)))]
         if reaction == "perform":
             return Response(reaction, ways[below(self.rng, len(ways))], unclear)
         if reaction == "undesired":

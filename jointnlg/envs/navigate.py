@@ -50,8 +50,11 @@ class NavigateEnv(GuidingEnv[Observation, np.int64]):
         return self.dialogue.game, turns_of(self.dialogue.log)
 
     def begin(self, game: Game, follower: Follower) -> tuple[Observation, Json]:
-        self._dialogue, self._over = Dialogue(self.simulation, game, follower), False
-        return self._offer(self._dialogue, self._dialogue.prior())
+        return self.take_up(Dialogue(self.simulation, game, follower))
+
+    def take_up(self, dialogue: Dialogue) -> tuple[Observation, Json]:
+        self._dialogue, self._over = dialogue, False
+        return self._offer(dialogue, dialogue.prior())
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Json]:
         dialogue, number = self._dialogue, operator.index(action)

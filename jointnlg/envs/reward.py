@@ -55,9 +55,14 @@ class RewardSettings(Settings):
 
     def satisfaction(self, reached: bool, share_of_way: float, turns: int, limit: int) -> float:
         """PARADISE-style, for a leg or a dialogue: graded task success, less the turns used."""
-        success = 1.0 if reached else self.partial_success * min(max(share_of_way, 0.0), 1.0)
-        brevity = max(1 - turns / limit, 0.0)
+        success, brevity = self.satisfaction_terms(reached, share_of_way, turns, limit)
         return self.success_weight * success + (1 - self.success_weight) * brevity
+
+    def satisfaction_terms(
+        self, reached: bool, share_of_way: float, turns: int, limit: int
+    ) -> tuple[float, float]:
+        success = 1.0 if reached else self.partial_success * min(max(share_of_way, 0.0), 1.0)
+        return success, max(1 - turns / limit, 0.0)
 
     def word_probability(self, probability: float, constituents: int) -> float:
         return (

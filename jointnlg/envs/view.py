@@ -49,10 +49,10 @@ class View:
         self.world, self.pose, self.visited = world, pose, visited
         self.heeded = heeded  # the alarms that one has been warned of
         self.here = world.area(pose.cell)
-        self._inside = pose.cell
+        self.inside = pose.cell
         if self.here.kind == DOORWAY and (faced := world.step(*pose)) is not None:
-            self._inside = faced
-        inside = self.here if self._inside == pose.cell else world.area(self._inside)
+            self.inside = faced
+        inside = self.here if self.inside == pose.cell else world.area(self.inside)
         self.in_room = inside.kind == "room"
         self.corridor: list[Cell] = []  # its cells ahead
         for cell in () if self.in_room else self.line(pose.heading):
@@ -80,7 +80,7 @@ class View:
     @cached_property
     def alarms(self) -> frozenset[Cell]:
         """The active ones in this area and in its doorways."""
-        world, area = self.world, self.world.area_of[self._inside]
+        world, area = self.world, self.world.area_of[self.inside]
         doorways = {cell for cell, leaving in world.contents[area] if leaving is not None}
         return frozenset(c for c in world.alarms if world.area_of[c] == area or c in doorways)
 
@@ -96,7 +96,7 @@ class View:
     def controls(self) -> list[ControlSight]:
         """Those in this area within 45 degrees of the heading, from left to right."""
         world, (here, heading), found = self.world, self.pose, []
-        area = world.area_of[self._inside]
+        area = world.area_of[self.inside]
         for cell, control in world.controls.items():
             if world.area_of[cell] != area or not (self.in_room or cell in (here, *self.corridor)):
                 continue
@@ -156,7 +156,7 @@ class View:
     def _in_room(self) -> list[Sight]:
         world, (here, heading), found = self.world, self.pose, []
         x, y = position(here)
-        for cell, leaving in world.contents[world.area_of[self._inside]]:
+        for cell, leaving in world.contents[world.area_of[self.inside]]:
             if cell == here:
                 continue
             there = position(cell)

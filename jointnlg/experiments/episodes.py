@@ -53,9 +53,17 @@ class Scores:
 
 
 def play(
-    env: NavigateEnv, agent: Agent, seed: int, split: str, episode: int, learning: bool = False
+    env: NavigateEnv,
+    agent: Agent,
+    seed: int,
+    split: str,
+    episode: int,
+    learning: bool = False,
+    familiar: bool | None = None,
 ) -> Episode:
-    observation, info = env.reset(seed=seed, options={"split": split, "episode": episode})
+    observation, info = env.reset(
+        seed=seed, options={"split": split, "episode": episode, "familiar": familiar}
+    )
     agent.begin(stream(seed, split, episode, "agent"), learning)
     total, decisions, terminated, truncated = 0.0, 0, False, False
     while not (terminated or truncated):

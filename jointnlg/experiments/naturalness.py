@@ -155,6 +155,7 @@ def naturalness(
     ``everyone`` takes all speakers, of a corpus that the system was not fitted on.
     """
     speakers, types = list(tables.speakers) if everyone else tables.held_out, list(space.types)
+    speakers = [name for name in speakers if tables.speakers[name].lines]
     require_speakers(tables)
     parsed, everything = (
         _divergences(

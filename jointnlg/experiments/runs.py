@@ -31,7 +31,7 @@ class Run:
 
     def evaluate(self, episodes: int = 500, seed: int = 0, env: Source | None = None) -> Scores:
         """Scores in worlds that no training run meets, optionally under other settings."""
-        agent = self._agent(env)
+        agent = agent_of(self, env)
         return score(unseen(agent.env, agent, episodes, seed))
 
     def naturalness(
@@ -89,29 +89,31 @@ class Run:
         if task.start.cell == task.goal:
             raise SettingsError(f"{start!r} and {goal!r} are the same place.")
         drawn = None if picture is None else Path(picture)
-        return directions(self._agent(settings), plan, task, familiar, seed, drawn)
-
-    def _agent(self, env: Source | EnvSettings | None) -> StoredAgent:
-        parts, own = self._parts, self._parts.settings.env
-        if env is None:
-            return parts.agent
-        settings, space = env_settings(env, own), parts.realiser.space
-        if settings.kind == HUNT != own.kind:
-            raise SettingsError(
-                "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
-            )
-        reactions = parts.agent.env.simulation.reactions
-        if settings.follower.features != own.follower.features:
-            reactions = fit_reactions(parts.tables, tuple(space.types), settings.follower.features)
-        other = NavigateEnv(simulation=Simulation(settings, space, parts.realiser, reactions))
-        agent = make_agent(parts.settings.agent, other)
-        agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
-        return agent
+        return directions(agent_of(self, settings), plan, task, familiar, seed, drawn)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the run into a new or empty folder."""
         with claim_empty(Path(folder)):
             write_run(self._parts, Path(folder))
+
+
+def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
+    """The run's agent, in its own environment or in another."""
+    parts, own = run._parts, run._parts.settings.env
+    if env is None:
+        return parts.agent
+    settings, space = env_settings(env, own), parts.realiser.space
+    if settings.kind == HUNT != own.kind:
+        raise SettingsError(
+            "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
+        )
+    reactions = parts.agent.env.simulation.reactions
+    if settings.follower.features != own.follower.features:
+        reactions = fit_reactions(parts.tables, tuple(space.types), settings.follower.features)
+    other = NavigateEnv(simulation=Simulation(settings, space, parts.realiser, reactions))
+    agent = make_agent(parts.settings.agent, other)
+    agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
+    return agent
 
 
 def load(

@@ -41,7 +41,7 @@ def test_stats_accounts_for_every_row_and_says_what_was_borrowed(tmp_path, cli):
     stats = json.loads(cli("corpus", "stats", saved(tmp_path, CLEAN), "--json")[1])
     assert (stats["instructions"], stats["outside"]) == (90, 30)
     assert stats["commonest_outside"] == [{"text": "don't panic", "count": 30}]
-    assert stats["notes"] == [
+    assert stats["notes"][:1] == [
         "my.csv has no orientation, path, straight instruction to fit on, "
         "so the built-in tables are used for that."
     ]

@@ -1,0 +1,1 @@
+"""People in the loop: the browser game, the rating page, and what their logs show."""

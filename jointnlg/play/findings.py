@@ -1,0 +1,254 @@
+"""What a log shows. People's games and scripted ones are never mixed."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+from scipy import stats
+
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.metrics.statistics import estimate, holm
+from jointnlg.play.log import Log
+from jointnlg.storage import Json
+
+QUESTIONS = ("clear", "natural", "satisfied")
+QUALITIES = ("informativeness", "naturalness")
+FEWEST_GAMES, FEWEST_REACTIONS, FEWEST_ANSWERS, FEWEST_RATINGS = 5, 30, 20, 10
+
+
+@dataclass(frozen=True)
+class Records:
+    who: str  # "people" or "scripts"
+    left_out: int  # games and ratings of the other kind
+    simulated: dict[str, Json]  # by system
+    games: list[Json]
+    instructions: list[Json]
+    ratings: list[Json]
+
+
+def read_records(folder: Path, scripted: bool) -> Records:
+    log = Log(folder)
+    with log.transaction() as db:
+        kinds = {row["id"]: bool(row["scripted"]) for row in db.execute("SELECT * FROM people")}
+        systems = db.execute("SELECT * FROM systems WHERE simulated IS NOT NULL").fetchall()
+        games = db.execute(
+            "SELECT id, person, system, world, outcome, answers FROM games"
+        ).fetchall()
+        said = db.execute("SELECT * FROM instructions ORDER BY rowid").fetchall()
+        rated = db.execute("SELECT * FROM ratings WHERE answers IS NOT NULL").fetchall()
+    log.close()
+    own = {
+        row["id"]: {
+            "game": row["id"],
+            "player": row["person"],
+            "system": row["system"],
+            "world": row["world"],
+        }
+        | json.loads(row["outcome"] or '{"ending": "unfinished"}')
+        | json.loads(row["answers"] or "{}")
+        for row in games
+        if kinds[row["person"]] == scripted
+    }
+    return Records(
+        "scripts" if scripted else "people",
+        sum(kinds[row["person"]] != scripted for row in (*games, *rated)),
+        {row["name"]: json.loads(row["simulated"]) for row in systems},
+        list(own.values()),
+        [
+            {key: own[row["game"]][key] for key in ("game", "player", "system")}
+            | {"turn": row["turn"]}
+            | json.loads(row["facts"])
+            for row in said
+            if row["game"] in own
+        ],
+        [
+            dict(row) | json.loads(row["answers"])
+            for row in rated
+            if kinds[row["person"]] == scripted
+        ],
+    )
+
+
+def reaction_of(instruction: Json) -> str | None:
+    """As the simulator counts it: any reading is a performance. None if it was not heard."""
+    observed: str = instruction["observed"]
+    return "perform" if observed == "astray" else observed if observed in REACTIONS else None
+
+
+def report(records: Records) -> Json:
+    notes: list[str] = []
+    if records.left_out:
+        others = "scripts (see --scripted)" if records.who == "people" else "people"
+        notes.append(f"{records.left_out} games or ratings by {others} are left out.")
+    found: Json = {
+        "who": records.who,
+        "games": [],
+        "reactions": [],
+        "paradise": None,
+        "quality": [],
+        "preferences": [],
+    }
+    if records.games:
+        found["games"] = _games(records, notes)
+        found["reactions"] = _reactions(records.instructions, notes)
+        found["paradise"] = paradise([game for game in records.games if "satisfied" in game], notes)
+    if records.ratings:
+        found |= {
+            "quality": _quality(records.ratings),
+            "preferences": _preferences(records.ratings, notes),
+        }
+    if not (records.games or records.ratings):
+        notes.append(f"There is no game and no rating by {records.who}.")
+    return found | {"notes": notes}
+
+
+def _games(records: Records, notes: list[str]) -> list[Json]:
+    rows = []
+    for system, simulated in records.simulated.items():
+        begun = [game for game in records.games if game["system"] == system]
+        games = [game | {"success": game["ending"] == "won"} for game in begun if "turns" in game]
+        if len(games) < FEWEST_GAMES:
+            notes.append(
+                f"Too little data: {system} has {len(games)} finished games "
+                f"of the {FEWEST_GAMES} needed."
+            )
+            continue
+        observed = {name: estimate([game[name] for game in games])._asdict() for name in simulated}
+        bounds = stats.binomtest(sum(g["success"] for g in games), len(games)).proportion_ci(
+            method="wilson"
+        )
+        observed["success"] |= {"low": float(bounds.low), "high": float(bounds.high)}
+        answered = [game for game in games if "satisfied" in game]
+        rows.append(
+            {
+                "system": system,
+                "games": len(games),
+                "unfinished": len(begun) - len(games),
+                "simulated": simulated,
+                "observed": observed,
+            }
+            | {
+                name: fmean(game[name] for game in answered) if answered else None
+                for name in QUESTIONS
+            }
+        )
+    return rows
+
+
+def _reactions(instructions: Sequence[Json], notes: list[str]) -> list[Json]:
+    groups: dict[str, list[Json]] = defaultdict(list)
+    for each in instructions:
+        if reaction_of(each) and each["type"] != "warn":
+            groups["all"].append(each)
+            groups[each["type"]].append(each)
+    if few := [name for name, each in groups.items() if len(each) < FEWEST_REACTIONS]:
+        notes.append(f"Too little data: under {FEWEST_REACTIONS} reactions for {', '.join(few)}.")
+    return [
+        {
+            "type": name,
+            "instructions": len(group),
+            "simulated": {
+                r: fmean(each["predicted"][n] for each in group) for n, r in enumerate(REACTIONS)
+            },
+            "observed": {r: fmean(reaction_of(each) == r for each in group) for r in REACTIONS},
+        }
+        for name, group in sorted(groups.items())
+        if name not in few
+    ]
+
+
+def paradise(games: Sequence[Json], notes: list[str]) -> Json | None:
+    """Least squares of the mean answer on graded success and brevity (Walker et al.'s PARADISE)."""
+    design = np.array([[1, game["graded_success"], game["brevity"]] for game in games])
+    if len(games) < FEWEST_ANSWERS:
+        notes.append(
+            f"Too little data: the satisfaction weights need {FEWEST_ANSWERS} questionnaires, "
+            f"and there are {len(games)}."
+        )
+        return None
+    answers = np.array([(fmean(game[name] for name in QUESTIONS) - 1) / 4 for game in games])
+    if np.linalg.matrix_rank(design) < 3 or not np.ptp(answers):
+        notes.append(
+            "Too little data: the satisfaction weights need games that differ "
+            "in success, turns and answers."
+        )
+        return None
+    weights = np.linalg.lstsq(design, answers)[0]
+    residual, freedom = float(((answers - design @ weights) ** 2).sum()), len(games) - 3
+    errors = np.sqrt(residual / freedom * np.diag(np.linalg.inv(design.T @ design)))
+    halves, (success, brevity) = stats.t.ppf(0.975, freedom) * errors, np.maximum(weights[1:], 0)
+    usable = bool((weights[1:] > halves[1:]).any())
+    if not usable:
+        notes.append(
+            "Neither success nor brevity raises the answers measurably, "
+            "so the weights are not refitted."
+        )
+    return {
+        "questionnaires": len(games),
+        "r_squared": 1 - residual / float(answers.var() * len(games)),
+        "coefficients": {
+            name: {"mean": float(w), "low": float(w - h), "high": float(w + h)}
+            for name, w, h in zip(("intercept", "success", "brevity"), weights, halves, strict=True)
+        },
+        "success_weight": float(success / (success + brevity)) if usable else None,
+    }
+
+
+def _quality(ratings: Sequence[Json]) -> list[Json]:
+    """Table 3: means, and two-tailed Student's t-tests against the system with the best mean."""
+    scores: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for rating in ratings:
+        for side, system in enumerate((rating["first"], rating["second"])):
+            for quality in QUALITIES:
+                scores[system][quality].append(rating[quality][side])
+    best = max(sorted(scores), key=lambda system: sum(map(fmean, scores[system].values())))
+    rows = []
+    for system in sorted(scores, key=lambda system: (system != best, system)):
+        row: Json = {
+            "system": system,
+            "against": best,
+            "sentences": len(scores[system][QUALITIES[0]]),
+        }
+        for quality, own in scores[system].items():
+            row[quality], row[f"{quality}_p"] = fmean(own), None
+            if (
+                system != best
+                and min(len(own), len(other := scores[best][quality])) >= FEWEST_RATINGS
+            ):
+                varies = np.ptp(own) or np.ptp(other)
+                row[f"{quality}_p"] = (
+                    float(stats.ttest_ind(own, other).pvalue)
+                    if varies
+                    else float(own[0] == other[0])
+                )
+        rows.append(row)
+    return rows
+
+
+def _preferences(ratings: Sequence[Json], notes: list[str]) -> list[Json]:
+    """Table 4: two-tailed binomial tests."""
+    choices = [(r["first"], r["second"])[:: -1 if r["preferred"] else 1] for r in ratings]
+    rows = []
+    for one, other in combinations(sorted({system for each in choices for system in each}), 2):
+        won, count = (
+            choices.count((one, other)),
+            choices.count((one, other)) + choices.count((other, one)),
+        )
+        if count < FEWEST_RATINGS:
+            notes.append(
+                f"Too little data: {one} and {other} met {count} times "
+                f"of the {FEWEST_RATINGS} needed."
+            )
+        else:
+            p = float(stats.binomtest(won, count).pvalue)
+            rows.append(
+                {"one": one, "other": other, "pairs": count, "preferred": won / count, "p": p}
+            )
+    return [
+        row | {"p_holm": p} for row, p in zip(rows, holm([row["p"] for row in rows]), strict=True)
+    ]

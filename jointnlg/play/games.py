@@ -1,0 +1,225 @@
+"""Games between people and trained policies. Each action is stored before it is answered."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Mapping
+from random import Random
+from secrets import choice
+from statistics import fmean
+
+from jointnlg.agents.protocol import StoredAgent
+from jointnlg.corpora.annotation import features
+from jointnlg.envs.draft import Said
+from jointnlg.envs.follower import Follower
+from jointnlg.envs.game import Game
+from jointnlg.envs.hunt.game import Hunt, new_game
+from jointnlg.envs.live import LiveDialogue
+from jointnlg.envs.simulation import stream
+from jointnlg.envs.world import USE
+from jointnlg.errors import RequestError
+from jointnlg.experiments.episodes import play
+from jointnlg.language.speaking import FIRST, speak_turn
+from jointnlg.play.log import Log, admit, person_of
+from jointnlg.play.sights import seen
+from jointnlg.storage import Json
+
+MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE}
+_ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
+_SIMULATED = 200  # dialogues behind the simulator's prediction
+_MOVES_A_TURN = 1000
+
+
+class Games:
+    """Systems are told apart only in the log. Game n of each is in the same world."""
+
+    def __init__(
+        self,
+        log: Log,
+        agents: Mapping[str, StoredAgent],
+        checksums: Mapping[str, str],
+        seed: int = 0,
+    ) -> None:
+        self.log, self.agents, self._seed = log, agents, seed
+        for name, agent in agents.items():
+            if log.register(name, checksums[name]):
+                row = name, checksums[name], json.dumps(_simulated(agent, seed))
+                with log.transaction() as db:
+                    db.execute("INSERT INTO systems VALUES (?, ?, ?)", row)
+
+    def current(self, token: str | None) -> Json:
+        with self.log.transaction() as db:
+            row = self._latest(db, person_of(db, token))
+            return self._page(row, self.dialogue(row)) if row else {"phase": "welcome"}
+
+    def start(self, token: str | None, scripted: bool) -> tuple[Json, str]:
+        """A new game, unless the last is still to be finished."""
+        with self.log.transaction() as db:
+            person, token = admit(db, token, scripted)
+            row = self._latest(db, person)
+            if row is None or row["answers"] is not None:
+                system, world = self._assign(db, person)
+                simulation = self.agents[system].env.simulation
+                task = simulation.task(stream(self._seed, "test", world, "world"))
+                dialogue = self._begin(system, new_game(task, simulation.settings.turns_per_leg))
+                self._speak(system, world, dialogue)
+                values = person, system, world, json.dumps(dialogue.to_json()), time.time()
+                db.execute("INSERT INTO games VALUES (NULL, ?, ?, ?, ?, 0, ?, NULL, NULL)", values)
+                row = self._own(db, token)
+            return self._page(row, self.dialogue(row)), token
+
+    def act(self, token: str | None, step: int, action: str) -> Json:
+        """``step`` counts the actions before this one, so that none is taken twice."""
+        with self.log.transaction() as db:
+            row = self._own(db, token)
+            if row["outcome"] is not None or step != row["steps"]:
+                raise RequestError(409, "the game has moved on. Fetch it again.")
+            dialogue, ending, now = self.dialogue(row), action, time.time()
+            if action in MOVES:
+                ending = "used" if dialogue.move(MOVES[action]) and action == "use" else ""
+                if dialogue.game.tripped or len(dialogue.trail) > _MOVES_A_TURN:
+                    ending = "done"
+            outcome = self._close_turn(db, row, dialogue, ending) if ending else None
+            db.execute(
+                "INSERT INTO actions VALUES (?, ?, ?, ?)",
+                [row["id"], step, action, round(now - row["touched"], 3)],
+            )
+            db.execute(
+                "UPDATE games SET state = ?, steps = ?, touched = ?, outcome = ? WHERE id = ?",
+                [json.dumps(dialogue.to_json()), step + 1, now, outcome, row["id"]],
+            )
+            return self._page(self._own(db, token), dialogue)
+
+    def answer(self, token: str | None, answers: Json) -> Json:
+        with self.log.transaction() as db:
+            row = self._own(db, token)
+            if row["outcome"] is None or row["answers"] is not None:
+                raise RequestError(409, "the questionnaire is answered once, after the game.")
+            db.execute(
+                "UPDATE games SET answers = ? WHERE id = ?", [json.dumps(answers), row["id"]]
+            )
+            return {"phase": "thanks"}
+
+    def dialogue(self, row: sqlite3.Row) -> LiveDialogue:
+        state = json.loads(row["state"])
+        game = (Hunt if state["game"]["task"]["puzzle"] else Game).from_json(state["game"])
+        dialogue = self._begin(row["system"], game)
+        dialogue.restore(state)
+        return dialogue
+
+    def _latest(self, db: sqlite3.Connection, person: int | None) -> sqlite3.Row | None:
+        query = "SELECT * FROM games WHERE person = ? ORDER BY id DESC LIMIT 1"
+        row: sqlite3.Row | None = db.execute(query, [person]).fetchone()
+        return row if row and row["system"] in self.agents else None
+
+    def _own(self, db: sqlite3.Connection, token: str | None) -> sqlite3.Row:
+        if (row := self._latest(db, person_of(db, token))) is None:
+            raise RequestError(404, "you have no game. Start one.")
+        return row
+
+    def _assign(self, db: sqlite3.Connection, person: int) -> tuple[str, int]:
+        """The system with the fewest games, and the first world new to it and to the person."""
+        games = db.execute(
+            "SELECT system, world, person, outcome IS NOT NULL OR touched > ? AS counts FROM games "
+            "JOIN people ON people.id = person "
+            "WHERE scripted = (SELECT scripted FROM people WHERE id = ?)",
+            [time.time() - _ABANDONED, person],
+        ).fetchall()
+        counts = {
+            name: sum(g["counts"] for g in games if g["system"] == name) for name in self.agents
+        }
+        system = choice([name for name in counts if counts[name] == min(counts.values())])
+        used = {
+            g["world"]
+            for g in games
+            if (g["system"] == system and g["counts"]) or g["person"] == person
+        }
+        return system, next(world for world in range(len(used) + 1) if world not in used)
+
+    def _begin(self, system: str, game: Game) -> LiveDialogue:
+        """A person does not know the building."""
+        simulation = self.agents[system].env.simulation
+        stranger = Follower(
+            simulation.settings.follower, simulation.reactions, simulation.parser, False, Random(0)
+        )
+        return LiveDialogue(simulation, game, stranger)
+
+    def _speak(self, system: str, world: int, dialogue: LiveDialogue) -> None:
+        agent = self.agents[system]
+        agent.begin(stream(self._seed, "test", world, f"turn {dialogue.game.turns}"), False)
+        dialogue.open_turn()
+        while True:
+            menu, action = dialogue.composer.menu, agent.act(*agent.env.take_up(dialogue))
+            if dialogue.say(menu.choice_of.get(action) or menu.choices[action % len(menu.choices)]):
+                return
+
+    def _close_turn(
+        self, db: sqlite3.Connection, row: sqlite3.Row, dialogue: LiveDialogue, ending: str
+    ) -> str | None:
+        """Gives the outcome if the game is over, and else has the next turn said."""
+        game, reactions = dialogue.game, dialogue.close_turn(ending)
+        for said, ways, reaction in zip(dialogue.turn, dialogue.ways, reactions, strict=True):
+            facts = _facts(dialogue, said, len(ways)) | {"observed": reaction}
+            db.execute(
+                "INSERT INTO instructions VALUES (?, ?, ?)",
+                [row["id"], game.turns, json.dumps(facts)],
+            )
+        if not (game.over or dialogue.out_of_turns):
+            self._speak(row["system"], row["world"], dialogue)
+            return None
+        turns = game.limit if game.tripped else game.turns
+        success, brevity = dialogue.reward.satisfaction_terms(
+            game.arrived, game.share_done(), turns, game.limit
+        )
+        return json.dumps(
+            {
+                "ending": "won" if game.arrived else "alarm" if game.tripped else "out of turns",
+                "turns": game.turns,
+                "graded_success": success,
+                "brevity": brevity,
+                "satisfaction": dialogue.satisfaction.of_dialogue(),
+            }
+        )
+
+    def _page(self, row: sqlite3.Row, dialogue: LiveDialogue) -> Json:
+        if row["answers"] is not None:
+            return {"phase": "thanks"}
+        game = dialogue.game
+        page = {"hunt": game.task.puzzle is not None, "turn": game.turns}
+        if row["outcome"] is not None:
+            return page | {"phase": "questions", "ending": json.loads(row["outcome"])["ending"]}
+        words = speak_turn([said.instruction for said in dialogue.turn])
+        return page | {
+            "phase": "playing",
+            "step": row["steps"],
+            "words": words,
+            "view": seen(game.view()),
+        }
+
+
+def _facts(dialogue: LiveDialogue, said: Said, readings: int) -> Json:
+    """Of an instruction, with the simulated follower's chance of each reaction to it."""
+    command = said.command
+    under = 1.0 if readings > 1 else dialogue.follower.settings.doubt * command.bare
+    rows = [dialogue.follower.odds(features(command, unclear)) for unclear in (False, True)]
+    chances = [
+        (1 - under) * a / sum(rows[0]) + under * b / sum(rows[1])
+        for a, b in zip(*rows, strict=True)
+    ]
+    return {
+        "text": said.words if said.instruction.join == FIRST else f"then {said.words}",
+        "type": said.instruction.type,
+        "need": said.need,
+        "readings": readings,
+        "predicted": chances if readings else [0.0, 0.0, 0.0, 1.0],
+    }
+
+
+def _simulated(agent: StoredAgent, seed: int) -> Json:
+    outcomes = [
+        play(agent.env, agent, seed, "test", n, familiar=False).outcome for n in range(_SIMULATED)
+    ]
+    return {
+        name: fmean(getattr(each, name) for each in outcomes)
+        for name in ("success", "turns", "satisfaction")
+    }

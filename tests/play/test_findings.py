@@ -1,0 +1,87 @@
+import json
+import sqlite3
+from collections import Counter
+from random import Random
+
+import pytest
+from sklearn.linear_model import LinearRegression
+
+from jointnlg import JointNLGError
+from jointnlg.play.findings import paradise, read_records
+from jointnlg.play.log import Log
+
+ACTS = [f"f(a={n})" for n in range(12)]
+
+
+def test_the_regression_recovers_known_weights():
+    rng, games = Random(0), []
+    for _ in range(300):
+        success, brevity = rng.choice((0.2, 1, 1)), rng.random()
+        answer = 1 + 4 * (0.1 + 0.2 * success + 0.6 * brevity + rng.gauss(0, 0.03))
+        answers = dict.fromkeys(("clear", "natural", "satisfied"), answer)
+        games.append({"graded_success": success, "brevity": brevity, **answers})
+    found, inputs = (
+        paradise(games, []),
+        [[game["graded_success"], game["brevity"]] for game in games],
+    )
+    assert found["success_weight"] == pytest.approx(0.25, abs=0.02)
+    assert found["coefficients"]["brevity"]["low"] < 0.6 < found["coefficients"]["brevity"]["high"]
+    answers = [game["clear"] for game in games]
+    assert found["r_squared"] == pytest.approx(
+        LinearRegression().fit(inputs, answers).score(inputs, answers)
+    )
+    for few in (games[:19], [game | {"graded_success": 1} for game in games]):
+        assert paradise(few, notes := []) is None
+        assert notes[0].startswith("Too little data")
+
+
+def test_pairs_are_blind_balanced_shuffled_and_never_identical(make_ratings, tmp_path):
+    ratings = make_ratings(
+        {name: {act: ["Same .", name * 2, "kid -s"] for act in ACTS} for name in "xyz"}, 30
+    )
+    page, token = ratings.start(None, True)
+    while page["phase"] == "rating":
+        assert page.keys() == {"phase", "number", "left", "act", "sentences"}
+        page = ratings.answer(token, page["number"], {"preferred": 0})
+    rows = read_records(tmp_path, True).ratings
+    assert all(row["first_text"] == 2 * row["first"] != row["second_text"] for row in rows)
+    assert set(Counter(frozenset((row["first"], row["second"])) for row in rows).values()) == {10}
+    assert len({(row["first"], row["second"]) for row in rows}) > 3
+    assert [row["act"] for row in rows] != sorted(row["act"] for row in rows)
+
+
+def test_the_tests_of_the_ratings_worked_by_hand(make_ratings, tmp_path, cli):
+    ratings = make_ratings({name: {act: [name] for act in ACTS} for name in ("good", "poor")}, 10)
+    page, token = ratings.start(None, True)
+    for number in range(10):
+        scores = {"good": 3 - number % 2, "poor": 2 - number % 2}
+        marks = [scores[text] for text in page["sentences"]]
+        choice = page["sentences"].index("good" if number else "poor")
+        page = ratings.answer(
+            token, number, {"informativeness": marks, "naturalness": [2, 2], "preferred": choice}
+        )
+    found = json.loads(cli("logs", "report", tmp_path, "--scripted", "--json")[1])
+    _, poor = found["quality"]
+    # A difference of 1 with a variance of 5/18 on each side: t = 4.243, with 18 degrees of freedom.
+    assert (poor["informativeness"], poor["naturalness_p"]) == (1.5, 1)
+    assert poor["informativeness_p"] == pytest.approx(0.00049, abs=1e-5)
+    (pair,) = found["preferences"]
+    assert (pair["preferred"], pair["p"]) == (0.9, pytest.approx(2 * 11 / 1024))
+    assert "90.0% (p = 0.0215)" in cli("logs", "report", tmp_path, "--scripted")[1]
+
+
+def test_files_with_nothing_to_compare_are_refused(make_ratings):
+    with pytest.raises(JointNLGError, match="no act for which their sentences differ"):
+        make_ratings({"x": {"f()": ["Hello."]}, "y": {"f()": ["hello"]}}, 5)
+
+
+def test_a_log_that_cannot_be_read_is_named(log, tmp_path):
+    sqlite3.connect(log.path).execute("PRAGMA user_version = 2")
+    with pytest.raises(JointNLGError, match="format version 2"):
+        Log(tmp_path)
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/log.sqlite").write_text(
+        "not a database, but long enough to be looked at" * 9
+    )
+    with pytest.raises(JointNLGError, match="cannot use"):
+        Log(tmp_path / "other")
