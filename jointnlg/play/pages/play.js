@@ -14,16 +14,20 @@ const ENDINGS = {
 const scene = new Scene(byId("scene"));
 const waiting = [];
 let state = {};
+let steps = 0; // in a straight line, so that the player need not count
 
 function show(next, action) {
   if (!next) return;
   const newTurn = next.turn !== state.turn;
+  const moved = JSON.stringify(next.view) !== JSON.stringify(state.view);
+  steps = newTurn || !["forward", "back"].includes(action) ? 0 : steps + moved;
   state = next;
   showPhase(state.phase);
   document.body.dataset.step = state.step ?? "";
   if (state.phase === "playing") {
     byId("turn").textContent = `Your guide, turn ${state.turn}`;
     byId("words").textContent = state.words;
+    byId("steps").textContent = steps ? `${steps} step${steps === 1 ? "" : "s"}` : "";
     byId("use").hidden = !state.hunt;
     byId("scene").setAttribute("aria-label", describe(state.view));
     scene.show(state.view, action);

@@ -93,7 +93,7 @@ export class Scene {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const far = Math.max(3, ...view.cells.map(({ at }) => at[0])) + 0.5;
     const wide = Math.max(1.5, ...view.cells.map(({ at }) => Math.abs(at[1]))) + 0.65;
-    const tall = (far * 0.78 + 0.9) / (1 + PERSPECTIVE * far) + 1.35;
+    const tall = (far * 0.78 + 1.1) / (1 + PERSPECTIVE * far) + 1.35;
     const fitting = Math.min(this.width / 2 / wide, this.height / tall);
     this.zoom = fitting + ((this.zoomed || fitting) - fitting) * this.left;
     this.ground = this.height - Math.max(1.35 * this.zoom, (this.height - tall * this.zoom) / 2);
@@ -126,7 +126,7 @@ export class Scene {
     for (const control of controls) this.control(control);
     for (const { at, name } of things) this.label(this.point(at, 0.72), name);
     for (const { at, beyond } of cells) {
-      if (beyond) this.label(this.point(at, 0.1), `doorway to a ${beyond}`, "#ffd98a");
+      if (beyond) this.label(this.point(at, at[0] < 0 ? 0 : 1.05), `doorway to a ${beyond}`, "#ffd98a");
     }
     this.compass();
   }
