@@ -1,4 +1,5 @@
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,24 @@ from jointnlg.language.space import builtin_space
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+NEURAL = find_spec("torch") is not None
+collect_ignore = (
+    [] if NEURAL else ["realisers/test_sclstm.py", "experiments/test_ppo.py", "acts/test_models.py"]
+)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    """Without the extra `neural`, a test that turns out to need it is skipped."""
+    report, error = (yield), call.excinfo and call.excinfo.value
+    missing = isinstance(error, ModuleNotFoundError) and error.name in (
+        "stable_baselines3",
+        "sb3_contrib",
+    )
+    if not NEURAL and (missing or "jointnlg[neural]" in str(error)):
+        report.outcome, report.longrepr = "skipped", (__file__, 0, "it needs the extra `neural`")
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -163,7 +163,7 @@ def _reactions(instructions: Sequence[Json], notes: list[str]) -> list[Json]:
 
 
 def paradise(games: Sequence[Json], notes: list[str]) -> Json | None:
-    """Least squares of the mean answer on graded success and brevity (Walker et al.'s PARADISE)."""
+    """Least squares of the mean answer on graded success and brevity, as in PARADISE."""
     design = np.array([[1, game["graded_success"], game["brevity"]] for game in games])
     if len(games) < FEWEST_ANSWERS:
         notes.append(
