@@ -5,6 +5,7 @@ import re
 import sys
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
@@ -13,6 +14,7 @@ from jointnlg.errors import SettingsError
 from jointnlg.settings import Settings
 
 _REFERENCE = re.compile(r"[\w.]+:[\w.<>]+")
+_NAMESAKES: dict[Path, ModuleType] = {}
 
 
 class Plugin(Settings):
@@ -62,7 +64,7 @@ class Plugin(Settings):
         places = [place for place in (self.folder, str(Path.cwd())) if place]
         sys.path[:0] = places
         try:
-            found: Any = import_module(module)
+            found: Any = _import(module, self.folder)
             for part in name.split("."):
                 found = getattr(found, part)
         except (ImportError, AttributeError, SyntaxError) as error:
@@ -74,3 +76,17 @@ class Plugin(Settings):
             for place in places:
                 sys.path.remove(place)
         return found
+
+
+def _import(name: str, folder: str) -> ModuleType:
+    """Two folders may each have a module of the same name."""
+    file, other = Path(folder, f"{name}.py"), sys.modules.get(name)
+    if not (folder and other and file.is_file()) or getattr(other, "__file__", "") == str(file):
+        return import_module(name)
+    if file not in _NAMESAKES:
+        del sys.modules[name]
+        try:
+            _NAMESAKES[file] = import_module(name)
+        finally:
+            sys.modules[name] = other
+    return _NAMESAKES[file]

@@ -12,7 +12,7 @@ from jointnlg.acts.search import Quotas
 from jointnlg.corpora.acts import ActCorpus
 from jointnlg.errors import ActError
 from jointnlg.language.acts import REQUESTED, Act, Slot, feature
-from jointnlg.language.templates import Tokens, slot_token
+from jointnlg.language.templates import AGAIN, Tokens, slot_token
 from jointnlg.metrics.slots import SlotCheck
 from jointnlg.settings import suggest
 
@@ -81,7 +81,11 @@ class Inventory:
         keys = [key for key in self.slots if enforce and slot_token(key) in self._tokens]
         most = np.array([[0, *(len(act.values.get(key, ())) for key in keys)] for act in acts])
         least = most * [False, *(key in self.required for key in keys)]
-        return Quotas(np.array([UNKNOWN, *self.tokens(tuple(map(slot_token, keys)))]), least, most)
+        tokens = [*map(slot_token, keys)]
+        again = [n for n, token in enumerate(tokens, 1) if token + AGAIN in self._tokens]
+        tokens += [tokens[n - 1] + AGAIN for n in again]
+        least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
+        return Quotas(np.array([UNKNOWN, *self.tokens(tuple(tokens))]), least, most)
 
     def merged(self, act: Act) -> Act:
         """Values beyond as many as training ever gave a slot are joined to the last of those."""

@@ -12,7 +12,7 @@ from jointnlg.acts.data import read_data
 from jointnlg.acts.folders import Learnt, read_model, write_model
 from jointnlg.acts.proposing import Proposer, rerank
 from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
-from jointnlg.acts.settings import Decoding, NeuralSettings
+from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.errors import ActError, SettingsError
 from jointnlg.language.acts import Act, parse_act
 from jointnlg.language.templates import SLOT, Tokens, with_values
@@ -116,22 +116,26 @@ class Model:
     def _speakable(
         self, written: str, top: int, seed: int, changes: _Changes
     ) -> tuple[Act, list[Tokens]]:
-        """The act, and its ranked templates that have a value for every slot token."""
+        """The act, and its ranked templates that quote its values and no others."""
         act, decoding = parse_act(written), self._decoding(changes)
         self._parts.inventory.refuse_unknown(act)
         act = self._parts.inventory.merged(act)
         decoding = decoding.changed(candidates=max(decoding.candidates, top))
+        # A stored sentence for another act may say anything, so its keywords are checked too.
+        stored = not isinstance(self._parts.settings, NeuralSettings | ClassLMSettings)
+        check = self._parts.inventory.check("corpus" if stored else "none")
         templates = [
             template
             for template in self._ranked([act], decoding, seed)[0]
-            if all(
+            if not check.count(template, act)[0]
+            and all(
                 quoted or not word.startswith(SLOT) for word, quoted in with_values(template, act)
             )
         ]
         if not templates:
             raise ActError(
-                f"every sentence that {self._parts.settings.kind} has for {written!r} needs a slot "
-                "that the act lacks. Use the model sclstm, with enforce_values."
+                f"{self._parts.settings.kind} has no sentence with just the slots of {written!r}. "
+                "Use the model sclstm, with enforce_values."
             )
         return act, templates
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 
 from jointnlg.acts.checks import slot_check
@@ -46,15 +47,16 @@ def check_part(part: str) -> None:
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
     tokeniser, check = corpus.tokeniser, slot_check(corpus)
+    group = attrgetter("features" if tokeniser.thorough else "group")
     groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
     for act, template in corpus.pairs(part):
-        groups[act.features][template] = None
+        groups[group(act)][template] = None
     by_act: dict[Act, Counter[tuple[str, ...]]] = defaultdict(Counter)
     for act, texts in outputs:
         by_act[act][tuple(_TYPED_FINAL_MARK.sub("", text.strip()) for text in texts[:TOP])] += 1
     matches, alike, said = [], [], []
     for act, lists in by_act.items():
-        references = References(tokeniser.fill(each, act) for each in groups[act.features])
+        references = References(tokeniser.fill(each, act) for each in groups[group(act)])
         for texts, rows in lists.items():
             templates = [tokeniser.template(text, act, keep_slots=True) for text in texts]
             said += rows * [(act, template) for template in templates]

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from jointnlg.corpora.acts import ActCorpus
 from jointnlg.language.acts import Act
-from jointnlg.language.templates import FINAL_MARKS, Tokens, split_marks, with_values
+from jointnlg.language.templates import FINAL_MARKS, GLUE, Tokens, split_marks, with_values
 
 _SUFFIXES = ("-s", "-ly", "-er")  # which the benchmark splits off
 _IRREGULAR = {"child -s": "children"}
@@ -29,7 +29,7 @@ class Style:
         endings: dict[str, Counter[str]] = defaultdict(Counter)
         capitals = 0
         for row in rows:
-            words = split_marks(row.text) or [""]
+            words = split_marks(row.text, corpus.tokeniser.thorough) or [""]
             values = {w for slot in row.act.slots for w in split_marks((slot.value or "").lower())}
             endings[row.act.name][words[-1] if words[-1] in FINAL_MARKS else ""] += 1
             if words[0].lower() not in values:
@@ -60,12 +60,13 @@ class Style:
                 continue
             if starts and self.capitals and not is_value:
                 word = word[0].upper() + word[1:]
-            closes = mark in _CLOSING or (mark == '"' and quoted)
+            closes = mark in _CLOSING or mark.startswith(GLUE) or (mark == '"' and quoted)
+            word = word if is_value else word.replace(GLUE, "")
             text += word if glued or closes else f" {word}"
             quoted ^= mark == '"'
-            glued = mark in _OPENING or (mark == '"' and quoted)
+            glued = mark in _OPENING or mark.endswith(GLUE) or (mark == '"' and quoted)
             starts, last = mark in FINAL_MARKS or (starts and glued), "" if is_value else word
-        return text + ("" if starts else self.endings.get(act.name, ""))
+        return text + ("" if starts or last.endswith(".") else self.endings.get(act.name, ""))
 
     def _inflect(self, word: str, suffix: str) -> str:
         """After a value the word is empty, so that the suffix is only appended."""

@@ -1,6 +1,7 @@
 """A user's own agent. It needs ``act``; the other methods are optional."""
 
 import json
+import operator
 from copy import deepcopy
 from random import Random
 
@@ -28,7 +29,13 @@ class CustomAgent:
             self._own.begin(rng, learning)
 
     def act(self, observation: Observation, info: Json) -> int:
-        return int(self._own.act(observation, info))
+        action = self._own.act(observation, info)
+        try:
+            return operator.index(action)
+        except TypeError:
+            raise SettingsError(
+                f"{self.name}.act returned {action!r}. Return one of info['legal']."
+            ) from None
 
     def learn(self, reward: float, observation: Observation, info: Json) -> None:
         if hasattr(self._own, "learn"):

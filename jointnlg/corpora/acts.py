@@ -35,7 +35,7 @@ class Utterance:
 class ActCorpus:
     name: str
     parts: Mapping[str, Sequence[Utterance]]
-    tokeniser: Tokeniser = field(default_factory=lambda: Tokeniser({}))
+    tokeniser: Tokeniser = field(default_factory=lambda: Tokeniser({}, thorough=True))
     check: SlotCheck | None = None  # where the corpus says which slots count
     skipped: Sequence[str] = ()  # acts that ERR leaves out
 

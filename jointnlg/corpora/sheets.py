@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import logging
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -34,7 +36,7 @@ def read_rows(path: Path, required: Sequence[str], optional: Sequence[str] = ())
     columns = (*required, *optional)
     if read_bytes(path).startswith(b"PK\x03\x04"):
         rows = _from_workbook(path, required, columns)
-    elif (text := read_text(path)).lstrip().startswith(("{", "[{", "[\n")):
+    elif re.match(r"\s*(\[\s*)?\{", text := read_text(path)) or path.suffix in (".json", ".jsonl"):
         rows = _from_json(path, text, required, columns)
     else:
         rows = _from_text(path, text, required, columns)
@@ -62,7 +64,8 @@ def _name(cell: str) -> str:
 
 
 def _text(value: object) -> str:
-    return "" if value is None else " ".join(unicodedata.normalize("NFC", str(value)).split())
+    text = "" if value is None else str(value).encode(errors="replace").decode()
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _is_header(cells: Sequence[str], required: Sequence[str]) -> bool:
@@ -91,16 +94,25 @@ def _below(
 
 
 def _from_text(path: Path, text: str, required: Sequence[str], columns: Sequence[str]) -> list[Row]:
-    lines = text.split("\n")
-    for number, line in enumerate(lines[:_ABOVE_HEADER], 1):
-        for delimiter in sorted(_DELIMITERS, key=lambda mark: -line.count(mark)):
-            if _is_header(header := line.split(delimiter), required):
-                header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                cells = _cells(path, lines[number:], number, delimiter)
-                return list(_below(str(path), header, cells, columns))
-    if len(required) > 1 or path.suffix.lower() in (".csv", ".tsv"):
+    """The header is the line near the top that names the most columns."""
+    lines, is_table = text.split("\n"), len(required) > 1 or path.suffix.lower() in (".csv", ".tsv")
+    first = next((n for n, line in enumerate(lines, 1) if line.strip()), 0)
+    headers = [
+        (-named, number, -line.count(delimiter), delimiter)
+        for number, line in enumerate(lines[:_ABOVE_HEADER], 1)
+        for delimiter in _DELIMITERS
+        if _is_header(cells := line.split(delimiter), required)
+        and ((named := len({*map(_name, cells)} & {*columns})) > 1 or is_table or number == first)
+    ]
+    if headers:
+        _, number, _, delimiter = min(headers)
+        rest = _cells(path, lines[number - 1 :], number - 1, delimiter)
+        return list(_below(str(path), next(rest)[1], rest, columns))
+    if is_table:
         raise _no_header(path, required)
-    return list(_below(str(path), required, ((n, [x]) for n, x in enumerate(lines, 1)), columns))
+    blank = dict.fromkeys(columns, "")
+    said = ((number, _text(line)) for number, line in enumerate(lines, 1) if line.strip())
+    return [Row(f"{path}, line {number}", blank | {required[0]: line}) for number, line in said]
 
 
 def _cells(path: Path, lines: Sequence[str], above: int, delimiter: str) -> _Lines:
@@ -114,11 +126,14 @@ def _cells(path: Path, lines: Sequence[str], above: int, delimiter: str) -> _Lin
     number = above + 1
     try:
         for cells in reader:
+            if any("\t" in cell and "\n" in cell for cell in cells):
+                raise csv.Error("a cell would take in whole rows")
             yield number, cells
             number = above + reader.line_num + 1
     except csv.Error as error:
         raise CorpusError(
-            f"{path}, line {number}: the double quotes do not pair up ({error}). "
+            f"{path}, line {number}: the double quotes do not pair up, "
+            f"or a cell is too long ({error}). "
             'Inside a quoted cell, write a quote as "".'
         ) from None
 
@@ -192,6 +207,10 @@ def _from_workbook(path: Path, required: Sequence[str], columns: Sequence[str]) 
         if header := next((cells for _, cells in lines if _is_header(cells, required)), None):
             rows += _below(f"{path}, sheet {title!r}", header, lines, columns)
             headers += 1
+        elif any(map(any, table)):
+            logging.getLogger("jointnlg").warning(
+                "%s: the sheet %r has no header, and is left out.", path, title
+            )
     if not headers:
         raise _no_header(path, required)
     return rows

@@ -32,7 +32,7 @@ from jointnlg.metrics.alignment import repeated_share
 from jointnlg.storage import Json
 
 _JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
-_FEW = ("1", "2", "3+")
+_FEW = {1: "1", 2: "2"}
 
 
 class Composer:
@@ -45,11 +45,7 @@ class Composer:
         self.space, self.vocabulary, self.parser = simulation.space, simulation.vocabulary, parser
         self.settings, self.game, self.familiar = simulation.settings, game, familiar
         self._columns, self._numbers = self.vocabulary.column, self.vocabulary.value_number
-        self._needs = {
-            (failed, several): need_of(self.settings.high_need, familiar, failed, several)
-            for failed in (False, True)
-            for several in (False, True)
-        }
+        self._needs = _needs(self.settings.high_need, familiar)
         self.draft = Draft(game.pose, game.visited, game.heeded)
         self._look()
 
@@ -276,11 +272,11 @@ class Composer:
             self.point.name if self.point else draft.decision,
             "yes" if self.familiar else "no",
             draft.trouble,
-            ("0", "1", "2+")[min(draft.failures, 2)],
+            "2+" if draft.failures > 1 else "01"[draft.failures],
             route.leg,
-            _FEW[min(route.legs, 3) - 1],
+            _FEW.get(route.legs, "3+"),
             ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
-            _FEW[min(route.effort, 3) - 1],
+            _FEW.get(route.effort, "3+"),
             "short" if spare < 0 else "even" if spare < 2 else "ample",
             self.readings,
             self.need,
@@ -305,6 +301,13 @@ class Composer:
         self.draft = _adapter().validate_python(body)
         if look:
             self._look()
+
+
+@cache
+def _needs(causes: tuple[str, ...], familiar: bool) -> dict[tuple[bool, bool], str]:
+    """By whether the last turn failed, and whether there are several readings."""
+    cases = [(failed, several) for failed in (False, True) for several in (False, True)]
+    return {case: need_of(causes, familiar, *case) for case in cases}
 
 
 @cache

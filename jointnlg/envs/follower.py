@@ -93,10 +93,3 @@ class Follower:
         rng = Random()
         rng.setstate((body["random"][0], tuple(body["random"][1]), None))
         return cls(FollowerSettings(**body["settings"]), model, parser, body["familiar"], rng)
-
-
-class LiteralFollower(Follower):
-    """It does what has one reading, and asks about anything else."""
-
-    def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
-        return Response("perform", ways[0], False) if len(ways) == 1 else Response("help", "", True)

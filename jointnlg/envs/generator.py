@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from random import Random
 
-from jointnlg.envs.dice import below, weighted
+from jointnlg.envs.dice import below, sample, weighted
 from jointnlg.envs.spatial import CORRIDOR, WorldSettings
 from jointnlg.envs.world import (
     DELTAS,
@@ -137,7 +137,7 @@ class _Builder:
         area, cells, rng = self.areas[index], self.cells[index], self.rng
         row = self.settings.furniture.get(area.name or area.kind, self.settings.landmarks)
         if area.kind == CORRIDOR:
-            for cell in rng.sample(cells, 2):
+            for cell in sample(rng, cells, 2):
                 walls = [h for h in range(4) if cell + DELTAS[h] not in self.area_of]
                 if walls in ([0, 2], [1, 3]):
                     self.landmarks[cell] = Landmark(self.draw(row), walls[below(rng, 2)])
@@ -145,7 +145,7 @@ class _Builder:
         names = [self.draw(row) for _ in range(self.between(*self.settings.landmarks_per_room))]
         if rng.random() < self.settings.duplicates:
             names.append(names[0])
-        places = rng.sample(cells, min(len(names), len(cells)))
+        places = sample(rng, cells, min(len(names), len(cells)))
         self.landmarks.update(zip(places, map(Landmark, names), strict=False))
         return places
 

@@ -91,7 +91,7 @@ def _reactions(dialogue: LiveDialogue, ending: str) -> list[str]:
             acted = (ending == "used") == (said.command.action == "use")
             reached = 0 if stopped and acted else None
         if reached is None:
-            reactions.append(_failure(game, said, ways, trail, ending))
+            reactions.append(_failure(game, said, ways, trail, ending, last))
             break
         reactions.append("perform")
         trail = trail[reached:]
@@ -104,7 +104,7 @@ def _is_at(said: Said, pose: Pose, end: Pose) -> bool:
 
 
 def _failure(
-    game: Game, said: Said, ways: Sequence[str], trail: Sequence[Pose], ending: str
+    game: Game, said: Said, ways: Sequence[str], trail: Sequence[Pose], ending: str, last: bool
 ) -> str:
     if ending == "help":
         return "help"
@@ -112,4 +112,7 @@ def _failure(
         return "hesitate"
     world: World = game.task.world
     others = {world.walk(said.start, way) for way in ways} - {said.end}
-    return "astray" if any(_is_at(said, trail[-1], end) for end in others) else "undesired"
+    visited = trail[-1:] if last else trail[1:]
+    return (
+        "astray" if any(_is_at(said, at, end) for at in visited for end in others) else "undesired"
+    )

@@ -1,5 +1,6 @@
 """The 2012 paper's reward (section 4): satisfaction x P(words) x CAS, and a cost per action."""
 
+import math
 from typing import Literal, NamedTuple
 
 from pydantic import Field
@@ -84,7 +85,7 @@ class RewardSettings(Settings):
         return unspent + max(self.shortfall(game), self.turn_cost * game.limit)
 
     def earned(self, factors: Factors) -> float:
-        product = self.weight
-        for name, value in zip(FACTORS, factors, strict=True):
-            product *= value if name in self.factors else 1.0
-        return product
+        if self.factors == FACTORS:
+            return self.weight * factors[0] * factors[1] * factors[2]
+        used = (value for name, value in zip(FACTORS, factors, strict=True) if name in self.factors)
+        return math.prod(used, start=self.weight)

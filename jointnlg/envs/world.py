@@ -228,9 +228,9 @@ class World:
         for cell in sorted(self.landmarks):
             found[self.area_of[cell]].append((cell, None))
         for cell in sorted(self.doorways):
-            for heading in range(4):
-                if (inside := self.step(cell, heading)) is not None:
-                    found[self.area_of[inside]].append((cell, heading ^ 2))
+            for heading, delta in enumerate(DELTAS):
+                if cell + delta in self.area_of and self.step(cell, heading) is not None:
+                    found[self.area_of[cell + delta]].append((cell, heading ^ 2))
         return found
 
     def to_json(self) -> Json:

@@ -38,7 +38,7 @@ def directions(
 ) -> Directions:
     game, turns = Game(task, _TURNS_PER_LEG), []
     for turn in rehearse(agent, agent.env, game, familiar, Random(seed)):
-        if done := [each for each in turn if each.reaction in ("perform", "astray")]:
+        if done := [each for each in turn if each.moves]:
             turns.append(done)
     if not agent.env.dialogue.game.arrived:
         raise SettingsError("the policy found no clear directions. Train it for more episodes.")

@@ -145,7 +145,8 @@ def read_settings(folder: Path) -> tuple[RunSettings, dict[str, str]]:
         raise StorageError(f"{folder} is not a finished run: it has no {CONFIG}. {remedy}")
     config = unstamp(read_toml(path), "run", VERSION, path)
     config.pop("corpus", None)
-    libraries = config.pop("libraries", {})
+    if not (libraries := config.pop("libraries", None)):  # which come last in the file
+        raise StorageError(f"{path} is damaged: its end is missing. Restore it from a copy.")
     return validate(RunSettings, config, path), libraries
 
 
@@ -175,4 +176,6 @@ def read_run(
         agent.restore(read("policy", neural))
     with intact(folder / "progress.csv") as path:
         history = [Outcome.read(row) for row in csv.DictReader(read_text(path).splitlines())]
+        if len(history) != settings.agent.episodes:
+            raise ValueError(f"it has {len(history)} of {settings.agent.episodes} episodes")
     return Trained(settings, libraries, tables, realiser, agent, history)

@@ -101,7 +101,8 @@ def as_csv(records: Sequence[Json]) -> str:
             f"'{cell}"
             if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
             else cell
-            for cell in row.values()
+            for each in row.values()
+            for cell in [each.replace("\r", "\n") if isinstance(each, str) else each]
         )
     return file.getvalue()
 

@@ -32,7 +32,15 @@ from jointnlg.language.space import Space
 from jointnlg.progress import tracked
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.settings import Source, difference, validate
-from jointnlg.storage import CHECKPOINT, CONFIG, claim, claim_empty, contents, remove_partial
+from jointnlg.storage import (
+    CHECKPOINT,
+    CONFIG,
+    claim,
+    claim_empty,
+    contents,
+    intact,
+    remove_partial,
+)
 
 CHECKPOINT_SECONDS = 5.0
 _Path = str | os.PathLike[str]
@@ -87,11 +95,15 @@ def train(
     if begun and finished:
         (begun / CHECKPOINT).unlink(missing_ok=True)
         given = {role: each.given for role, each in settings.plugins().items() if each.given}
-        return Run(read_run(begun, True, given))
+        parts = read_run(begun, True, given)
+        _inputs(corpus, words, (parts.tables, parts.realiser.space), begun)
+        return Run(parts)
     require_libraries(settings.agent)
     if tensorboard is not None:
         require("neural", "--tensorboard", "torch", "tensorboard")
-    parts, trainer = _set_up(settings, *_inputs(corpus, words, checkpoint, begun), checkpoint)
+    had = (checkpoint.tables, checkpoint.space) if checkpoint else None
+    with intact(begun / CHECKPOINT) if begun else nullcontext():
+        parts, trainer = _set_up(settings, *_inputs(corpus, words, had, begun), checkpoint)
     with nullcontext() if folder is None else (claim if begun else claim_empty)(folder):
         with board(None if tensorboard is None else Path(tensorboard), len(parts.history)) as log:
             done = len(parts.history)
@@ -120,12 +132,12 @@ def _refuse_other(folder: Path, stored: object, given: object) -> None:
 
 
 def _inputs(
-    corpus: _Path | None, words: _Path | None, checkpoint: Checkpoint | None, folder: Path | None
+    corpus: _Path | None, words: _Path | None, had: tuple[Tables, Space] | None, folder: Path | None
 ) -> tuple[Tables, Space]:
-    space = checkpoint.space if checkpoint and words is None else load_space(words)
-    tables = checkpoint.tables if checkpoint and corpus is None else load_tables(corpus, space)
-    if checkpoint and folder:
-        stored = {"words": checkpoint.space.checksum, "corpus": checkpoint.tables.checksum}
+    space = had[1] if had and words is None else load_space(words)
+    tables = had[0] if had and corpus is None else load_tables(corpus, space)
+    if had and folder:
+        stored = {"words": had[1].checksum, "corpus": had[0].checksum}
         _refuse_other(folder, stored, {"words": space.checksum, "corpus": tables.checksum})
     return tables, space
 

@@ -57,7 +57,23 @@ class Act:
 
     @cached_property
     def features(self) -> tuple[str, ...]:
-        """The act with its values abstracted: the names of the ones in its 1-hot vector."""
+        """The names of the ones in its vector: its group and, where it sets several things side
+        by side, which of them has which answer.
+        """
+        answers: dict[str, list[str | None]] = {}
+        for slot in self.slots:
+            answers.setdefault(slot.key, []).append(slot.closed)
+        repeated = {key: each for key, each in sorted(answers.items()) if len(each) > 1}
+        return self.group + tuple(
+            f"{feature(key, closed)}#at{place}"
+            for key, each in repeated.items()
+            for place, closed in enumerate(each, 1)
+            if closed and len(repeated) > 1 and len({*each}) > 1
+        )
+
+    @cached_property
+    def group(self) -> tuple[str, ...]:
+        """The act with its values and its order abstracted, as the benchmark has it."""
         repeats = Counter((slot.key, slot.closed) for slot in self.slots)
         named = (
             feature(key, closed, number)
@@ -101,7 +117,7 @@ def parse_act(text: str) -> Act:
         if body[at : at + 1] == "=":
             value, at = _value(body, at + 1)
             if value is None:
-                refuse(f"the quote that opens the value of {slot!r} is not closed at its end")
+                refuse(f"the value of {slot!r} is not closed where it should end")
             if not value.strip():
                 refuse(f"the value of {slot!r} is empty")
         slots.append(Slot(slot, value))
@@ -119,10 +135,14 @@ def _value(body: str, start: int) -> tuple[str | None, int]:
     if closing is None:
         end = _BARE_END.search(body, start)
         assert end  # at the latest, the end of the text
-        return body[start : end.start()].strip(), end.start()
+        bare = body[start : end.start()].strip()
+        return None if re.match(r"[^(]*\).*\(", bare) else bare, end.start()
     # A quote closes the value only before a separator, so that an apostrophe needs no escape.
     escape = rf"\\([\\{closing}])"
     for mark in re.compile(rf"{escape}|{closing}\s*(?=[;,]|\Z)").finditer(body, start + 1):
         if not mark[1]:
-            return re.sub(escape, r"\1", body[start + 1 : mark.start()]), mark.end()
+            inner = body[start + 1 : mark.start()]
+            if re.search(rf"\w\s*=\s*{body[start]}", inner):  # it has run on into the next slot
+                break
+            return re.sub(escape, r"\1", inner), mark.end()
     return None, start

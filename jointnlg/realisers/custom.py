@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from itertools import islice
 from numbers import Real
 from typing import Any, Protocol
@@ -32,6 +33,7 @@ class CustomSettings(Plugin):
     def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> "CustomRealiser":
         made = self.make()
         if hasattr(made, "fit"):
+            made = deepcopy(made) if self.ready_made else made  # the user's own stays unfitted
             made.fit(
                 [
                     (example(wording), Context(need), count)

@@ -102,9 +102,39 @@ def test_the_look_up_and_knn_repeat_the_nearest_acts_sentences(tmp_path):
     data = trains.write(tmp_path / "t.csv", rows, ("act", "text", "split"))
     assert acts.train(data, "lookup").generate("f(a=x)") == ["common x", "rare x"]
     knn = acts.train(data, "knn")
-    assert sorted(knn.generate("f(a=x;b=y)")) == ["common x", "rare x"]
-    with pytest.raises(JointNLGError, match="needs a slot that the act lacks"):
-        knn.generate("f()")
+    assert sorted(knn.generate("f(a=x)")) == ["common x", "rare x"]
+    for act in ("f()", "f(a=x;b=y)"):
+        with pytest.raises(JointNLGError, match="no sentence with just the slots"):
+            knn.generate(act)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{name} costs ${n} and has a {m}-inch screen.",
+        "{name} is {n}, or {m}. {name} is nice.",
+        "See www.shop.com, e.g. at {n} p.m., for {name} no. {m}.",
+        "{name}は{n}円で{m}個です。",
+    ],
+)
+def test_no_other_rows_value_comes_out(tmp_path, text):
+    def pair(name, n, m):
+        return f"f(name={name};n={n};m={m})", text.format(name=name, n=n, m=m)
+
+    data = trains.write(tmp_path / "t.csv", [pair(f"Name{n}", n, 10 * n + 1) for n in range(1, 9)])
+    act, expected = pair("Zed", 999, 13)
+    assert acts.train(data, "lookup").generate(act) == [expected]
+
+
+def test_a_comparison_keeps_which_thing_has_which_answer(tmp_path):
+    said = {"yes": "has a port", "no": "has no port"}
+    rows = [
+        (f"cmp(name=X{n};usb={a};name=Y{n};usb={b})", f"X{n} {said[a]} and Y{n} {said[b]}")
+        for n in range(9)
+        for a, b in (("yes", "no"), ("no", "yes"))
+    ]
+    model = acts.train(trains.write(tmp_path / "t.csv", rows), "lookup")
+    assert [model.generate(act) for act, _ in rows[:2]] == [[text] for _, text in rows[:2]]
 
 
 def test_the_class_model_is_witten_bell():

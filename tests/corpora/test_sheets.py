@@ -52,8 +52,15 @@ def test_every_sheet_of_a_workbook_with_the_header_is_read(tmp_path):
 
 
 def test_plain_lines_are_one_column(tmp_path):
-    (tmp_path / "t.txt").write_text('Go, "now"\n\nStop; wait\n')
-    assert cells(tmp_path / "t.txt", ["text"]) == [{"text": 'Go, "now"'}, {"text": "Stop; wait"}]
+    lines = ['Go, "now"', "Text", "Stop; wait"]
+    (tmp_path / "t.txt").write_text("\n\n".join(lines))
+    assert cells(tmp_path / "t.txt", ["text"]) == [{"text": line} for line in lines]
+
+
+def test_a_title_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "t.csv").write_text("Study 3, text, and more\nspeaker;text\nann;go\n")
+    (row,) = read_rows(tmp_path / "t.csv", ["text"], ["speaker"])
+    assert row.cells == {"text": "go", "speaker": "ann"}
 
 
 @pytest.mark.parametrize(
@@ -64,6 +71,7 @@ def test_plain_lines_are_one_column(tmp_path):
         ("act,text,Text\nf(),a,b", "two columns are called 'text'"),
         ("act,text\nf(),a\nf(),a, b", "line 3: there are more cells"),
         ('act,text\nf(),"a\nf(),b\n', "line 2: the double quotes do not pair up"),
+        ('act\ttext\nf()\t"a\nf()\tb\nf()\tc"', "line 2: the double quotes do not pair up"),
         ("act,text\n\nf(),", "line 3: the text is empty"),
         ("act,text\nf(,a", r"line 2: the act 'f\(' is malformed"),
         ("act,text\nf(),a", "leaves the valid split empty"),

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.cache import cached
-from jointnlg.envs.dice import below, weighted
+from jointnlg.envs.dice import below, sample, weighted
 from jointnlg.envs.world import Pose, World, cell_at
 from jointnlg.storage import Stored
 
@@ -100,6 +100,8 @@ def test_a_copy_made_in_mid_episode_goes_on_alike(name, realiser, copy):
 def test_the_quick_draws_are_the_librarys(seed, limit, weights):
     ours, theirs = Random(seed), Random(seed)
     assert below(ours, limit) == theirs.randrange(limit)
+    cells, count = list(range(limit % 30 + 3)), len(weights) % 4
+    assert sample(ours, cells, count) == theirs.sample(cells, count)
     assert [weighted(ours, weights)] == theirs.choices(range(len(weights)), weights)
 
 

@@ -92,6 +92,7 @@ def test_a_world_is_the_same_however_it_was_saved(tmp_path, content):
             "line 8, column 6: doors, alarms and buttons make a treasure hunt",
         ),
         ("d = desk", "d = red button opens Q", "line 15, column 1: the map has no door or alarm"),
+        ("#+###+###", "   ", "line 5, column 1: this line inside the grid"),
         ("d = desk", "desk", "line 15, column 1: write a line of the legend"),
         ("map:", "version: 2\nmap:", "line 1, column 1: this release reads version 1"),
         ("map:\n", "", "line 1, column 1: put a line 'map:' above the grid"),

@@ -135,3 +135,16 @@ def test_a_faulty_plug_in_is_named_before_training(tmp_path, arguments, message)
     with pytest.raises(JointNLGError, match=message):
         jointnlg.train(**({"realiser": "hmm"} | arguments), out=tmp_path / "run")
     assert not list(tmp_path.glob("run/*"))
+
+
+def test_modules_of_one_name_in_two_folders_stay_apart(tmp_path):
+    words = []
+    for cost in (3, 0):
+        (folder := tmp_path / str(cost)).mkdir()
+        code = f"class R:\n  def score(self, text, context): return -{cost}.0 * len(text.split())"
+        (folder / "namesake.py").write_text(code)
+        (folder / "r.toml").write_text("factory = 'namesake:R'")
+        words.append(
+            jointnlg.train(folder / "r.toml", episodes=0).evaluate(10).words_per_instruction
+        )
+    assert words[0] < words[1] - 2

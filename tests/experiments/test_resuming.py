@@ -87,3 +87,14 @@ def test_two_processes_cannot_resume_one_run(tmp_path, stop_after):
         jointnlg.train(out=tmp_path, resume=True)
     with pytest.raises(JointNLGError, match="Add --resume"):
         jointnlg.train("hmm", episodes=3, out=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["config.toml", "progress.csv"])
+def test_a_file_that_is_cut_short_is_noticed(tmp_path, name):
+    jointnlg.train("hmm", episodes=4, out=tmp_path)
+    text = (tmp_path / name).read_text()
+    (tmp_path / name).write_text(
+        text[: text.rindex("[env.reward]" if "config" in name else "\n4,")]
+    )
+    with pytest.raises(JointNLGError, match="is damaged"):
+        jointnlg.load(tmp_path)

@@ -34,6 +34,8 @@ def test_an_act_is_read_as_written(written, slots):
         ("inform(=1)", "a slot has no name"),
         ("inform(a=)", "value of 'a' is empty"),
         ("inform(a='x;b=1)", "value of 'a' is not closed"),
+        ("inform(a='x;b='1')", "value of 'a' is not closed"),
+        ("inform(a=1)&ask(b)", "value of 'a' is not closed"),
         ("inform(a(b)=1)", "no name for a slot"),
     ],
 )

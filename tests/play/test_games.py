@@ -142,10 +142,10 @@ def test_a_bad_request_gets_a_reason(client, path, request_, status):
 def test_a_comment_exports_as_text_and_nothing_identifies_the_player(make_games, tmp_path, cli):
     games = make_games("a")
     _, token = play_out(games)
-    games.answer(token, ANSWERS | {"comment": "=1+1"})
+    games.answer(token, ANSWERS | {"comment": "=1+1\r=2"})
     out = cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")[1]
-    (row,) = csv.DictReader((tmp_path / "out/games.csv").read_text().splitlines())
-    assert (row["comment"], row["follower"]) == ("'=1+1", "script")
+    (row,) = csv.DictReader((tmp_path / "out/games.csv").read_text().splitlines(keepends=True))
+    assert (row["comment"], row["follower"]) == ("'=1+1\n=2", "script")
     assert "Too little data" in out
     assert not (tmp_path / "out/env.toml").exists()
     assert token not in "".join(sqlite3.connect(games.log.path).iterdump())

@@ -81,6 +81,11 @@ def _grid(lines: list[tuple[int, str]], origin: str) -> Iterator[tuple[Cell, str
     columns = zip(*(line for _, line in lines), strict=False)
     indent = len([*takewhile(lambda each: len({*each}) == 1 and each[0].isspace(), columns)])
     for y, (number, line) in enumerate(lines):
+        if number != lines[0][0] + y:
+            gap = Spot(origin, lines[y - 1][0] + 1, 1)
+            raise gap.error(
+                "this line inside the grid could be a wall or nothing. Draw # or remove it."
+            )
         for x, symbol in enumerate(line[indent:]):
             spot = Spot(origin, number, indent + x + 1)
             if symbol == "\t":

@@ -6,7 +6,6 @@ information need. torch fits the network, and numpy runs it.
 
 import math
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ from pydantic import Field
 
 from jointnlg.language.space import Space, Wording
 from jointnlg.realisers.compiled import UNKNOWN_WORD
+from jointnlg.realisers.lookup import keep
 from jointnlg.realisers.protocol import NEEDS, Context
 from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
 from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
@@ -23,6 +23,8 @@ from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
+# After a prefix: the state, the softmax over the next variants, and the prefix's probability.
+_Step = tuple[State, dict[str, float], float]
 
 
 class SCLSTMSettings(NetworkSettings):
@@ -97,10 +99,7 @@ class NeuralRealiser:
             kind: [self._stepper.output(list(variants.values())) for variants in parts]
             for kind, parts in self.code.tokens.items()
         }
-        self._after = lru_cache(maxsize=20_000)(self._step)
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return NeuralRealiser, (self.settings, self.space, self._needs, self.arrays)
+        self._known: dict[object, _Step] = {}
 
     @property
     def parameters(self) -> int:
@@ -130,24 +129,25 @@ class NeuralRealiser:
         return {need: n / total * self._product(kind, prefix, need) for need, n in counts.items()}
 
     def _product(self, kind: str, prefix: Wording, need: str) -> float:
-        product = 1.0
-        for position, name in enumerate(prefix):
-            product *= self._after(kind, prefix[:position], need)[1].get(name, UNKNOWN_WORD)
-        return product
+        if not prefix:
+            return 1.0
+        _, row, before = self._after(kind, prefix[:-1], need)
+        return before * row.get(prefix[-1], UNKNOWN_WORD)
 
-    def _step(self, kind: str, prefix: Wording, need: str) -> tuple[State, dict[str, float]]:
-        """The state after the prefix, and the softmax over the next constituent's variants."""
-        tokens = self.code.tokens[kind]
+    def _after(self, kind: str, prefix: Wording, need: str) -> _Step:
+        if found := self._known.get(key := (kind, prefix, need)):
+            return found
+        tokens, stepper = self.code.tokens[kind], self._stepper
         if prefix:
-            before, _ = self._after(kind, prefix[:-1], need)
-            state = self._stepper.step(before, tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY))
+            state, row, product = self._after(kind, prefix[:-1], need)
+            state = stepper.step(state, tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY))
+            product *= row.get(prefix[-1], UNKNOWN_WORD)
         else:
-            state = self._stepper.step(
-                self._stepper.start(self.code.features(kind, need)), BOUNDARY
+            state, product = (
+                stepper.step(stepper.start(self.code.features(kind, need)), BOUNDARY),
+                1.0,
             )
         weights, bias = self._outputs[kind][len(prefix)]
         odds = np.exp(state[0].dot(weights) + bias).tolist()
-        total = sum(odds)
-        return state, {
-            name: each / total for name, each in zip(tokens[len(prefix)], odds, strict=True)
-        }
+        row = dict(zip(tokens[len(prefix)], map((1 / sum(odds)).__mul__, odds), strict=False))
+        return keep(self._known, key, (state, row, product))

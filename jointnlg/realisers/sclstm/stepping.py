@@ -6,7 +6,8 @@ from jointnlg.realisers.sample import Array
 from jointnlg.realisers.sclstm.settings import NetworkSettings
 from jointnlg.weights import Arrays
 
-State = tuple[Array, list[Array], Array]  # every layer's h side by side, c by layer, and d
+_HALF = np.array(0.5)  # which numpy need not convert at each use
+State = tuple[Array, tuple[Array, ...], Array]  # every layer's h side by side, c by layer, and d
 
 
 class Stepper:
@@ -35,7 +36,7 @@ class Stepper:
 
     def start(self, features: list[int]) -> State:
         d = np.isin(range(self._features), features).astype(float)
-        return np.zeros(len(self._recurrent)), [np.zeros(self._size) for _ in self._layers], d
+        return np.zeros(len(self._recurrent)), (np.zeros(self._size),) * len(self._layers), d
 
     def output(self, tokens: list[int]) -> tuple[Array, Array]:
         """The weights and the bias of these tokens' logits, centred."""
@@ -48,7 +49,7 @@ class Stepper:
         total = h.dot(self._recurrent)
         total += self._words[token]
         gates = np.tanh(total)
-        shares = 0.5 * gates + 0.5
+        shares = gates * _HALF + _HALF
         d = d * shares[-self._features :]  # (12) and (8)
         hs: list[Array] = []
         cs: list[Array] = []
@@ -57,8 +58,8 @@ class Stepper:
                 gates = np.tanh(
                     total[n * 4 * size : (n + 1) * 4 * size] + hs[-1].dot(self._below[n - 1])
                 )
-                shares = 0.5 * gates + 0.5
+                shares = gates * _HALF + _HALF
             proposed = shares[:size] * gates[3 * size : 4 * size]
             cs.append(shares[size : 2 * size] * c + proposed + np.tanh(d.dot(self._acts[n])))  # (9)
             hs.append(shares[2 * size : 3 * size] * np.tanh(cs[-1]))  # (6)
-        return hs[0] if len(hs) == 1 else np.concatenate(hs), cs, d
+        return hs[0] if len(hs) == 1 else np.concatenate(hs), tuple(cs), d
