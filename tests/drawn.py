@@ -10,7 +10,8 @@
 6         O d O + =
 """
 
-from jointnlg.envs.world import Area, Landmark, Pose, Task, World, cell_at
+from jointnlg.envs.task import Task
+from jointnlg.envs.world import Area, Landmark, Pose, World, cell_at
 
 NORTH, EAST, SOUTH, WEST = range(4)
 _AREAS = {

@@ -122,9 +122,8 @@ class HierarchicalAgent:
             if not (learner.visits and ended[subtask.until]):
                 continue
             after = 0.0
-            if subtask.until == "dialogue" and not (
-                info["is_success"] or info["forfeit"]
-            ):  # cut short
+            cut_short = subtask.until == "dialogue" and not (info["is_success"] or info["forfeit"])
+            if cut_short:
                 after = max(
                     learner.table.values(learner.state(observation.tolist()), info["legal"])
                 )

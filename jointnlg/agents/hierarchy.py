@@ -8,13 +8,6 @@ from jointnlg.language.space import Space
 
 Mode = Literal["joint", "isolated"]
 
-# The variables that record each stage's decisions. All others describe the situation.
-DECIDED_BY = {
-    "content": ("repair", "level", "type", "detail"),
-    "planning": ("left", "join", "place"),
-    "surface": ("given", "last_given", "last_verb", "echo"),
-}
-
 
 @dataclass(frozen=True)
 class Subtask:

@@ -11,7 +11,7 @@ from typer import Option
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import SettingsError, StorageError
+from jointnlg.errors import StorageError
 from jointnlg.storage import CHECKPOINT
 
 if TYPE_CHECKING:
@@ -60,8 +60,10 @@ def train(
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
-    if resume and out is None:
-        raise SettingsError("--resume needs the folder of the run. Give it with --out.")
+    if resume:
+        from jointnlg.experiments.resuming import require_folder
+
+        require_folder(out)  # before a fresh one is made
     with options.output_folder(out, "train") as out:
         try:
             run = jointnlg.train(

@@ -16,7 +16,7 @@ from jointnlg.envs.hunt.game import new_game
 from jointnlg.envs.rendering import Turn, draw_map, draw_turns
 from jointnlg.envs.settings import EnvSettings, env_settings
 from jointnlg.envs.simulation import Simulation, stream
-from jointnlg.envs.world import Task
+from jointnlg.envs.task import Task
 from jointnlg.errors import SettingsError
 from jointnlg.language.extending import load_space
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings

@@ -21,12 +21,7 @@ from jointnlg.envs.world import Pose
 from jointnlg.language.commands import Command, command
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import (
-    ABSENT,
-    NO_TAGS,
-    SLOT,
-    contents_of,
-)
+from jointnlg.language.space import ABSENT, NO_TAGS, SLOT, contents_of
 from jointnlg.language.speaking import FIRST, JOINS, Instruction
 from jointnlg.metrics.alignment import repeated_share
 from jointnlg.storage import Json

@@ -34,18 +34,13 @@ class Exchange(NamedTuple):
 
 class Dialogue:
     def __init__(self, simulation: Simulation, game: Game, follower: Follower) -> None:
-        settings = simulation.settings
-        self.simulation, self.game, self.follower, self.reward = (
-            simulation,
-            game,
-            follower,
-            settings.reward,
-        )
+        self.simulation, self.game, self.follower = simulation, game, follower
+        self.reward = simulation.settings.reward
         kind = HuntComposer if isinstance(game, Hunt) else Composer
         self.composer = kind(simulation, game, follower.familiar, follower.parser)
         self.log: list[Exchange] = []
         self.out_of_turns = False
-        self.satisfaction = Satisfaction(game, settings.reward)
+        self.satisfaction = Satisfaction(game, self.reward)
         self.forfeit = 0.0  # the charge for setting off an alarm
         self._goal = game.goal  # when the turn began
         self._failed: Exchange | None = None  # the first in this turn

@@ -3,8 +3,9 @@
 from typing import Self
 
 from jointnlg.envs.route import Route, plan
+from jointnlg.envs.task import Task
 from jointnlg.envs.view import View
-from jointnlg.envs.world import NOWHERE, Cell, Pose, Task
+from jointnlg.envs.world import NOWHERE, Cell, Pose
 from jointnlg.errors import SettingsError
 from jointnlg.storage import Json
 

@@ -5,6 +5,7 @@ from random import Random
 
 from jointnlg.envs.dice import below, sample, weighted
 from jointnlg.envs.spatial import CORRIDOR, WorldSettings
+from jointnlg.envs.task import Task
 from jointnlg.envs.world import (
     DELTAS,
     NOWHERE,
@@ -12,7 +13,6 @@ from jointnlg.envs.world import (
     Cell,
     Landmark,
     Pose,
-    Task,
     World,
     cell_at,
     position,

@@ -15,9 +15,7 @@ from jointnlg.errors import CorpusError
 from jointnlg.storage import Json, Stored
 
 FEATURE_NAMES = ("type", *FEATURES)
-_NEVER_SEEN = (
-    0.01  # the weight given to a reaction that the corpus lacks, so that none is impossible
-)
+_NEVER_SEEN = 0.01  # the weight of a reaction that the corpus lacks, so that none is impossible
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,10 @@ from jointnlg.envs.maps.plan import Plan
 from jointnlg.envs.maps.reading import is_world, read_plan
 from jointnlg.envs.reward import RewardSettings
 from jointnlg.envs.spatial import WorldSettings
+from jointnlg.envs.world import SAFE
+from jointnlg.errors import SettingsError
 from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
-from jointnlg.storage import read_text
+from jointnlg.storage import Json, read_text
 
 NAVIGATE, HUNT = "navigate", "treasure-hunt"
 
@@ -85,4 +87,21 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         text = str(named) if inline else read_text(folder / named)
         plan = read_plan(text, f"{origin}: map" if inline else str(folder / named))
         values = {"kind": _kind_of(plan), **source, "map": text}
+    if isinstance(world := values.get("world"), Mapping) and "counted_from" in world:
+        values["world"] = _counted(dict(world), folder, origin)
     return validate(EnvSettings, values, origin)
+
+
+def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:
+    """Like a map's text, the counts go into the settings, and the files' names do not."""
+    files = values.pop("counted_from")
+    listed = files if isinstance(files, list | tuple) else [files]
+    if not all(isinstance(each, str | os.PathLike) for each in listed):
+        raise SettingsError(f"{origin}: world.counted_from: give a list of world files.")
+    worlds = [read_plan(read_text(folder / each), str(folder / each)).world for each in listed]
+    things, rooms = ({name for each in worlds for name in each.names()[n]} for n in (0, 1))
+    if not (things - {SAFE} and rooms):
+        raise SettingsError(
+            f"{origin}: world.counted_from: the files need a named room and a landmark."
+        )
+    return validate(WorldSettings, values, origin).counted_from(worlds)

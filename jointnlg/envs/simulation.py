@@ -9,7 +9,8 @@ from jointnlg.envs.generator import generate
 from jointnlg.envs.hunt.generator import generate_hunt
 from jointnlg.envs.reactions import ReactionModel, fit_reactions
 from jointnlg.envs.settings import HUNT, EnvSettings
-from jointnlg.envs.world import SAFE, Task
+from jointnlg.envs.task import Task
+from jointnlg.envs.world import SAFE
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.language.space import Space

@@ -8,7 +8,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from jointnlg.envs.world import World
+from jointnlg.envs.world import SAFE, World
 from jointnlg.language.parsing import name_fault
 from jointnlg.settings import Settings
 
@@ -100,21 +100,20 @@ class WorldSettings(Settings):
     def counted_from(self, worlds: Iterable[World]) -> Self:
         """These settings with the four tables counted from maps."""
         unigram, landmarks = Counter[str](), Counter[str]()
-        bigram, furniture = (
-            defaultdict[str, Counter[str]](Counter),
-            defaultdict[str, Counter[str]](Counter),
-        )
+        bigram: dict[str, Counter[str]] = defaultdict(Counter)
+        furniture: dict[str, Counter[str]] = defaultdict(Counter)
         for world in worlds:
             labels = [area.name if area.kind == "room" else CORRIDOR for area in world.areas]
             unigram.update(filter(None, labels))
-            sides = defaultdict[int, list[str]](list)
+            sides: dict[int, list[str]] = defaultdict(list)
             for index, label in enumerate(labels):
-                for cell, leaving in world.contents[index] if label else ():
-                    if leaving is None:
-                        landmarks[world.landmarks[cell].name] += 1
-                        furniture[str(label)][world.landmarks[cell].name] += 1
-                    else:
-                        sides[cell].append(str(label))
+                for cell, leaving in world.contents[index]:
+                    if leaving is None and (name := world.landmarks[cell].name) != SAFE:
+                        landmarks[name] += 1
+                        if label:
+                            furniture[label][name] += 1
+                    elif leaving is not None and label:
+                        sides[cell].append(label)
             for pair in sides.values():
                 for one, other in permutations(pair, 2):
                     bigram[one][other] += 1

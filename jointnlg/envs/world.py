@@ -237,7 +237,7 @@ class World:
         return {
             "cells": [[*position(cell), area] for cell, area in sorted(self.area_of.items())],
             "areas": [list(area) for area in self.areas],
-            "doorways": _listed(self.doorways),
+            "doorways": cells_to_json(self.doorways),
             "landmarks": [
                 [*position(cell), *each] for cell, each in sorted(self.landmarks.items())
             ],
@@ -247,7 +247,7 @@ class World:
                 for (one, other), hall in self.halls.items()
             ],
             "controls": [[*position(cell), *each] for cell, each in sorted(self.controls.items())],
-            "alarms": _listed(self.alarms),
+            "alarms": cells_to_json(self.alarms),
         }
 
     @classmethod
@@ -255,12 +255,12 @@ class World:
         return cls(
             {cell_at(x, y): area for x, y, area in body["cells"]},
             tuple(Area(*area) for area in body["areas"]),
-            _cells(body["doorways"]),
+            cells_from_json(body["doorways"]),
             {cell_at(x, y): Landmark(*rest) for x, y, *rest in body["landmarks"]},
             frozenset((cell_at(*ends[:2]), cell_at(*ends[2:])) for ends in body["walls"]),
             {(cell_at(*e[:2]), cell_at(*e[2:4])): Hall(*e[4:]) for e in body["halls"]},
             {cell_at(x, y): Control(*rest) for x, y, *rest in body["controls"]},
-            _cells(body["alarms"]),
+            cells_from_json(body["alarms"]),
         )
 
 
@@ -283,58 +283,9 @@ def _spread(layer: list[Cell], left: set[Cell]) -> list[Cell]:
     return reached
 
 
-def _listed(cells: Iterable[Cell]) -> list[list[int]]:
+def cells_to_json(cells: Iterable[Cell]) -> list[list[int]]:
     return [list(position(cell)) for cell in sorted(cells)]
 
 
-def _cells(listed: Iterable[list[int]]) -> frozenset[Cell]:
+def cells_from_json(listed: Iterable[list[int]]) -> frozenset[Cell]:
     return frozenset(cell_at(*xy) for xy in listed)
-
-
-class Puzzle(NamedTuple):
-    """What the buttons of a treasure hunt do. The follower cannot see this."""
-
-    effects: Mapping[Cell, frozenset[Cell]]  # by button, the doors and alarms that it clears
-    doors: frozenset[Cell]  # doorways that begin closed
-    alarms: frozenset[Cell]
-    code: tuple[Cell, ...]  # the buttons that open the safe
-    safe_wall: int
-
-    def to_json(self) -> Json:
-        return {
-            "effects": [[*position(cell), _listed(each)] for cell, each in self.effects.items()],
-            "doors": _listed(self.doors),
-            "alarms": _listed(self.alarms),
-            "code": [list(position(cell)) for cell in self.code],
-            "safe_wall": self.safe_wall,
-        }
-
-    @classmethod
-    def from_json(cls, body: Json) -> "Puzzle":
-        effects = {cell_at(x, y): _cells(each) for x, y, each in body["effects"]}
-        code = tuple(cell_at(*xy) for xy in body["code"])
-        return cls(effects, _cells(body["doors"]), _cells(body["alarms"]), code, body["safe_wall"])
-
-
-@dataclass(frozen=True)
-class Task:
-    """Where the follower starts, and the cell that it must be led to. In a hunt, the safe's."""
-
-    world: World
-    start: Pose
-    goal: Cell
-    puzzle: Puzzle | None = None
-
-    def to_json(self) -> Json:
-        return {
-            "world": self.world.to_json(),
-            "start": self.start.to_json(),
-            "goal": list(position(self.goal)),
-            "puzzle": self.puzzle and self.puzzle.to_json(),
-        }
-
-    @classmethod
-    def from_json(cls, body: Json) -> "Task":
-        world, start = World.from_json(body["world"]), Pose.from_json(body["start"])
-        puzzle = Puzzle.from_json(body["puzzle"]) if body["puzzle"] else None
-        return cls(world, start, cell_at(*body["goal"]), puzzle)

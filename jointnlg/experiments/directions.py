@@ -12,7 +12,8 @@ from jointnlg.envs.dialogue import Exchange
 from jointnlg.envs.game import Game
 from jointnlg.envs.maps.plan import Plan
 from jointnlg.envs.rendering import Turn, draw_map
-from jointnlg.envs.world import COMPASS, Pose, Task
+from jointnlg.envs.task import Task
+from jointnlg.envs.world import COMPASS, Pose
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import as_spoken
 from jointnlg.language.speaking import FIRST, speak_turn

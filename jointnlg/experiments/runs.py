@@ -12,7 +12,7 @@ from jointnlg.envs.reactions import fit_reactions
 from jointnlg.envs.rendering import draw_map, draw_turns, turns_of
 from jointnlg.envs.settings import HUNT, EnvSettings, env_settings, with_world
 from jointnlg.envs.simulation import Simulation
-from jointnlg.envs.world import Task
+from jointnlg.envs.task import Task
 from jointnlg.errors import SettingsError
 from jointnlg.experiments.directions import Directions, directions
 from jointnlg.experiments.episodes import Scores, score, unseen

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from jointnlg.agents.settings import agent_settings, overridden
 from jointnlg.corpora.loading import load_tables
@@ -12,37 +13,29 @@ from jointnlg.corpora.tables import Tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.envs.settings import env_settings
 from jointnlg.envs.simulation import Simulation
-from jointnlg.errors import SettingsError, StorageError
 from jointnlg.experiments.boards import board
-from jointnlg.experiments.checkpoints import Checkpoint, read_checkpoint, write_checkpoint
+from jointnlg.experiments.checkpoints import write_checkpoint
 from jointnlg.experiments.episodes import Outcome
 from jointnlg.experiments.folders import (
     RunSettings,
     Trained,
     library_versions,
     read_run,
-    read_settings,
     write_run,
 )
 from jointnlg.experiments.learning import Trainer, make_agent, make_trainer, require_libraries
+from jointnlg.experiments.resuming import Begun, require_folder
 from jointnlg.experiments.runs import Run
 from jointnlg.extras import require
 from jointnlg.language.extending import load_space
 from jointnlg.language.space import Space
 from jointnlg.progress import tracked
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
-from jointnlg.settings import Source, difference, validate
-from jointnlg.storage import (
-    CHECKPOINT,
-    CONFIG,
-    claim,
-    claim_empty,
-    contents,
-    intact,
-    remove_partial,
-)
+from jointnlg.settings import Source, validate
+from jointnlg.storage import CHECKPOINT, claim, claim_empty, intact, remove_partial
 
 CHECKPOINT_SECONDS = 5.0
+_USUAL = {"seed": 0, "realiser": "bn", "agent": "hsmq", "env": "navigate"}
 _Path = str | os.PathLike[str]
 
 
@@ -71,94 +64,78 @@ def train(
     generation space. The run is saved, and checkpointed meanwhile, only if ``out`` is given.
     ``resume`` goes on with the training in ``out``, from which it takes what is not given again.
     """
-    if resume and out is None:
-        raise SettingsError("--resume needs the folder of the run. Give it with --out.")
     folder = None if out is None else Path(out)
-    begun = folder if resume and folder and {CHECKPOINT, CONFIG} & {*contents(folder)} else None
-    finished = begun is not None and (begun / CONFIG).is_file()
-    checkpoint = read_checkpoint(begun) if begun and not finished else None
-    stored = checkpoint.settings if checkpoint else read_settings(begun)[0] if begun else None
-    values = {
-        "seed": stored.seed if stored and seed is None else seed or 0,
-        "realiser": realiser_settings(_or(realiser, stored.realiser if stored else "bn")),
-        "agent": overridden(
-            agent_settings(_or(agent, stored.agent if stored else "hsmq")), mode, policy, episodes
-        ),
-        "env": env_settings(env or (stored.env if stored else "navigate")),
+    begun = Begun.in_folder(require_folder(folder)) if resume else None
+    usual = dict(begun.settings) if begun else _USUAL
+    given = {"seed": seed, "realiser": realiser, "agent": agent, "env": env}
+    chosen: dict[str, Any] = {n: usual[n] if each is None else each for n, each in given.items()}
+    values = chosen | {
+        "realiser": realiser_settings(chosen["realiser"]),
+        "agent": overridden(agent_settings(chosen["agent"]), mode, policy, episodes),
+        "env": env_settings(chosen["env"]),
     }
     settings = validate(RunSettings, values, "arguments")
-    if begun and stored:
-        _refuse_other(begun, stored.model_dump(), settings.model_dump())
-        named = {"realiser": realiser, "agent": agent, "follower": env}
-        again = all(named[role] is not None for role in stored.plugins())
-        stored.with_plugins({}, allow_import or again, begun)
-    if begun and finished:
-        (begun / CHECKPOINT).unlink(missing_ok=True)
-        given = {role: each.given for role, each in settings.plugins().items() if each.given}
-        parts = read_run(begun, True, given)
-        _inputs(corpus, words, (parts.tables, parts.realiser.space), begun)
-        return Run(parts)
+    if begun:
+        begun.refuse_other(settings, corpus, words)
+        roles = ("env" if role == "follower" else role for role in settings.plugins())
+        named_again = all(given[role] is not None for role in roles)
+        settings.with_plugins({}, allow_import or named_again, begun.folder)
+    if begun and not begun.checkpoint:
+        return _finished(begun.folder, settings)
     require_libraries(settings.agent)
     if tensorboard is not None:
         require("neural", "--tensorboard", "torch", "tensorboard")
-    had = (checkpoint.tables, checkpoint.space) if checkpoint else None
-    with intact(begun / CHECKPOINT) if begun else nullcontext():
-        parts, trainer = _set_up(settings, *_inputs(corpus, words, had, begun), checkpoint)
-    with nullcontext() if folder is None else (claim if begun else claim_empty)(folder):
-        with board(None if tensorboard is None else Path(tensorboard), len(parts.history)) as log:
-            done = len(parts.history)
-            left = _train(parts, trainer, folder)
-            for number, outcome in enumerate(
-                tracked(left, settings.agent.episodes - done, "Training", progress), done + 1
-            ):
-                log(number, outcome)
-        if folder is not None:
+    space = begun.space if begun else load_space(words)
+    parts, trainer = _set_up(
+        settings, begun.tables if begun else load_tables(corpus, space), space, begun
+    )
+    done, logs = len(parts.history), None if tensorboard is None else Path(tensorboard)
+    with (
+        (claim if begun else claim_empty)(folder) if folder else nullcontext(),
+        board(logs, done) as log,
+    ):
+        left = tracked(
+            _train(parts, trainer, folder), settings.agent.episodes - done, "Training", progress
+        )
+        for number, outcome in enumerate(left, done + 1):
+            log(number, outcome)
+        if folder:
             write_run(parts, folder)
-            (folder / CHECKPOINT).unlink()
-            remove_partial(folder)
+            _tidy(folder)
     return Run(parts)
 
 
-def _or(given: object, usual: object) -> object:
-    return usual if given is None else given
+def _finished(folder: Path, settings: RunSettings) -> Run:
+    _tidy(folder)  # which a kill at the last moment may have prevented
+    own = {role: each.given for role, each in settings.plugins().items() if each.given is not None}
+    return Run(read_run(folder, True, own))
 
 
-def _refuse_other(folder: Path, stored: object, given: object) -> None:
-    if place := difference(stored, given):
-        raise StorageError(
-            f"{folder} holds another run: it differs in {place}. "
-            "Leave that out to go on with it, or choose another --out."
-        )
-
-
-def _inputs(
-    corpus: _Path | None, words: _Path | None, had: tuple[Tables, Space] | None, folder: Path | None
-) -> tuple[Tables, Space]:
-    space = had[1] if had and words is None else load_space(words)
-    tables = had[0] if had and corpus is None else load_tables(corpus, space)
-    if had and folder:
-        stored = {"words": had[1].checksum, "corpus": had[0].checksum}
-        _refuse_other(folder, stored, {"words": space.checksum, "corpus": tables.checksum})
-    return tables, space
+def _tidy(folder: Path) -> None:
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    remove_partial(folder)
 
 
 def _set_up(
-    settings: RunSettings, tables: Tables, space: Space, checkpoint: Checkpoint | None
+    settings: RunSettings, tables: Tables, space: Space, begun: Begun | None
 ) -> tuple[Trained, Trainer]:
     fitted = fit_realiser(settings.realiser, tables, space)
-    agent = make_agent(
-        settings.agent, NavigateEnv(simulation=Simulation.fit(settings.env, fitted, tables))
+    env = NavigateEnv(simulation=Simulation.fit(settings.env, fitted, tables))
+    parts = Trained(
+        settings, library_versions(), tables, fitted, make_agent(settings.agent, env), []
     )
-    if checkpoint:
-        agent.restore(checkpoint.agent)
-    trainer = make_trainer(settings.agent, agent, settings.seed)
-    if checkpoint:
-        trainer.restore(checkpoint.trainer)
-    history = checkpoint.history if checkpoint else []
-    return Trained(settings, library_versions(), tables, fitted, agent, history), trainer
+    if not (begun and begun.checkpoint):
+        return parts, make_trainer(settings.agent, parts.agent, settings.seed)
+    with intact(begun.folder / CHECKPOINT):
+        parts.history.extend(begun.checkpoint.history)
+        parts.agent.restore(begun.checkpoint.agent)
+        trainer = make_trainer(settings.agent, parts.agent, settings.seed)
+        trainer.restore(begun.checkpoint.trainer)
+    return parts, trainer
 
 
 def _train(parts: Trained, trainer: Trainer, folder: Path | None) -> Iterator[Outcome]:
+    """Checkpoints take at most a twentieth of the time."""
     due, rounds = 0.0, trainer.rounds(len(parts.history))
     while True:
         if folder is not None and (began := time.monotonic()) >= due:

@@ -15,7 +15,6 @@ from jointnlg.language.parsing import Parser
 UNKNOWN = "unknown"
 _TOKEN = re.compile(r"\d+\.\d+|\w+(?:'\w+)*|[.,;:!?\n]")
 _NUMBER = re.compile(rf"{NUMBER}(?= |$)")
-Phrase = tuple[str, ...]
 
 
 class Word(NamedTuple):

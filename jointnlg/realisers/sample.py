@@ -15,9 +15,7 @@ from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 Array = NDArray[np.float64]
 Weights = Mapping[Wording, float]
 Sample = Mapping[str, Weights]
-Labels = Mapping[
-    tuple[str, Wording, str], float
-]  # how often a type's wording is marked with a need
+Labels = Mapping[tuple[str, Wording, str], float]  # how often a wording is marked with a need
 
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
 

@@ -7,13 +7,19 @@ import pytest
 from drawn import SOUTH, decide, task
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
-from jointnlg.agents.hierarchy import DECIDED_BY, hierarchy
+from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.envs.content import SEVERAL
 from jointnlg.experiments.episodes import play, unseen
 
 OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
+# The variables that record each stage's decisions. All others describe the situation.
+DECIDED_BY = {
+    "content": ("repair", "level", "type", "detail"),
+    "planning": ("left", "join", "place"),
+    "surface": ("given", "last_given", "last_verb", "echo"),
+}
 
 
 def agent_for(env, **settings):

@@ -10,8 +10,10 @@ from scipy.sparse.csgraph import shortest_path
 from jointnlg.envs.game import Game
 from jointnlg.envs.generator import generate
 from jointnlg.envs.rendering import draw_map
+from jointnlg.envs.settings import env_settings
 from jointnlg.envs.spatial import WorldSettings
-from jointnlg.envs.world import Task, World, cell_at, position
+from jointnlg.envs.task import Task
+from jointnlg.envs.world import World, cell_at, position
 from jointnlg.errors import SettingsError
 
 
@@ -57,6 +59,20 @@ def test_tables_are_counted_from_maps():
     assert counted.unigram == {"lab": 1, "kitchen": 1, "corridor": 1, "office": 1}
     assert counted.bigram["lab"] == {"kitchen": 1, "corridor": 1}
     assert counted.furniture["lab"] == {"chair": 2}
+
+
+def test_a_settings_file_counts_them_from_world_files_beside_it(tmp_path):
+    drawing = "map:\nA.b+G.b\nlegend:\nA = room attic\nG = room gym\n"
+    (tmp_path / "own.world").write_text(f"{drawing}b = bust")
+    (tmp_path / "bare.world").write_text(drawing.replace("b", "."))
+    (file := tmp_path / "env.toml").write_text('world.counted_from = ["own.world"]')
+    counted = env_settings(file).world
+    assert (counted.unigram, counted.landmarks) == ({"attic": 1, "gym": 1}, {"bust": 2})
+    assert generate(counted, Random(0)).world.names() == (("bust",), ("attic", "gym"))
+    for files, fault in (('["bare.world"]', "a landmark"), ("[]", "a named room"), ("3", "a list")):
+        file.write_text(f"world.counted_from = {files}")
+        with pytest.raises(SettingsError, match=fault):
+            env_settings(file)
 
 
 @pytest.mark.parametrize(

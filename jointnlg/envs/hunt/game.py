@@ -3,8 +3,9 @@
 from jointnlg.envs.game import Game
 from jointnlg.envs.hunt.puzzle import as_seen, barriers, solve
 from jointnlg.envs.route import Route, plan
+from jointnlg.envs.task import Task
 from jointnlg.envs.view import View
-from jointnlg.envs.world import HEED, USE, Cell, Pose, Task, World, cell_at, position
+from jointnlg.envs.world import HEED, USE, Cell, Pose, World, cells_from_json, cells_to_json
 from jointnlg.errors import SettingsError
 from jointnlg.storage import Json
 
@@ -89,8 +90,8 @@ class Hunt(Game):
 
     def to_json(self) -> Json:
         return super().to_json() | {
-            "standing": sorted(map(position, self.standing)),
-            "heeded": sorted(map(position, self.heeded)),
+            "standing": cells_to_json(self.standing),
+            "heeded": cells_to_json(self.heeded),
             "entered": self.entered,
             "won": self.won,
             "tripped": self.tripped and self.tripped.to_json(),
@@ -99,7 +100,7 @@ class Hunt(Game):
     def _restore(self, body: Json) -> None:
         super()._restore(body)
         self.standing, self.heeded = (
-            frozenset(cell_at(*xy) for xy in body[name]) for name in ("standing", "heeded")
+            cells_from_json(body[name]) for name in ("standing", "heeded")
         )
         self.entered, self.won = body["entered"], body["won"]
         self.tripped = Pose.from_json(body["tripped"]) if body["tripped"] else None

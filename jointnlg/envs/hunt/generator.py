@@ -7,17 +7,8 @@ from pydantic import Field
 
 from jointnlg.envs.generator import generate
 from jointnlg.envs.spatial import Span, WorldSettings
-from jointnlg.envs.world import (
-    BUTTON,
-    DELTAS,
-    SAFE,
-    Cell,
-    Control,
-    Landmark,
-    Puzzle,
-    Task,
-    World,
-)
+from jointnlg.envs.task import Puzzle, Task
+from jointnlg.envs.world import BUTTON, DELTAS, SAFE, Cell, Control, Landmark, World
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import COLOURS
 from jointnlg.settings import Settings

@@ -1,9 +1,10 @@
-"""What the buttons of a world do, and a shortest order in which to press them."""
+"""A hunt's world while its barriers stand, and a short order in which to clear them."""
 
 from collections.abc import Iterable, Set
 from dataclasses import replace
 
-from jointnlg.envs.world import TROPHY, Cell, Control, Puzzle, Task, World
+from jointnlg.envs.task import Puzzle, Task
+from jointnlg.envs.world import TROPHY, Cell, Control, World
 
 
 def barriers(puzzle: Puzzle) -> frozenset[Cell]:

@@ -12,6 +12,7 @@ from jointnlg.envs.maps.legend import (
     read_drawing,
 )
 from jointnlg.envs.maps.plan import Plan
+from jointnlg.envs.task import Puzzle, Task
 from jointnlg.envs.world import (
     BUTTON,
     DELTAS,
@@ -22,8 +23,6 @@ from jointnlg.envs.world import (
     Control,
     Landmark,
     Pose,
-    Puzzle,
-    Task,
     World,
 )
 from jointnlg.errors import WorldError

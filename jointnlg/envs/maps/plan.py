@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from random import Random
 
 from jointnlg.envs.hunt.puzzle import barriers
-from jointnlg.envs.world import COMPASS, Cell, Pose, Puzzle, Task, World, cell_at, position
+from jointnlg.envs.task import Puzzle, Task
+from jointnlg.envs.world import COMPASS, Cell, Pose, World, cell_at, position
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import as_spoken
 from jointnlg.settings import suggest
