@@ -124,7 +124,7 @@ def test_a_player_reaches_only_their_own_game(client):
         ("start", {"content": "{}", "headers": {"Content-Type": "text/plain"}}, 415),
         ("start", {"json": {"scripted": "x" * 20_000}}, 413),
         ("start", {"content": b"{\xff", "headers": {"Content-Type": "application/json"}}, 400),
-        ("start", {"content": "[" * 9000, "headers": {"Content-Type": "application/json"}}, 400),
+        ("start", {"content": "[" * 16000, "headers": {"Content-Type": "application/json"}}, 400),
         ("action", {"json": {"step": 0, "action": "fly"}}, 422),
         ("action", {"json": {"step": 10**30, "action": "left"}}, 422),
         ("action", {"json": []}, 422),
