@@ -24,11 +24,8 @@ PLAYERS, SECONDS = 20, 15
 
 
 def player(address: str, seed: int, pausing: bool, waits: dict[str, list[float]]) -> None:
-    connection, rng, headers = (
-        HTTPConnection(address),
-        Random(seed),
-        {"Content-Type": "application/json"},
-    )
+    connection, rng = HTTPConnection(address), Random(seed)
+    headers = {"Content-Type": "application/json"}
 
     def ask(kind: str, path: str, body: dict | None = None) -> dict:
         start = time.perf_counter()
@@ -68,18 +65,8 @@ def player(address: str, seed: int, pausing: bool, waits: dict[str, list[float]]
 def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as log:
-        command = [
-            sys.executable,
-            "-m",
-            "jointnlg",
-            "play",
-            sys.argv[1],
-            "--log",
-            log,
-            "--port",
-            "0",
-            "--json",
-        ]
+        flags = "--log", log, "--port", "0", "--json"
+        command = [sys.executable, "-m", "jointnlg", "play", sys.argv[1], *flags]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
             try:
                 address = urlsplit(json.loads(server.stdout.readline())["url"]).netloc

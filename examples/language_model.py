@@ -5,6 +5,7 @@ python examples/language_model.py [MODEL] [EPISODES]
 """
 
 import sys
+from functools import cache
 from statistics import fmean
 
 import gymnasium as gym
@@ -21,21 +22,24 @@ SHOWN = [
 
 
 def main(model: str = "HuggingFaceTB/SmolLM2-135M-Instruct", episodes: str = "20") -> None:
-    speak, env = pipeline("text-generation", model), gym.make("jointnlg/FreeText-v0")
+    speak = pipeline("text-generation", model, dtype="float32")  # the quickest on a CPU
     chat = [{"role": "system", "content": TASK}]
     for route, words in SHOWN:
         chat += [{"role": "user", "content": route}, {"role": "assistant", "content": words}]
-    scores = []
+
+    @cache
+    def instruct(route: str) -> str:
+        asked = [*chat, {"role": "user", "content": route}]
+        (answer,) = speak(asked, max_new_tokens=24, do_sample=False)
+        return answer["generated_text"][-1]["content"]
+
+    env, scores = gym.make("jointnlg/FreeText-v0"), []
     for episode in range(int(episodes)):
         observation, info = env.reset(seed=0, options={"split": "test", "episode": episode})
         total = 0.0
         while "is_success" not in info:
             route = next(line for line in observation.splitlines() if line.startswith("Route"))
-            asked = [*chat, {"role": "user", "content": route}]
-            words = speak(asked, max_new_tokens=24, do_sample=False)[0]["generated_text"][-1][
-                "content"
-            ]
-            observation, reward, _, _, info = env.step(words)
+            observation, reward, _, _, info = env.step(words := instruct(route))
             total += reward
             print(f"{words!r}: {info['reaction']}", file=sys.stderr)
         scores.append((info["is_success"], info["turns"], total))
