@@ -56,7 +56,7 @@ def test_every_link_leads_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [each.lower().replace(" ", "-").replace("'", "") for each in headings]
 
 
 def test_every_setting_is_listed_with_its_default():
