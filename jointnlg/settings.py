@@ -17,6 +17,13 @@ from jointnlg.storage import Json, read_text
 # A built-in name, the path of a TOML file, or that file's contents as a dictionary.
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
+_STRING_OR_COMMENT = re.compile(
+    r"""["]{3}(?s:.*?)["]{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'.*?'|#.*"""
+)
+_TOO_DEEP = re.compile(  # by brackets, or by the dots of a key
+    rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}|(?:\.[\w \t-]++){{{limits.NESTING}}}"
+)
+
 
 class Settings(BaseModel):
     """Frozen values with defaults. A key that is not a setting is an error."""
@@ -60,7 +67,7 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
 
 def read_toml(path: Path) -> Json:
     text = read_text(path)
-    if re.search(rf"(?:[\[{{][^\[\]{{}}]*){{{limits.NESTING}}}", text):
+    if _TOO_DEEP.search(_STRING_OR_COMMENT.sub("x", text)):
         raise SettingsError(f"{path} nests more than {limits.NESTING} lists or tables. Flatten it.")
     try:
         return tomllib.loads(text)

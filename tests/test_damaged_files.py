@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import jointnlg
 from jointnlg.acts.scoring import read_outputs
 from jointnlg.acts.vectors import read_vectors
 from jointnlg.corpora.loading import load_tables
@@ -69,3 +70,20 @@ def test_a_damaged_file_gives_a_result_or_our_error(name, tmp_path_factory, data
     path.write_text(text)
     with suppress(JointNLGError):
         assert read(path) is not None
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a = " + "[" * 60, "a = " + "{b = " * 60, "a" + ".a" * 100_000, "[a" + '."b"' * 60 + "]"],
+    ids=range(4),
+)
+def test_deep_settings_are_refused_however_they_nest(text, tmp_path):
+    (tmp_path / "env.toml").write_text(text)
+    with pytest.raises(JointNLGError, match="nests more than 50"):
+        env_settings(tmp_path / "env.toml")
+
+
+def test_brackets_and_dots_in_a_runs_map_are_no_nesting(tmp_path):
+    drawing = f"map:\n{'[.' * 60}\n{'c.' * 60}\nlegend:\n[ = shelf\nc = chair"
+    jointnlg.train("hmm", env={"map": drawing}, episodes=0, out=tmp_path)
+    assert jointnlg.load(tmp_path).evaluate(1).episodes == 1

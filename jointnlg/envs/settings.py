@@ -1,7 +1,6 @@
 """An environment's settings, from a name, a settings file or a world file."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
@@ -50,10 +49,10 @@ def _kind_of(plan: Plan) -> str:
     return NAVIGATE if plan.puzzle is None else HUNT
 
 
-def _is_settings(text: str) -> bool:
+def _is_settings(path: Path) -> bool:
     try:
-        return bool(tomllib.loads(text))
-    except (ValueError, RecursionError):
+        return bool(read_toml(path))
+    except SettingsError:
         return False
 
 
@@ -74,7 +73,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         path = Path(source)
         if not path.is_file():
             return resolve(source, {NAVIGATE: EnvSettings, HUNT: EnvSettings}, "environment")
-        if path.suffix.lower() != ".toml" and not _is_settings(read_text(path)):
+        if path.suffix.lower() != ".toml" and not _is_settings(path):
             return with_world(usual, path)
         source, folder, origin = read_toml(path), path.parent, str(path)
         match source:
