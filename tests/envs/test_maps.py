@@ -11,6 +11,7 @@ from PIL import Image
 import jointnlg
 from jointnlg import JointNLGError
 from jointnlg.envs.following import carry_out
+from jointnlg.envs.hunt.game import new_game
 from jointnlg.envs.maps.reading import read_plan
 from jointnlg.envs.settings import env_settings
 from jointnlg.envs.world import World, cell_at
@@ -119,8 +120,9 @@ def test_any_drawing_gives_a_playable_world_or_our_error(env, lines):
         plan = read_plan("map:\n" + "\n".join(lines) + legend, "any")
     except JointNLGError:
         return
-    env.reset(seed=0, options={"task": plan.task(Random(0))} if not plan.puzzle else {})
-    assert env.dialogue.game.limit > 0
+    assert new_game(task := plan.task(Random(0)), 2).limit > 0
+    if not plan.puzzle:
+        assert env.reset(seed=0, options={"task": task})[1]["legal"]
 
 
 def test_a_sail_map_has_walls_where_it_has_no_edges(tmp_path):
