@@ -10,7 +10,7 @@ from readings import readings
 
 @pytest.mark.parametrize("name", readings())
 @pytest.mark.parametrize(
-    "sample", sorted(Path(__file__).parent.glob("*.zip")), ids=lambda path: path.stem
+    "sample", sorted(Path(__file__).parent.glob("version-*.zip")), ids=lambda path: path.stem
 )
 def test_a_stored_sample_opens(sample, name, tmp_path, monkeypatch):
     with zipfile.ZipFile(sample) as file:
