@@ -15,15 +15,15 @@ from typing import Any
 from printing import print_table
 
 from jointnlg.agents.settings import agent_settings
+from jointnlg.comparison.conditions import MODES, Condition, condition
+from jointnlg.comparison.paired_results import Trials, paired
+from jointnlg.comparison.report_tables import HEADINGS, figure
+from jointnlg.comparison.study import TEST_EPISODES, Study
+from jointnlg.comparison.workers import workers
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.envs.reward import FACTORS
-from jointnlg.envs.settings import env_settings
-from jointnlg.experiments.comparison import TEST_EPISODES, Study
-from jointnlg.experiments.conditions import MODES, Condition, condition
-from jointnlg.experiments.seeds import Trials, paired
-from jointnlg.experiments.tabular import HEADINGS, figure
-from jointnlg.experiments.workers import workers
-from jointnlg.language.space import builtin_space
+from jointnlg.dialogue.reward import FACTORS
+from jointnlg.dialogue.settings import env_settings
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.metrics.statistics import estimate
 from jointnlg.realisers.fitting import realiser_settings
 from jointnlg.storage import claim, fresh_folder
@@ -137,7 +137,9 @@ def main() -> None:
     }
     folder = arguments.out or fresh_folder("ablations")
     with claim(folder), workers(None, None) as spread:
-        study = Study.of(list(distinct.values()), builtin_tables(), builtin_space(), TEST_EPISODES)
+        study = Study.of(
+            list(distinct.values()), builtin_tables(), builtin_grammar(), TEST_EPISODES
+        )
         trials, failures = study.run(arguments.seeds, folder, spread, progress=True)
     if failures:
         sys.exit(f"trials failed: {failures}")

@@ -14,13 +14,13 @@ from joblib import Parallel, delayed
 from measuring import measure
 from printing import print_table
 
-from jointnlg.language.space import builtin_space
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.speaking import example
 
 # With a checkpoint every 0.2 seconds, so that kills meet checkpoints and their writing.
 TRAIN = """
 import sys, jointnlg
-from jointnlg.experiments import training
+from jointnlg.runs import training
 training.CHECKPOINT_SECONDS = 0.2
 jointnlg.train("hmm", episodes=600, out=sys.argv[1], resume=True)
 """
@@ -58,7 +58,7 @@ def main() -> None:
             for same in [[found == whole for at, found in results if at == stage]]
         ]
         print_table("Kills", ("While", "Kills", "Resumed to the same files"), rows)
-        wordings, rows = list(builtin_space().types["straight"].wordings()), []
+        wordings, rows = list(builtin_grammar().types["straight"].wordings()), []
         for size in (20_000, 200_000):
             lines = (example(rng.choice(wordings)) + rng.choice(("", f" {n}")) for n in range(size))
             (folder / "corpus.txt").write_text("\n".join(lines))

@@ -3,7 +3,7 @@
 from printing import print_table
 
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.experiments.free_text import baselines, score_giver
+from jointnlg.evaluation.free_text import baselines, score_giver
 
 
 def main() -> None:

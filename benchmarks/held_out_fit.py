@@ -7,18 +7,18 @@ from statistics import fmean
 
 from printing import print_table
 
+from jointnlg.comparison.report_tables import figure
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.envs.follower import FollowerSettings
-from jointnlg.envs.reactions import FEATURE_NAMES, fit_reactions
-from jointnlg.experiments.tabular import figure
-from jointnlg.language.space import builtin_space
+from jointnlg.follower.reactions import FEATURE_NAMES, fit_reactions
+from jointnlg.follower.simulated import FollowerSettings
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.metrics.statistics import estimate
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.sample import log_likelihood, observed
 
 DRAWS = 20
-TABLES, SPACE = builtin_tables(), builtin_space()
+TABLES, SPACE = builtin_tables(), builtin_grammar()
 UNSEEN = TABLES.pooled(TABLES.held_out)
 MODELS = {
     "HMM": HMMSettings(),

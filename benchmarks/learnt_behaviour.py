@@ -2,12 +2,12 @@
 
 from printing import print_table
 
+from jointnlg.agents.episodes import held_out_episodes, play, score
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.experiments.behaviour import behaviour
-from jointnlg.experiments.episodes import play, score, unseen
+from jointnlg.evaluation.behaviour import behaviour
 
 
 def main() -> None:
@@ -21,8 +21,8 @@ def main() -> None:
         play(env, agents["Trained"], 0, "train", episode, learning=True)
     columns = []
     for agent in agents.values():
-        episodes = list(unseen(env, agent, 500, 0))
-        scores, shares = score(episodes), behaviour(episodes, env.simulation.space.types)
+        episodes = list(held_out_episodes(env, agent, 500, 0))
+        scores, shares = score(episodes), behaviour(episodes, env.simulation.grammar.types)
         per_turn = sum(len(each.log) for each in episodes) / (scores.turns * scores.episodes)
         columns.append(
             {

@@ -10,12 +10,12 @@ from statistics import fmean
 from joblib import Parallel, delayed
 from printing import print_table
 
+from jointnlg.agents.episodes import held_out_episodes, score
+from jointnlg.agents.learning import make_agent, make_trainer
 from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.experiments.episodes import score, unseen
-from jointnlg.experiments.learning import make_agent, make_trainer
-from jointnlg.experiments.naturalness import counts_of_dialogues, naturalness
+from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
 
 DECISIONS = (30_000, 100_000, 250_000, None)  # and at the end
 
@@ -31,8 +31,10 @@ def trial(source: str, seed: int, split: str) -> list[tuple[float, ...]]:
             if wanted and decisions >= wanted:
                 break
         seconds += time.process_time() - start
-        episodes = list(unseen(env, agent, 500, seed, split))
-        natural = naturalness(counts_of_dialogues(episodes), builtin_tables(), env.simulation.space)
+        episodes = list(held_out_episodes(env, agent, 500, seed, split))
+        natural = naturalness(
+            counts_of_dialogues(episodes), builtin_tables(), env.simulation.grammar
+        )
         scores = score(episodes)
         rows.append(
             (decisions, seconds, scores.success, scores.turns, scores.reward, natural.ratio)

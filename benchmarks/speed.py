@@ -51,9 +51,9 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
     import gymnasium as gym
 
     import jointnlg  # noqa: F401
+    from jointnlg.agents.episodes import play
     from jointnlg.agents.hierarchical import HierarchicalAgent
     from jointnlg.agents.hsmq_settings import HSMQSettings
-    from jointnlg.experiments.episodes import play
 
     learning, settings = name.startswith("HSMQ"), {"world": WORLDS[worlds]}
     env = gym.make(

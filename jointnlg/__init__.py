@@ -8,13 +8,13 @@ from gymnasium.envs.registration import register, registry
 from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
-    from jointnlg.envs.custom import Hearing
-    from jointnlg.experiments.comparison import compare
-    from jointnlg.experiments.following import follow
-    from jointnlg.experiments.runs import Run, load
-    from jointnlg.experiments.training import train
+    from jointnlg.comparison.study import compare
+    from jointnlg.evaluation.following import follow
+    from jointnlg.follower.custom import Hearing
     from jointnlg.realisers.custom import check_realiser
     from jointnlg.realisers.protocol import Context
+    from jointnlg.runs.run import Run, load
+    from jointnlg.runs.training import train
 
 __all__ = [
     "Context",
@@ -30,13 +30,13 @@ __all__ = [
 
 _HOMES = {
     "Context": "realisers.protocol",
-    "Hearing": "envs.custom",
-    "Run": "experiments.runs",
+    "Hearing": "follower.custom",
+    "Run": "runs.run",
     "check_realiser": "realisers.custom",
-    "compare": "experiments.comparison",
-    "follow": "experiments.following",
-    "load": "experiments.runs",
-    "train": "experiments.training",
+    "compare": "comparison.study",
+    "follow": "evaluation.following",
+    "load": "runs.run",
+    "train": "runs.training",
 }
 
 # Wrappers would hide action_masks(), so an environment checks order and truncates by itself.

@@ -61,7 +61,7 @@ def _digest(value: object) -> str:
 def _source() -> str:
     """Of the code that fits, so that a change to it is never answered from the cache."""
     root, digest = Path(__file__).parent, hashlib.sha256()
-    patterns = ("realisers/**/*.py", "corpora/*.py", "language/*.py", "envs/reactions.py")
+    patterns = ("realisers/**/*.py", "corpora/*.py", "language/*.py", "follower/reactions.py")
     for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
         digest.update(path.read_bytes())
     return digest.hexdigest()

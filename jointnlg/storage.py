@@ -175,7 +175,7 @@ def claim_empty(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def intact(path: Path) -> Iterator[Path]:
+def reporting_damage(path: Path) -> Iterator[Path]:
     """Blames the file for what goes wrong while its contents are put to use."""
     try:
         yield path

@@ -9,15 +9,15 @@ from hypothesis import settings
 import jointnlg
 from jointnlg.cli import main
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import builtin_space
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 NEURAL = find_spec("torch") is not None
 collect_ignore = (
-    [] if NEURAL else ["realisers/test_sclstm.py", "experiments/test_ppo.py", "acts/test_models.py"]
+    [] if NEURAL else ["realisers/test_sclstm.py", "agents/test_ppo.py", "acts/test_models.py"]
 )
 
 
@@ -72,13 +72,13 @@ def knn_outputs():
 
 
 @pytest.fixture(scope="session")
-def space():
-    return builtin_space()
+def grammar():
+    return builtin_grammar()
 
 
 @pytest.fixture(scope="session")
-def parser(space):
-    return Parser(space)
+def parser(grammar):
+    return Parser(grammar)
 
 
 @pytest.fixture(scope="session")

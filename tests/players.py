@@ -3,9 +3,9 @@
 import threading
 from contextlib import contextmanager
 
-from jointnlg.envs.world import HEED
 from jointnlg.play.games import MOVES
 from jointnlg.play.server import listen, make_app, server_of
+from jointnlg.world.grid import HEED
 
 ACTIONS = {move: name for name, move in MOVES.items()}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import jointnlg
 from jointnlg import acts
 from jointnlg.corpora.loading import load_tables
-from jointnlg.language.extending import load_space
+from jointnlg.language.extending import load_grammar
 from jointnlg.play.findings import read_records
 
 COMPARISON = {
@@ -27,7 +27,9 @@ def readings():
         "world": lambda: list(
             jointnlg.load("run").instruct("my.world", "start", "desk").instructions
         ),
-        "words": lambda: list(load_space("words.toml").types["straight"].constituents[0].variants),
+        "words": lambda: list(
+            load_grammar("words.toml").types["straight"].constituents[0].variants
+        ),
         "tables": lambda: load_tables("tables.json").fitting_counts().wordings.total(),
         "comparison": lambda: [
             row["turns"] for row in jointnlg.compare(**COMPARISON)["conditions"]

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jointnlg
+from jointnlg.acts.rnnlg import read_rnnlg
 from jointnlg.acts.scoring import read_outputs
 from jointnlg.acts.vectors import read_vectors
 from jointnlg.corpora.loading import load_tables
-from jointnlg.corpora.rnnlg import read_rnnlg
-from jointnlg.envs.settings import env_settings
+from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import JointNLGError
-from jointnlg.language.extending import load_space
+from jointnlg.language.extending import load_grammar
 
 ROOT = Path(__file__).parents[1]
 SCOUT = (
@@ -42,7 +42,7 @@ READERS = {
     "map.xml": (SAIL_MAP, env_settings),
     "bank.world": ((ROOT / "envs/bank.world").read_text(), env_settings),
     "hospital.toml": ((ROOT / "envs/hospital.toml").read_text(), env_settings),
-    "words.toml": ((ROOT / "examples/words.toml").read_text(), load_space),
+    "words.toml": ((ROOT / "examples/words.toml").read_text(), load_grammar),
     "train.json": (ROWS, read_domain),
     "outputs.jsonl": ('{"act": "bye()", "outputs": ["bye"]}', lambda path: [*read_outputs(path)]),
     "vectors.txt": ("left 0.1 -2\nturn 3e-1 4\n", lambda path: read_vectors(path, ["turn"])),

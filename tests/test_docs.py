@@ -12,7 +12,7 @@ from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.ppo import PPOSettings
-from jointnlg.envs.settings import EnvSettings
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.realisers.fitting import BNSettings, HMMSettings, SCLSTMSettings
 
 ROOT = Path(__file__).parents[1]
@@ -83,9 +83,9 @@ def test_every_setting_is_listed_with_its_default():
             assert f"| `{name}` | {shown} |" in page
 
 
-def test_every_subtasks_variables_are_listed(space):
+def test_every_subtasks_variables_are_listed(grammar):
     page = (ROOT / "docs/hierarchy.md").read_text()
-    for subtask in hierarchy(space.for_hunts):
+    for subtask in hierarchy(grammar.for_hunts):
         assert (
             f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
         )

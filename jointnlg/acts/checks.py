@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from jointnlg.corpora.acts import ActCorpus
-from jointnlg.language.acts import NO, YES, Act
-from jointnlg.language.templates import SLOT, Tokens, slot_token
-from jointnlg.metrics.slots import SlotCheck
+from jointnlg.acts.readers import ActCorpus
+from jointnlg.acts.slot_errors import SlotCheck
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import SLOT, Tokens, slot_token
 
 Pairs = Sequence[tuple[Act, Tokens]]
 

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from jointnlg.corpora.acts import SPLITS, ActCorpus, read_act_table
-from jointnlg.corpora.rnnlg import read_rnnlg
+from jointnlg.acts.readers import SPLITS, ActCorpus, read_act_table
+from jointnlg.acts.rnnlg import read_rnnlg
 from jointnlg.errors import SettingsError
 from jointnlg.settings import suggest
 

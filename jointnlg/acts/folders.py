@@ -18,9 +18,9 @@ from jointnlg.settings import read_toml, validate
 from jointnlg.storage import (
     CONFIG,
     Json,
-    intact,
     read_bytes,
     read_json,
+    reporting_damage,
     stamp,
     unstamp,
     write_atomically,
@@ -79,17 +79,17 @@ def read_model(folder: Path, device: str) -> tuple[Learnt, Proposer]:
             "Give a folder that `jointnlg acts train` made."
         )
     config = unstamp(read_toml(path), "acts-model", VERSION, path)
-    with intact(path):
+    with reporting_damage(path):
         settings = validate(KINDS[config["model"]["kind"]], config["model"], path)
         origin = config["origin"] | {"split": str(config["origin"]["split"])}
-    with intact(folder / _LEARNT) as path:
+    with reporting_damage(folder / _LEARNT) as path:
         body = read_json(path, "acts-inventory", VERSION)
         inventory, style = Inventory(**body["inventory"]), Style(**body["style"])
         memory, history = memory_from_json(body["memory"]), body["history"]
     neural = isinstance(settings, NeuralSettings)
     if neural:
         require_torch()
-    with intact(folder / (_WEIGHTS if neural else _LEARNT)) as path:
+    with reporting_damage(folder / (_WEIGHTS if neural else _LEARNT)) as path:
         arrays = from_safetensors(read_bytes(path)) if neural else {}
         parts = Learnt(settings, origin, inventory, style, memory, arrays, history)
         return parts, parts.proposer(device)

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from jointnlg.acts.checks import keywords, usually_quoted
+from jointnlg.acts.readers import ActCorpus
 from jointnlg.acts.search import Quotas
-from jointnlg.corpora.acts import ActCorpus
+from jointnlg.acts.slot_errors import SlotCheck
+from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
+from jointnlg.acts.templates import AGAIN, Tokens, slot_token
 from jointnlg.errors import ActError
-from jointnlg.language.acts import REQUESTED, Act, Slot, feature
-from jointnlg.language.templates import AGAIN, Tokens, slot_token
-from jointnlg.metrics.slots import SlotCheck
 from jointnlg.settings import suggest
 
 UNKNOWN = 1  # the token of a word that training did not have. It is never generated.

@@ -13,9 +13,9 @@ from jointnlg.acts.folders import Learnt, read_model, write_model
 from jointnlg.acts.proposing import Proposer, rerank
 from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
 from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
+from jointnlg.acts.syntax import Act, parse_act
+from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.errors import ActError, SettingsError
-from jointnlg.language.acts import Act, parse_act
-from jointnlg.language.templates import SLOT, Tokens, with_values
 from jointnlg.storage import claim_empty, write_atomically
 
 _Changes = Mapping[str, Any] | None

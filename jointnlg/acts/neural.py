@@ -13,9 +13,9 @@ from jointnlg.acts.inventory import Inventory
 from jointnlg.acts.proposing import Candidate, over_generate
 from jointnlg.acts.search import Indices, Sentence
 from jointnlg.acts.settings import Decoding, NeuralSettings
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import Tokens
 from jointnlg.acts.vectors import read_vectors
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import Tokens
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
 from jointnlg.realisers.sclstm.shapes import Design, Example

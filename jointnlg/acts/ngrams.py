@@ -12,7 +12,7 @@ from jointnlg.acts.proposing import Candidate, over_generate
 from jointnlg.acts.retrieval import Features, Memory
 from jointnlg.acts.search import Indices, Sentence
 from jointnlg.acts.settings import ClassLMSettings, Decoding
-from jointnlg.language.acts import Act
+from jointnlg.acts.syntax import Act
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
 _LEVELS = ("name", "unquoted", "act")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from jointnlg.acts.checks import Pairs
-from jointnlg.language.acts import NO, YES, Act
-from jointnlg.language.templates import SLOT, Tokens
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import SLOT, Tokens
 
 _BEFORE, _AFTER = 6, 3  # words
 

@@ -8,8 +8,8 @@ import numpy as np
 from jointnlg.acts.inventory import Inventory
 from jointnlg.acts.search import Sentence, Stepper, beam, sample
 from jointnlg.acts.settings import Decoding
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import Tokens
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import Tokens
 
 _ROWS_AT_ONCE = 2560  # unfinished sentences in one batch
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from jointnlg.acts.proposing import Candidate
+from jointnlg.acts.readers import PARTS, ActCorpus
 from jointnlg.acts.settings import Decoding
-from jointnlg.corpora.acts import PARTS, ActCorpus
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import Tokens
 from jointnlg.errors import CorpusError
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import Tokens
 
 Features = tuple[str, ...]
 Memory = dict[Features, Counter[Tokens]]  # by abstracted act, how often each template was said

@@ -13,11 +13,11 @@ from pathlib import Path
 from jointnlg.acts.checks import slot_check
 from jointnlg.acts.data import read_data
 from jointnlg.acts.polarity import PolarityJudge
-from jointnlg.corpora.acts import ActCorpus, act_at
+from jointnlg.acts.readers import ActCorpus, act_at
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import Tokens
 from jointnlg.corpora.sheets import json_records
 from jointnlg.errors import CorpusError, SettingsError
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import Tokens
 from jointnlg.metrics.bleu import References, bleu, ngrams
 from jointnlg.storage import read_text
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from jointnlg.corpora.acts import ActCorpus
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import FINAL_MARKS, GLUE, Tokens, split_marks, with_values
+from jointnlg.acts.readers import ActCorpus
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import FINAL_MARKS, GLUE, Tokens, split_marks, with_values
 
 _SUFFIXES = ("-s", "-ly", "-er")  # which the benchmark splits off
 _IRREGULAR = {"child -s": "children"}

@@ -10,10 +10,10 @@ from jointnlg.acts.data import read_data
 from jointnlg.acts.folders import Learnt, write_model
 from jointnlg.acts.inventory import Inventory
 from jointnlg.acts.model import Model
+from jointnlg.acts.readers import ActCorpus
 from jointnlg.acts.retrieval import handcrafted_sentences, training_sentences
 from jointnlg.acts.settings import ModelSettings, NeuralSettings, model_settings
 from jointnlg.acts.style import Style
-from jointnlg.corpora.acts import ActCorpus
 from jointnlg.errors import SettingsError
 from jointnlg.realisers.sclstm.settings import require_torch
 from jointnlg.settings import Source

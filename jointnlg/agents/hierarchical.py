@@ -8,7 +8,6 @@ from random import Random
 from jointnlg.agents.hierarchy import Subtask, hierarchy
 from jointnlg.agents.hsmq import QTable, Row, Visit
 from jointnlg.agents.hsmq_settings import HSMQSettings
-from jointnlg.envs.dice import weighted
 from jointnlg.envs.navigate import NavigateEnv, Observation
 from jointnlg.storage import Json, Stored
 
@@ -30,7 +29,7 @@ class HierarchicalAgent:
         seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
             subtask.name: _Learner(subtask, settings, env)
-            for subtask in hierarchy(env.simulation.space, seen)
+            for subtask in hierarchy(env.simulation.grammar, seen)
         }
         self._where = itemgetter(
             *(self.vocabulary.column[v] for v in ("decision", "level", "type"))
@@ -79,7 +78,7 @@ class HierarchicalAgent:
             visits = row.visits if (row := learner.table.rows.get(state)) else 0
             exploring = self._rng.random() * (self._exploration + visits) < self._exploration
             q = [0.0] * len(legal) if exploring else learner.table.values(state, legal)
-            action = legal[weighted(self._rng, self._weights(q, info["prior"], surface))]
+            action = self._rng.choices(legal, self._weights(q, info["prior"], surface))[0]
         if self._learning:
             learner.visits.append(Visit(state, legal, action, len(self._rewards["content"])))
         return action

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from jointnlg.language.space import Space
+from jointnlg.language.grammar import Grammar
 
 Mode = Literal["joint", "isolated"]
 
@@ -28,7 +28,7 @@ class Subtask:
         return self.own + self.shared if mode == "joint" else self.own
 
 
-def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, ...]:
+def hierarchy(grammar: Grammar, surface_sees: Iterable[str] = ()) -> tuple[Subtask, ...]:
     """Parents before children: root > repair > planning > navigation > low or high > surface.
 
     In a treasure hunt, warning and reference come between planning and navigation.
@@ -48,7 +48,7 @@ def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, 
                 ("trouble", "familiar"), ("last_given",)),
         Subtask("planning", "planning", ("count", "join"), None, "turn",
                 ("decision", "left", "join", "familiar", "legs"), ("repair",)),
-        *(hunting if space.is_for_hunts else ()),
+        *(hunting if grammar.is_for_hunts else ()),
         Subtask("navigation", "content", ("level",), None, "instruction",
                 ("familiar", "readings", "leg", "way", "effort"), ("place",)),
         Subtask("low", "content", ("type", "detail"), ("level", "low"), "instruction",
@@ -58,6 +58,6 @@ def hierarchy(space: Space, surface_sees: Iterable[str] = ()) -> tuple[Subtask, 
         *(
             Subtask(name, "surface", tuple(part.name for part in kind.constituents),
                     ("type", name), "instruction", surface, ("detail",))
-            for name, kind in space.types.items()
+            for name, kind in grammar.types.items()
         ),
     )  # fmt: skip

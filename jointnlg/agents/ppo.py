@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.envs.dice import weighted
 from jointnlg.envs.navigate import NavigateEnv, Observation
 from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
@@ -69,7 +68,7 @@ class PPOAgent:
         legal: tuple[int, ...] = info["legal"]
         if len(legal) == 1:
             return legal[0]
-        return legal[weighted(self._rng, self.probabilities(observation, legal))]
+        return self._rng.choices(legal, self.probabilities(observation, legal))[0]
 
     def _names(self) -> Json:
         return {"inputs": self._inputs, "actions": list(self.env.vocabulary.actions)}

@@ -6,13 +6,13 @@ from copy import copy
 from random import Random
 
 from jointnlg.agents.protocol import Agent
-from jointnlg.envs.dialogue import Exchange
-from jointnlg.envs.follower import Follower, Response
-from jointnlg.envs.game import Game
+from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.envs.view import View
+from jointnlg.follower.simulated import Follower, Response
+from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
 from jointnlg.language.speaking import speak_turn
+from jointnlg.world.view import View
 
 
 class _Proofreader(Follower):

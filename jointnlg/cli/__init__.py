@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import acts, corpus, experiments, people, runs, worlds
+from jointnlg.cli import acts, comparison, corpus, people, runs, worlds
 from jointnlg.errors import JointNLGError
 
 app = typer.Typer(
@@ -21,8 +21,8 @@ for _command in (
     runs.demo,
     worlds.instruct,
     worlds.follow,
-    experiments.compare,
-    experiments.naturalness,
+    comparison.compare,
+    comparison.naturalness,
     people.play,
     people.rate,
 ):

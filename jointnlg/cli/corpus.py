@@ -28,13 +28,13 @@ def stats(
     from jointnlg.corpora.annotation import commonest_outside
     from jointnlg.corpora.loading import read_corpus, tables_of
     from jointnlg.corpora.tables import Tables, builtin_tables, tabulate
-    from jointnlg.language.extending import load_space
+    from jointnlg.language.extending import load_grammar
 
-    space = load_space(words)
-    corpus = builtin_tables() if path is None else read_corpus(path, space)
-    notes = tables_of(corpus, space).notes
-    tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, space)
-    commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, space)
+    grammar = load_grammar(words)
+    corpus = builtin_tables() if path is None else read_corpus(path, grammar)
+    notes = tables_of(corpus, grammar).notes
+    tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, grammar)
+    commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, grammar)
 
     def measure(speakers: list[str]) -> Json:
         counts = tables.pooled(speakers)
@@ -42,7 +42,7 @@ def stats(
         def row(kind: str | None) -> Json:
             return dict(zip(("instructions", "coverage"), counts.coverage(kind), strict=True))
 
-        by_type = {kind: row(kind) for kind in space.types}
+        by_type = {kind: row(kind) for kind in grammar.types}
         return {"speakers": len(speakers), **row(None), "by_type": by_type}
 
     everyone, held_out = measure(list(tables.speakers)), measure(tables.held_out)
@@ -87,10 +87,10 @@ def annotate(
     """Print each line's type and constituents as a line of JSON. Blank lines are passed over."""
     from jointnlg.corpora import annotation
     from jointnlg.corpora.sheets import read_rows
-    from jointnlg.language.extending import load_space
+    from jointnlg.language.extending import load_grammar
     from jointnlg.language.parsing import Parser
 
-    parser = Parser(load_space(words))
+    parser = Parser(load_grammar(words))
     lines = (row.cells["text"] for row in read_rows(file, ["text"]))
     results = [annotation.annotate(line, parser) for line in lines]
     for result in [{"instructions": results}] if as_json else results:
@@ -107,11 +107,11 @@ def tables(
 ) -> None:
     """Count a corpus into frequency tables like the built-in ones."""
     from jointnlg.corpora.loading import load_tables
-    from jointnlg.language.extending import load_space
+    from jointnlg.language.extending import load_grammar
 
     if out.exists() and not replace:
         raise StorageError(f"{out} exists. Choose another --out, or add --replace.")
-    counted = load_tables(path, load_space(words))
+    counted = load_tables(path, load_grammar(words))
     counted.save(out)
     if as_json:
         print_json({"tables": str(out), "checksum": counted.checksum})

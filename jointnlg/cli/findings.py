@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from jointnlg.cli.options import percent, print_table
+from jointnlg.comparison.report_tables import figure
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.experiments.tabular import figure
 from jointnlg.play.findings import QUALITIES, QUESTIONS
 from jointnlg.storage import Json
 

@@ -97,8 +97,8 @@ def play(
 ) -> None:
     """Let people follow trained policies in a browser."""
     require("play", "`play`", "fastapi", "uvicorn")
-    from jointnlg.experiments.runs import agent_of
     from jointnlg.play.games import Games
+    from jointnlg.runs.run import agent_of
 
     folders, checksums = _named(runs), {}
     agents: dict[str, StoredAgent] = {}

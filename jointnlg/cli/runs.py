@@ -15,7 +15,7 @@ from jointnlg.errors import StorageError
 from jointnlg.storage import CHECKPOINT
 
 if TYPE_CHECKING:
-    from jointnlg.experiments.episodes import Scores
+    from jointnlg.agents.episodes import Scores
 
 
 def _print_scores(scores: "Scores") -> None:
@@ -61,7 +61,7 @@ def train(
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
     if resume:
-        from jointnlg.experiments.resuming import require_folder
+        from jointnlg.runs.resuming import require_folder
 
         require_folder(out)  # before a fresh one is made
     with options.output_folder(out, "train") as out:

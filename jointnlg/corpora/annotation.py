@@ -10,8 +10,8 @@ from itertools import islice
 from jointnlg.corpora.records import Record
 from jointnlg.language.cleaning import clean
 from jointnlg.language.commands import Command
+from jointnlg.language.grammar import ABSENT, Grammar
 from jointnlg.language.parsing import Parser, slot_patterns
-from jointnlg.language.space import ABSENT, Space
 from jointnlg.language.speaking import FIRST, Instruction, pattern
 from jointnlg.storage import Json
 
@@ -57,20 +57,20 @@ def features_of(
 
 
 @cache
-def _values(space: Space) -> re.Pattern[str]:
-    slots = slot_patterns(space, (), ())
+def _values(grammar: Grammar) -> re.Pattern[str]:
+    slots = slot_patterns(grammar, (), ())
     names = ("angle", "distance", "compass", "side", "thing")
     return re.compile(r"\b(?:" + "|".join(f"(?P<{n}>{slots[n]})" for n in names) + r")\b")
 
 
-def digest(cleaned: str, space: Space) -> str:
+def digest(cleaned: str, grammar: Grammar) -> str:
     """Stands for the pattern of a command that does not parse, without holding its words."""
-    abstract = _values(space).sub(lambda match: f"<{match.lastgroup}>", cleaned)
+    abstract = _values(grammar).sub(lambda match: f"<{match.lastgroup}>", cleaned)
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
 
-def commonest_outside(records: Iterable[Record], space: Space) -> list[tuple[str, int]]:
-    parser, counts = Parser(space), Counter(record.text for record in records)
+def commonest_outside(records: Iterable[Record], grammar: Grammar) -> list[tuple[str, int]]:
+    parser, counts = Parser(grammar), Counter(record.text for record in records)
     return list(islice(((t, n) for t, n in counts.most_common() if not parser.parse(t)), 10))
 
 
@@ -79,12 +79,12 @@ def annotate(text: str, parser: Parser) -> Json:
     instructions = parser.parse(clean(text))
     if not instructions:
         return {"text": text, "type": None, "constituents": {}, "pattern": None, "rest": []}
-    first, *rest = (_describe(instruction, parser.space) for instruction in instructions)
+    first, *rest = (_describe(instruction, parser.grammar) for instruction in instructions)
     return {"text": text, **first, "rest": rest}
 
 
-def _describe(instruction: Instruction, space: Space) -> Json:
-    parts = zip(space.types[instruction.type].constituents, instruction.wording, strict=True)
+def _describe(instruction: Instruction, grammar: Grammar) -> Json:
+    parts = zip(grammar.types[instruction.type].constituents, instruction.wording, strict=True)
     return {
         "type": instruction.type,
         "constituents": {

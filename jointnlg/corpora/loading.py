@@ -11,14 +11,14 @@ from jointnlg.corpora.navigation import read_sail, read_table
 from jointnlg.corpora.records import Corpus
 from jointnlg.corpora.scout import read_scout
 from jointnlg.corpora.tables import Counts, Tables, builtin_tables, tabulate
-from jointnlg.language.space import Space, builtin_space
+from jointnlg.language.grammar import Grammar, builtin_grammar
 from jointnlg.storage import read_bytes, read_text
 
 _FEWEST_REACTIONS = 200
 _log = logging.getLogger("jointnlg")
 
 
-def read_corpus(path: Path, space: Space) -> Corpus | Tables:
+def read_corpus(path: Path, grammar: Grammar) -> Corpus | Tables:
     """By what the file holds, whatever its name."""
     if not path.is_file():
         return read_scout(path)
@@ -27,13 +27,13 @@ def read_corpus(path: Path, space: Space) -> Corpus | Tables:
         return Tables.load(path)
     if re.match(r"<(?:\?xml|examples|!DOCTYPE)", start):
         return read_sail(path)
-    return read_scout(path) if start.startswith("id\ttime\tstream\t") else read_table(path, space)
+    return read_scout(path) if start.startswith("id\ttime\tstream\t") else read_table(path, grammar)
 
 
-def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
+def tables_of(corpus: Corpus | Tables, grammar: Grammar) -> Tables:
     if isinstance(corpus, Tables):
         return corpus
-    tables = tabulate(corpus, space)
+    tables = tabulate(corpus, grammar)
     usual, notes = builtin_tables().fitting_counts(), [*corpus.notes]
     if corpus.records and all(record.by_system for record in corpus.records):
         notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
@@ -41,7 +41,7 @@ def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
         players = {name: Counts(reactions=each.reactions) for name, each in tables.speakers.items()}
         tables = replace(tables, speakers=people | players)
     own = tables.fitting_counts()
-    lacking = [name for name in space.types if all(key[0] != name for key in own.wordings)]
+    lacking = [name for name in grammar.types if all(key[0] != name for key in own.wordings)]
     if lacking:
         notes.append(
             f"{corpus.name} has no {', '.join(lacking)} instruction to fit on, "
@@ -64,13 +64,13 @@ def tables_of(corpus: Corpus | Tables, space: Space) -> Tables:
 
 
 def load_tables(
-    path: str | os.PathLike[str] | None, space: Space | None = None, fitting: bool = True
+    path: str | os.PathLike[str] | None, grammar: Grammar | None = None, fitting: bool = True
 ) -> Tables:
     """``None`` gives the built-in ones. What had to be assumed is logged as a warning."""
     if path is None:
         return builtin_tables()
-    space = space or builtin_space()
-    tables = tables_of(corpus := read_corpus(Path(path), space), space)
+    grammar = grammar or builtin_grammar()
+    tables = tables_of(corpus := read_corpus(Path(path), grammar), grammar)
     for note in (tables if fitting else corpus).notes:
         _log.warning(note)
     return tables

@@ -13,17 +13,17 @@ from jointnlg.corpora.sheets import Row, read_rows
 from jointnlg.corpora.tables import is_held_out
 from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import split_opening
-from jointnlg.language.space import Space
+from jointnlg.language.grammar import Grammar
 from jointnlg.language.speaking import FIRST
 from jointnlg.settings import suggest
 
 _ROW_GROUPS = 30  # that stand in for speakers
 
 
-def read_table(path: Path, space: Space) -> Corpus:
+def read_table(path: Path, grammar: Grammar) -> Corpus:
     labels: dict[str, Collection[str]] = {
         "reaction": REACTIONS,
-        "type": space.types,
+        "type": grammar.types,
         "need": ("low", "high"),
         "specified": FEATURES["specified"],
         "giver": ("person", "system"),

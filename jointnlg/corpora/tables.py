@@ -11,8 +11,8 @@ from jointnlg.corpora.annotation import digest, features, features_of, guess_typ
 from jointnlg.corpora.records import Corpus, Record
 from jointnlg.errors import CorpusError
 from jointnlg.language.commands import command
+from jointnlg.language.grammar import Grammar
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import Space
 from jointnlg.storage import Json, read_json, write_json
 
 VERSION = 1
@@ -36,7 +36,7 @@ class Counts:
         kind = instructions[0].type if instructions else record.type or guess_type(record.text)
         self.lines[kind, "parsed" if instructions else "unparsed"] += 1
         if not (instructions or record.by_system):
-            self.unparsed[kind, digest(record.text, parser.space)] += 1
+            self.unparsed[kind, digest(record.text, parser.grammar)] += 1
         for each in () if record.by_system else instructions:
             self.wordings[(each.type, *each.wording)] += 1
             if record.need is not None:
@@ -135,8 +135,8 @@ class Tables:
         write_json(path, "tables", VERSION, self.to_json())
 
 
-def tabulate(corpus: Corpus, space: Space) -> Tables:
-    parser = Parser(space)
+def tabulate(corpus: Corpus, grammar: Grammar) -> Tables:
+    parser = Parser(grammar)
     speakers = {name: Counts() for name in sorted({record.speaker for record in corpus.records})}
     for record in corpus.records:
         speakers[record.speaker].add(record, parser)

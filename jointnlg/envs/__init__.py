@@ -1,1 +1,1 @@
-"""The game, the composer, the follower, the reward and the Gymnasium environment."""
+"""The Gymnasium adapters of the turn engine."""

@@ -9,19 +9,19 @@ import gymnasium as gym
 from pydantic import Field, InstanceOf
 
 from jointnlg.corpora.loading import load_tables
-from jointnlg.envs.custom import CustomFollower
-from jointnlg.envs.follower import Follower
-from jointnlg.envs.game import Game
-from jointnlg.envs.hunt.game import new_game
-from jointnlg.envs.rendering import Turn, draw_map, draw_turns
-from jointnlg.envs.settings import EnvSettings, env_settings
-from jointnlg.envs.simulation import Simulation, stream
-from jointnlg.envs.task import Task
+from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.dialogue.simulation import Simulation, stream
 from jointnlg.errors import SettingsError
-from jointnlg.language.extending import load_space
+from jointnlg.follower.custom import CustomFollower
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.hunt import new_game
+from jointnlg.game.navigation import Game
+from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
+from jointnlg.render.text import Turn, draw_map, draw_turns
 from jointnlg.settings import Settings, Source, suggest, validate
 from jointnlg.storage import Json
+from jointnlg.world.task import Task
 
 Seen = TypeVar("Seen")
 Done = TypeVar("Done")
@@ -59,9 +59,9 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
             )
         self.render_mode = render_mode
         if simulation is None:
-            chosen, space = env_settings(settings or self.usual, self.usual), load_space(words)
-            tables = load_tables(corpus, space)
-            fitted = fit_realiser(realiser_settings(realiser), tables, space)
+            chosen, grammar = env_settings(settings or self.usual, self.usual), load_grammar(words)
+            tables = load_tables(corpus, grammar)
+            fitted = fit_realiser(realiser_settings(realiser), tables, grammar)
             simulation = Simulation.fit(chosen, fitted, tables)
         self.simulation = simulation
         self._seed: int | None = None
@@ -105,7 +105,7 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
         """A copy shares the fitted models and what has been worked out from them."""
         simulation = self.simulation
-        shared = simulation, simulation.space, simulation.vocabulary, simulation.parser
+        shared = simulation, simulation.grammar, simulation.vocabulary, simulation.parser
         memo |= {id(each): each for each in (*shared, simulation.reactions)}
         twin = memo[id(self)] = copy(self)
         vars(twin).update(deepcopy(vars(self), memo))
@@ -118,7 +118,7 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
     def render(self) -> Any:
         game, turns = self.scene()
         if self.render_mode == "rgb_array":
-            from jointnlg.envs.pictures import as_array, draw_game
+            from jointnlg.render.pictures import as_array, draw_game
 
             return as_array(draw_game(game, turns[-1] if turns else None))
         text = f"{draw_map(game)}\n\n{draw_turns(turns)}".rstrip()

@@ -8,19 +8,19 @@ from typing import Any
 from gymnasium.error import InvalidAction, ResetNeeded
 from gymnasium.spaces import Text
 
+from jointnlg.dialogue.reward import FACTORS, Factors
+from jointnlg.dialogue.satisfaction import Satisfaction
 from jointnlg.envs.base import GuidingEnv
-from jointnlg.envs.briefing import briefing
-from jointnlg.envs.content import need_of
-from jointnlg.envs.follower import Follower
-from jointnlg.envs.game import Game
-from jointnlg.envs.inference import weigh
-from jointnlg.envs.rendering import Turn
-from jointnlg.envs.reward import FACTORS, Factors
-from jointnlg.envs.satisfaction import Satisfaction
+from jointnlg.follower.inference import weigh
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import normalise
 from jointnlg.metrics.alignment import repeated_share
+from jointnlg.render.text import Turn
+from jointnlg.render.text_observation import text_observation
+from jointnlg.speaker.content import need_of
 from jointnlg.storage import Json
 
 SPAN = 6  # commands that the follower keeps in mind
@@ -71,7 +71,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
         self._turns: list[Turn] = []
         self._satisfaction = Satisfaction(game, reward)
         self._recent: deque[list[str]] = deque(maxlen=reward.cas_memory)
-        return briefing(game, follower.familiar, ""), {"familiar": follower.familiar}
+        return text_observation(game, follower.familiar, ""), {"familiar": follower.familiar}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, Json]:
         game, settings = self.game, self.simulation.settings.reward
@@ -103,7 +103,7 @@ class FreeTextEnv(GuidingEnv[str, str]):
             info["dialogue_satisfaction"] = self._satisfaction.of_dialogue()
         self._show()
         return (
-            briefing(game, self.follower.familiar, turn.outcome),
+            text_observation(game, self.follower.familiar, turn.outcome),
             reward,
             game.over,
             truncated,

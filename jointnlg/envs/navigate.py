@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium.error import InvalidAction, ResetNeeded
 from numpy.typing import NDArray
 
+from jointnlg.dialogue.engine import Dialogue, Exchange
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.envs.base import GuidingEnv
-from jointnlg.envs.dialogue import Dialogue, Exchange
-from jointnlg.envs.follower import Follower
-from jointnlg.envs.game import Game
-from jointnlg.envs.rendering import Turn, turns_of
-from jointnlg.envs.settings import EnvSettings
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.navigation import Game
+from jointnlg.render.text import Turn, turns_of
 from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from jointnlg.language.grammar import DETAILS, Tags
 from jointnlg.language.numbers import ORDINALS, read_number
 from jointnlg.language.parsing import PLACES, Parser
-from jointnlg.language.space import DETAILS, Tags
 from jointnlg.language.speaking import Instruction, speak
 from jointnlg.language.words import Word
 
@@ -123,10 +123,10 @@ def _hunt_command(instruction: Instruction, parser: Parser) -> Command:
 def command(instruction: Instruction, parser: Parser, tags: Tags | None = None) -> Command:
     """What an instruction tells its hearer to do. ``tags`` are its wording's, if they are known."""
     kind, wording, values, join = instruction
-    if kind in parser.space.hunt_types:
+    if kind in parser.grammar.hunt_types:
         return _hunt_command(instruction, parser)
     if tags is None:
-        tags = parser.space.types[kind].tags(wording)
+        tags = parser.grammar.types[kind].tags(wording)
     way: str | None = None
     if kind == "direction":
         way = values["side"]

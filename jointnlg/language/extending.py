@@ -9,8 +9,8 @@ from pydantic import Field
 
 from jointnlg import limits
 from jointnlg.errors import SettingsError
+from jointnlg.language.grammar import ABSENT, SLOT, Grammar, builtin_grammar
 from jointnlg.language.parsing import Parser, as_spoken
-from jointnlg.language.space import ABSENT, SLOT, Space, builtin_space
 from jointnlg.language.speaking import example
 from jointnlg.settings import Settings, read_toml, suggest, validate
 from jointnlg.storage import Json
@@ -27,25 +27,25 @@ class Words(Settings):
     )
 
 
-def load_space(path: str | os.PathLike[str] | None) -> Space:
+def load_grammar(path: str | os.PathLike[str] | None) -> Grammar:
     """The built-in space, with the file's words if there is one."""
     if path is None:
-        return builtin_space()
+        return builtin_grammar()
     words, definition = (
         validate(Words, read_toml(Path(path)), path),
-        deepcopy(builtin_space().definition),
+        deepcopy(builtin_grammar().definition),
     )
     for kind, nouns in words.nouns.items():
         definition["nouns"][kind] += filter(None, map(as_spoken, nouns))
     added = [_add(definition, new, old, path) for new, old in words.variants.items()]
-    space = Space(definition | {"assumed": definition["assumed"] | words.assumed})
-    parser = Parser(space)
+    grammar = Grammar(definition | {"assumed": definition["assumed"] | words.assumed})
+    parser = Parser(grammar)
     for name in added:
         _check_unambiguous(name, parser, path)
     for text in words.assumed:
         if len(parser.parse(text) or ()) != 1:
             raise SettingsError(f"{path}: assumed: {text!r} is not one instruction of the space.")
-    return space
+    return grammar
 
 
 def _add(definition: Json, new: str, old: str, path: object) -> str:
@@ -71,7 +71,7 @@ def _add(definition: Json, new: str, old: str, path: object) -> str:
 
 def _check_unambiguous(name: str, parser: Parser, path: object) -> None:
     """The first wording with the variant, in each place that it can stand, must parse back."""
-    for kind in parser.space.types.values():
+    for kind in parser.grammar.types.values():
         prefixes = {kind.tags(()): tuple[str, ...]()}
         for position in range(len(kind.constituents)):
             longer = [

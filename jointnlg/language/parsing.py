@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from jointnlg.language.numbers import NUMBER, ORDINALS
-from jointnlg.language.space import (
+from jointnlg.language.grammar import (
     ABSENT,
     NO_TAGS,
     SLOT,
+    Grammar,
     InstructionType,
-    Space,
     Tags,
     Variant,
     Wording,
 )
+from jointnlg.language.numbers import NUMBER, ORDINALS
 from jointnlg.language.speaking import FIRST, Instruction
 
 _UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
@@ -58,14 +58,16 @@ def _any_of(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(map(re.escape, ordered))})"
 
 
-def slot_patterns(space: Space, things: Iterable[str], rooms: Iterable[str]) -> Mapping[str, str]:
+def slot_patterns(
+    grammar: Grammar, things: Iterable[str], rooms: Iterable[str]
+) -> Mapping[str, str]:
     """A regular expression for the values of each slot. Every one is a closed set."""
     things, rooms = set(things), set(rooms)
     nouns = {  # a world's own name for something loses its usual meaning
         kind: [word for word in words if word not in (things if kind == "room" else rooms | things)]
-        for kind, words in space.nouns.items()
+        for kind, words in grammar.nouns.items()
     }
-    quality = f"(?:{_any_of(space.nouns['adjective'])} ){{0,2}}"
+    quality = f"(?:{_any_of(grammar.nouns['adjective'])} ){{0,2}}"
     areas = [*nouns["area"], *nouns["corridor"]]
     thing = quality + _any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
     if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
@@ -95,14 +97,16 @@ def slot_patterns(space: Space, things: Iterable[str], rooms: Iterable[str]) -> 
 class Parser:
     """Parses with a space, and with any further names that a world has for things and rooms."""
 
-    def __init__(self, space: Space, things: Iterable[str] = (), rooms: Iterable[str] = ()) -> None:
-        self.space, self.things, self.rooms = space, frozenset(things), frozenset(rooms)
-        self._slots = slot_patterns(space, self.things, self.rooms)
+    def __init__(
+        self, grammar: Grammar, things: Iterable[str] = (), rooms: Iterable[str] = ()
+    ) -> None:
+        self.grammar, self.things, self.rooms = grammar, frozenset(things), frozenset(rooms)
+        self._slots = slot_patterns(grammar, self.things, self.rooms)
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
     def noun(self, words: str) -> str:
         """What the world calls it."""
-        return words if words in self.things else self.space.synonyms.get(words, words)
+        return words if words in self.things else self.grammar.synonyms.get(words, words)
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
         """The instructions of a turn, or ``None`` unless every word belongs to one."""
@@ -115,7 +119,7 @@ class Parser:
             assert link is not None
             if start and not link[0]:
                 continue
-            for kind in self.space.types.values():
+            for kind in self.grammar.types.values():
                 for end, instruction in self._read(kind, text, link.end(), (), NO_TAGS, {}):
                     if end not in reached:
                         reached[end] = (start, instruction._replace(join=_join_name(link)))

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from jointnlg.language.grammar import ABSENT, SLOT, Wording
 from jointnlg.language.numbers import say_number
-from jointnlg.language.space import ABSENT, SLOT, Wording
 
 FIRST = "first"  # in place of a join, for the instruction that opens a turn
 JOINS = {"and": " and ", "then": ", then ", "sentence": ". ", "sentence then": ". Then "}

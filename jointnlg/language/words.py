@@ -41,8 +41,8 @@ class Lexicon:
     """For one world's names."""
 
     def __init__(self, parser: Parser) -> None:
-        words = {noun: Word("thing", noun, (noun,)) for noun in parser.space.nouns["thing"]}
-        words |= {name: Word("room", name) for name in parser.space.nouns["room"]}
+        words = {noun: Word("thing", noun, (noun,)) for noun in parser.grammar.nouns["thing"]}
+        words |= {name: Word("room", name) for name in parser.grammar.nouns["room"]}
         for kind, table in _tables().items():
             for meaning, phrases in table.items():
                 for phrase in phrases:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import tomli_w
 
-from jointnlg.experiments.tabular import as_csv
-from jointnlg.language.space import builtin_space
+from jointnlg.comparison.report_tables import as_csv
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.play.findings import QUALITIES, QUESTIONS, Records, reaction_of, report
 from jointnlg.storage import Json, claim_empty, write_atomically
 
@@ -29,7 +29,7 @@ def export(records: Records, folder: Path) -> list[str]:
         "corpus.csv": [
             _corpus_row(each, who)
             for each in records.instructions
-            if each["type"] in builtin_space().types
+            if each["type"] in builtin_grammar().types
         ],
         "games.csv": [
             {key: game.get(key) for key in _GAME} | {"follower": who} for game in records.games

@@ -8,21 +8,21 @@ from random import Random
 from secrets import choice
 from statistics import fmean
 
+from jointnlg.agents.episodes import play
 from jointnlg.agents.protocol import StoredAgent
 from jointnlg.corpora.annotation import features
-from jointnlg.envs.draft import Said
-from jointnlg.envs.follower import Follower
-from jointnlg.envs.game import Game
-from jointnlg.envs.hunt.game import Hunt, new_game
-from jointnlg.envs.live import LiveDialogue
-from jointnlg.envs.simulation import stream
-from jointnlg.envs.world import USE
+from jointnlg.dialogue.live import LiveDialogue
+from jointnlg.dialogue.simulation import stream
 from jointnlg.errors import RequestError
-from jointnlg.experiments.episodes import play
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.hunt import Hunt, new_game
+from jointnlg.game.navigation import Game
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.play.log import Log, admit, person_of
-from jointnlg.play.sights import seen
+from jointnlg.play.scene import seen
+from jointnlg.speaker.draft import Utterance
 from jointnlg.storage import Json
+from jointnlg.world.grid import USE
 
 MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE}
 _ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
@@ -197,7 +197,7 @@ class Games:
         }
 
 
-def _facts(dialogue: LiveDialogue, said: Said, readings: int) -> Json:
+def _facts(dialogue: LiveDialogue, said: Utterance, readings: int) -> Json:
     """Of an instruction, with the simulated follower's chance of each reaction to it."""
     command = said.command
     under = 1.0 if readings > 1 else dialogue.follower.settings.doubt * command.bare

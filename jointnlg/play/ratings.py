@@ -10,9 +10,9 @@ from random import SystemRandom
 
 from jointnlg.acts.scoring import TOP, read_outputs
 from jointnlg.acts.style import Style
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import Tokeniser, without_final_mark
 from jointnlg.errors import CorpusError, RequestError
-from jointnlg.language.acts import Act
-from jointnlg.language.templates import Tokeniser, without_final_mark
 from jointnlg.play.log import Log, admit, person_of
 from jointnlg.storage import Json, checksum_of
 

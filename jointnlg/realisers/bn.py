@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.errors import SettingsError
-from jointnlg.language.space import DETAILS, InstructionType, Space, Wording
+from jointnlg.language.grammar import DETAILS, Grammar, InstructionType, Wording
 from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.protocol import NEEDS
 from jointnlg.realisers.quiet import quiet
@@ -33,16 +33,18 @@ class BNSettings(CompiledSettings):
     )
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
 
-    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> CompiledRealiser:
-        for name in self.structure.keys() - space.types.keys():
-            raise SettingsError(f"structure: unknown type {name!r}. {suggest(name, space.types)}")
-        graphs = {name: self.graph(kind) for name, kind in space.types.items()}
-        sample = with_assumed(sample, space, self.assumed_wording)
+    def fit(
+        self, sample: Sample, grammar: Grammar, labels: Labels | None = None
+    ) -> CompiledRealiser:
+        for name in self.structure.keys() - grammar.types.keys():
+            raise SettingsError(f"structure: unknown type {name!r}. {suggest(name, grammar.types)}")
+        graphs = {name: self.graph(kind) for name, kind in grammar.types.items()}
+        sample = with_assumed(sample, grammar, self.assumed_wording)
         types = {
             name: Network(kind, graphs[name], sample[name], self.smoothing, labels).compile()
-            for name, kind in space.types.items()
+            for name, kind in grammar.types.items()
         }
-        return CompiledRealiser(space, types)
+        return CompiledRealiser(grammar, types)
 
     def graph(self, kind: InstructionType) -> dict[str, list[str]]:
         """The parents of each constituent."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from operator import contains, itemgetter
 
-from jointnlg.language.space import DETAILS, Space, Wording
+from jointnlg.language.grammar import DETAILS, Grammar, Wording
 from jointnlg.realisers.protocol import Context
 from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
@@ -35,12 +35,12 @@ class CompiledRealiser:
     are the parents' values joined by "|".
     """
 
-    def __init__(self, space: Space, types: Json) -> None:
-        self.space = space
+    def __init__(self, grammar: Grammar, types: Json) -> None:
+        self.grammar = grammar
         self.types = types
         self._tables = {
             kind: [_table(stored, n) for n in range(len(stored))]
-            for kind in space.types
+            for kind in grammar.types
             for stored in [types[kind]["constituents"]]
         }
         self._detailed = {
@@ -48,7 +48,7 @@ class CompiledRealiser:
                 {each.name for each in part.variants.values() if each.gives & DETAILS}
                 for part in kind.constituents
             ]
-            for name, kind in space.types.items()
+            for name, kind in grammar.types.items()
         }
 
     @property
@@ -102,5 +102,5 @@ class CompiledRealiser:
 
 
 class CompiledSettings(Settings):
-    def restore(self, stored: Stored, space: Space) -> CompiledRealiser:
-        return CompiledRealiser(space, stored.body["types"])
+    def restore(self, stored: Stored, grammar: Grammar) -> CompiledRealiser:
+        return CompiledRealiser(grammar, stored.body["types"])

@@ -4,14 +4,14 @@ import math
 import random
 
 from jointnlg.errors import SettingsError
-from jointnlg.language.space import InstructionType, Space, Wording
+from jointnlg.language.grammar import Grammar, InstructionType, Wording
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 
-def check_contract(realiser: Realiser, space: Space, wordings: int = 20) -> None:
+def check_contract(realiser: Realiser, grammar: Grammar, wordings: int = 20) -> None:
     """Try random wordings of every type in every context, and raise at the first breach."""
     rng = random.Random(0)
-    for kind in space.types.values():
+    for kind in grammar.types.values():
         for need in (*NEEDS, None):
             for _ in range(wordings):
                 wording = tuple(rng.choice(list(part.variants)) for part in kind.constituents)

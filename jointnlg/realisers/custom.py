@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from pydantic import Field
 
 from jointnlg.errors import SettingsError
-from jointnlg.language.space import ABSENT, InstructionType, Space, Wording, builtin_space
+from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording, builtin_grammar
 from jointnlg.language.speaking import example
 from jointnlg.plugins import Plugin
 from jointnlg.realisers.contract import check_contract
@@ -30,35 +30,37 @@ class Scorer(Protocol):
 class CustomSettings(Plugin):
     endings: int = Field(4, ge=1, description="of each variant, that a scorer is asked about")
 
-    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> "CustomRealiser":
+    def fit(
+        self, sample: Sample, grammar: Grammar, labels: Labels | None = None
+    ) -> "CustomRealiser":
         made = self.make()
         if hasattr(made, "fit"):
             made = deepcopy(made) if self.ready_made else made  # the user's own stays unfitted
             made.fit(
                 [
                     (example(wording), Context(need), count)
-                    for name, weights in with_assumed(sample, space, 1.0).items()
+                    for name, weights in with_assumed(sample, grammar, 1.0).items()
                     for (wording, need), count in by_need(
-                        space.types[name], weights, labels
+                        grammar.types[name], weights, labels
                     ).items()
                 ]
             )
-        realiser = CustomRealiser(made, space, self.endings)
-        check_contract(realiser, space, wordings=1)
+        realiser = CustomRealiser(made, grammar, self.endings)
+        check_contract(realiser, grammar, wordings=1)
         return realiser
 
 
 class CustomRealiser:
     parameters = 0  # that are stored
 
-    def __init__(self, made: Any, space: Space, endings: int) -> None:
+    def __init__(self, made: Any, grammar: Grammar, endings: int) -> None:
         if not isinstance(made, Realiser) and not hasattr(made, "score"):
             raise SettingsError(
                 f"{type(made).__name__} is no realiser. Give it score(text, context), or both "
                 "probability(kind, wording, context) and next_distribution(kind, prefix, context)."
             )
-        inner = made if isinstance(made, Realiser) else ScoredRealiser(made, space, endings)
-        self.space, self.probability = space, inner.probability
+        inner = made if isinstance(made, Realiser) else ScoredRealiser(made, grammar, endings)
+        self.grammar, self.probability = grammar, inner.probability
         self.next_distribution = inner.next_distribution
 
     def stored(self) -> Stored:
@@ -71,8 +73,8 @@ class ScoredRealiser:
     With enough endings, a wording's probability is its score over the sum of all its type's.
     """
 
-    def __init__(self, scorer: Scorer, space: Space, endings: int) -> None:
-        self._scorer, self._space, self._endings = scorer, space, endings
+    def __init__(self, scorer: Scorer, grammar: Grammar, endings: int) -> None:
+        self._scorer, self._grammar, self._endings = scorer, grammar, endings
         self._scores: dict[object, float] = {}
         self._rows: dict[object, dict[str, float]] = {}
 
@@ -85,7 +87,7 @@ class ScoredRealiser:
     ) -> Mapping[str, float]:
         if row := self._rows.get((kind, prefix, context)):
             return row
-        found = self._space.types[kind]
+        found = self._grammar.types[kind]
         scores: dict[str, list[float]] = {n: [] for n in found.constituents[len(prefix)].variants}
         for variant in found.allowed(len(prefix), found.tags(prefix), None):
             wordings = islice(_tersest_first(found, (*prefix, variant.name)), self._endings)
@@ -118,10 +120,10 @@ def _tersest_first(kind: InstructionType, prefix: Wording) -> Iterator[Wording]:
 
 def check_realiser(realiser: object) -> None:
     """Try a realiser of your own on wordings of every type. Raises at the first breach."""
-    space = builtin_space()
+    grammar = builtin_grammar()
     if hasattr(realiser, "score"):
-        wording, context = next(space.types["straight"].wordings()), Context("low")
+        wording, context = next(grammar.types["straight"].wordings()), Context("low")
         scores = [realiser.score(example(wording), context) for _ in range(2)]
         if scores[0] != scores[1] and scores[0] == scores[0]:
             raise SettingsError(f"the realiser gave {example(wording)!r} two scores: {scores}.")
-    check_contract(CustomRealiser(realiser, space, endings=2), space)
+    check_contract(CustomRealiser(realiser, grammar, endings=2), grammar)

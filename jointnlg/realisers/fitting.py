@@ -3,7 +3,7 @@
 from jointnlg.cache import cached
 from jointnlg.corpora.tables import Tables
 from jointnlg.errors import CorpusError
-from jointnlg.language.space import Space
+from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.custom import CustomSettings
 from jointnlg.realisers.hmm import HMMSettings
@@ -27,30 +27,30 @@ def realiser_settings(source: object) -> RealiserSettings:
     return resolve(source, _KINDS, "realiser")
 
 
-def fit_realiser(settings: RealiserSettings, tables: Tables, space: Space) -> Fitted:
+def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -> Fitted:
     """A realiser fitted on the corpus's fitting speakers. A built-in one is fitted only once."""
     counts = tables.fitting_counts()
-    sample, labels = observed(counts, space), labelled(counts)
+    sample, labels = observed(counts, grammar), labelled(counts)
     if lacking := [name for name, weights in sample.items() if not weights]:
         raise CorpusError(
             f"the corpus's fitting speakers ({len(tables.fitting)} of {len(tables.speakers)}) "
             f"give no instruction of the type {', '.join(lacking)}. Give more dialogues."
         )
     if isinstance(settings, CustomSettings):
-        return settings.fit(sample, space, labels)
+        return settings.fit(sample, grammar, labels)
     data = [sorted(counts.wordings.items()), sorted(counts.needs.items())]
     stored = cached(
-        [settings.model_dump(mode="json"), data, space.checksum],
+        [settings.model_dump(mode="json"), data, grammar.checksum],
         ["numpy", _LIBRARIES[settings.kind]],
-        lambda: settings.fit(sample, space, labels).stored(),
+        lambda: settings.fit(sample, grammar, labels).stored(),
     )
-    return settings.restore(stored, space)
+    return settings.restore(stored, grammar)
 
 
 def restore_realiser(
-    settings: RealiserSettings, stored: Stored, tables: Tables, space: Space
+    settings: RealiserSettings, stored: Stored, tables: Tables, grammar: Grammar
 ) -> Fitted:
     """A user's own is not stored, so it is made and fitted again."""
     if isinstance(settings, CustomSettings):
-        return fit_realiser(settings, tables, space)
-    return settings.restore(stored, space)
+        return fit_realiser(settings, tables, grammar)
+    return settings.restore(stored, grammar)

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.language.space import ABSENT, InstructionType, Space, Wording
+from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
 from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings
 from jointnlg.realisers.quiet import quiet
 from jointnlg.realisers.sample import Array, Labels, Sample, Weights, unigram, with_assumed
@@ -29,10 +29,12 @@ class HMMSettings(CompiledSettings):
     )
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
 
-    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> CompiledRealiser:
-        sample = with_assumed(sample, space, self.assumed_wording)
-        models = {name: PhraseHMM(kind, sample[name], self) for name, kind in space.types.items()}
-        return CompiledRealiser(space, {name: model.compile() for name, model in models.items()})
+    def fit(
+        self, sample: Sample, grammar: Grammar, labels: Labels | None = None
+    ) -> CompiledRealiser:
+        sample = with_assumed(sample, grammar, self.assumed_wording)
+        models = {name: PhraseHMM(kind, sample[name], self) for name, kind in grammar.types.items()}
+        return CompiledRealiser(grammar, {name: model.compile() for name, model in models.items()})
 
 
 class PhraseHMM:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from jointnlg.language.space import InstructionType, Tags, Wording
+from jointnlg.language.grammar import InstructionType, Tags, Wording
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 _KEPT = 20_000  # answers of each sort; beyond this the store begins again

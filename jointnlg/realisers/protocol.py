@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from jointnlg.language.space import Space, Wording
+from jointnlg.language.grammar import Grammar, Wording
 from jointnlg.storage import Stored
 
 NEEDS = ("low", "high")
@@ -37,7 +37,7 @@ class Realiser(Protocol):
 class Fitted(Realiser, Protocol):
     """One that a run can hold."""
 
-    space: Space
+    grammar: Grammar
 
     @property
     def parameters(self) -> int: ...

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from jointnlg.corpora.tables import Counts
 from jointnlg.errors import CorpusError
+from jointnlg.language.grammar import Grammar, InstructionType, Wording
 from jointnlg.language.parsing import Parser
-from jointnlg.language.space import InstructionType, Space, Wording
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
 Array = NDArray[np.float64]
@@ -20,10 +20,10 @@ Labels = Mapping[tuple[str, Wording, str], float]  # how often a wording is mark
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
 
 
-def observed(counts: Counts, space: Space) -> dict[str, dict[Wording, float]]:
-    sample: dict[str, dict[Wording, float]] = {name: {} for name in space.types}
+def observed(counts: Counts, grammar: Grammar) -> dict[str, dict[Wording, float]]:
+    sample: dict[str, dict[Wording, float]] = {name: {} for name in grammar.types}
     for (kind, *wording), count in sorted(counts.wordings.items()):
-        parts = space.types[kind].constituents if kind in space.types else ()
+        parts = grammar.types[kind].constituents if kind in grammar.types else ()
         if len(parts) != len(wording) or any(
             name not in part.variants for part, name in zip(parts, wording, strict=True)
         ):
@@ -51,11 +51,11 @@ def by_need(
     return found
 
 
-def with_assumed(sample: Sample, space: Space, scale: float) -> Sample:
+def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
     """The sample with the wording that the corpus lacks, at its assumed share times the scale."""
-    parser = Parser(space)
+    parser = Parser(grammar)
     result = {kind: dict(weights) for kind, weights in sample.items()}
-    for text, share in space.assumed.items() if scale else ():
+    for text, share in grammar.assumed.items() if scale else ():
         (instruction,) = parser.parse(text) or ()
         weights, size = result[instruction.type], sum(sample[instruction.type].values())
         weights[instruction.wording] = weights.get(instruction.wording, 0) + scale * share * size

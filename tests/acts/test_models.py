@@ -18,7 +18,7 @@ from jointnlg.acts.ngrams import ClassLM
 from jointnlg.acts.proposing import Candidate, rerank
 from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, model_settings
 from jointnlg.acts.style import Style
-from jointnlg.language.acts import parse_act
+from jointnlg.acts.syntax import parse_act
 
 TINY = {"hidden": 8, "embedding": 8, "epochs": 1, "batch": 8}
 FILES = sorted(Path(__file__).parents[2].glob("realisers/acts-*.toml"))

@@ -6,12 +6,12 @@ from random import Random
 import pytest
 from drawn import SOUTH, decide, task
 
+from jointnlg.agents.episodes import held_out_episodes, play
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.envs.content import SEVERAL
-from jointnlg.experiments.episodes import play, unseen
+from jointnlg.speaker.content import SEVERAL
 
 OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
 # The variables that record each stage's decisions. All others describe the situation.
@@ -81,7 +81,7 @@ def test_nothing_else_differs_between_the_modes(env, monkeypatch):
     assert results[0] == results[1] != results[2]
 
 
-def test_surface_agents_see_what_was_said_before_but_not_the_situation(env, space):
+def test_surface_agents_see_what_was_said_before_but_not_the_situation(env, grammar):
     states = {}
     for seed in range(30):
         agent = agent_for(env)
@@ -147,7 +147,7 @@ def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
 
 
 def test_the_scripted_instructor_always_gives_the_detail(env):
-    episodes = list(unseen(env, ScriptedInstructor(env), 100, 0))
+    episodes = list(held_out_episodes(env, ScriptedInstructor(env), 100, 0))
     said = [exchange.said for episode in episodes for exchange in episode.log]
     assert all(each.given <= {"extent", "position", "order"} for each in said)
     assert any(each.readings in SEVERAL for each in said)

@@ -5,11 +5,11 @@ import pytest
 
 import jointnlg
 from jointnlg import JointNLGError, limits
+from jointnlg.acts.syntax import parse_act
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.envs.settings import env_settings
-from jointnlg.language.acts import parse_act
-from jointnlg.language.extending import load_space
+from jointnlg.dialogue.settings import env_settings
+from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 
 WORDS = Path(__file__).parents[2] / "examples/words.toml"
@@ -55,10 +55,10 @@ def test_plain_lines_are_split_by_row_and_take_the_built_in_follower(tmp_path, c
     assert 10 <= tables.pooled(tables.held_out).lines.total() <= 30
 
 
-def test_the_models_follow_the_corpus_and_its_marked_needs(tmp_path, space):
+def test_the_models_follow_the_corpus_and_its_marked_needs(tmp_path, grammar):
     rows = "pivot left,high\nturn left ninety degrees,low\n" * 150
     tables = load_tables(saved(tmp_path, "text,need\n" + rows))
-    realiser = fit_realiser(realiser_settings("bn"), tables, space)
+    realiser = fit_realiser(realiser_settings("bn"), tables, grammar)
     high, low = (
         realiser.next_distribution("direction", (), jointnlg.Context(n)) for n in ("high", "low")
     )
@@ -104,7 +104,7 @@ def test_own_words_are_parsed_fitted_spoken_and_kept_with_the_run(tmp_path, cli)
 )
 def test_faulty_words_are_refused(tmp_path, content, message):
     with pytest.raises(JointNLGError, match=message):
-        load_space(saved(tmp_path, content, "w.toml"))
+        load_grammar(saved(tmp_path, content, "w.toml"))
 
 
 def test_what_is_beyond_a_limit_is_refused(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from jointnlg import JointNLGError
-from jointnlg.corpora.acts import read_act_table
+from jointnlg.acts.readers import read_act_table
 from jointnlg.corpora.sheets import read_rows
 
 ROWS = [{"act": "f(a=1;b=é)", "text": 'One, "é".'}, {"act": "g()", "text": "Two"}]

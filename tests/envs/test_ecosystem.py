@@ -13,9 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.cache import cached
-from jointnlg.envs.dice import below, sample, weighted
-from jointnlg.envs.world import Pose, World, cell_at
 from jointnlg.storage import Stored
+from jointnlg.world.grid import Pose, World, cell_at
 
 IDS = ["jointnlg/Navigate-v0", "jointnlg/TreasureHunt-v0"]
 
@@ -94,15 +93,6 @@ def test_a_copy_made_in_mid_episode_goes_on_alike(name, realiser, copy):
     _, info = steps(env, env.reset(seed=1)[1], 0, 37)
     twin = copy(env)
     assert steps(twin, info, 1, 400)[0] == steps(env, info, 1, 400)[0]
-
-
-@given(st.integers(0, 10**6), st.integers(1, 300), st.lists(st.floats(0.01, 9), min_size=1))
-def test_the_quick_draws_are_the_librarys(seed, limit, weights):
-    ours, theirs = Random(seed), Random(seed)
-    assert below(ours, limit) == theirs.randrange(limit)
-    cells, count = list(range(limit % 30 + 3)), len(weights) % 4
-    assert sample(ours, cells, count) == theirs.sample(cells, count)
-    assert [weighted(ours, weights)] == theirs.choices(range(len(weights)), weights)
 
 
 @given(st.sets(st.integers(0, 24), min_size=12), st.integers(0, 3), st.randoms())

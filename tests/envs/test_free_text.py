@@ -9,13 +9,13 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jointnlg.envs.following import carry_out
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.envs.maps.reading import read_plan
-from jointnlg.envs.world import Pose, cell_at
-from jointnlg.experiments.free_text import baselines, score_giver
+from jointnlg.evaluation.following import carry_out
+from jointnlg.evaluation.free_text import baselines, score_giver
 from jointnlg.language.parsing import Parser
 from jointnlg.language.words import _tables
+from jointnlg.world.grid import Pose, cell_at
+from jointnlg.world.reading import read_map_file
 
 LAB, CORRIDOR = (0, 0, EAST), (2, 4, EAST)
 CROSS = """<map name="Cross"><nodes><node x="1" y="0" item="lamp"/><node x="1" y="1"/>
@@ -56,8 +56,8 @@ def free():
         (LAB, "allez tout droit", None),
     ],
 )
-def test_free_text_in_rooms_worked_by_hand(space, start, words, end):
-    found = carry_out(words, WORLD, Parser(space, *WORLD.names()), *pose(*start))
+def test_free_text_in_rooms_worked_by_hand(grammar, start, words, end):
+    found = carry_out(words, WORLD, Parser(grammar, *WORLD.names()), *pose(*start))
     assert found == (end and pose(*end))
 
 
@@ -74,9 +74,9 @@ def test_free_text_in_rooms_worked_by_hand(space, start, words, end):
         (3, 1, WEST, "you should see a sofa ahead", None),
     ],
 )
-def test_free_text_in_a_maze_worked_by_hand(space, x, y, heading, words, end):
-    world = read_plan(CROSS, "cross").world
-    found = carry_out(words, world, Parser(space, *world.names()), cell_at(x, y), heading)
+def test_free_text_in_a_maze_worked_by_hand(grammar, x, y, heading, words, end):
+    world = read_map_file(CROSS, "cross").world
+    found = carry_out(words, world, Parser(grammar, *world.names()), cell_at(x, y), heading)
     assert found == (end and Pose.from_json(end))
 
 
@@ -133,7 +133,7 @@ def test_what_is_no_instruction_is_asked_about(free, words):
 
 @given(st.lists(st.sampled_from(WORDS), max_size=12), st.integers(0, 5), st.booleans())
 def test_any_string_of_known_words_is_taken(free, words, seed, in_maze):
-    maze = read_plan(CROSS, "cross")
+    maze = read_map_file(CROSS, "cross")
     options = {"task": maze.task(Random(seed))} if in_maze else {}
     free.reset(seed=seed, options=options)
     _, reward, _, _, info = free.step(" ".join(words))

@@ -8,16 +8,16 @@ import pytest
 from drawn import EAST, SOUTH, decide, say, task
 from gymnasium.error import InvalidAction, ResetNeeded
 
-from jointnlg.envs.composer import Composer
-from jointnlg.envs.follower import Follower
-from jointnlg.envs.game import Game
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.envs.readings import candidates
-from jointnlg.envs.view import View
 from jointnlg.errors import SettingsError
+from jointnlg.follower.readings import candidates
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.navigation import Game
 from jointnlg.language.lenient import understand
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.realisers.protocol import Context
+from jointnlg.speaker.composer import Composer
+from jointnlg.world.view import View
 
 
 def wander(env, seed, steps=None, **options):

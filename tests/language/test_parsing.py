@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.language.cleaning import clean, is_movement_command
+from jointnlg.language.grammar import SLOT
 from jointnlg.language.lenient import understand
 from jointnlg.language.numbers import read_number, say_number
-from jointnlg.language.space import SLOT
 from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak, speak_turn, template
 
 VALUES = {
@@ -47,8 +47,8 @@ def filled(kind, wording, join=FIRST):
 
 
 @pytest.mark.parametrize("kind", ["destination", "direction", "orientation", "path", "straight"])
-def test_every_wording_parses_back_to_itself(space, parser, kind):
-    wordings = list(space.types[kind].wordings())
+def test_every_wording_parses_back_to_itself(grammar, parser, kind):
+    wordings = list(grammar.types[kind].wordings())
     assert len(wordings) > 100
     for wording in wordings:
         instruction = filled(kind, wording)
@@ -56,10 +56,10 @@ def test_every_wording_parses_back_to_itself(space, parser, kind):
 
 
 @given(data=st.data())
-def test_a_whole_turn_parses_back_with_its_joins(space, parser, data):
+def test_a_whole_turn_parses_back_with_its_joins(grammar, parser, data):
     turn = []
     for join in [FIRST, *data.draw(st.lists(st.sampled_from(list(JOINS)), max_size=2))]:
-        kind, wording = data.draw(st.sampled_from(list(space.types.values()))), ()
+        kind, wording = data.draw(st.sampled_from(list(grammar.types.values()))), ()
         for position in range(len(kind.constituents)):
             allowed = kind.allowed(position, kind.tags(wording), None)
             wording += (data.draw(st.sampled_from([variant.name for variant in allowed])),)
@@ -117,8 +117,8 @@ def test_the_lenient_parser_gives_commands(parser):
     assert (walk.action, walk.amount, walk.until) == ("walk", 2, None)
 
 
-def test_no_tag_can_be_taken_for_a_slot(space):
-    parts = [part for kind in space.types.values() for part in kind.constituents]
+def test_no_tag_can_be_taken_for_a_slot(grammar):
+    parts = [part for kind in grammar.types.values() for part in kind.constituents]
     tags = {tag for part in parts for variant in part.variants.values() for tag in variant.gives}
     assert "extent" in tags
     assert not tags & VALUES.keys()

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sacrebleu import BLEU
 
-from jointnlg.language.acts import parse_act
+from jointnlg.acts.slot_errors import SlotCheck
+from jointnlg.acts.syntax import parse_act
 from jointnlg.metrics.bleu import References, bleu
-from jointnlg.metrics.slots import SlotCheck
 
 CHECK = SlotCheck(["a", "b", "c"], {"pets": ["dog", "dogs"]}, ["choose"], strict=True)
 ACT = parse_act("f(a=1;a=2;b=3;pets=no;uncounted=4)")

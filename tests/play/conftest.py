@@ -4,10 +4,10 @@ from contextlib import closing
 import pytest
 
 import jointnlg
-from jointnlg.experiments.runs import agent_of
 from jointnlg.play import games
 from jointnlg.play.log import Log
 from jointnlg.play.ratings import Ratings, pairs_of
+from jointnlg.runs.run import agent_of
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from players import last_dialogue, serving, turn_of
 
 import jointnlg
 from jointnlg.corpora.loading import load_tables
-from jointnlg.envs.reactions import fit_reactions
+from jointnlg.follower.reactions import fit_reactions
 from jointnlg.play.findings import read_records
 
 ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
@@ -37,7 +37,7 @@ def client(make_games):
 
 
 def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
-    make_games, tmp_path, cli, space
+    make_games, tmp_path, cli, grammar
 ):
     games, rng = make_games("a"), Random(0)
     for _ in range(110):
@@ -48,7 +48,7 @@ def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")
     assert not list(tmp_path.glob("none/*"))
     tables = load_tables(tmp_path / "out/corpus.csv")
-    model = fit_reactions(tables, tuple(space.types), ("type", "specified"))
+    model = fit_reactions(tables, tuple(grammar.types), ("type", "specified"))
     assert model.prior == pytest.approx([0.7, 0, 0, 0.3], abs=0.05)
     assert model.table["path", "full", "medium", "first"][3] == pytest.approx(0.3, abs=0.08)
     assert "reactions of a script" in tables.notes[0]

@@ -28,18 +28,18 @@ def settings(request):
 
 
 @pytest.fixture
-def realiser(settings, space):
-    return fit_realiser(settings, builtin_tables(), space)
+def realiser(settings, grammar):
+    return fit_realiser(settings, builtin_tables(), grammar)
 
 
-def test_it_keeps_the_contract(realiser, space):
-    check_contract(realiser, space)
+def test_it_keeps_the_contract(realiser, grammar):
+    check_contract(realiser, grammar)
 
 
 @pytest.mark.parametrize("need", ["low", "high", None])
-def test_all_wordings_sum_to_one(realiser, space, need):
+def test_all_wordings_sum_to_one(realiser, grammar, need):
     for name in ("direction", "orientation"):
-        wordings = product(*(part.variants for part in space.types[name].constituents))
+        wordings = product(*(part.variants for part in grammar.types[name].constituents))
         total = sum(realiser.probability(name, wording, Context(need)) for wording in wordings)
         assert total == pytest.approx(1)
 
@@ -51,32 +51,32 @@ def test_unseen_words_and_contexts_get_a_small_probability(realiser):
             assert 0 < realiser.probability("direction", wording, Context(need)) < 1e-4
 
 
-def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, space):
+def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
     tables = builtin_tables()
-    sample = observed(tables.pooled(tables.held_out), space)
+    sample = observed(tables.pooled(tables.held_out), grammar)
     uniform = math.log2(
-        min(len(list(space.types[name].wordings())) for name in ("direction", "orientation"))
+        min(len(list(grammar.types[name].wordings())) for name in ("direction", "orientation"))
     )
     assert log_likelihood(realiser, sample) > -uniform
 
 
-def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, space):
+def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, grammar):
     tables = builtin_tables()
     without = Tables("", "", {name: tables.speakers[name] for name in tables.fitting})
-    assert fit_realiser(settings, without, space).stored() == realiser.stored()
+    assert fit_realiser(settings, without, grammar).stored() == realiser.stored()
 
 
-def test_it_is_the_same_after_storing_and_copying(realiser, settings, space):
-    wording = next(iter(space.types["path"].wordings()))
-    for copy in (settings.restore(realiser.stored(), space), deepcopy(realiser)):
+def test_it_is_the_same_after_storing_and_copying(realiser, settings, grammar):
+    wording = next(iter(grammar.types["path"].wordings()))
+    for copy in (settings.restore(realiser.stored(), grammar), deepcopy(realiser)):
         for context in (Context("high"), Context()):
             expected = realiser.probability("path", wording, context)
             assert copy.probability("path", wording, context) == expected
 
 
 @pytest.mark.parametrize("detail", [None, "extent", "none"])
-def test_the_likeliest_true_wording_is_found(realiser, space, detail):
-    kind, facts = space.types["straight"], frozenset({"can_go_on", "distance", "compass"})
+def test_the_likeliest_true_wording_is_found(realiser, grammar, detail):
+    kind, facts = grammar.types["straight"], frozenset({"can_go_on", "distance", "compass"})
     true = [
         w
         for w in kind.wordings(facts)
@@ -95,7 +95,7 @@ def test_the_likeliest_true_wording_is_found(realiser, space, detail):
         (lambda row: dict.fromkeys(row, 1 / len(row)), "multiply to"),
     ],
 )
-def test_the_check_catches_a_breach(env, space, spoil, message):
+def test_the_check_catches_a_breach(env, grammar, spoil, message):
     sound = env.simulation.lookup.realiser
 
     class Broken:
@@ -105,4 +105,4 @@ def test_the_check_catches_a_breach(env, space, spoil, message):
             return spoil(sound.next_distribution(*question))
 
     with pytest.raises(SettingsError, match=message):
-        check_contract(Broken(), space)
+        check_contract(Broken(), grammar)

@@ -9,13 +9,13 @@ from pgmpy.inference import VariableElimination
 
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.errors import SettingsError
-from jointnlg.language.space import Space
+from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings, Network
 from jointnlg.realisers.hmm import HMMSettings, PhraseHMM
 from jointnlg.realisers.protocol import Context
 from jointnlg.realisers.sample import log_likelihood, observed
 
-TINY = Space(
+TINY = Grammar(
     {
         "nouns": {
             "adjective": [],
@@ -38,9 +38,9 @@ COUNTS = {"t": {("go", "far"): 6, ("go", "none"): 2, ("walk", "none"): 2}}
 
 
 @pytest.fixture(scope="module")
-def sample(space):
+def sample(grammar):
     tables = builtin_tables()
-    return observed(tables.pooled(tables.fitting), space)
+    return observed(tables.pooled(tables.fitting), grammar)
 
 
 def every_wording(kind):
@@ -67,9 +67,9 @@ def test_a_need_without_examples_backs_off_to_the_pooled_table():
     assert row["go"] == pytest.approx(0.9, abs=0.001)
 
 
-def test_the_hmm_agrees_with_hmmlearn_and_brute_force(space, sample):
-    kind, settings = space.types["direction"], HMMSettings(assumed_wording=0)
-    hmm, compiled = PhraseHMM(kind, sample["direction"], settings), settings.fit(sample, space)
+def test_the_hmm_agrees_with_hmmlearn_and_brute_force(grammar, sample):
+    kind, settings = grammar.types["direction"], HMMSettings(assumed_wording=0)
+    hmm, compiled = PhraseHMM(kind, sample["direction"], settings), settings.fit(sample, grammar)
     start, moves, emits = hmm.model.startprob_, hmm.model.transmat_, hmm.model.emissionprob_
     joint = {}
     for wording in every_wording(kind):
@@ -88,8 +88,8 @@ def test_the_hmm_agrees_with_hmmlearn_and_brute_force(space, sample):
     assert hmm.viterbi() == max(joint, key=joint.get)
 
 
-def test_baum_welch_keeps_each_state_to_its_phrase(space, sample):
-    kind = space.types["straight"]
+def test_baum_welch_keeps_each_state_to_its_phrase(grammar, sample):
+    kind = grammar.types["straight"]
     before, after = (
         PhraseHMM(kind, sample["straight"], HMMSettings(iterations=n)) for n in (0, 10)
     )
@@ -98,22 +98,22 @@ def test_baum_welch_keeps_each_state_to_its_phrase(space, sample):
     assert after.viterbi() == before.viterbi()
 
 
-def test_the_priors_keep_baum_welch_from_losing_held_out_likelihood(space, sample):
+def test_the_priors_keep_baum_welch_from_losing_held_out_likelihood(grammar, sample):
     tables = builtin_tables()
-    held_out = observed(tables.pooled(tables.held_out), space)
+    held_out = observed(tables.pooled(tables.held_out), grammar)
     counts, kept, dropped = (
-        log_likelihood(settings.fit(sample, space), held_out)
+        log_likelihood(settings.fit(sample, grammar), held_out)
         for settings in (HMMSettings(iterations=0), HMMSettings(), HMMSettings(prior_weight=0.01))
     )
     assert kept > counts - 0.1
     assert dropped < counts - 1
 
 
-def test_the_network_agrees_with_pgmpy(space, sample):
-    kind, settings = space.types["straight"], BNSettings(assumed_wording=0)
+def test_the_network_agrees_with_pgmpy(grammar, sample):
+    kind, settings = grammar.types["straight"], BNSettings(assumed_wording=0)
     network = Network(kind, settings.graph(kind), sample["straight"], settings.smoothing)
     assert network.model.check_model()
-    compiled, inference = settings.fit(sample, space), VariableElimination(network.model)
+    compiled, inference = settings.fit(sample, grammar), VariableElimination(network.model)
     names = [part.name for part in kind.constituents]
     for wording in every_wording(kind)[::997]:
         for position, need in product(range(len(names)), ("low", "high", None)):
@@ -127,9 +127,9 @@ def test_the_network_agrees_with_pgmpy(space, sample):
             )
 
 
-def test_the_networks_estimates_are_the_corpus_frequencies(space, sample):
-    kind = space.types["straight"]
-    realiser = BNSettings(smoothing=1e-9, assumed_wording=0).fit(sample, space)
+def test_the_networks_estimates_are_the_corpus_frequencies(grammar, sample):
+    kind = grammar.types["straight"]
+    realiser = BNSettings(smoothing=1e-9, assumed_wording=0).fit(sample, grammar)
     cases = {
         w: n
         for w, n in sample["straight"].items()
@@ -153,6 +153,6 @@ def test_the_networks_estimates_are_the_corpus_frequencies(space, sample):
         ),
     ],
 )
-def test_a_wrong_structure_is_named(space, sample, structure, message):
+def test_a_wrong_structure_is_named(grammar, sample, structure, message):
     with pytest.raises(SettingsError, match=message):
-        BNSettings(structure=structure).fit(sample, space)
+        BNSettings(structure=structure).fit(sample, grammar)

@@ -128,16 +128,16 @@ def test_dropout_is_for_training_alone():
 
 
 @pytest.mark.parametrize("changes", [{}, {"layers": 2, "biases": False}])
-def test_the_navigation_realiser_gives_torchs_own_answers(space, changes):
-    fitted = fit_realiser(realiser_settings("sclstm"), builtin_tables(), space)
+def test_the_navigation_realiser_gives_torchs_own_answers(grammar, changes):
+    fitted = fit_realiser(realiser_settings("sclstm"), builtin_tables(), grammar)
     values, code = SCLSTMSettings(**changes), fitted.code
     network = Network.random(values, code.design, seed=2)
     if not changes:
         network = Network(
             values, code.design, {n: torch.tensor(a) for n, a in fitted.arrays.items()}
         )
-    realiser = NeuralRealiser(values, space, fitted.stored().body["needs"], network.arrays())
-    wording, tokens = list(space.types["direction"].wordings())[7], code.tokens["direction"]
+    realiser = NeuralRealiser(values, grammar, fitted.stored().body["needs"], network.arrays())
+    wording, tokens = list(grammar.types["direction"].wordings())[7], code.tokens["direction"]
     said = [tokens[position][name] for position, name in enumerate(wording)]
     batch = network.batch([Example(said, code.features("direction", "low"))])
     logits = network.logits(network.run(batch.inputs, network.start(batch.acts)))[0, :, 0]
@@ -147,9 +147,12 @@ def test_the_navigation_realiser_gives_torchs_own_answers(space, changes):
         assert list(row.values()) == pytest.approx(expected.tolist(), rel=1e-4)
 
 
-def test_the_need_decides_whether_the_detail_is_given(space):
-    realiser, kind = fit_realiser(realiser_settings("sclstm"), builtin_tables(), space), "direction"
-    detailed = [w for w in space.types[kind].wordings() if space.types[kind].is_detailed(w)]
+def test_the_need_decides_whether_the_detail_is_given(grammar):
+    realiser, kind = (
+        fit_realiser(realiser_settings("sclstm"), builtin_tables(), grammar),
+        "direction",
+    )
+    detailed = [w for w in grammar.types[kind].wordings() if grammar.types[kind].is_detailed(w)]
     low, high = (
         sum(realiser.probability(kind, w, Context(n)) for w in detailed) for n in ("low", "high")
     )

@@ -13,9 +13,9 @@ import pytest
 from players import turn_of
 
 import jointnlg
-from jointnlg.experiments.runs import agent_of
 from jointnlg.play.games import Games
 from jointnlg.play.log import Log
+from jointnlg.runs.run import agent_of
 
 
 @pytest.fixture(autouse=True)

@@ -19,10 +19,10 @@ from readings import COMPARISON, readings
 import jointnlg
 from jointnlg import acts
 from jointnlg.corpora.loading import load_tables
-from jointnlg.experiments import training
-from jointnlg.experiments.runs import agent_of
 from jointnlg.play.games import Games
 from jointnlg.play.log import Log
+from jointnlg.runs import training
+from jointnlg.runs.run import agent_of
 
 TINY = {"kind": "sclstm", "hidden": 4, "embedding": 4, "epochs": 1}
 

@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.language.space import Space, Wording
+from jointnlg.language.grammar import Grammar, Wording
 from jointnlg.realisers.compiled import UNKNOWN_WORD
 from jointnlg.realisers.lookup import keep
 from jointnlg.realisers.protocol import NEEDS, Context
@@ -36,17 +36,19 @@ class SCLSTMSettings(NetworkSettings):
     assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
     seed: int = Field(0, ge=0, lt=2**63, description="of the fit, which all runs share")
 
-    def fit(self, sample: Sample, space: Space, labels: Labels | None = None) -> "NeuralRealiser":
+    def fit(
+        self, sample: Sample, grammar: Grammar, labels: Labels | None = None
+    ) -> "NeuralRealiser":
         require_torch()
         from jointnlg.realisers.sclstm.learning import learn
         from jointnlg.realisers.sclstm.network import Network
 
-        code, rng = _Code(space), np.random.default_rng(self.seed)
+        code, rng = _Code(grammar), np.random.default_rng(self.seed)
         training: list[Example] = []
         validation: list[Example] = []
-        priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in space.types}
-        for kind, weights in with_assumed(sample, space, self.assumed_wording).items():
-            for (wording, need), weight in by_need(space.types[kind], weights, labels).items():
+        priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in grammar.types}
+        for kind, weights in with_assumed(sample, grammar, self.assumed_wording).items():
+            for (wording, need), weight in by_need(grammar.types[kind], weights, labels).items():
                 copies = math.ceil(weight)
                 priors[kind][need] += weight
                 tokens = [code.tokens[kind][n][name] for n, name in enumerate(wording)]
@@ -57,24 +59,24 @@ class SCLSTMSettings(NetworkSettings):
         network = Network.random(self, code.design, self.seed)
         for _ in learn(network, training, validation or training, self.seed):
             pass
-        return NeuralRealiser(self, space, priors, network.arrays())
+        return NeuralRealiser(self, grammar, priors, network.arrays())
 
-    def restore(self, stored: Stored, space: Space) -> "NeuralRealiser":
-        return NeuralRealiser(self, space, stored.body["needs"], from_safetensors(stored.weights))
+    def restore(self, stored: Stored, grammar: Grammar) -> "NeuralRealiser":
+        return NeuralRealiser(self, grammar, stored.body["needs"], from_safetensors(stored.weights))
 
 
 class _Code:
     """The tokens and the features of a generation space. Types share a constituent's variants."""
 
-    def __init__(self, space: Space) -> None:
-        parts = [part for kind in space.types.values() for part in kind.constituents]
+    def __init__(self, grammar: Grammar) -> None:
+        parts = [part for kind in grammar.types.values() for part in kind.constituents]
         names = sorted({(part.name, variant) for part in parts for variant in part.variants})
         numbers = {name: number for number, name in enumerate(names, BOUNDARY + 1)}
         self.tokens = {
             name: [{v: numbers[part.name, v] for v in part.variants} for part in kind.constituents]
-            for name, kind in space.types.items()
+            for name, kind in grammar.types.items()
         }
-        self._features = [*space.types, *NEEDS]
+        self._features = [*grammar.types, *NEEDS]
         self.design = Design(len(names) + 1, len(self._features))
 
     def features(self, kind: str, need: str) -> list[int]:
@@ -85,14 +87,19 @@ class NeuralRealiser:
     def __init__(
         self,
         settings: SCLSTMSettings,
-        space: Space,
+        grammar: Grammar,
         needs: Mapping[str, Mapping[str, float]],
         arrays: Arrays,
     ) -> None:
-        self.space, self.settings, self.arrays, self.code = space, settings, arrays, _Code(space)
+        self.grammar, self.settings, self.arrays, self.code = (
+            grammar,
+            settings,
+            arrays,
+            _Code(grammar),
+        )
         check_shapes(arrays, settings, self.code.design)
         self._needs = {
-            kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in space.types
+            kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in grammar.types
         }
         self._stepper = Stepper(settings, arrays)
         self._outputs = {

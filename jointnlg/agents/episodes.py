@@ -1,0 +1,117 @@
+"""The loop that runs an agent in an environment, and the scores of its episodes."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from jointnlg.agents.protocol import Agent
+from jointnlg.dialogue.engine import Exchange
+from jointnlg.dialogue.simulation import stream
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError
+from jointnlg.storage import Json
+
+CURVE_MEASURES = ("reward", "success", "turns")
+_POINTS = 30  # on a learning curve
+
+
+class Outcome(NamedTuple):
+    """The figures of one dialogue."""
+
+    reward: float
+    success: int  # 1 or 0
+    turns: int
+    satisfaction: float
+    instructions: int
+    words: int
+    decisions: int
+
+    @classmethod
+    def read(cls, row: Mapping[str, str]) -> "Outcome":
+        return cls(*(kind(row[name]) for name, kind in cls.__annotations__.items()))
+
+
+class Episode(NamedTuple):
+    outcome: Outcome
+    familiar: bool
+    log: Sequence[Exchange]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Means over dialogues."""
+
+    episodes: int
+    success: float
+    turns: float
+    satisfaction: float
+    reward: float
+    words_per_instruction: float
+
+
+def play(
+    env: NavigateEnv,
+    agent: Agent,
+    seed: int,
+    split: str,
+    episode: int,
+    learning: bool = False,
+    familiar: bool | None = None,
+) -> Episode:
+    observation, info = env.reset(
+        seed=seed, options={"split": split, "episode": episode, "familiar": familiar}
+    )
+    agent.begin(stream(seed, split, episode, "agent"), learning)
+    total, decisions, terminated, truncated = 0.0, 0, False, False
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, info = env.step(agent.act(observation, info))
+        if learning:
+            agent.learn(reward, observation, info)
+        total += reward
+        decisions += 1
+    dialogue = env.dialogue
+    return Episode(
+        outcome_of(env, total, decisions, info), dialogue.follower.familiar, dialogue.log
+    )
+
+
+def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> Outcome:
+    """Of the dialogue that has just ended with this info."""
+    log, success = env.dialogue.log, int(info["is_success"])
+    words = sum([exchange.said.command.length for exchange in log])
+    return Outcome(
+        reward, success, info["turns"], info["dialogue_satisfaction"], len(log), words, decisions
+    )
+
+
+def held_out_episodes(
+    env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test"
+) -> Iterator[Episode]:
+    """Dialogues without learning, in worlds that no training run meets."""
+    if episodes < 1 or seed < 0:
+        raise SettingsError("episodes must be at least 1, and the seed at least 0.")
+    return (play(env, agent, seed, split, episode) for episode in range(episodes))
+
+
+def score(episodes: Iterable[Episode]) -> Scores:
+    outcomes = [episode.outcome for episode in episodes]
+    return Scores(
+        len(outcomes),
+        fmean(each.success for each in outcomes),
+        fmean(each.turns for each in outcomes),
+        fmean(each.satisfaction for each in outcomes),
+        fmean(each.reward for each in outcomes),
+        sum(each.words for each in outcomes) / sum(each.instructions for each in outcomes),
+    )
+
+
+def summarise(history: Sequence[Outcome]) -> list[list[float]]:
+    """For each stretch: its middle episode, and its mean for each panel."""
+    rows = [
+        [n, *(getattr(each, name) for name in CURVE_MEASURES)] for n, each in enumerate(history, 1)
+    ]
+    stretches = np.array_split(np.array(rows), min(_POINTS, len(rows))) if rows else []
+    return [stretch.mean(axis=0).tolist() for stretch in stretches]

@@ -1,0 +1,152 @@
+"""``compare`` and ``naturalness``."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+import jointnlg
+from jointnlg.cli import options
+from jointnlg.cli.options import percent, print_json, print_table
+from jointnlg.errors import SettingsError, StorageError
+
+if TYPE_CHECKING:
+    from jointnlg.evaluation.naturalness import Naturalness
+
+
+def compare(
+    out: options.Out = None,
+    realisers: Annotated[
+        str, Option(metavar="LIST", help="Names or files, with commas.")
+    ] = "bn,hmm",
+    agent: Annotated[
+        str,
+        Option(metavar="LIST", help="The hierarchy's settings, and agents to join it: hsmq,ppo."),
+    ] = "hsmq",
+    env: options.Env = "navigate",
+    policy: options.Policy = None,
+    preset: Annotated[
+        str | None,
+        Option(metavar="paper-2012", help="argmax, raw probabilities and a weight of 1."),
+    ] = None,
+    corpus: options.Corpus = None,
+    words: options.Words = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Trials of each condition.")] = 10,
+    episodes: options.Episodes = None,
+    test_episodes: Annotated[int, Option(min=50, metavar="N", help="Unseen worlds a trial.")] = 500,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="[default: every core]")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, in place of local cores.")
+    ] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Compare joint and isolated learning with the baselines, and write a report.
+
+    The same command goes on with an interrupted comparison. The exit status is 1 if a trial fails.
+    """
+    from jointnlg.comparison.conditions import PAPER_DIFFERS
+    from jointnlg.comparison.report_tables import claims_table, conditions_table
+
+    results = jointnlg.compare(
+        realisers,
+        out=out,
+        agent=agent,
+        env=env,
+        policy=policy,
+        preset=preset,
+        corpus=corpus,
+        words=words,
+        seeds=seeds,
+        episodes=episodes,
+        test_episodes=test_episodes,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
+    )
+    if as_json:
+        print_json(results)
+    else:
+        for table in (conditions_table(results, intervals=False), claims_table(results)):
+            print_table([table.header, *table.rows])
+            print()
+        if preset:
+            print("What still differs from the paper:", *PAPER_DIFFERS, sep="\n- ", end="\n\n")
+        print(f"The report is in {Path(results['out'], 'report.html')}")
+    for failure in results["failures"]:
+        print("Failed: {condition}, seed {seed}: {error}".format_map(failure), file=sys.stderr)
+    if results["failures"]:
+        print(f"The same command with --out {results['out']} tries them again.", file=sys.stderr)
+        raise Exit(1)
+
+
+def naturalness(
+    source: Annotated[
+        Path, Argument(metavar="RUN|FILE", help="A run, or any system's instructions, one a line.")
+    ],
+    corpus: options.Corpus = None,
+    words: options.Words = None,
+    episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues to sample a run.")] = 500,
+    seed: options.Seed = 0,
+    allow_import: options.AllowImport = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Measure how far wording is from that of people whom nothing was fitted on."""
+    from jointnlg.corpora.loading import load_tables
+    from jointnlg.evaluation import naturalness as measure
+    from jointnlg.language.extending import load_grammar
+
+    if not source.exists():
+        raise StorageError(f"there is no run or file at {source}. Check the path.")
+    if source.is_dir() and words:
+        raise SettingsError("a run has its own words. Leave --words out.")
+    if source.is_dir():
+        result = jointnlg.load(source, allow_import=allow_import).naturalness(
+            episodes, seed, corpus
+        )
+    else:
+        grammar = load_grammar(words)
+        counts = measure.counts_of_file(source, grammar)
+        result = measure.naturalness(
+            counts, load_tables(corpus, grammar, fitting=False), grammar, seed
+        )
+    if as_json:
+        print_json(asdict(result))
+    else:
+        _print_naturalness(result)
+
+
+def _print_naturalness(result: "Naturalness") -> None:
+    from jointnlg.comparison.report_tables import figure
+
+    rows: list[tuple[str, ...]] = [
+        ("KL in bits [95% of splits]", "system", "people", "ratio", "coverage")
+    ]
+    whole = asdict(result)
+    parts = [(kind, row, "") for kind, row in result.by_type.items()]
+    for name, row, suffix in [
+        *parts,
+        ("mean", whole, ""),
+        ("with what does not parse", whole, "_all"),
+    ]:
+        keys = [key + suffix for key in ("kl", "human_kl", "ratio")]
+        bounds = [row["intervals"][key] or (None, None) for key in keys]
+        cells = [
+            figure(row[key], low, high, 2) for key, (low, high) in zip(keys, bounds, strict=True)
+        ]
+        rows.append((name, *cells, "" if suffix else percent(row["coverage"])))
+    print_table(rows)
+    print(f"\n{percent(result.system_coverage)} of its {result.instructions} instructions parse.")
+    if result.unscored_types:
+        print(
+            f"Left out of the mean, with too few instructions: {', '.join(result.unscored_types)}."
+        )
+    for title, gaps in (("Overused", result.overused), ("Underused", result.underused)):
+        print()
+        lines = [
+            (f"{g['pattern']} ({g['type']})", percent(g["system"]), percent(g["human"]))
+            for g in gaps
+        ]
+        print_table([(f"{title}, as a share of its type", "system", "people"), *lines])
+    print(f"\n{result.signature}")

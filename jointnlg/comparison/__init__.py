@@ -1,0 +1,1 @@
+"""Conditions run over many seeds, with statistics, verdicts and a report."""

@@ -1,0 +1,123 @@
+"""What a comparison compares: its conditions, and the preset that follows the 2012 paper."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.settings import AgentSettings, agent_settings
+from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.errors import SettingsError
+from jointnlg.plugins import Plugin
+from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
+from jointnlg.settings import Settings, Source, suggest
+
+MODES = ("joint", "isolated")
+LEARNING_BASELINES = ("greedy", "sampling", "random")
+SCRIPTED = "scripted"
+S = TypeVar("S", RealiserSettings, AgentSettings)
+
+PAPER = "paper-2012"
+PAPER_DIFFERS = (
+    "The corpus is SCOUT (speech to a remote robot), not GIVE-2, and the generation space is ours.",
+    "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
+    "The paper gives no formula for satisfaction or CAS, so both are ours.",
+    "State variables, exploration, the turn limit and the charge for failure are ours.",
+    "Subtasks also learn from pseudo-rewards for progress, extra turns and contradicting content.",
+    "argmax keeps to variants at least 5% as likely as the likeliest.",
+    "P(words) under the HMM is the path's probability over the forward probability, which by "
+    "itself is the same for every wording.",
+    "The network's estimates are smoothed, and its information need is read off the words.",
+    "Scores come from unseen worlds after training, not from the last episodes of training.",
+)
+
+
+class Condition(Settings):
+    """One row of a comparison, which is run once for each seed."""
+
+    label: str  # of the realiser
+    mode: str  # one of MODES, or the name of a baseline or of another agent
+    realiser: Annotated[RealiserSettings, Field(discriminator="kind")]
+    agent: Annotated[AgentSettings, Field(discriminator="kind")]
+    env: EnvSettings
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} {self.mode}"
+
+    @property
+    def policy(self) -> str:
+        return getattr(self.agent, "policy", self.mode) if self.mode in MODES else self.mode
+
+
+def condition(
+    label: str, mode: str, realiser: RealiserSettings, agent: HSMQSettings, env: EnvSettings
+) -> Condition:
+    """A baseline has the joint hierarchy's content and plan, and its own way to choose words."""
+    agent = agent.changed(
+        mode=mode if mode in MODES else "joint",
+        policy=mode if mode in LEARNING_BASELINES else None,
+    )
+    return Condition(label=label, mode=mode, realiser=realiser, agent=agent, env=env)
+
+
+def plan_conditions(
+    realisers: Sequence[object],
+    agents: Sequence[object],
+    env: Source,
+    preset: str | None,
+    policy: str | None,
+    episodes: int | None,
+) -> list[Condition]:
+    """The hierarchy and its baselines under each realiser, and any other agents beside them."""
+    given, world = _labelled(agents, agent_settings, "agents"), env_settings(env)
+    learner, *more = [a for a in given.values() if isinstance(a, HSMQSettings)] or [HSMQSettings()]
+    others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
+    if more or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED}:
+        raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
+    if preset == PAPER:
+        learner = learner.changed(policy="argmax", content_temperature=0.0)
+        world = world.changed(reward=world.reward.changed(probability="raw", weight=1.0))
+    elif preset is not None:
+        raise SettingsError(f"unknown preset {preset!r}. {suggest(preset, [PAPER])}")
+    learner = learner.changed(policy=policy, episodes=episodes)
+    if learner.policy in LEARNING_BASELINES:
+        raise SettingsError(f"{learner.policy} is compared anyway. Choose anchored or argmax.")
+    if not realisers:
+        raise SettingsError("there is no realiser to compare. Name one or more, as in bn,hmm.")
+    conditions: list[Condition] = []
+    for label, settings in _labelled(realisers, realiser_settings, "realisers").items():
+        # Random wording does not consult a realiser, so once is enough.
+        modes = [
+            m for m in (*MODES, *LEARNING_BASELINES, SCRIPTED) if m != "random" or not conditions
+        ]
+        conditions += [condition(label, mode, settings, learner, world) for mode in modes]
+        conditions += [
+            Condition(
+                label=label,
+                mode=name,
+                realiser=settings,
+                agent=agent.changed(episodes=episodes),
+                env=world,
+            )
+            for name, agent in others.items()
+        ]
+    return conditions
+
+
+def _labelled(sources: Sequence[object], read: Callable[[object], S], what: str) -> dict[str, S]:
+    found: dict[str, S] = {}
+    for source in sources:
+        settings = read(source)
+        label = settings.label if isinstance(settings, Plugin) else settings.kind
+        if isinstance(source, str | os.PathLike) and Path(source).is_file():
+            label = Path(source).stem
+        if label in found:
+            raise SettingsError(
+                f"two {what} are called {label!r}. Give each a file of its own name."
+            )
+        found[label] = settings
+    return found

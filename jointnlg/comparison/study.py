@@ -1,0 +1,157 @@
+"""Runs every condition with every seed, keeping each finished trial in a folder."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from jointnlg.comparison.analysis import analyse
+from jointnlg.comparison.conditions import Condition, plan_conditions
+from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.report import write_report
+from jointnlg.comparison.trials import pack, run_trial
+from jointnlg.comparison.workers import Calls, Results, workers
+from jointnlg.corpora.loading import load_tables
+from jointnlg.corpora.tables import Tables
+from jointnlg.errors import SettingsError, StorageError
+from jointnlg.evaluation.naturalness import require_speakers
+from jointnlg.language.extending import load_grammar
+from jointnlg.language.grammar import Grammar
+from jointnlg.progress import tracked
+from jointnlg.runs.folders import library_versions
+from jointnlg.settings import Source, difference
+from jointnlg.storage import Json, claim, contents, fresh_folder, read_json, write_json
+
+VERSION = 1
+PLAN = "comparison.json"
+TEST_EPISODES = 500
+
+
+@dataclass(frozen=True)
+class Study:
+    """Conditions that are ready to be sent to workers."""
+
+    conditions: Sequence[Condition]
+    packed: Sequence[str]
+    plan: Json  # all that the results depend on, apart from the seed
+
+    @classmethod
+    def of(
+        cls, conditions: Sequence[Condition], tables: Tables, grammar: Grammar, test_episodes: int
+    ) -> "Study":
+        require_speakers(tables)
+        plan = {
+            "corpus": {"name": tables.corpus, "checksum": tables.checksum},
+            "space": grammar.checksum,
+            "jointnlg": library_versions()["jointnlg"],
+            "test_episodes": test_episodes,
+            "conditions": [each.model_dump(mode="json") for each in conditions],
+        }
+        return cls(
+            conditions, [pack(each, tables, grammar, test_episodes) for each in conditions], plan
+        )
+
+    def run(
+        self, seeds: int, folder: Path, spread: Callable[[Calls], Results], progress: bool
+    ) -> tuple[Trials, list[Json]]:
+        """The finished trials of each condition by seed, and the failures."""
+        self._open(folder)
+        order = [(number, seed) for seed in range(seeds) for number in range(len(self.conditions))]
+        files = [
+            folder / "trials" / f"{number}-{self.conditions[number].mode}-seed{seed}.json"
+            for number, seed in order
+        ]
+        done: dict[int, Json | str] = {}
+        for key, file in enumerate(files):
+            with suppress(StorageError):  # one that is missing or damaged is run again
+                done[key] = read_json(file, "trial", VERSION)
+        calls = {
+            key: partial(run_trial, self.conditions[number], self.packed[number], seed)
+            for key, (number, seed) in enumerate(order)
+            if key not in done
+        }
+        for key, result in tracked(
+            spread(calls), len(calls), "Comparing", progress and bool(calls)
+        ):
+            if not isinstance(result, str):
+                write_json(files[key], "trial", VERSION, result)
+            done[key] = result
+        trials: dict[str, dict[int, Json]] = {each.name: {} for each in self.conditions}
+        failures = []
+        for key, (number, seed) in enumerate(order):
+            name, result = self.conditions[number].name, done[key]
+            if isinstance(result, str):
+                failures.append({"condition": name, "seed": seed, "error": result})
+            else:
+                trials[name][seed] = result
+        return trials, failures
+
+    def _open(self, folder: Path) -> None:
+        found = contents(folder)
+        if PLAN in found:
+            if place := difference(read_json(folder / PLAN, "comparison", VERSION), self.plan):
+                raise StorageError(
+                    f"{folder} holds another comparison: it differs in {place}. "
+                    "Repeat its command to go on with it, or choose another --out."
+                )
+        elif found:
+            raise StorageError(f"{folder} already holds {found[0]}. Choose another --out.")
+        else:
+            write_json(folder / PLAN, "comparison", VERSION, self.plan)
+        (folder / "trials").mkdir(exist_ok=True)
+
+
+def _listed(sources: object) -> Sequence[object]:
+    if isinstance(sources, str):
+        return [name.strip() for name in sources.split(",") if name.strip()]
+    return sources if isinstance(sources, list | tuple) else [sources]
+
+
+def compare(
+    realisers: Sequence[Source | object] = ("bn", "hmm"),
+    *,
+    out: str | os.PathLike[str] | None = None,
+    agent: Source | object | Sequence[Source | object] = "hsmq",
+    env: Source = "navigate",
+    policy: str | None = None,
+    preset: str | None = None,
+    corpus: str | os.PathLike[str] | None = None,
+    words: str | os.PathLike[str] | None = None,
+    seeds: int = 10,
+    episodes: int | None = None,
+    test_episodes: int = TEST_EPISODES,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Json:
+    """The 2012 paper's experiment. It writes the report, and returns what results.json holds.
+
+    ``agent`` may list the hierarchy's settings and other agents, which then join the comparison.
+    The result also names the folder, under ``out``. The same call goes on from the trials that
+    the folder holds, and may ask for more seeds. Failed trials are listed under ``failures``.
+    """
+    if seeds < 1 or test_episodes < 50:
+        raise SettingsError("a comparison needs at least 1 seed and 50 test episodes.")
+    conditions = plan_conditions(_listed(realisers), _listed(agent), env, preset, policy, episodes)
+    grammar = load_grammar(words)
+    tables = load_tables(corpus, grammar)
+    with workers(jobs, scheduler) as spread:
+        study = Study.of(conditions, tables, grammar, test_episodes)
+        folder = fresh_folder("compare") if out is None else Path(out)
+        if progress and out is None:
+            print(f"If this is interrupted, --out {folder} goes on with it.", file=sys.stderr)
+        with claim(folder):
+            trials, failures = study.run(seeds, folder, spread, progress)
+            results = analyse(conditions, trials) | {
+                "failures": failures,
+                "preset": preset,
+                "seeds": seeds,
+                "test_episodes": test_episodes,
+                "corpus": study.plan["corpus"],
+                "libraries": library_versions(),
+            }
+            write_report(folder, results, conditions, trials)
+    return results | {"out": str(folder)}

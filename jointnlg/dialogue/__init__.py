@@ -1,0 +1,1 @@
+"""The turn engine that every environment and the browser game drive, and the reward."""

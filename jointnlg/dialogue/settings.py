@@ -1,0 +1,106 @@
+"""An environment's settings, from a name, a settings file or a world file."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from jointnlg.dialogue.reward import RewardSettings
+from jointnlg.errors import SettingsError
+from jointnlg.follower.simulated import FollowerSettings
+from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
+from jointnlg.storage import Json, read_text
+from jointnlg.world.grid import SAFE
+from jointnlg.world.hunt_generator import HuntSettings
+from jointnlg.world.map_file import MapFile
+from jointnlg.world.reading import is_world, read_map_file
+from jointnlg.world.settings import WorldSettings
+
+NAVIGATE, HUNT = "navigate", "treasure-hunt"
+
+
+class EnvSettings(Settings):
+    kind: Literal["navigate", "treasure-hunt"] = "navigate"
+    turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
+    enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
+    high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
+        ("readings", "unfamiliar", "failure"), description="what makes the information need high"
+    )
+    map: str = Field("", description="a world file or its text, in place of generated worlds")
+    world: WorldSettings = WorldSettings()
+    hunt: HuntSettings = HuntSettings()
+    follower: FollowerSettings = FollowerSettings()
+    reward: RewardSettings = RewardSettings()
+
+    @property
+    def plan(self) -> MapFile | None:
+        return read_map_file(self.map, "the setting `map`") if self.map else None
+
+    @model_validator(mode="after")
+    def _map_suits_kind(self) -> Self:
+        if (plan := self.plan) and _kind_of(plan) != self.kind:
+            raise ValueError(f"the map is for kind = {_kind_of(plan)!r}, and not {self.kind!r}.")
+        return self
+
+
+def _kind_of(plan: MapFile) -> str:
+    return NAVIGATE if plan.puzzle is None else HUNT
+
+
+def _is_settings(path: Path) -> bool:
+    try:
+        return bool(read_toml(path))
+    except SettingsError:
+        return False
+
+
+def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
+    """The settings hold the world's text, so that a run needs nothing outside its folder."""
+    text = read_text(path)
+    return settings.changed(kind=_kind_of(read_map_file(text, str(path))), map=text)
+
+
+def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None) -> EnvSettings:
+    """A world file changes only the map of the ``usual`` settings."""
+    if isinstance(source, EnvSettings):
+        return source
+    usual, folder, origin = usual or EnvSettings(), Path(), "environment settings"
+    if source in (NAVIGATE, HUNT):
+        return EnvSettings().changed(kind=source)
+    if not isinstance(source, Mapping):
+        path = Path(source)
+        if not path.is_file():
+            return resolve(source, {NAVIGATE: EnvSettings, HUNT: EnvSettings}, "environment")
+        if path.suffix.lower() != ".toml" and not _is_settings(path):
+            return with_world(usual, path)
+        source, folder, origin = read_toml(path), path.parent, str(path)
+        match source:
+            case {"follower": {"custom": str() | dict() as custom} as follower}:
+                custom = beside(custom if isinstance(custom, dict) else {"factory": custom}, path)
+                source["follower"] = dict(follower) | {"custom": custom}
+    values = {"kind": usual.kind, **source}
+    if isinstance(named := values.get("map"), str | os.PathLike) and named:
+        inline = is_world(str(named))
+        text = str(named) if inline else read_text(folder / named)
+        plan = read_map_file(text, f"{origin}: map" if inline else str(folder / named))
+        values = {"kind": _kind_of(plan), **source, "map": text}
+    if isinstance(world := values.get("world"), Mapping) and "counted_from" in world:
+        values["world"] = _counted(dict(world), folder, origin)
+    return validate(EnvSettings, values, origin)
+
+
+def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:
+    """Like a map's text, the counts go into the settings, and the files' names do not."""
+    files = values.pop("counted_from")
+    listed = files if isinstance(files, list | tuple) else [files]
+    if not all(isinstance(each, str | os.PathLike) for each in listed):
+        raise SettingsError(f"{origin}: world.counted_from: give a list of world files.")
+    worlds = [read_map_file(read_text(folder / each), str(folder / each)).world for each in listed]
+    things, rooms = ({name for each in worlds for name in each.names()[n]} for n in (0, 1))
+    if not (things - {SAFE} and rooms):
+        raise SettingsError(
+            f"{origin}: world.counted_from: the files need a named room and a landmark."
+        )
+    return validate(WorldSettings, values, origin).counted_from(worlds)

@@ -1,0 +1,65 @@
+"""What all dialogues of one environment share: its settings and its fitted models."""
+
+from collections.abc import Collection
+from random import Random
+
+from jointnlg.corpora.tables import Tables
+from jointnlg.dialogue.settings import HUNT, EnvSettings
+from jointnlg.errors import SettingsError
+from jointnlg.follower.reactions import ReactionModel, fit_reactions
+from jointnlg.language.grammar import Grammar
+from jointnlg.language.parsing import Parser, name_fault
+from jointnlg.realisers.lookup import Lookup, WithEvenTypes
+from jointnlg.realisers.protocol import Fitted, Realiser
+from jointnlg.speaker.vocabulary import Vocabulary
+from jointnlg.world.generator import generate
+from jointnlg.world.grid import SAFE
+from jointnlg.world.hunt_generator import generate_hunt
+from jointnlg.world.task import Task
+
+
+def stream(seed: int, split: str, episode: int, owner: str) -> Random:
+    """A random stream of its own for the world, the follower or the agent of one episode."""
+    return Random(f"{seed}/{split}/{episode}/{owner}")
+
+
+class Simulation:
+    def __init__(
+        self, settings: EnvSettings, grammar: Grammar, realiser: Realiser, reactions: ReactionModel
+    ) -> None:
+        self.settings, self.reactions, self.plan = settings, reactions, settings.plan
+        things, rooms = (self.plan.world if self.plan else settings.world).names()
+        if settings.kind == HUNT:
+            grammar, things = grammar.for_hunts, (*things, SAFE)
+            realiser = WithEvenTypes(
+                realiser, {name: grammar.types[name] for name in grammar.hunt_types}
+            )
+        self.grammar, self.lookup, self.vocabulary = grammar, Lookup(realiser), Vocabulary(grammar)
+        self.parser = self.parser_for(things, rooms)
+        self.priors: dict[object, tuple[tuple[float, ...], object]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"priors": {}}  # whose keys are addresses in this process
+
+    def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
+        """A parser that knows these names, if the follower could not take one for another thing."""
+        for name in sorted({*things} & {*rooms}):
+            raise SettingsError(f"a room and a landmark are both called {name!r}. Rename one.")
+        for fault in filter(None, map(name_fault, (*things, *rooms))):
+            raise SettingsError(fault)
+        return Parser(self.grammar, things, rooms)
+
+    def task(self, rng: Random) -> Task:
+        settings = self.settings
+        if self.plan:
+            return self.plan.task(rng)
+        if settings.kind == HUNT:
+            return generate_hunt(settings.hunt, settings.world, rng)
+        return generate(settings.world, rng)
+
+    @classmethod
+    def fit(cls, settings: EnvSettings, realiser: Fitted, tables: Tables) -> "Simulation":
+        """With a follower fitted on the tables."""
+        grammar = realiser.grammar
+        reactions = fit_reactions(tables, tuple(grammar.types), settings.follower.features)
+        return cls(settings, grammar, realiser, reactions)

@@ -1,1 +1,0 @@
-"""GIVE's treasure hunt: buttons, doors, alarms, a safe and a trophy."""

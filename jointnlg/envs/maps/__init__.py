@@ -1,1 +1,0 @@
-"""Users' own worlds: drawn grids and SAIL's maps."""

@@ -1,0 +1,1 @@
+"""Measures of a policy, of its wording and of the follower."""

@@ -1,1 +1,0 @@
-"""Training, evaluation, run folders, comparisons and reports."""

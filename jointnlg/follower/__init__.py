@@ -1,0 +1,1 @@
+"""The simulated follower, which turns words and a view into moves."""

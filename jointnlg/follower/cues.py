@@ -1,0 +1,104 @@
+"""How badly a pose fits a cue, by what can be seen from it along the four headings."""
+
+from jointnlg.follower.readings import heading_of
+from jointnlg.language.commands import Cue
+from jointnlg.language.words import Word
+from jointnlg.world.grid import Cell, Hall, Pose, World
+
+_SEATS = {"chair", "sofa", "barstool", "stool", "bench"}  # people call one by another's name
+_ALIKE, _DISTANT, _SLIGHT = 0.55, 0.3, 0.1  # against 1 for a feature that is not there
+
+
+def _hall(world: World, cell: Cell, heading: int) -> Hall | None:
+    after = world.step(cell, heading)
+    return None if after is None else world.halls.get((min(cell, after), max(cell, after)))
+
+
+def _looks(word: Word, hall: Hall | None) -> bool:
+    if hall is None:
+        return False
+    return hall.floor in word.names if word.kind == "look" else hall.picture == word.meaning
+
+
+def _at(word: Word, world: World, pose: Pose) -> float:
+    cell, heading = pose
+    if word.kind == "thing":
+        name = world.landmarks[cell].name if cell in world.landmarks else ""
+        return 0 if name in word.names else _ALIKE if {name, word.meaning} <= _SEATS else 1
+    if word.kind in ("look", "picture"):
+        onward = any(_looks(word, _hall(world, cell, heading ^ turn)) for turn in (0, 1, 3))
+        return 0 if onward else _SLIGHT if _looks(word, _hall(world, cell, heading ^ 2)) else 1
+    if word.kind == "room":
+        return world.area(cell).name != word.meaning
+    ways = [world.step(cell, (heading + turn) % 4) for turn in range(4)]
+    ahead, right, behind, left = (way is not None for way in ways)
+    count = ahead + right + behind + left
+    match word.meaning:
+        case "end" | "wall":
+            return ahead
+        case "dead":
+            return 0 if count == 1 else _ALIKE if not ahead else 1
+        case "corner":
+            return 0 if count == 2 and ahead != behind else _ALIKE if not ahead else 1
+        case "tee":
+            return count != 3
+        case "junction":
+            return 0 if left or right else _ALIKE
+        case "hall":
+            return 0 if left or right else _SLIGHT
+        case "doorway":
+            return world.doorways.isdisjoint((cell, ways[1], ways[3]))
+        case "object":
+            return 0 if cell in world.landmarks else _ALIKE
+        case "empty":
+            return cell in world.landmarks
+    return 0
+
+
+def _towards(word: Word, world: World, pose: Pose, near: float) -> float:
+    """Of what lies in this heading. A floor further off than the first edge costs ``near``."""
+    cells = world.line(*pose)
+    if word.meaning == "wall":
+        return bool(cells)
+    if word.meaning in ("long", "short"):
+        other = len(world.line(pose.cell, pose.heading ^ 2))
+        longest = max(len(world.line(pose.cell, heading)) for heading in range(4))
+        if word.meaning == "long":
+            return 0 if len(cells) == longest else _ALIKE if len(cells) > other else 1
+        return 1 if not cells or len(cells) > other > 0 else 0 if other else _DISTANT
+    if not cells:
+        return 1
+    if word.kind in ("look", "picture") and _looks(word, _hall(world, *pose)):
+        return 0
+    if word.kind == "shape" and word.meaning in ("hall", "junction", "end"):
+        return 0
+    further = min(_at(word, world, Pose(c, pose.heading)) + 0.01 * n for n, c in enumerate(cells))
+    return min(further + near * (word.kind in ("look", "picture")), 1)
+
+
+def cue_costs(cue: Cue, world: World, pose: Pose) -> list[float]:
+    """For each of the cue's features, from 0 (it is there) to 1."""
+    side, near = cue.side, _DISTANT
+    if cue.role in ("towards", "along"):
+        side, near = (
+            side if cue.role == "towards" else None,
+            _SLIGHT if cue.role == "towards" else 0.7,
+        )
+        side = side or "ahead"
+    elif cue.role in ("back", "away"):
+        side = "behind"
+    elif cue.role == "see" and side is None:
+        return [
+            min(_towards(word, world, pose, near), _at(word, world, pose) + _DISTANT, _ALIKE)
+            for word in cue.features
+        ]
+    toward = heading_of(side, pose.heading) if side else None
+    if toward is None:
+        return [_at(word, world, pose) for word in cue.features]
+    if cue.role == "back" and any(word.meaning in ("wall", "tee") for word in cue.features):
+        return [world.step(pose.cell, toward) is not None]
+    found = [_towards(word, world, Pose(pose.cell, toward), near) for word in cue.features]
+    if cue.role in ("to", "at"):  # a thing "on the left" may stand against the wall here
+        here = (_at(word, world, pose) if word.kind == "thing" else 1 for word in cue.features)
+        return [*map(min, found, here)]
+    return found

@@ -1,0 +1,54 @@
+"""A user's own follower."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.errors import SettingsError
+from jointnlg.follower.inference import best_readings
+from jointnlg.follower.simulated import Follower, Response
+from jointnlg.language.commands import Command
+from jointnlg.world.grid import BEARINGS, COMPASS
+from jointnlg.world.view import View
+
+
+class Hearing(NamedTuple):
+    """All that a follower has to go on."""
+
+    words: str
+    readings: Sequence[str]  # the moves of each reading that the built-in follower finds
+    familiar: bool
+    facing: str  # a compass point
+    sights: Sequence[tuple[str, str, int]]  # a noun, its bearing and its distance in steps
+    rng: Random  # the follower's own stream
+
+
+class CustomFollower(Follower):
+    @cached_property
+    def _own(self) -> Any:
+        """Made anew for each dialogue, so it may remember."""
+        assert self.settings.custom is not None
+        if not hasattr(made := self.settings.custom.make(), "react"):
+            raise SettingsError(f"{type(made).__name__} is no follower. Give it react(hearing).")
+        return made
+
+    def react(self, command: Command, view: View) -> Response:
+        ways, heading = best_readings(command, view, self.parser, self.familiar), view.pose.heading
+        sights = [
+            (s.noun, BEARINGS[(s.toward - heading) % 4], s.distance) for s in view.sights if s.seen
+        ]
+        hearing = Hearing(
+            command.words, tuple(ways), self.familiar, COMPASS[heading], sights, self.rng
+        )
+        match answer := self._own.react(hearing):
+            case (str(reaction), str(moves)) if reaction in REACTIONS and re.fullmatch(
+                "[FBLRUH]*", moves
+            ):
+                return Response(reaction, view.short_of_alarms(moves), len(ways) != 1)
+        raise SettingsError(
+            f"{type(self._own).__name__}.react returned {answer!r}. Return one of "
+            f"{', '.join(REACTIONS)}, and the moves as a string of F, B, L and R."
+        )

@@ -1,0 +1,181 @@
+"""What a command can mean to someone with a view: every sequence of moves that fits it."""
+
+from jointnlg.language.commands import Command, Target
+from jointnlg.world.grid import BEARINGS, COMPASS, DELTAS, HEED, TURNS, USE, Pose
+from jointnlg.world.view import DOORWAY, View, VisibleControl, VisibleObject
+
+_CROSSINGS = ("through", "into", "out")
+
+
+def heading_of(word: str, heading: int) -> int | None:
+    """The heading that a bearing or a compass point stands for. There is none for "north east"."""
+    if word in BEARINGS:
+        return (heading + BEARINGS.index(word)) % 4
+    return COMPASS.index(word) if word in COMPASS else None
+
+
+def candidates(target: Target, view: View, looking_round: bool = False) -> list[VisibleObject]:
+    """The sights that fit a description, nearest first. Equally near ones share a rank."""
+    relation, noun, bearing, rank, back, onward, _, _ = target
+    heading = view.pose.heading
+    if relation == "into":
+        found = [sight for sight in view.sights if sight.beyond and sight.beyond.kind == noun]
+    elif relation == "out":
+        found = [sight for sight in view.sights if sight.noun == DOORWAY and view.here.kind == noun]
+    else:
+        found = [sight for sight in view.sights if sight.noun == noun]
+    toward = None if bearing is None else heading_of(bearing, heading)
+    # All that one can walk past lies ahead, whichever wall it stands against.
+    anywhere = bearing is None or (relation == "past" and toward == heading)
+    found = [
+        sight
+        for sight in found
+        if (sight.seen or looking_round)
+        and (anywhere or sight.toward == toward)
+        and (sight.been_there or not back)
+        and (sight.onward or not onward)
+    ]
+    if len(found) > 1 and not looking_round:
+        found = [sight for sight in found if sight.toward != heading ^ 2] or found
+    if rank is not None:
+        distance = sorted({sight.distance for sight in found})[rank - 1 : rank]
+        found = [sight for sight in found if sight.distance in distance]
+    return found
+
+
+def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
+    """The sight's place among those that fit the rest of the description."""
+    found = candidates(target._replace(rank=None), view)
+    return (
+        len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
+    )
+
+
+def controls_meant(target: Target, view: View) -> list[VisibleControl]:
+    """The controls that fit a description. Its place counts among those that fit the rest."""
+    found = [
+        sight
+        for sight in view.controls
+        if sight.noun == target.noun
+        and target.colour in (None, sight.colour)
+        and target.beside in (None, *sight.beside)
+    ]
+    slants = sorted({sight.slant for sight in found})
+    if target.bearing is None or not found:
+        return found
+    if target.bearing == "ahead":
+        wanted = 0.0
+    elif target.bearing == "middle" and len(slants) % 2 and len(slants) > 1:
+        wanted = slants[len(slants) // 2]
+    elif target.bearing == "left" and (len(slants) > 1 or slants[0] < 0):
+        wanted = slants[0]
+    elif target.bearing == "right" and (len(slants) > 1 or slants[0] > 0):
+        wanted = slants[-1]
+    else:
+        return []
+    return [sight for sight in found if sight.slant == wanted]
+
+
+def readings(command: Command, view: View, knows_names: bool) -> list[str]:
+    """Each distinct way to carry out the command, as moves."""
+    until = command.until
+    if view.read[0] is command and (until is None or until.relation != "room"):
+        return view.read[1]
+    if command.action == "turn":
+        found = _turns(command, view)
+    elif command.action == "heed":
+        found = [HEED]
+    elif command.action == "use" and until is not None:
+        found = [way for sight in controls_meant(until, view) for way in _use(sight, view)]
+    elif until is None or command.type == "straight":
+        found = _straight_walks(command, view)
+    elif until.relation == "room":
+        found = _way_to_room(until.noun, view) if knows_names else []
+    elif until.relation in ("end", "along"):
+        steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
+        found = ["F" * round(command.amount or steps)] if view.corridor else []
+    elif until.relation == "past":
+        found = [
+            "F" * (view.stop_after(s.forward) if view.corridor else s.forward + 1)
+            for s in candidates(until, view)
+        ]
+    else:
+        extra = "F" if until.relation in _CROSSINGS else ""
+        found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
+    view.read = command, found if len(found) < 2 else list(dict.fromkeys(found))
+    return view.read[1]
+
+
+def _turns(command: Command, view: View) -> list[str]:
+    heading, until = view.pose.heading, command.until
+    quarters = 1 if command.amount is None else round(command.amount) % 4
+    if command.way in ("left", "right"):
+        turn = TURNS[quarters if command.way == "right" else -quarters]
+        if until is None:
+            return [turn]
+        return ["F" * sight.forward + turn for sight in candidates(until, view)]
+    if command.way is not None:
+        toward = heading_of(command.way, heading)
+        return [] if toward is None else [TURNS[(toward - heading) % 4]]
+    if until is None:
+        return [TURNS[quarters], TURNS[-quarters]]
+    turns = [TURNS[(sight.toward - heading) % 4] for sight in candidates(until, view, True)]
+    return [turn for turn in turns if turn] or turns
+
+
+def _straight_walks(command: Command, view: View) -> list[str]:
+    heading, until = view.pose.heading, command.until
+    toward = heading_of(command.way or "ahead", heading)
+    if toward is None:
+        return []
+    cells = view.line(toward)
+    if command.amount is not None:
+        stops = [min(round(command.amount), len(cells))]
+    elif until is None:
+        stops = natural_stops(view, toward)
+    elif until.relation == "end":
+        stops = [len(cells)]
+    else:
+        stops = [n for n, c in enumerate(cells, 1) if until.noun in view.nouns_at(c, toward)][:1]
+    if command.way == "behind":
+        return ["B" * steps for steps in stops if steps]
+    return [TURNS[(toward - heading) % 4] + "F" * steps for steps in stops if steps]
+
+
+def natural_stops(view: View, toward: int) -> list[int]:
+    """Where one might stop if not told how far: level with something, or at the far side."""
+    world, cells = view.world, view.line(toward)
+    doors = (n for n, cell in enumerate(cells, 2) if cell in world.doorways)
+    last = min(next(doors, len(cells)), len(cells))
+    facing = view
+    if toward != view.pose.heading:
+        facing = view.at(Pose(view.pose.cell, toward))
+    level = {s.forward for s in facing.sights if s.noun != DOORWAY or s.toward != toward}
+    if facing.in_room:  # and at the far wall, even if a doorway leads on
+        level |= {s.forward - 1 for s in facing.sights if s.noun == DOORWAY and s.toward == toward}
+    return sorted({steps for steps in level if 0 < steps < last} | {last})
+
+
+def _way_to(sight: VisibleObject, view: View) -> str:
+    """The moves, or none if alarms bar the way."""
+    door = sight.noun == DOORWAY
+    found = view.world.way(view.pose, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
+    if found is None:
+        return ""
+    moves, heading = found
+    return moves + TURNS[(sight.toward - heading) % 4] + "F" if door else moves
+
+
+def _use(sight: VisibleControl, view: View) -> list[str]:
+    found = view.world.way(view.pose, [sight.cell], view.heeded)
+    return [found[0] + TURNS[(sight.wall - found[1]) % 4] + USE] if found else []
+
+
+def _way_to_room(name: str, view: View) -> list[str]:
+    """Whoever knows the building by name knows its alarms too."""
+    world = view.world
+    rooms = {index for index, area in enumerate(world.areas) if area.name == name}
+    if world.area_of[view.pose.cell] in rooms:
+        return []
+    found = world.way(view.pose, world.entrances(rooms) - world.alarms, world.alarms)
+    return [found[0]] if found else []

@@ -1,0 +1,79 @@
+"""The shortest route from a pose to the goal, cut into legs."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from jointnlg.world.grid import DELTAS, Cell, Pose, World
+
+LEGS = ("door", "turn", "goal")  # a leg ends beyond a doorway, where a corridor turns, or there
+_MOVES_PER_LEG = 6
+
+
+class Route(NamedTuple):
+    """A leg is what one instruction by landmark covers. The first is the leg in hand."""
+
+    legs: int
+    moves: int  # steps and turns, to the goal
+    leg: str
+    target: Cell  # the leg's doorway, or the cell at which it ends
+    leg_moves: int
+    effort: int  # how many step-by-step instructions the leg would take
+    heading: int  # of the first step
+    run: int  # how many steps keep to that heading
+    then: int | None  # the heading after those
+
+    @property
+    def remaining(self) -> float:
+        """How much is left to do, in legs. Moves count too, so that every right move lowers it."""
+        return (self.legs + self.moves / _MOVES_PER_LEG) / 2
+
+
+def plan(
+    world: World, pose: Pose, distances: Mapping[Cell, int], known: dict[Pose, Route]
+) -> Route:
+    """A route is its first leg and the route from there. ``known`` keeps all that are found."""
+    legs = []
+    while pose not in known and distances[pose.cell]:
+        leg, end = _first_leg(world, pose, distances)
+        legs.append((pose, leg))
+        pose = end
+    rest = known.get(pose) or Route(0, 0, "goal", pose.cell, 0, 0, pose.heading, 0, None)
+    for start, (kind, target, moves, effort, heading, run, then) in reversed(legs):
+        if then is None and rest.legs:
+            run, then = (
+                (run + rest.run, rest.then) if rest.heading == heading else (run, rest.heading)
+            )
+        rest = known[start] = Route(
+            rest.legs + 1, rest.moves + moves, kind, target, moves, effort, heading, run, then
+        )
+    return rest
+
+
+def _first_leg(
+    world: World, pose: Pose, distances: Mapping[Cell, int]
+) -> tuple[tuple[str, Cell, int, int, int, int, int | None], Pose]:
+    """The fields of Route from ``leg`` on, as if it ended there, and the pose at that end."""
+    (cell, heading), doorways = pose, world.doorways
+    first = onward = world.onward(cell, heading, distances)
+    steps = moves = effort = run = 0
+    then = None
+    while True:
+        turned, before, heading = onward != heading, cell, onward
+        cell, steps = cell + DELTAS[heading], steps + 1
+        moves += 1 + turned
+        effort += 2 if turned else steps == 1
+        if then is None:
+            run, then = (steps, None) if heading == first else (run, heading)
+        if steps > 1 and before in doorways:
+            kind, target = "door", before
+        elif not distances[cell]:
+            kind, target = "goal", cell
+        elif (
+            (onward := world.onward(cell, heading, distances)) != heading
+            and cell + DELTAS[onward] not in doorways
+            and world.area(cell).kind == "corridor"
+        ):
+            kind, target = "turn", cell
+        else:
+            continue
+        return (kind, target, moves, effort, first, run, then), Pose(cell, heading)

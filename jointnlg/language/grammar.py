@@ -1,0 +1,210 @@
+"""Instruction types, their constituents and variants, and which sequences are allowed."""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from jointnlg.storage import Json
+
+ABSENT = "none"
+SLOT = re.compile(r"\{(\w+)\}")
+
+# Tags of the optional detail. An instruction with none of them is *bare*.
+DETAILS = frozenset({"extent", "position", "order"})
+
+# What content selection can ask for: nothing, one of those details, or a room's name.
+CONTENTS = (ABSENT, "extent", "position", "order", "name")
+# What a reference to a button can hold.
+REFERENCES = (ABSENT, "colour", "landmark", "position", "colour landmark", "colour position")
+_ATTRIBUTES = ("colour", "landmark", "position")
+_DELIVERED = frozenset({*CONTENTS, *_ATTRIBUTES})
+
+Tags = frozenset[str]
+Wording = tuple[str, ...]  # one variant's name for each constituent of a type
+NO_TAGS: Tags = frozenset()
+
+
+@cache
+def contents_of(tags: Tags) -> Tags:
+    """Which of ``CONTENTS`` or ``REFERENCES`` a finished wording with these tags delivers."""
+    if "colour" in tags or "landmark" in tags:
+        return frozenset({" ".join(name for name in _ATTRIBUTES if name in tags)})
+    return tags.intersection(CONTENTS) or frozenset({ABSENT})
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Alternatives, each with tags that must hold and tags that must not."""
+
+    alternatives: tuple[tuple[Tags, Tags], ...]
+
+    @classmethod
+    def read(cls, text: str) -> "Condition":
+        return cls(
+            tuple(
+                (
+                    frozenset(word for word in words if word[0] != "!"),
+                    frozenset(word[1:] for word in words if word[0] == "!"),
+                )
+                for words in map(str.split, text.split("|"))
+            )
+        )
+
+    def holds(self, tags: Tags) -> bool:
+        for yes, no in self.alternatives:  # noqa: SIM110  (a generator takes twice as long)
+            if yes <= tags and no.isdisjoint(tags):
+                return True
+        return False
+
+    @property
+    def tested(self) -> Tags:
+        return NO_TAGS.union(*(yes | no for yes, no in self.alternatives))
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way to word a constituent. Its name is its words, with {slots} for values."""
+
+    name: str
+    slots: Tags
+    gives: Tags
+    after: Condition
+    true_if: Condition
+
+
+@dataclass(frozen=True, eq=False)
+class Constituent:
+    name: str
+    variants: Mapping[str, Variant]
+
+
+class InstructionType:
+    """A sequence of constituents, with the grammar and truth conditions that bind them."""
+
+    def __init__(self, name: str, constituents: Sequence[Constituent]) -> None:
+        self.name = name
+        self.constituents = tuple(constituents)
+        tested = [
+            NO_TAGS.union(
+                *(v.slots | v.after.tested | v.true_if.tested for v in part.variants.values())
+            )
+            for part in constituents
+        ]
+        # The tags and facts that still matter from each position on. Answers are kept by these.
+        self.relevant = [NO_TAGS.union(*tested[n:]) for n in range(len(tested) + 1)]
+        self._allowed: dict[tuple[int, Tags, Tags | None], tuple[Variant, ...]] = {}
+        self._details: dict[tuple[int, Tags, Tags], Tags] = {}
+
+    def allowed(self, position: int, tags: Tags, facts: Tags | None) -> tuple[Variant, ...]:
+        """The variants at this position after which the instruction can still be finished.
+
+        ``facts`` holds what is so in the situation, and the slots that it has values for. With
+        ``None``, only grammar counts.
+        """
+        relevant = self.relevant[position]
+        key = (position, tags & relevant, facts and facts & relevant)
+        found = self._allowed.get(key)
+        if found is None:
+            last = position == len(self.constituents) - 1
+            found = self._allowed[key] = tuple(
+                variant
+                for variant in self.constituents[position].variants.values()
+                if variant.after.holds(tags)
+                and (
+                    facts is None
+                    or (variant.slots <= facts and variant.true_if.holds(tags | facts))
+                )
+                and (last or self.allowed(position + 1, tags | variant.gives, facts))
+            )
+        return found
+
+    def details(self, position: int, tags: Tags, facts: Tags) -> Tags:
+        """Which of ``CONTENTS`` some true ending from this position delivers."""
+        if position == len(self.constituents):
+            return contents_of(tags)
+        relevant = self.relevant[position]
+        key = (position, (tags & relevant) | (tags & _DELIVERED), facts & relevant)
+        if key not in self._details:
+            onward = {tags | variant.gives for variant in self.allowed(position, tags, facts)}
+            self._details[key] = NO_TAGS.union(
+                *(self.details(position + 1, t, facts) for t in onward)
+            )
+        return self._details[key]
+
+    def tags(self, wording: Wording) -> Tags:
+        """The tags of a wording, or of its beginning."""
+        pairs = zip(self.constituents, wording, strict=False)
+        return NO_TAGS.union(*(part.variants[name].gives for part, name in pairs))
+
+    def is_detailed(self, wording: Wording) -> bool:
+        return not DETAILS.isdisjoint(self.tags(wording))
+
+    def wordings(self, facts: Tags | None = None, prefix: Wording = ()) -> Iterator[Wording]:
+        """Every allowed wording that begins with the prefix."""
+        if len(prefix) == len(self.constituents):
+            yield prefix
+            return
+        for variant in self.allowed(len(prefix), self.tags(prefix), facts):
+            yield from self.wordings(facts, (*prefix, variant.name))
+
+
+class Grammar:
+    """A generation space, built from a definition in the form of ``grammar.toml``."""
+
+    def __init__(self, definition: Json) -> None:
+        self.definition = definition
+        self.nouns: Mapping[str, Sequence[str]] = definition["nouns"]
+        self.assumed: Mapping[str, float] = definition["assumed"]
+        self.hunt_types = tuple(definition.get("hunt", ()))
+        self.types = {
+            name: InstructionType(
+                name, [Constituent(part, self._variants(groups)) for part, groups in parts.items()]
+            )
+            for name, parts in definition["types"].items()
+        }
+
+    def _variants(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, Variant]:
+        variants: dict[str, Variant] = {}
+        for group in groups:
+            if "use" in group:
+                variants |= self._variants(self.definition["shared"][group["use"]])
+            for name in group.get("say", ()):
+                variants[name] = Variant(
+                    name,
+                    frozenset(SLOT.findall(name)),
+                    frozenset(group.get("gives", "").split()),
+                    Condition.read(group.get("after", "")),
+                    Condition.read(group.get("true_if", "")),
+                )
+        return variants
+
+    @property
+    def is_for_hunts(self) -> bool:
+        return "press" in self.types
+
+    @cached_property
+    def for_hunts(self) -> "Grammar":
+        """With the types that the corpus lacks: press, take and warn."""
+        return Grammar(
+            self.definition | {"types": self.definition["types"] | self.definition["hunt"]}
+        )
+
+    @cached_property
+    def checksum(self) -> str:
+        return hashlib.sha256(json.dumps(self.definition).encode()).hexdigest()
+
+    @cached_property
+    def synonyms(self) -> Mapping[str, str]:
+        """Each word for a doorway or a corridor, with the word that worlds use for it."""
+        return {word: kind for kind in ("doorway", "corridor") for word in self.nouns[kind]}
+
+
+@cache
+def builtin_grammar() -> Grammar:
+    return Grammar(tomllib.loads(files(__package__).joinpath("grammar.toml").read_text("utf-8")))

@@ -1,0 +1,1 @@
+"""Games as text maps, pictures and animations."""

@@ -1,0 +1,1 @@
+"""Training, the `Run` that it gives, run folders and resuming."""

@@ -1,0 +1,74 @@
+"""Directions from one place to another, checked on a follower before they are given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.speaking import rehearse
+from jointnlg.dialogue.engine import Exchange
+from jointnlg.errors import SettingsError
+from jointnlg.game.navigation import Game
+from jointnlg.language.parsing import as_spoken
+from jointnlg.language.speaking import FIRST, speak_turn
+from jointnlg.render.text import Turn, draw_map
+from jointnlg.storage import write_atomically
+from jointnlg.world.grid import COMPASS, Pose
+from jointnlg.world.map_file import MapFile
+from jointnlg.world.task import Task
+
+_TURNS_PER_LEG = 50  # what the follower asks about is dropped, so turns are free
+
+
+@dataclass(frozen=True)
+class Directions:
+    instructions: Sequence[str]  # a sentence or a few for each turn
+    facing: str  # at the start
+    map: str  # as text, with the way marked
+
+
+def directions(
+    agent: StoredAgent,
+    plan: MapFile,
+    task: Task,
+    familiar: bool,
+    seed: int,
+    picture: Path | None,
+) -> Directions:
+    game, turns = Game(task, _TURNS_PER_LEG), []
+    for turn in rehearse(agent, agent.env, game, familiar, Random(seed)):
+        if done := [each for each in turn if each.moves]:
+            turns.append(done)
+    if not agent.env.dialogue.game.arrived:
+        raise SettingsError("the policy found no clear directions. Train it for more episodes.")
+    sentences = [_as_typed(_words(turn), plan) for turn in turns]
+    trail = _trail(game, "".join(each.moves for turn in turns for each in turn))
+    if picture is not None:
+        from jointnlg.render.pictures import as_png, draw_game
+
+        write_atomically(picture, as_png(draw_game(game, Turn(" ".join(sentences), ()), trail)))
+    drawn = draw_map(game, [pose.cell for pose in trail])
+    return Directions(sentences, COMPASS[task.start.heading], drawn)
+
+
+def _trail(game: Game, moves: str) -> list[Pose]:
+    trail = [game.pose]
+    for move in moves:
+        trail.append(game.world.walk(trail[-1], move))
+    return trail
+
+
+def _words(turn: Sequence[Exchange]) -> str:
+    first, *rest = (exchange.said.instruction for exchange in turn)
+    return speak_turn([first._replace(join=FIRST), *rest])
+
+
+def _as_typed(sentence: str, plan: MapFile) -> str:
+    """With the world's names as its file spells them."""
+    typed = {as_spoken(name): name for name in plan.spellings}
+    names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
+    if not names:
+        return sentence
+    return re.sub(rf"(?<= )(?:{names})(?=[ ,.])", lambda found: typed[found[0]], sentence)

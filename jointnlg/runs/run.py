@@ -1,0 +1,132 @@
+"""A trained agent, as programs see it."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from jointnlg.agents.episodes import Scores, held_out_episodes, score
+from jointnlg.agents.learning import make_agent
+from jointnlg.agents.protocol import StoredAgent
+from jointnlg.corpora.loading import load_tables
+from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_world
+from jointnlg.dialogue.simulation import Simulation
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError
+from jointnlg.evaluation.naturalness import Naturalness, counts_of_dialogues, naturalness
+from jointnlg.follower.reactions import fit_reactions
+from jointnlg.game.hunt import new_game
+from jointnlg.render.text import draw_map, draw_turns, turns_of
+from jointnlg.runs.directions import Directions, directions
+from jointnlg.runs.folders import Trained, read_run, write_run
+from jointnlg.settings import Source
+from jointnlg.storage import claim_empty, write_atomically
+from jointnlg.world.task import Task
+
+
+class Run:
+    """A trained agent with all that it needs. ``train`` and ``load`` make one."""
+
+    def __init__(self, parts: Trained) -> None:
+        self._parts = parts
+
+    def evaluate(self, episodes: int = 500, seed: int = 0, env: Source | None = None) -> Scores:
+        """Scores in worlds that no training run meets, optionally under other settings."""
+        agent = agent_of(self, env)
+        return score(held_out_episodes(agent.env, agent, episodes, seed))
+
+    def naturalness(
+        self, episodes: int = 500, seed: int = 0, corpus: str | os.PathLike[str] | None = None
+    ) -> Naturalness:
+        """KL against the corpus's held-out speakers, or all of them if none was fitted on."""
+        parts = self._parts
+        tables = (
+            parts.tables
+            if corpus is None
+            else load_tables(corpus, parts.realiser.grammar, fitting=False)
+        )
+        counts = counts_of_dialogues(
+            held_out_episodes(parts.agent.env, parts.agent, episodes, seed)
+        )
+        strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
+        return naturalness(counts, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
+
+    def demo(self, seed: int = 0, gif: str | os.PathLike[str] | None = None) -> str:
+        """The map of an unseen world, and one dialogue in it. ``gif`` is a file for a film."""
+        agent = self._parts.agent
+        (episode,) = held_out_episodes(agent.env, agent, 1, seed)
+        game = agent.env.dialogue.game
+        fresh = new_game(game.task, game.turns_per_leg)
+        won = "takes the trophy" if game.task.puzzle else "reaches the goal"
+        lost = "sets off an alarm" if game.tripped else "has not reached the goal"
+        text = (
+            f"{draw_map(fresh)}\n\n"
+            f"The follower {'knows' if episode.familiar else 'does not know'} the building.\n"
+            f"{draw_turns(turns_of(episode.log))}\n"
+            f"The follower {won if game.arrived else lost} "
+            f"after {game.turns} of {game.limit} turns."
+        )
+        if gif is not None:
+            from jointnlg.render.animation import film
+
+            write_atomically(Path(gif), film(fresh, episode.log))
+        return text
+
+    def instruct(
+        self,
+        world: str | os.PathLike[str],
+        start: str,
+        goal: str,
+        *,
+        familiar: bool = False,
+        seed: int = 0,
+        picture: str | os.PathLike[str] | None = None,
+    ) -> Directions:
+        """Directions between two places of a world file. ``picture`` is a PNG file to draw."""
+        settings = with_world(self._parts.settings.env, Path(world))
+        plan = settings.plan
+        assert plan is not None
+        if plan.puzzle:
+            raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
+        task = Task(plan.world, plan.pose(start), plan.cell(goal))
+        if task.start.cell == task.goal:
+            raise SettingsError(f"{start!r} and {goal!r} are the same place.")
+        drawn = None if picture is None else Path(picture)
+        return directions(agent_of(self, settings), plan, task, familiar, seed, drawn)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the run into a new or empty folder."""
+        with claim_empty(Path(folder)):
+            write_run(self._parts, Path(folder))
+
+
+def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
+    """The run's agent, in its own environment or in another."""
+    parts, own = run._parts, run._parts.settings.env
+    if env is None:
+        return parts.agent
+    settings, grammar = env_settings(env, own), parts.realiser.grammar
+    if settings.kind == HUNT != own.kind:
+        raise SettingsError(
+            "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
+        )
+    reactions = parts.agent.env.simulation.reactions
+    if settings.follower.features != own.follower.features:
+        reactions = fit_reactions(parts.tables, tuple(grammar.types), settings.follower.features)
+    other = NavigateEnv(simulation=Simulation(settings, grammar, parts.realiser, reactions))
+    agent = make_agent(parts.settings.agent, other)
+    agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
+    return agent
+
+
+def load(
+    folder: str | os.PathLike[str],
+    *,
+    allow_import: bool = False,
+    plugins: Mapping[str, object] | None = None,
+) -> Run:
+    """The run in a folder. No code in the folder is run.
+
+    If the run has a realiser, an agent or a follower of your own, pass it under that key in
+    ``plugins``, or let ``allow_import`` import the module that the run names.
+    """
+    return Run(read_run(Path(folder), allow_import, plugins))

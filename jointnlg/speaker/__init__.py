@@ -1,0 +1,1 @@
+"""What can truthfully be said, and the decisions that turn it into words."""

@@ -1,0 +1,185 @@
+"""From a drawn grid with a legend to a world. Every fault is reported at its place in the file."""
+
+from collections.abc import Collection
+
+from jointnlg.errors import WorldError
+from jointnlg.language.parsing import as_spoken
+from jointnlg.world.grid import (
+    BUTTON,
+    DELTAS,
+    NOWHERE,
+    SAFE,
+    Area,
+    Cell,
+    Control,
+    Landmark,
+    Pose,
+    World,
+)
+from jointnlg.world.legend import (
+    ARROWS,
+    DOORWAY_MARK,
+    GOAL_MARK,
+    Drawing,
+    Entry,
+    read_drawing,
+)
+from jointnlg.world.map_file import MapFile
+from jointnlg.world.puzzle import barriers, reach
+from jointnlg.world.task import Puzzle, Task
+
+_, EAST, SOUTH, _ = DELTAS
+
+
+def read_drawn(text: str, origin: str) -> MapFile:
+    return _Reader(read_drawing(text, origin), origin).plan()
+
+
+class _Reader:
+    def __init__(self, drawing: Drawing, origin: str) -> None:
+        self.symbols, self.spots, self.legend = drawing
+        self.origin = origin
+
+    def marked(self, symbols: Collection[str]) -> list[Cell]:
+        return [cell for cell, symbol in self.symbols.items() if symbol in symbols]
+
+    def of_kind(self, *kinds: str) -> dict[Cell, Entry]:
+        cells = self.marked(
+            {symbol for symbol, entry in self.legend.items() if entry.kind in kinds}
+        )
+        return {cell: self.legend[self.symbols[cell]] for cell in cells}
+
+    def at_most_one(self, cells: Collection[Cell], what: str) -> Cell | None:
+        for second in list(cells)[1:]:
+            raise self.spots[second].error(f"this is a second {what}. Keep one.")
+        return next(iter(cells), None)
+
+    def plan(self) -> MapFile:
+        world = self.world()
+        cell = self.at_most_one(self.marked(ARROWS), "start")
+        start = None if cell is None else Pose(cell, ARROWS.index(self.symbols[cell]))
+        goal = self.at_most_one([*self.of_kind("safe"), *self.marked(GOAL_MARK)], "goal or safe")
+        first = min(world.area_of) if cell is None else cell
+        reached = world.distances([first])
+        for lost in (c for c in [goal, *world.area_of] if c is not None and c not in reached):
+            what, source = "the goal" if lost == goal else "this floor", self.spots[first]
+            raise self.spots[lost].error(
+                f"{what} cannot be reached from line {source.line}, column {source.column}. "
+                "Open a wall with + or a dot."
+            )
+        names = tuple(entry.name for entry in self.of_kind("room", "landmark").values())
+        return MapFile(world, start, goal, self.puzzle(world, start), names)
+
+    def world(self) -> World:
+        gaps = [cell for cell in self.of_kind("alarm") if self.is_gap_between_rooms(cell)]
+        doorways = {*self.marked(DOORWAY_MARK), *self.of_kind("door"), *gaps}
+        floor = self.symbols.keys() - doorways
+        if len(floor) < 2:
+            raise WorldError(f"{self.origin} needs at least two cells of floor. Draw them as dots.")
+        for cell in sorted(doorways):
+            if [cell + delta in floor for delta in DELTAS] not in ([1, 0, 1, 0], [0, 1, 0, 1]):
+                raise self.spots[cell].error(
+                    "a doorway needs floor on two opposite sides, and on no other."
+                )
+        walls = {
+            (c, c + delta) for c in doorways for delta in (EAST, SOUTH) if c + delta in doorways
+        }
+        area_of, areas = self.areas(floor)
+        rooms = {area.name for area in areas}
+        landmarks = {cell: Landmark(SAFE, self.wall(cell)) for cell in self.of_kind("safe")}
+        for cell, entry in self.of_kind("landmark").items():
+            landmarks[cell] = Landmark(as_spoken(entry.name))
+            if landmarks[cell].name in rooms:
+                raise entry.spot.error(f"a room is called {entry.name!r} too. Rename one.")
+        return World(
+            area_of | dict.fromkeys(sorted(doorways), NOWHERE),
+            areas,
+            frozenset(doorways),
+            landmarks,
+            frozenset(walls),
+            controls={
+                cell: Control(BUTTON, entry.name, self.wall(cell))
+                for cell, entry in self.of_kind("button").items()
+            },
+        )
+
+    def is_gap_between_rooms(self, cell: Cell) -> bool:
+        """An alarm in a gap of a wall lies in a doorway, and one in a corridor does not."""
+        for along, across in ((EAST, SOUTH), (SOUTH, EAST)):
+            ends = cell + along, cell - along
+            if {*ends} <= self.symbols.keys() and self.symbols.keys().isdisjoint(
+                (cell + across, cell - across)
+            ):
+                return any(end + side in self.symbols for end in ends for side in (across, -across))
+        return False
+
+    def areas(self, floor: set[Cell]) -> tuple[dict[Cell, int], tuple[Area, ...]]:
+        """Floor between walls and doorways. It is a corridor if it has no name and is narrow."""
+        bare, named = World(dict.fromkeys(floor, NOWHERE)), self.of_kind("room")
+        area_of: dict[Cell, int] = {}
+        areas: list[Area] = []
+        for seed in sorted(floor):
+            if seed in area_of:
+                continue
+            cells, name = sorted(bare.distances([seed])), None
+            for cell in (cell for cell in cells if cell in named):
+                if name not in (None, here := as_spoken(named[cell].name)):
+                    raise self.spots[cell].error(
+                        f"the {here} is open to the {name}. Part them by a wall with a + in it."
+                    )
+                name = here
+            wide = any({c + EAST, c + SOUTH, c + EAST + SOUTH} <= floor for c in cells)
+            area_of.update(dict.fromkeys(cells, len(areas)))
+            areas.append(Area("room", name) if name or wide else Area("corridor"))
+        return area_of, tuple(areas)
+
+    def wall(self, cell: Cell) -> int:
+        for heading, delta in enumerate(DELTAS):
+            if cell + delta not in self.symbols:
+                return heading
+        raise self.spots[cell].error("a button or a safe hangs on a wall. Draw it beside one.")
+
+    def referred(self, entry: Entry, symbol: str, *kinds: str) -> list[Cell]:
+        cells = self.marked({symbol})
+        if not cells or symbol not in self.legend or self.legend[symbol].kind not in kinds:
+            raise entry.spot.error(
+                f"the map has no {' or '.join(kinds)} with the symbol {symbol!r}."
+            )
+        return cells
+
+    def puzzle(self, world: World, start: Pose | None) -> Puzzle | None:
+        if not (parts := self.of_kind("door", "alarm", "button", "safe")):
+            return None
+        effects = {
+            cell: frozenset(
+                c for s in entry.refers for c in self.referred(entry, s, "door", "alarm")
+            )
+            for cell, entry in self.of_kind("button").items()
+            if entry.refers
+        }
+        doors = self.of_kind("door")
+        for door in (cell for cell in doors if not any(cell in each for each in effects.values())):
+            raise self.spots[door].error(
+                f"no button opens this door. Add one, as in '1 = red button opens "
+                f"{self.symbols[door]}', or draw + for an open doorway."
+            )
+        if start is None or not (safes := self.of_kind("safe")):
+            raise self.spots[min(parts)].error(
+                "doors, alarms and buttons make a treasure hunt, which needs a start (^ > v <) and "
+                "a safe, as in 'S = safe opened by 1 2 3'."
+            )
+        ((safe, entry),) = safes.items()
+        keys = [self.referred(entry, symbol, "button") for symbol in entry.refers]
+        for cells in keys:
+            self.at_most_one(cells, "button with a symbol of the code")
+        code, alarms = tuple(cells[0] for cells in keys), frozenset(self.of_kind("alarm"))
+        puzzle = Puzzle(effects, frozenset(doors), alarms, code, self.wall(safe))
+        _, reached = reach(Task(world, start, safe, puzzle), puzzle, effects)
+        for cell in (cell for cell in (*code, safe) if cell not in reached):
+            way = world.descend(start, world.distances([cell]))
+            bar = self.spots[next(c for c, _ in way if c in barriers(puzzle) - reached)]
+            raise self.spots[cell].error(
+                f"this cannot be reached: no button that can clears line {bar.line}, "
+                f"column {bar.column}."
+            )
+        return puzzle

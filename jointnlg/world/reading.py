@@ -1,0 +1,41 @@
+"""A world from its text, drawn or in SAIL's XML."""
+
+import re
+from functools import lru_cache
+
+from jointnlg.corpora.sail import SailMap, read_map
+from jointnlg.errors import WorldError
+from jointnlg.language.parsing import as_spoken, name_fault
+from jointnlg.world.drawn import read_drawn
+from jointnlg.world.grid import DELTAS, NOWHERE, Hall, Landmark, World, cell_at, position
+from jointnlg.world.map_file import MapFile
+
+
+def is_world(text: str) -> bool:
+    """Whether a file is meant as a world, and not as settings."""
+    return bool(re.search(r"\A\s*<|^[ \t]*(?:map|legend)[ \t]*:[ \t]*$", text, re.I | re.M))
+
+
+@lru_cache(maxsize=8)
+def read_map_file(text: str, origin: str) -> MapFile:
+    if text.lstrip().startswith("<"):
+        sail = read_map(text, origin)
+        return MapFile(maze(sail, origin), name=sail.name)
+    return read_drawn(text, origin)
+
+
+def maze(sail: SailMap, origin: str) -> World:
+    """A node is a cell. There are no rooms, and a wall stands wherever there is no edge."""
+    cells = dict.fromkeys(sorted(cell_at(*point) for point in sail.items), NOWHERE)
+    halls = {(cell_at(*a), cell_at(*b)): Hall(*looks) for (a, b), looks in sail.edges.items()}
+    beside = {(c, c + delta) for c in cells for delta in DELTAS[1:3] if c + delta in cells}
+    landmarks = {cell_at(*xy): Landmark(as_spoken(item)) for xy, item in sail.items.items() if item}
+    world = World(cells, landmarks=landmarks, walls=frozenset(beside - halls.keys()), halls=halls)
+    for cell, landmark in landmarks.items():
+        if fault := name_fault(landmark.name):
+            raise WorldError(f"{origin}, node {position(cell)}: {fault}")
+    for cell in sorted(cells.keys() - world.distances([min(cells)])):
+        raise WorldError(
+            f"{origin}: no edges lead from {position(min(cells))} to {position(cell)}."
+        )
+    return world

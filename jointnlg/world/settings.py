@@ -1,0 +1,122 @@
+"""Settings of generated worlds: their size, and the uni- and bigrams of the spatial setting."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import permutations
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from jointnlg.language.parsing import name_fault
+from jointnlg.settings import Settings
+from jointnlg.world.grid import SAFE, World
+
+CORRIDOR = "corridor"
+
+_FURNITURE = {
+    "office": ("desk", "chair", "computer", "printer"),
+    "kitchen": ("fridge", "sink", "table", "chair"),
+    "lab": ("bench", "computer", "stool", "cabinet"),
+    "library": ("bookcase", "desk", "chair", "lamp"),
+    "lobby": ("sofa", "plant", "clock", "sign"),
+    "lounge": ("sofa", "television", "lamp", "plant"),
+    "storeroom": ("crate", "shelf", "ladder", "barrel"),
+    "workshop": ("bench", "ladder", "bucket", "crate"),
+    "conference room": ("table", "chair", "board", "clock"),
+    "dining room": ("table", "chair", "cabinet", "plant"),
+    "studio": ("stool", "lamp", "poster", "table"),
+    CORRIDOR: ("lift", "plant", "poster", "fire extinguisher"),
+}
+_ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
+
+
+def _speakable(name: str) -> str:
+    if name != CORRIDOR and (fault := name_fault(name)):
+        raise ValueError(fault)
+    return name
+
+
+def _ordered(span: tuple[int, int]) -> tuple[int, int]:
+    if not 0 <= span[0] <= span[1] <= 40:
+        raise ValueError(f"{list(span)} must be [least, most], between 0 and 40.")
+    return span
+
+
+Name = Annotated[str, AfterValidator(_speakable)]
+Span = Annotated[tuple[int, int], AfterValidator(_ordered)]
+Row = Annotated[dict[Name, Annotated[float, Field(gt=0)]], Field(min_length=1)]
+
+
+class WorldSettings(Settings):
+    """The next area is drawn by its unigram share plus its share in the last area's bigram row.
+
+    Landmarks are drawn from the area's row of ``furniture``, or from ``landmarks`` if it has none.
+    The default tables are assumed, not measured.
+    """
+
+    rooms: Span = Field((3, 5), description="on the route, the first and the last included")
+    side_rooms: Span = Field((2, 4), description="off the route; they add doorways")
+    room_size: Span = Field((3, 5), description="cells along a wall")
+    landmarks_per_room: Span = (1, 3)
+    duplicates: float = Field(0.4, ge=0, le=1, description="chance of a second one of a landmark")
+    unigram: Row = dict.fromkeys(_ROOMS, 1.0) | {"office": 3.0, CORRIDOR: 3.0}
+    bigram: dict[Name, Row] = {name: {CORRIDOR: 1.0} for name in _ROOMS} | {
+        "kitchen": {"dining room": 1.0, CORRIDOR: 1.0},
+        "dining room": {"kitchen": 1.0, "lounge": 1.0},
+        "workshop": {"storeroom": 1.0, CORRIDOR: 1.0},
+        CORRIDOR: {"office": 2.0, "lab": 1.0, "lobby": 1.0},
+    }
+    landmarks: Row = {"chair": 2.0, "table": 1.0, "lamp": 1.0, "plant": 1.0}
+    furniture: dict[Name, Row] = {name: dict.fromkeys(row, 1.0) for name, row in _FURNITURE.items()}
+
+    @model_validator(mode="after")
+    def _large_enough(self) -> Self:
+        for name, least in (("rooms", 2), ("room_size", 2), ("landmarks_per_room", 1)):
+            if getattr(self, name)[0] < least:
+                raise ValueError(f"{name} must be at least {least}.")
+        return self
+
+    def shares_after(self, label: str) -> dict[str, float]:
+        """The weight of each area as the next one."""
+        return dict(self._shares.get(label, self._shares[""]))
+
+    @cached_property
+    def _shares(self) -> dict[str, dict[str, float]]:
+        shares: dict[str, dict[str, float]] = {}
+        for label, bigram in {"": {}, **self.bigram}.items():
+            weights = shares[label] = {}
+            for row in (self.unigram, bigram):
+                for name, weight in row.items():
+                    weights[name] = weights.get(name, 0) + weight / sum(row.values())
+        return shares
+
+    def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Every landmark and every room that these worlds can have."""
+        things = set(self.landmarks).union(*self.furniture.values())
+        rooms = set(self.unigram).union(*self.bigram.values()) - {CORRIDOR}
+        return tuple(sorted(things)), tuple(sorted(rooms))
+
+    def counted_from(self, worlds: Iterable[World]) -> Self:
+        """These settings with the four tables counted from maps."""
+        unigram, landmarks = Counter[str](), Counter[str]()
+        bigram: dict[str, Counter[str]] = defaultdict(Counter)
+        furniture: dict[str, Counter[str]] = defaultdict(Counter)
+        for world in worlds:
+            labels = [area.name if area.kind == "room" else CORRIDOR for area in world.areas]
+            unigram.update(filter(None, labels))
+            sides: dict[int, list[str]] = defaultdict(list)
+            for index, label in enumerate(labels):
+                for cell, leaving in world.contents[index]:
+                    if leaving is None and (name := world.landmarks[cell].name) != SAFE:
+                        landmarks[name] += 1
+                        if label:
+                            furniture[label][name] += 1
+                    elif leaving is not None and label:
+                        sides[cell].append(label)
+            for pair in sides.values():
+                for one, other in permutations(pair, 2):
+                    bigram[one][other] += 1
+        return self.changed(
+            unigram=unigram, bigram=bigram, landmarks=landmarks, furniture=furniture
+        )

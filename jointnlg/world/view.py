@@ -1,0 +1,194 @@
+"""What someone at a pose can see or remember. It knows no goal and no route."""
+
+from collections.abc import Set
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from jointnlg.world.grid import DELTAS, Area, Cell, Pose, World, position
+
+DOORWAY = "doorway"
+FORKS = ("junction", "corner")
+_DISTANCE = attrgetter("distance")
+
+
+class VisibleObject(NamedTuple):
+    """A doorway, a landmark, or a junction or corner of a corridor."""
+
+    noun: str
+    cell: Cell
+    toward: int  # the heading in which it lies; for a doorway, the heading that leads through
+    distance: int
+    forward: int  # how many steps ahead it lies; negative behind
+    seen: bool  # False if one has to turn round to find it
+    onward: bool  # it is reached by going on
+    beyond: Area | None = None
+    been_there: bool = False  # the area beyond has been visited
+
+
+class VisibleControl(NamedTuple):
+    """A button or the trophy."""
+
+    cell: Cell
+    noun: str
+    colour: str
+    wall: int
+    slant: float  # from -1 at the left edge of the field of view to 1 at the right
+    beside: tuple[str, ...]  # the landmarks and the doorway that are next to it
+
+
+class View:
+    """A room shows all that is in it, and a corridor what lies along it, ahead.
+
+    From a doorway one sees the area that one faces.
+    """
+
+    def __init__(
+        self, world: World, pose: Pose, visited: Set[int], heeded: Set[Cell] = frozenset()
+    ) -> None:
+        self.world, self.pose, self.visited = world, pose, visited
+        self.heeded = heeded  # the alarms that one has been warned of
+        self.here = world.area(pose.cell)
+        self.inside = pose.cell
+        if self.here.kind == DOORWAY and (faced := world.step(*pose)) is not None:
+            self.inside = faced
+        inside = self.here if self.inside == pose.cell else world.area(self.inside)
+        self.in_room = inside.kind == "room"
+        self.corridor: list[Cell] = []  # its cells ahead
+        for cell in () if self.in_room else self.line(pose.heading):
+            if world.area(cell).kind != "corridor":
+                break
+            self.corridor.append(cell)
+        self._sights: list[VisibleObject] | None = None
+        self.read: tuple[object, list[str]] = (None, [])  # the last command, and its readings
+
+    def line(self, heading: int) -> list[Cell]:
+        """The cells that lie in a straight line from here, up to the first wall."""
+        return self.world.line(self.pose.cell, heading)
+
+    @property
+    def sights(self) -> list[VisibleObject]:
+        """Nearest first."""
+        if self._sights is None:
+            self._sights = self._in_room() if self.in_room else self._along_corridor()
+            self._sights.sort(key=_DISTANCE)
+        return self._sights
+
+    def at(self, pose: Pose) -> "View":
+        return View(self.world, pose, self.visited, self.heeded)
+
+    @cached_property
+    def alarms(self) -> frozenset[Cell]:
+        """The active ones in this area and in its doorways."""
+        world, area = self.world, self.world.area_of[self.inside]
+        doorways = {cell for cell, leaving in world.contents[area] if leaving is not None}
+        return frozenset(c for c in world.alarms if world.area_of[c] == area or c in doorways)
+
+    def short_of_alarms(self, moves: str) -> str:
+        """The moves, up to the first that would step on an alarm that one has been warned of."""
+        pose = self.pose
+        for done, move in enumerate(moves if self.heeded else ""):
+            if (pose := self.world.walk(pose, move)).cell in self.heeded:
+                return moves[:done]
+        return moves
+
+    @cached_property
+    def controls(self) -> list[VisibleControl]:
+        """Those in this area within 45 degrees of the heading, from left to right."""
+        world, (here, heading), found = self.world, self.pose, []
+        area = world.area_of[self.inside]
+        for cell, control in world.controls.items():
+            if world.area_of[cell] != area or not (self.in_room or cell in (here, *self.corridor)):
+                continue
+            x, y = position(2 * (cell - here) + DELTAS[control.wall])  # in half cells
+            offsets = (-y, x, y, -x)
+            forward, right = offsets[heading], offsets[(heading + 1) % 4]
+            if forward >= abs(right):
+                beside = {
+                    DOORWAY if leaving is not None else world.landmarks[other].name
+                    for other, leaving in world.contents[area]
+                    if max(map(abs, position(other - cell))) == 1
+                }
+                found.append(VisibleControl(cell, *control, right / forward, tuple(sorted(beside))))
+        return sorted(found, key=lambda sight: (sight.slant, sight.cell))
+
+    def stop_after(self, steps: int) -> int:
+        """Steps along the corridor to the first junction, corner or end after so many."""
+        forks = (s.forward for s in self.sights if s.noun in FORKS and s.forward > steps)
+        return next(forks, len(self.corridor))
+
+    def nouns_at(self, cell: Cell, heading: int) -> list[str]:
+        """What one has reached at this cell, walking with this heading."""
+        world = self.world
+        nouns = [world.landmarks[cell].name] if cell in world.landmarks else []
+        doorway, open_sides = cell in world.doorways, 0
+        for side in (heading ^ 1, heading ^ 3):
+            if (
+                cell + DELTAS[side] in world.area_of
+                and (after := world.step(cell, side)) is not None
+            ):
+                if after in world.doorways:
+                    doorway = True
+                else:
+                    open_sides += 1
+        if doorway:
+            nouns.append(DOORWAY)
+        if open_sides and world.area(cell).kind == "corridor":
+            nouns.append(FORKS[open_sides == 1 and world.step(cell, heading) is None])
+        return nouns
+
+    def _doorway(self, cell: Cell, toward: int, distance: int, forward: int) -> VisibleObject:
+        after = self.world.step(cell, toward)
+        been = after is not None and self.world.area_of[after] in self.visited
+        behind = toward == self.pose.heading ^ 2
+        return VisibleObject(
+            DOORWAY,
+            cell,
+            toward,
+            distance,
+            forward,
+            been if behind else forward >= 0,
+            toward == self.pose.heading or (not self.in_room and forward > 0),
+            None if after is None else self.world.area(after),
+            been,
+        )
+
+    def _in_room(self) -> list[VisibleObject]:
+        world, (here, heading), found = self.world, self.pose, []
+        x, y = position(here)
+        for cell, leaving in world.contents[world.area_of[self.inside]]:
+            if cell == here:
+                continue
+            there = position(cell)
+            offsets = (y - there[1], there[0] - x, there[1] - y, x - there[0])
+            forward, right = offsets[heading], offsets[(heading + 1) % 4]
+            distance = abs(forward) + abs(right)
+            if leaving is not None:
+                found.append(self._doorway(cell, leaving, distance, forward))
+                continue
+            sideways = 2 * abs(right) > abs(forward)
+            bearing = (1 if right > 0 else 3) if sideways else 0 if forward > 0 else 2
+            name, toward = world.landmarks[cell].name, (heading + bearing) % 4
+            found.append(
+                VisibleObject(name, cell, toward, distance, forward, forward >= 0, not bearing)
+            )
+        return found
+
+    def _along_corridor(self) -> list[VisibleObject]:
+        world, (here, heading), found = self.world, self.pose, []
+        for steps, cell in enumerate([here, *self.corridor]):
+            for turn in (0, 1, 3) if steps else range(4):
+                toward = (heading + turn) % 4
+                if cell + DELTAS[toward] in world.doorways and world.step(cell, toward) is not None:
+                    forward = steps + (1, 0, -1, 0)[turn]
+                    found.append(self._doorway(cell + DELTAS[toward], toward, steps + 1, forward))
+            for noun in self.nouns_at(cell, heading) if steps else ():
+                if noun != DOORWAY:
+                    wall = (
+                        None
+                        if noun in FORKS or cell not in world.landmarks
+                        else world.landmarks[cell].wall
+                    )
+                    toward = heading if wall in (None, heading ^ 2) else int(wall or 0)
+                    found.append(VisibleObject(noun, cell, toward, steps, steps, True, True))
+        return found

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import jointnlg
+from jointnlg.agents.episodes import play
+from jointnlg.agents.ppo import PPOAgent, PPOSettings
+from jointnlg.agents.ppo_training import PPOTrainer
+from jointnlg.runs.folders import read_run
+
+SMALL = {"kind": "ppo", "envs": 4, "steps": 64, "batch": 64}
+
+
+def test_it_learns_and_its_run_works_like_any_other(tmp_path):
+    run = jointnlg.train("hmm", agent="ppo", episodes=500, out=tmp_path / "run")
+    loaded, untrained = (
+        jointnlg.load(tmp_path / "run"),
+        jointnlg.train("hmm", agent="ppo", episodes=0),
+    )
+    assert loaded.evaluate(60) == run.evaluate(60)
+    assert run.evaluate(60).reward > untrained.evaluate(60).reward + 20
+    assert loaded.demo() == run.demo()
+    assert loaded.naturalness(50).ratio > 1
+    assert len(read_run(tmp_path / "run").history) == 500
+    assert (tmp_path / "run/policy.safetensors").exists()
+
+
+def test_the_policy_is_maskable_ppos_own_and_keeps_to_the_mask(env, monkeypatch):
+    agent, step = PPOAgent(PPOSettings(**SMALL, episodes=3), env), type(env).step
+
+    def checked(self, action):
+        assert self.action_masks()[action]
+        return step(self, action)
+
+    monkeypatch.setattr(type(env), "step", checked)
+    before, trainer = torch.get_rng_state(), PPOTrainer(agent, 0)
+    assert sum(map(len, trainer.rounds(0))) == 3
+    assert torch.equal(before, torch.get_rng_state())
+    assert play(env, agent, 0, "test", 0).outcome.decisions > 10
+    observation, info = env.reset(seed=0)
+    for _ in range(12):
+        theirs = trainer.model.policy.get_distribution(
+            torch.tensor(observation[None]), info["action_mask"]
+        )
+        expected = theirs.distribution.probs[0, list(info["legal"])].tolist()
+        assert agent.probabilities(observation, info["legal"]) == pytest.approx(expected, abs=1e-5)
+        observation, _, _, _, info = env.step(info["legal"][-1])
+
+
+@pytest.mark.parametrize("agent", ["hsmq", SMALL], ids=["hsmq", "ppo"])
+def test_tensorboard_gets_every_episode(agent, tmp_path):
+    jointnlg.train(
+        "hmm", agent=agent, episodes=5, tensorboard=tmp_path / "logs", out=tmp_path / "run"
+    )
+    logged = EventAccumulator(str(tmp_path / "logs")).Reload().Scalars("episode/reward")
+    assert np.allclose(
+        [e.value for e in logged], [o.reward for o in read_run(tmp_path / "run").history]
+    )

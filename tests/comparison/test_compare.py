@@ -1,0 +1,175 @@
+import csv
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+import jointnlg
+from jointnlg.comparison import study as comparison
+from jointnlg.comparison.workers import workers
+
+SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 30, "test_episodes": 50}
+FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=30", "--test-episodes=50", "--jobs=1"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("comparison")
+    jointnlg.compare(**SMALL, out=folder, jobs=1)
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "copy")
+
+
+def snapshot(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def test_the_report_has_every_condition_in_every_form(finished):
+    rows = json.loads((finished / "results.json").read_text())["conditions"]
+    assert [row["mode"] for row in rows] == [
+        "joint",
+        "isolated",
+        "greedy",
+        "sampling",
+        "random",
+        "scripted",
+    ]
+    table = list(csv.DictReader((finished / "results.csv").read_text().splitlines()))
+    page, latex = ((finished / name).read_text() for name in ("report.html", "results.tex"))
+    for row, line in zip(rows, table, strict=True):
+        assert row.keys() >= {"realiser", "policy", "success", "satisfaction", "reward", "kl_ratio"}
+        assert (
+            float(line["turns"])
+            == row["turns"]
+            == pytest.approx(sum(s["turns"] for s in row["by_seed"]) / 2)
+        )
+        assert f"{row['turns']:.2f} [" in page
+        assert f"{row['turns']:.2f} [" in latex
+    assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
+    assert "anchored wording at temperature 1.5" in page
+    assert (finished / "curves.png").read_bytes().startswith(b"\x89PNG")
+    assert "hmm isolated" in (finished / "curves.svg").read_text()
+
+
+def test_a_trial_is_what_train_and_evaluate_give(finished):
+    trial = json.loads((finished / "results.json").read_text())["conditions"][1]["by_seed"][1]
+    run = jointnlg.train("hmm", mode="isolated", episodes=30, seed=1)
+    assert (trial["reward"], trial["kl_ratio"]) == (
+        run.evaluate(50, 1).reward,
+        run.naturalness(50, 1).ratio,
+    )
+
+
+def test_two_jobs_give_the_same_files_as_one(finished, tmp_path):
+    jointnlg.compare(**SMALL, out=tmp_path, jobs=2)
+    assert snapshot(tmp_path) == snapshot(finished)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, tmp_path):
+    def dask(name, *arguments):
+        (tmp_path / name).mkdir()  # a folder of its own, since workers share no disk
+        command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
+        command += ["--dashboard-address=127.0.0.1:0"]
+        processes.append(subprocess.Popen(command, cwd=tmp_path / name, stderr=subprocess.DEVNULL))
+
+    processes, out, card = [], tmp_path / "out", tmp_path / "scheduler" / "card.json"
+    with ThreadPoolExecutor() as background:
+        try:
+            dask("scheduler", "scheduler", "--port=0", f"--scheduler-file={card}")
+            wait_for(lambda: card.exists() and card.read_text().endswith("}"))
+            address = json.loads(card.read_text())["address"]
+            for name in ("one", "two"):
+                dask(name, "worker", address, "--nthreads=1", "--no-nanny", "--local-directory=.")
+            running = background.submit(jointnlg.compare, **SMALL, out=out, scheduler=address)
+            wait_for(lambda: running.done() or len(list(out.glob("trials/*.json"))) >= 3)
+            processes[1].kill()
+            assert len(list(out.glob("trials/*.json"))) < 12
+            assert running.result(timeout=120)["failures"] == []
+        finally:
+            for process in processes:
+                process.kill()
+                process.wait()
+    assert snapshot(out) == snapshot(finished)
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("jointnlg.comparison.workers._CONNECT_SECONDS", 0.5)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        status, _, message = cli("compare", "--scheduler", address, "--out", tmp_path / "out")
+    assert status == 2
+    assert f"cannot reach a Dask scheduler at {address}" in message
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
+    cli, finished, copy, monkeypatch
+):
+    real, calls = comparison.run_trial, []
+
+    def flaky(condition, packed, seed):
+        calls.append(seed)
+        if len(calls) == 1:
+            raise MemoryError("no room")
+        return real(condition, packed, seed)
+
+    monkeypatch.setattr(comparison, "run_trial", flaky)
+    (copy / "trials/0-joint-seed0.json").unlink()
+    (copy / "trials/2-greedy-seed1.json").write_text("{")
+    status, out, message = cli("compare", *FLAGS, "--out", copy, "--json")
+    assert (status, calls) == (1, [0, 1])
+    assert "hmm joint, seed 0: MemoryError: no room" in message
+    assert "MemoryError: no room" in (copy / "report.html").read_text()
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 2, 2, 2]
+    assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
+    assert snapshot(copy) == snapshot(finished)
+
+
+def test_a_process_that_dies_loses_no_other_call():
+    calls = {0: partial(dict, a=1), 1: partial(os._exit, 1), 2: partial(dict, a=2)}
+    with workers(2, None) as spread:
+        results = dict(spread(calls))
+    assert (results[0], results[2]) == ({"a": 1}, {"a": 2})
+    assert "died" in results[1]
+
+
+def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy, run_folder):
+    status, _, message = cli("compare", *FLAGS, "--episodes=31", "--out", copy)
+    assert status == 2
+    assert "differs in conditions.agent.episodes." in message
+    assert snapshot(copy) == snapshot(finished)
+    assert "already holds config.toml" in cli("compare", *FLAGS, "--out", run_folder)[2]
+
+
+def test_a_users_name_stays_text_everywhere(tmp_path):
+    file, out = tmp_path / "=<b>$x_$&.toml", tmp_path / "out"
+    file.write_text('kind = "hmm"')
+    results = jointnlg.compare(
+        [file], out=out, seeds=1, episodes=0, test_episodes=50, jobs=1, preset="paper-2012"
+    )
+    page = (out / "report.html").read_text()
+    assert "<b>" not in page
+    assert "What still differs" in page
+    assert "\n'=<b>$x_$&,joint," in (out / "results.csv").read_text()
+    assert r"{=$<$b$>$\$x\_\$\& joint}" in (out / "results.tex").read_text()
+    assert {claim["verdict"] for claim in results["claims"]} == {"inconclusive"}
