@@ -15,7 +15,7 @@ def main() -> None:
     agents = {
         "Untrained": HierarchicalAgent(settings, env),
         "Trained": HierarchicalAgent(settings, env),
-        "Always full detail": ScriptedInstructor(env),
+        "Always full detail": ScriptedInstructor(env.vocabulary),
     }
     for episode in range(settings.episodes):
         play(env, agents["Trained"], 0, "train", episode, learning=True)

@@ -7,7 +7,8 @@ from random import Random
 
 from pydantic import Field
 
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
 from jointnlg.plugins import Plugin
 from jointnlg.storage import Json, Stored
@@ -18,6 +19,8 @@ class CustomSettings(Plugin):
 
 
 class CustomAgent:
+    suggest: Suggestion = None
+
     def __init__(self, settings: CustomSettings, env: NavigateEnv) -> None:
         made, self.name, self.env = settings.make(env), settings.factory, env
         self._own = deepcopy(made) if settings.ready_made else made  # so that no two trials share
@@ -28,8 +31,8 @@ class CustomAgent:
         if hasattr(self._own, "begin"):
             self._own.begin(rng, learning)
 
-    def act(self, observation: Observation, info: Json) -> int:
-        action = self._own.act(observation, info)
+    def act(self, observation: State, info: Json) -> int:
+        action = self._own.act(*self.env.as_arrays(observation, info))
         try:
             return operator.index(action)
         except TypeError:
@@ -37,9 +40,9 @@ class CustomAgent:
                 f"{self.name}.act returned {action!r}. Return one of info['legal']."
             ) from None
 
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+    def learn(self, reward: float, observation: State, info: Json) -> None:
         if hasattr(self._own, "learn"):
-            self._own.learn(reward, observation, info)
+            self._own.learn(reward, *self.env.as_arrays(observation, info))
 
     def stored(self) -> Stored:
         if hasattr(self._own, "to_json") and hasattr(self._own, "restore"):

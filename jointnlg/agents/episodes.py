@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jointnlg.agents.protocol import Agent
+from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.dialogue.simulation import stream
 from jointnlg.envs.navigate import NavigateEnv
@@ -42,7 +43,16 @@ class Episode(NamedTuple):
 
 @dataclass(frozen=True)
 class Scores:
-    """Means over dialogues."""
+    """A policy's means over dialogues.
+
+    Args:
+        episodes: How many dialogues there were.
+        success: The share in which the follower arrived.
+        turns: The turns in a dialogue.
+        satisfaction: The satisfaction with a whole dialogue, from 0 to 1.
+        reward: The return, which is comparable only under one realiser.
+        words_per_instruction: The length of an instruction.
+    """
 
     episodes: int
     success: float
@@ -61,25 +71,25 @@ def play(
     learning: bool = False,
     familiar: bool | None = None,
 ) -> Episode:
-    observation, info = env.reset(
-        seed=seed, options={"split": split, "episode": episode, "familiar": familiar}
-    )
+    """Run one dialogue. The agent speaks to the engine itself, without Gymnasium's arrays."""
+    players = env.simulation.episode(seed, split, episode, familiar)
+    env.dialogue = dialogue = DecisionDialogue(env.simulation, *players)
+    dialogue.suggest = agent.suggest
     agent.begin(stream(seed, split, episode, "agent"), learning)
-    total, decisions, terminated, truncated = 0.0, 0, False, False
-    while not (terminated or truncated):
-        observation, reward, terminated, truncated, info = env.step(agent.act(observation, info))
+    (state, info), total, decisions = dialogue.observe(), 0.0, 0
+    while not dialogue.ended:
+        state, reward, info = dialogue.step(agent.act(state, info))
         if learning:
-            agent.learn(reward, observation, info)
+            agent.learn(reward, state, info)
         total += reward
         decisions += 1
-    dialogue = env.dialogue
     return Episode(
         outcome_of(env, total, decisions, info), dialogue.follower.familiar, dialogue.log
     )
 
 
 def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> Outcome:
-    """Of the dialogue that has just ended with this info."""
+    """Sum up the dialogue that has just ended with this ``info``."""
     log, success = env.dialogue.log, int(info["is_success"])
     words = sum([exchange.said.command.length for exchange in log])
     return Outcome(
@@ -90,7 +100,7 @@ def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> O
 def held_out_episodes(
     env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test"
 ) -> Iterator[Episode]:
-    """Dialogues without learning, in worlds that no training run meets."""
+    """Yield dialogues without learning, in worlds that no training run meets."""
     if episodes < 1 or seed < 0:
         raise SettingsError("episodes must be at least 1, and the seed at least 0.")
     return (play(env, agent, seed, split, episode) for episode in range(episodes))
@@ -109,7 +119,7 @@ def score(episodes: Iterable[Episode]) -> Scores:
 
 
 def summarise(history: Sequence[Outcome]) -> list[list[float]]:
-    """For each stretch: its middle episode, and its mean for each panel."""
+    """Cut training into stretches, and return each one's middle episode and its means."""
     rows = [
         [n, *(getattr(each, name) for name in CURVE_MEASURES)] for n, each in enumerate(history, 1)
     ]

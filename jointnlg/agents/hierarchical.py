@@ -1,138 +1,135 @@
 """The agent that runs the hierarchy: each decision goes to the subtask that owns it."""
 
-import math
 from collections.abc import Sequence
+from math import exp, inf
 from operator import itemgetter
 from random import Random
 
 from jointnlg.agents.hierarchy import Subtask, hierarchy
 from jointnlg.agents.hsmq import QTable, Row, Visit
 from jointnlg.agents.hsmq_settings import HSMQSettings
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.agents.pseudo_rewards import shaped
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.storage import Json, Stored
 
 
 class _Learner:
     """A subtask with its table, and its decisions since it was last started."""
 
-    def __init__(self, subtask: Subtask, settings: HSMQSettings, env: NavigateEnv) -> None:
-        self.subtask = subtask
-        self.variables = subtask.variables(settings.mode)
-        self.state = itemgetter(*(env.vocabulary.column[name] for name in self.variables))
+    def __init__(self, subtask: Subtask, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+        self.subtask, self.variables = subtask, subtask.variables(settings.mode)
+        self.state = itemgetter(*(vocabulary.column[name] for name in self.variables))
         self.table = QTable(settings.gamma, settings.alpha_decay)
         self.visits: list[Visit] = []
+        self.rewards = subtask.rewards or subtask.stage
+        surface = subtask.stage == "surface"
+        self.policy = settings.policy if surface else "anchored"
+        self.learns = self.policy in ("anchored", "argmax")
+        self.temperature = settings.temperature if surface else settings.content_temperature
+        self.floor = 0.0  # of a variant's probability, next to the likeliest
+        if self.policy == "argmax":
+            self.temperature, self.floor = 0.0, settings.floor
+
+    def weights(self, q: Sequence[float], prior: Sequence[float]) -> Sequence[float]:
+        """Weigh actions by prior x exp(Q / temperature). At 0, the best ones share it all."""
+        if temperature := self.temperature:
+            best = max(q)
+            return [p * exp((v - best) / temperature) for v, p in zip(q, prior, strict=False)]
+        least = self.floor * max(prior)
+        q = [value if p >= least else -inf for value, p in zip(q, prior, strict=True)]
+        best = max(q)
+        return [float(value == best) for value in q]
 
 
 class HierarchicalAgent:
     def __init__(self, settings: HSMQSettings, env: NavigateEnv) -> None:
         self.settings, self.env, self.vocabulary = settings, env, env.vocabulary
+        self.suggest: Suggestion = "likeliest" if settings.policy == "greedy" else None
         seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
-            subtask.name: _Learner(subtask, settings, env)
-            for subtask in hierarchy(env.simulation.grammar, seen)
+            subtask.name: _Learner(subtask, settings, self.vocabulary)
+            for subtask in hierarchy(self.vocabulary, seen)
         }
-        self._where = itemgetter(
-            *(self.vocabulary.column[v] for v in ("decision", "level", "type"))
-        )
-        self._owners: dict[tuple[int, ...], _Learner] = {}
+        starts = {each.subtask.when[0] for each in self.learners.values() if each.subtask.when}
+        self._where = itemgetter(*(self.vocabulary.column[n] for n in ("decision", *starts)))
+        self._owners: dict[State, _Learner] = {}
         self.begin(Random(0), learning=False)
 
     def begin(self, rng: Random, learning: bool) -> None:
-        self._rng, self._learning = rng, learning
+        self._rng, self._learning, self._time = rng, learning, 0
         self._exploration = self.settings.exploration if learning else 0.0
-        # The episode's rewards with each stage's pseudo-rewards added.
-        self._rewards: dict[str, list[float]] = {
-            learner.subtask.rewards: [] for learner in self.learners.values()
-        }
+        self._costs: list[float] = []  # the rewards since the last instruction
+        # The episode's rewards before those, as each kind of subtask is paid them.
+        self._rewards: dict[str, list[float]] = {e.rewards: [] for e in self.learners.values()}
+        self._running: list[_Learner] = []
         for learner in self.learners.values():
             learner.visits.clear()
 
-    def owner(self, values: Sequence[int]) -> _Learner:
-        """The subtask whose decision it is."""
-        where = self._where(values)
-        if where not in self._owners:
-            now = {
-                n: self.vocabulary.variables[n][values[c]]
-                for n, c in self.vocabulary.column.items()
-            }
-            self._owners[where] = next(
-                learner
-                for learner in self.learners.values()
-                if now["decision"] in learner.subtask.decisions
-                and ((when := learner.subtask.when) is None or now[when[0]] == when[1])
-            )
-        return self._owners[where]
+    def owner(self, observation: State) -> _Learner:
+        """Find the subtask whose decision is due."""
+        now = self.vocabulary.describe(observation)
+        found = self._owners[self._where(observation)] = next(
+            learner
+            for learner in self.learners.values()
+            if now["decision"] in learner.subtask.decisions
+            and ((when := learner.subtask.when) is None or now[when[0]] == when[1])
+        )
+        return found
 
-    def act(self, observation: Observation, info: Json) -> int:
-        values, legal = observation.tolist(), info["legal"]
-        learner, policy = self.owner(values), self.settings.policy
-        surface = learner.subtask.stage == "surface"
-        if surface and policy == "greedy":
-            return self.env.dialogue.likeliest()
-        if surface and policy in ("sampling", "random"):
-            return int(self._rng.choices(legal, info["prior"] if policy == "sampling" else None)[0])
-        state, action = learner.state(values), int(legal[0])
+    def act(self, observation: State, info: Json) -> int:
+        learner = self._owners.get(self._where(observation)) or self.owner(observation)
+        legal: Sequence[int] = info["legal"]
+        if not learner.learns:
+            if learner.policy == "greedy":
+                return int(info["suggested"])
+            return self._rng.choices(
+                legal, info["prior"] if learner.policy == "sampling" else None
+            )[0]
+        state, action = learner.state(observation), legal[0]
         if len(legal) > 1:
-            # By the state's own visits: a repair is rare, and must be tried again once the
-            # subtasks below it have improved.
-            visits = row.visits if (row := learner.table.rows.get(state)) else 0
-            exploring = self._rng.random() * (self._exploration + visits) < self._exploration
-            q = [0.0] * len(legal) if exploring else learner.table.values(state, legal)
-            action = self._rng.choices(legal, self._weights(q, info["prior"], surface))[0]
+            # Exploration goes by the state's own visits: a repair is rare, and must be tried again
+            # once the subtasks below it have improved.
+            row, weights = learner.table.rows.get(state), info["prior"]
+            chance = self._rng.random() * (self._exploration + (row.visits if row else 0))
+            if row and chance >= self._exploration:
+                weights = learner.weights(learner.table.values(state, legal), weights)
+            elif not learner.temperature:
+                weights = learner.weights([0.0] * len(legal), weights)
+            (action,) = self._rng.choices(legal, weights)
         if self._learning:
-            learner.visits.append(Visit(state, legal, action, len(self._rewards["content"])))
+            if not learner.visits:
+                self._running.append(learner)
+            learner.visits.append((state, legal, action, self._time))
         return action
 
-    def _weights(self, q: Sequence[float], prior: Sequence[float], surface: bool) -> list[float]:
-        """In proportion to prior x exp(Q / temperature). At 0, the best actions share it all."""
-        settings = self.settings
-        temperature = settings.temperature if surface else settings.content_temperature
-        if surface and settings.policy == "argmax":
-            temperature, least = 0.0, settings.floor * max(prior)
-            q = [value if p >= least else -math.inf for value, p in zip(q, prior, strict=True)]
-        best = max(q)
-        if not temperature:
-            return [float(value == best) for value in q]
-        return [
-            p * math.exp((value - best) / temperature) for value, p in zip(q, prior, strict=True)
-        ]
-
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
-        rewards, settings = self._rewards, self.settings
+    def learn(self, reward: float, observation: State, info: Json) -> None:
+        self._time += 1
         if "instruction" not in info:
-            for name, each in rewards.items():
-                each.append(0.0 if name == "warning" else reward)
+            self._costs.append(reward)
             return
-        if "warning" in rewards:
-            # It weighs a warning's words against alarms, and the others do not answer for those.
-            words = settings.warning_penalty * (info["type"] == "warn")
-            rewards["warning"].append(-words - settings.alarm_penalty * bool(info["forfeit"]))
-            reward += info["forfeit"]
-        # These subtasks end before the repair that they cause, and before the goal that they near.
-        blame = settings.turn_penalty * info["caused_turn"]
-        progress = settings.leg_worth * info["progress"]
-        rewards["content"].append(reward + progress - blame)
-        rewards["planning"].append(reward + progress)
-        contradiction = settings.contradiction_penalty * info["contradiction"]
-        rewards["surface"].append(reward - blame - contradiction)
+        last = shaped(self.settings, reward, info)
+        for name, rewards in self._rewards.items():
+            rewards += [0.0] * len(self._costs) if name == "warning" else self._costs
+            rewards.append(last[name])
+        self._costs.clear()
         ended = {"instruction": True, "turn": info["turn_over"], "dialogue": "is_success" in info}
-        for learner in self.learners.values():
-            subtask = learner.subtask
-            if not (learner.visits and ended[subtask.until]):
+        for learner in self._running:
+            until = learner.subtask.until
+            if not ended[until]:
                 continue
             after = 0.0
-            cut_short = subtask.until == "dialogue" and not (info["is_success"] or info["forfeit"])
-            if cut_short:
-                after = max(
-                    learner.table.values(learner.state(observation.tolist()), info["legal"])
-                )
+            if until == "dialogue" and not (info["is_success"] or info["forfeit"]):
+                after = max(learner.table.values(learner.state(observation), info["legal"]))
             # What becomes of an instruction after an earlier one has failed says nothing of it.
-            if subtask.until != "instruction" or info["on_plan"]:
-                learner.table.learn(learner.visits, rewards[subtask.rewards], after)
+            if until != "instruction" or info["on_plan"]:
+                learner.table.learn(learner.visits, self._rewards[learner.rewards], after)
             learner.visits.clear()
+        self._running = [learner for learner in self._running if learner.visits]
 
     def stored(self) -> Stored:
-        """States and actions go by name."""
+        """Return the tables, with states and actions by name."""
         names, actions = self.vocabulary.variables, self.vocabulary.actions
 
         def rows(learner: _Learner) -> list[Json]:

@@ -1,63 +1,61 @@
-"""The hierarchy of SMDPs, as data."""
+"""The table of subtasks: the hierarchy of SMDPs of the 2012 paper's section 3.
+
+Parents come before their children: root > repair > planning > navigation > low or high > surface.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from jointnlg.language.grammar import Grammar
+from jointnlg.speaker.vocabulary import Vocabulary
 
 Mode = Literal["joint", "isolated"]
 
 
 @dataclass(frozen=True)
 class Subtask:
+    """One row of the table."""
+
     name: str
     stage: Literal["content", "planning", "surface"]
     decisions: tuple[str, ...]  # its actions are the choices of these decisions
-    when: tuple[str, str] | None  # the choice of its parent that starts it, if there are others
     until: Literal["instruction", "turn", "dialogue"]  # it terminates when this ends
     own: tuple[str, ...]  # its state variables in both modes
-    shared: tuple[str, ...]  # other stages' decisions, which it sees in joint mode alone
-
-    @property
-    def rewards(self) -> str:
-        """Whose pseudo-rewards it learns from."""
-        return self.name if self.name == "warning" else self.stage
+    shared: tuple[str, ...] = ()  # other stages' decisions, which it sees in joint mode alone
+    when: tuple[str, str] | None = None  # the choice of its parent that starts it
+    rewards: str = ""  # whose pseudo-rewards it learns from, if not its stage's
 
     def variables(self, mode: Mode) -> tuple[str, ...]:
         return self.own + self.shared if mode == "joint" else self.own
 
 
-def hierarchy(grammar: Grammar, surface_sees: Iterable[str] = ()) -> tuple[Subtask, ...]:
-    """Parents before children: root > repair > planning > navigation > low or high > surface.
+_STRATEGY = ("decision", "type", "familiar", "readings", "need")
+_SURFACE = ("decision", "given", "last_verb", "echo")
+SUBTASKS = (
+    Subtask("root", "content", ("move",), "dialogue",
+            ("trouble", "familiar", "legs"), ("last_given",)),
+    Subtask("repair", "content", ("repair",), "turn", ("trouble", "familiar"), ("last_given",)),
+    Subtask("planning", "planning", ("count", "join"), "turn",
+            ("decision", "left", "join", "familiar", "legs"), ("repair",)),
+    Subtask("warning", "content", ("warning",), "turn", ("hazard", "familiar"), rewards="warning"),
+    Subtask("reference", "content", ("reference",), "instruction",
+            ("settled_by", "entered"), ("place",)),
+    Subtask("navigation", "content", ("level",), "instruction",
+            ("familiar", "readings", "leg", "way", "effort"), ("place",)),
+    Subtask("low", "content", ("type", "detail"), "instruction",
+            (*_STRATEGY, "way"), ("place",), when=("level", "low")),
+    Subtask("high", "content", ("type", "detail"), "instruction",
+            (*_STRATEGY, "leg"), ("place",), when=("level", "high")),
+)  # fmt: skip
 
-    In a treasure hunt, warning and reference come between planning and navigation.
-    """
-    strategy = ("decision", "type", "familiar", "readings", "need")
-    surface = ("decision", "given", "last_verb", "echo", *surface_sees)
-    hunting = (
-        Subtask("warning", "content", ("warning",), None, "turn",
-                ("hazard", "familiar"), ()),
-        Subtask("reference", "content", ("reference",), None, "instruction",
-                ("settled_by", "entered"), ("place",)),
-    )  # fmt: skip
-    return (
-        Subtask("root", "content", ("move",), None, "dialogue",
-                ("trouble", "familiar", "legs"), ("last_given",)),
-        Subtask("repair", "content", ("repair",), None, "turn",
-                ("trouble", "familiar"), ("last_given",)),
-        Subtask("planning", "planning", ("count", "join"), None, "turn",
-                ("decision", "left", "join", "familiar", "legs"), ("repair",)),
-        *(hunting if grammar.is_for_hunts else ()),
-        Subtask("navigation", "content", ("level",), None, "instruction",
-                ("familiar", "readings", "leg", "way", "effort"), ("place",)),
-        Subtask("low", "content", ("type", "detail"), ("level", "low"), "instruction",
-                (*strategy, "way"), ("place",)),
-        Subtask("high", "content", ("type", "detail"), ("level", "high"), "instruction",
-                (*strategy, "leg"), ("place",)),
-        *(
-            Subtask(name, "surface", tuple(part.name for part in kind.constituents),
-                    ("type", name), "instruction", surface, ("detail",))
-            for name, kind in grammar.types.items()
-        ),
-    )  # fmt: skip
+
+def hierarchy(vocabulary: Vocabulary, surface_sees: Iterable[str] = ()) -> list[Subtask]:
+    """Return the subtasks whose decisions the game has, and a surface subtask for each type."""
+    found = [each for each in SUBTASKS if vocabulary.choices.keys() >= {*each.decisions}]
+    own = (*_SURFACE, *surface_sees)
+    for name, kind in vocabulary.grammar.types.items():
+        parts = tuple(part.name for part in kind.constituents)
+        found.append(
+            Subtask(name, "surface", parts, "instruction", own, ("detail",), ("type", name))
+        )
+    return found

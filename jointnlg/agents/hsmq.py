@@ -1,7 +1,7 @@
 """HSMQ-learning (Dietterich, 2000) for one SMDP. It knows nothing of navigation."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import repeat
 
 State = tuple[int, ...]
 
@@ -18,13 +18,9 @@ class Row:
         self.visits = 0
 
 
-class Visit(NamedTuple):
-    """A subtask's decision. It lasts, through any children, until the subtask's next one."""
-
-    state: State
-    legal: Sequence[int]
-    action: int
-    time: int  # in primitive steps
+# A subtask's decision: its state, the legal actions, the one taken, and the time in primitive
+# steps. It lasts, through any children, until the subtask's next decision.
+Visit = tuple[State, Sequence[int], int, int]
 
 
 class QTable:
@@ -36,11 +32,10 @@ class QTable:
         row = self.rows.get(state)
         if row is None:
             return [0.0] * len(legal)
-        get, mean = row.q.get, row.mean
-        return [get(action, mean) for action in legal]
+        return [*map(row.q.get, legal, repeat(row.mean))]
 
     def update(self, state: State, action: int, target: float) -> None:
-        """Q(s,a) += alpha * (target - Q(s,a)), where alpha decays with the pair's own count."""
+        """Apply Q(s,a) += alpha * (target - Q(s,a)), where alpha decays with the pair's count."""
         row = self.rows.get(state)
         if row is None:
             row = self.rows[state] = Row()
@@ -58,9 +53,11 @@ class QTable:
         steps that the action took. Going backwards lets one run reach its first decision.
         ``after`` is the value of the state in which a run was cut short, and 0 if it terminated.
         """
-        end = len(rewards)
+        end, gamma, first = len(rewards), self.gamma, visits[0][3]
         for state, legal, action, time in reversed(visits):
-            for step in range(end - 1, time - 1, -1):
-                after = rewards[step] + self.gamma * after
+            while end > time:
+                end -= 1
+                after = rewards[end] + gamma * after
             self.update(state, action, after)
-            end, after = time, max(self.values(state, legal))
+            if time > first:
+                after = max(self.values(state, legal))

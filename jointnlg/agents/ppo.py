@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
@@ -37,6 +38,8 @@ class PPOSettings(Settings):
 class PPOAgent:
     """It draws from the masked softmax, in training and afterwards."""
 
+    suggest: Suggestion = None
+
     def __init__(self, settings: PPOSettings, env: NavigateEnv) -> None:
         self.settings, self.env, vocabulary = settings, env, env.vocabulary
         self._inputs = [
@@ -54,17 +57,17 @@ class PPOAgent:
     def begin(self, rng: Random, learning: bool) -> None:
         self._rng = rng
 
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+    def learn(self, reward: float, observation: State, info: Json) -> None:
         """Stable-Baselines3 has a loop of its own for learning."""
 
-    def probabilities(self, observation: Observation, legal: tuple[int, ...]) -> list[float]:
+    def probabilities(self, observation: State, legal: tuple[int, ...]) -> list[float]:
         (first, bias), (second, second_bias), (last, last_bias) = self._layers
         hidden = np.tanh(first[:, self._offsets + observation].sum(axis=1) + bias)
         logits = (last.dot(np.tanh(second.dot(hidden) + second_bias)) + last_bias)[list(legal)]
         odds = np.exp(logits - logits.max())
         return list((odds / odds.sum()).tolist())
 
-    def act(self, observation: Observation, info: Json) -> int:
+    def act(self, observation: State, info: Json) -> int:
         legal: tuple[int, ...] = info["legal"]
         if len(legal) == 1:
             return legal[0]

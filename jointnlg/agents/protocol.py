@@ -3,27 +3,32 @@
 from random import Random
 from typing import Protocol
 
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.storage import Json, Stored
 
 
 class Agent(Protocol):
+    """A policy. It is given the observation and ``info``, and nothing else."""
+
+    suggest: Suggestion  # what it wants under ``info["suggested"]``
+
     def begin(self, rng: Random, learning: bool) -> None:
-        """An episode starts. All of its randomness comes from ``rng``."""
+        """Start an episode, whose randomness must all come from ``rng``."""
 
-    def act(self, observation: Observation, info: Json) -> int:
-        """One of ``info["legal"]``."""
+    def act(self, observation: State, info: Json) -> int:
+        """Return one of ``info["legal"]``."""
 
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
-        """What followed the last action. It is called only in an episode of learning."""
+    def learn(self, reward: float, observation: State, info: Json) -> None:
+        """Learn from what followed the last action. Only training calls this."""
 
 
 class StoredAgent(Agent, Protocol):
-    """One that a run can hold."""
+    """An agent that a run can hold."""
 
     env: NavigateEnv
 
     def stored(self) -> Stored: ...
 
     def restore(self, stored: Stored, other_game: bool = False) -> None:
-        """From ``other_game``, it takes what applies to this one."""
+        """Take up a stored policy. Of one from another game, take what applies to this one."""

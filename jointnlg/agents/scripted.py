@@ -2,7 +2,8 @@
 
 from random import Random
 
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.storage import Json
 
 # For each decision, the first of these that is allowed.
@@ -19,27 +20,29 @@ _PREFERENCES = {
 
 
 class ScriptedInstructor:
-    """It speaks of the landmark that it can see, and else goes step by step.
+    """Speaks of the landmark that the follower can see, and else goes step by step.
 
     It says three instructions a turn, each in the likeliest wording that has the detail which
     settles it. It never relies on a room's name. In a hunt it warns of every alarm, and says the
     least that singles a button out.
     """
 
-    def __init__(self, env: NavigateEnv) -> None:
-        self.env = env
+    suggest: Suggestion = "detailed"
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
 
     def begin(self, rng: Random, learning: bool) -> None:
         """It has no use for chance."""
 
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+    def learn(self, reward: float, observation: State, info: Json) -> None:
         """It learns nothing."""
 
-    def act(self, observation: Observation, info: Json) -> int:
-        now = self.env.vocabulary.describe(observation)
+    def act(self, observation: State, info: Json) -> int:
+        now = self.vocabulary.describe(observation)
         decision = now["decision"]
         if decision not in _PREFERENCES:
-            return self.env.dialogue.likeliest(now["detail"])
+            return int(info["suggested"])
         wanted = _PREFERENCES[decision]
         if decision == "level" and now["readings"] in ("out of sight", "both"):
             wanted = ("low", *wanted)
@@ -49,5 +52,5 @@ class ScriptedInstructor:
             wanted = (now["settled_by"], *wanted)
         elif decision == "detail" and now["readings"] == "order":
             wanted = ("order", *wanted)
-        actions = (self.env.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)
+        actions = (self.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)
         return next(action for action in actions if action in info["legal"])

@@ -55,7 +55,7 @@ def run_trial(condition: Condition, packed: str, seed: int) -> Json:
     )
     reactions = ReactionModel.from_json(body["reactions"])
     env = NavigateEnv(simulation=Simulation(condition.env, grammar, realiser, reactions))
-    agent: Agent = ScriptedInstructor(env)
+    agent: Agent = ScriptedInstructor(env.vocabulary)
     history: list[Outcome] = []
     if condition.mode != SCRIPTED:
         agent = learner = make_agent(condition.agent, env)

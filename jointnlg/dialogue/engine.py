@@ -1,22 +1,26 @@
-"""One dialogue: the composer speaks, the follower reacts, the game moves on and reward is due."""
+"""The one turn engine: a follower acts on instructions, and the outcome is judged and rewarded.
 
+Its drivers differ only in where the words and the moves come from: an agent's decisions
+(``decisions.py``), any text (``free_text.py``), or a person in a browser (``live.py``).
+"""
+
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from jointnlg.dialogue.reward import Factors
 from jointnlg.dialogue.satisfaction import Satisfaction
 from jointnlg.dialogue.simulation import Simulation
-from jointnlg.follower.simulated import Follower
-from jointnlg.game.hunt import Hunt
-from jointnlg.game.navigation import Game
+from jointnlg.follower.simulated import Follower, Listener, Response
+from jointnlg.game.navigation import Game, Walk
+from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT
-from jointnlg.realisers.lookup import keep
 from jointnlg.speaker.composer import Composer
 from jointnlg.speaker.draft import Utterance
-from jointnlg.speaker.hunt import HuntComposer
 from jointnlg.speaker.referring import REFER
+from jointnlg.speaker.variables import ASTRAY
+from jointnlg.storage import Json
 
-UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped
-_MOST_ACTIONS = 54  # in a turn: 3, and three instructions of 13 that each follow a warning of 4
+UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped listening
 
 
 class Exchange(NamedTuple):
@@ -24,7 +28,7 @@ class Exchange(NamedTuple):
 
     turn: int
     said: Utterance
-    reaction: str  # one of REACTIONS, "astray" (it performed another reading) or UNHEARD
+    reaction: str  # one of REACTIONS, ASTRAY or UNHEARD
     on_plan: bool  # the follower heard it at the pose that it was made for
     caused: bool  # it failed, and its words were unclear
     progress: float  # in legs
@@ -32,110 +36,92 @@ class Exchange(NamedTuple):
     moves: str = ""  # that the follower made
 
 
+def let_act(follower: Listener, walk: Walk, command: Command) -> Response:
+    """Give the follower a command and its view, and make the moves that it answers with."""
+    response = follower.react(command, walk.view())
+    walk.move(response.moves)
+    return response
+
+
+def read_out(follower: Listener, walk: Walk, commands: Iterable[Command]) -> list[Response]:
+    """Let the follower act on written directions, with nobody there to repair them."""
+    return [let_act(follower, walk, command) for command in commands]
+
+
 class Dialogue:
+    """The rules of a turn: ``open_turn``, ``hear`` for each instruction, and ``close_turn``."""
+
+    most_actions = 54  # in a turn: 3, and three instructions of 13 that each follow a warning of 4
+
     def __init__(self, simulation: Simulation, game: Game, follower: Follower) -> None:
         self.simulation, self.game, self.follower = simulation, game, follower
         self.reward = simulation.settings.reward
-        kind = HuntComposer if isinstance(game, Hunt) else Composer
-        self.composer = kind(simulation, game, follower.familiar, follower.parser)
-        self.log: list[Exchange] = []
-        self.out_of_turns = False
+        self.composer = Composer(simulation.speaker, game, follower.familiar, follower.parser)
         self.satisfaction = Satisfaction(game, self.reward)
+        self.log: list[Exchange] = []
+        self.ended = False
         self.forfeit = 0.0  # the charge for setting off an alarm
         self._goal = game.goal  # when the turn began
-        self._failed: Exchange | None = None  # the first in this turn
+        self._failure: tuple[Utterance, str] | None = None  # the turn's first, with its reaction
         self._listening = True
 
-    def prior(self) -> tuple[float, ...]:
-        """The realiser's probabilities of the allowed actions; even ones outside the wording."""
-        composer = self.composer
-        menu, draft = composer.menu, composer.draft
-        if composer.point is None or len(menu.choices) == 1:
-            return menu.uniform
-        row = self.simulation.lookup.row(draft.type, draft.wording, composer.need)
-        # Rows are shared between prefixes. An entry holds its row, so that the id stays its own.
-        key = (id(row), menu.actions)
-        if (found := self.simulation.priors.get(key)) is None:
-            weights = [row[name] for name in menu.choices]
-            total = sum(weights)
-            found = keep(self.simulation.priors, key, (tuple([w / total for w in weights]), row))
-        return found[0]
+    def open_turn(self) -> None:
+        self.game.turns += 1
 
-    def step(self, choice: str) -> tuple[float, Exchange | None]:
-        """The reward for one of the menu's choices, and the exchange if it ends an instruction."""
-        game, composer = self.game, self.composer
-        if composer.draft.decision == "move":
-            game.turns += 1
-        said = composer.choose(choice)
-        if said is None:
-            return -self.reward.action_cost, None
-        exchange = self._exchange(said)
-        self.log.append(exchange)
-        # A repeat is one action, but costs what the same words would as a paraphrase.
-        actions = 5 + len(said.instruction.wording) if said.repair == "repeat" else 1
-        reward = self.reward.earned(exchange.factors) - actions * self.reward.action_cost
-        if game.tripped:
-            self.forfeit = self.reward.forfeit(game, _MOST_ACTIONS)
-        if game.over:
-            return reward - self.forfeit, exchange
-        if composer.draft.left:
-            composer.continue_turn()
-            return reward, exchange
-        self._end_turn()
-        if game.turns >= game.limit:
-            self.out_of_turns = True
-            reward -= self.reward.shortfall(game)
-        return reward, exchange
-
-    def _exchange(self, said: Utterance) -> Exchange:
-        game, instruction = self.game, said.instruction
-        likelihood = self.simulation.lookup.probability(
-            instruction.type, instruction.wording, said.need
-        )
-        words = self.reward.word_probability(likelihood, len(instruction.wording))
+    def hear(self, said: Utterance, last: bool) -> Exchange:
+        """Let the follower act on an instruction, which may be its turn's last, and judge it."""
+        game, words = self.game, self._probability(said)
         cas = self.reward.alignment(said.repeated)
-        if not self._listening:
-            return Exchange(game.turns, said, UNHEARD, False, False, 0.0, Factors(0.0, words, cas))
-        on_plan, before = self._failed is None, game.route(game.pose).remaining
-        view = self.composer.view if on_plan else game.view()
-        reaction, moves, unclear = self.follower.react(said.command, view)
-        game.move(moves)
-        if reaction == "perform" and (game.tripped or game.pose != said.end) and not game.arrived:
-            reaction = "astray"
-        exchange = Exchange(
-            game.turns,
-            said,
-            reaction,
-            on_plan,
-            on_plan and unclear and reaction != "perform",
-            before - game.route(game.pose).remaining,
-            Factors(self.satisfaction.of_leg(not self.composer.draft.left), words, cas),
-            moves,
-        )
-        if on_plan and reaction != "perform":
-            self._failed = exchange
-        self._listening = reaction not in ("help", "hesitate")
+        if self._listening:
+            on_plan, before = self._failure is None, game.route(game.pose).remaining
+            reaction, moves, unclear = self._react(said)
+            if failed := on_plan and reaction != "perform":
+                self._failure = said, reaction
+            self._listening = reaction not in ("help", "hesitate")
+            progress = before - game.route(game.pose).remaining
+            factors = Factors(self.satisfaction.of_leg(last), words, cas)
+            outcome = reaction, on_plan, failed and unclear, progress, factors, moves
+        else:
+            outcome = UNHEARD, False, False, 0.0, Factors(0.0, words, cas), ""
+        self.log.append(exchange := Exchange(game.turns, said, *outcome))
         return exchange
 
-    def _end_turn(self) -> None:
-        game, failed = self.game, self._failed
-        # A press fails even where the follower stands before the button.
-        if failed and game.pose == self.composer.draft.pose and failed.said.level != REFER:
-            failed = None
-        # Once a wrong press has changed what is due, the failed words cannot be repaired.
-        said = failed.said if failed and game.goal == self._goal else None
-        self._failed, self._listening, self._goal = None, True, game.goal
-        self.composer.begin_turn(failed.reaction if failed else ABSENT, said)
+    def _react(self, said: Utterance) -> Response:
+        game, response = self.game, let_act(self.follower, self.game, said.command)
+        missed = (game.tripped or game.pose != said.end) and not game.arrived
+        astray = missed and response.reaction == "perform"
+        return response._replace(reaction=ASTRAY) if astray else response
 
-    def likeliest(self, detail: str | None = None) -> int:
-        """The action that continues the likeliest wording, or the likeliest with the detail."""
-        composer = self.composer
-        kind, prefix = self.simulation.grammar.types[composer.draft.type], composer.draft.wording
-        if self.simulation.settings.enforce_detail:
-            detail = composer.draft.detail
-        best = self.simulation.lookup.likeliest(
-            kind, prefix, composer.need, composer.option.facts, detail
-        )
-        if best is None:
-            raise ValueError(f"no true wording goes on from {prefix} to give the detail {detail}")
-        return composer.menu.actions[composer.menu.choices.index(best[len(prefix)])]
+    def _probability(self, said: Utterance) -> float:
+        """Return P(words), which the realiser can give only within the grammar."""
+        kind, wording, _, _ = said.instruction
+        if not wording:
+            return self.reward.unparsed_probability
+        likelihood = self.simulation.lookup.probability(kind, wording, said.need)
+        return self.reward.word_probability(likelihood, len(wording))
+
+    def close_turn(self) -> float:
+        """Tell the speaker what came of the turn, and return the charge if the dialogue failed."""
+        game = self.game
+        if game.tripped:
+            self.forfeit = self.reward.forfeit(game, self.most_actions)
+        self.ended = game.over or game.turns >= game.limit
+        if game.over:
+            return self.forfeit
+        said, trouble = self._failure or (None, ABSENT)
+        # A slip is forgotten if the turn still ends as planned. A press must also be the right one.
+        planned = game.pose == self.composer.draft.pose
+        if said and planned and said.level != REFER and said.end != said.start:
+            said, trouble = None, ABSENT
+        # Once a wrong press has changed what is due, the failed words cannot be repaired.
+        self.composer.begin_turn(trouble, said if game.goal == self._goal else None)
+        self._failure, self._listening, self._goal = None, True, game.goal
+        return self.reward.shortfall(game) if self.ended else 0.0
+
+    def ending(self) -> Json:
+        """Return the keys that ``info`` gains when the dialogue has ended."""
+        return {
+            "is_success": self.game.arrived,
+            "turns": self.game.turns,
+            "dialogue_satisfaction": self.satisfaction.of_dialogue(),
+        }

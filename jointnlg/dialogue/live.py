@@ -1,118 +1,132 @@
-"""A dialogue with a follower outside the program: a whole turn is said, and then it moves."""
+"""Drives the turn engine with a person's moves: a whole turn is said, and then the person acts.
 
-from collections.abc import Sequence
+The game stays at the start of the turn while the person moves. When the turn ends, the trail is
+shared out among the instructions, and the engine hears each with its share.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 
 from pydantic import TypeAdapter
 
-from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
-from jointnlg.dialogue.reward import Factors
+from jointnlg.dialogue.decisions import DecisionDialogue, State
+from jointnlg.dialogue.engine import Exchange
 from jointnlg.follower.readings import readings
-from jointnlg.game.navigation import Game
-from jointnlg.speaker.draft import Utterance
+from jointnlg.follower.simulated import Response
+from jointnlg.speaker.draft import Draft, Utterance
+from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
-from jointnlg.world.grid import USE, Pose, World
-
-_Saids = list[Utterance]
+from jointnlg.world.grid import HEED, USE, Pose
+from jointnlg.world.view import View
 
 
 @cache
-def _adapter() -> TypeAdapter[_Saids]:
-    return TypeAdapter(_Saids)
+def _adapter() -> TypeAdapter[tuple[Draft, list[Utterance]]]:
+    return TypeAdapter(tuple[Draft, list[Utterance]])
 
 
-class LiveDialogue(Dialogue):
-    turn: _Saids  # what has been said since the follower last finished
+class LiveDialogue(DecisionDialogue):
+    turn: list[Utterance]  # what has been said since the person last finished
     ways: list[list[str]]  # the readings of each, from where it is meant to begin
-    trail: list[Pose]  # the follower's poses since then, with the one it began at
+    trail: list[Pose]  # the person's poses since then, with the one that they began at
 
-    def open_turn(self) -> None:
-        self.turn, self.ways, self.trail = [], [], [self.game.pose]
-        self.game.turns += 1
-
-    def say(self, choice: str) -> bool:
-        """Take one of the menu's choices, and tell whether the turn is now complete."""
+    def speak(self, act: Callable[[State, Json], int]) -> None:
+        """Let an agent say a whole turn."""
         composer = self.composer
-        if (said := composer.choose(choice)) is None:
-            return False
-        self.turn.append(said)
-        self.ways.append(readings(said.command, composer.view, self.follower.familiar))
-        if composer.draft.left:
-            composer.continue_turn()
-        return not composer.draft.left
+        self.turn, self.ways, self.trail = [], [], [self.game.pose]
+        self.open_turn()
+        while True:
+            if said := composer.choose(self.choice_for(act(*self.observe()))):
+                self.turn.append(said)
+                self.ways.append(readings(said.command, composer.view, self.follower.familiar))
+                if not composer.draft.left:
+                    return
+                composer.continue_turn()
 
-    def move(self, move: str) -> bool:
-        """Tells whether it ends the turn, as using a control and setting off an alarm do."""
+    def view(self) -> View:
+        """Return what the person sees now."""
+        game, visited = self.game, self.game.visited
+        for pose in self.trail:
+            visited = game.visiting(visited, pose)
+        return game.view_from(self.trail[-1], visited, game.heeded)
+
+    def move(self, move: str) -> str:
+        """Make a move. Return how it ends the turn: "used" for a control, "done" for an alarm."""
+        world = self.game.world
+        self.trail.append(pose := world.walk(self.trail[-1], move))
+        control = world.controls.get(pose.cell)
+        if move == USE and control and control.wall == pose.heading:
+            return "used"
+        return "done" if pose.cell in world.alarms else ""
+
+    def finish_turn(self, ending: str) -> list[Exchange]:
+        """Judge the turn, which ended with "done", "help" or "used"."""
+        self._rest, self._ending = self.trail, ending
+        exchanges: list[Exchange] = []
+        for said, ways in zip(self.turn, self.ways, strict=True):
+            self._ways, self._last = ways, len(exchanges) + 1 == len(self.turn)
+            exchanges.append(self.hear(said, self._last))
+            self._listening = exchanges[-1].reaction == "perform"  # a failure takes all the rest
         game = self.game
-        control = game.world.controls.get(game.pose.cell)
-        game.move(move)
-        self.trail.append(game.pose)
-        used = move == USE and control is not None and control.wall == game.pose.heading
-        return used or game.tripped is not None
+        game.heeded = self.composer.draft.heeded & game.world.alarms  # a person reads it all
+        self.close_turn()
+        self.trail = [game.pose]
+        return exchanges
 
-    def close_turn(self, ending: str) -> list[str]:
-        """The reaction to each instruction. The ending is done, help or used."""
-        game, reactions = self.game, _reactions(self, ending)
-        failed = ((said, r) for said, r in zip(self.turn, reactions, strict=True) if r != "perform")
-        for said, reaction in failed:
-            self._failed = Exchange(game.turns, said, reaction, True, False, 0, Factors(0, 0, 0))
-            break
-        game.heeded = self.composer.draft.heeded & game.world.alarms
-        self.out_of_turns = not game.over and game.turns >= game.limit
-        if not game.over:
-            self._end_turn()
-        return reactions
+    def _react(self, said: Utterance) -> Response:
+        """Count it as performed if the trail reaches its end. The last must also stop there."""
+        rest = self._rest
+        reached = next((n for n, pose in enumerate(rest) if _is_at(said, pose, said.end)), None)
+        if self._last:
+            acted = (self._ending == "used") == (said.command.action == "use")
+            reached = len(rest) if acted and _is_at(said, rest[-1], said.end) else None
+        reaction = self._failure_of(said) if reached is None else "perform"
+        share = rest if reached is None else rest[: reached + 1]
+        moves = self._moves(share) + HEED * (said.command.action == "heed")
+        if self._ending == "used" and (reached is None or self._last):
+            moves += USE
+        self._rest = rest[len(share) - 1 :]
+        self.game.move(moves)
+        return Response(reaction, moves, len(self._ways) != 1)
+
+    def _moves(self, trail: Sequence[Pose]) -> str:
+        walk = self.game.world.walk
+        steps = ((one, other) for one, other in pairwise(trail) if one != other)
+        return "".join(next(m for m in "FBLR" if walk(one, m) == other) for one, other in steps)
+
+    def _failure_of(self, said: Utterance) -> str:
+        if self._ending == "help":
+            return "help"
+        if len(self._rest) == 1 and self._ending == "done":
+            return "hesitate"
+        others = {self.game.world.walk(said.start, way) for way in self._ways} - {said.end}
+        stops = self._rest[-1:] if self._last else self._rest[1:]
+        return (
+            ASTRAY if any(_is_at(said, at, end) for at in stops for end in others) else "undesired"
+        )
 
     def to_json(self) -> Json:
+        draft, turn = _adapter().dump_python((self.composer.draft, self.turn), mode="json")
         return {
             "game": self.game.to_json(),
-            "draft": self.composer.to_json(),
+            "draft": draft,
             "goal": self._goal,
-            "turn": _adapter().dump_python(self.turn, mode="json"),
+            "turn": turn,
             "ways": self.ways,
             "trail": [pose.to_json() for pose in self.trail],
+            "leg": self.satisfaction.leg,
         }
 
     def restore(self, body: Json) -> None:
-        """Into a dialogue that was made with the stored game."""
-        self.composer.restore(body["draft"], look=False)
-        self._goal, self.turn = body["goal"], _adapter().validate_python(body["turn"])
-        self.ways, self.trail = body["ways"], [*map(Pose.from_json, body["trail"])]
-
-
-def _reactions(dialogue: LiveDialogue, ending: str) -> list[str]:
-    """An instruction is performed if the trail reaches its end, and the last if it stops there."""
-    game, trail, reactions = dialogue.game, dialogue.trail, list[str]()
-    for said, ways in zip(dialogue.turn, dialogue.ways, strict=True):
-        last = len(reactions) == len(dialogue.turn) - 1
-        reached = next((n for n, pose in enumerate(trail) if _is_at(said, pose, said.end)), None)
-        if last:
-            stopped = _is_at(said, trail[-1], said.end) and not game.tripped
-            acted = (ending == "used") == (said.command.action == "use")
-            reached = 0 if stopped and acted else None
-        if reached is None:
-            reactions.append(_failure(game, said, ways, trail, ending, last))
-            break
-        reactions.append("perform")
-        trail = trail[reached:]
-    return reactions + [UNHEARD] * (len(dialogue.turn) - len(reactions))
+        """Take up a stored turn, in a dialogue that was made with the stored game."""
+        self.composer.draft, self.turn = _adapter().validate_python((body["draft"], body["turn"]))
+        self._goal, self.ways = body["goal"], body["ways"]
+        self.trail = [*map(Pose.from_json, body["trail"])]
+        self.game.pose = self.trail[0]  # The first release stored the pose at the trail's end.
+        self.satisfaction.leg = tuple(body.get("leg", self.satisfaction.leg))
 
 
 def _is_at(said: Utterance, pose: Pose, end: Pose) -> bool:
     """After a walk, a person may face any way."""
     return pose.cell == end.cell if said.command.action == "walk" else pose == end
-
-
-def _failure(
-    game: Game, said: Utterance, ways: Sequence[str], trail: Sequence[Pose], ending: str, last: bool
-) -> str:
-    if ending == "help":
-        return "help"
-    if len(trail) == 1 and ending == "done":
-        return "hesitate"
-    world: World = game.task.world
-    others = {world.walk(said.start, way) for way in ways} - {said.end}
-    visited = trail[-1:] if last else trail[1:]
-    return (
-        "astray" if any(_is_at(said, at, end) for at in visited for end in others) else "undesired"
-    )

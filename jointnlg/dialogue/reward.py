@@ -13,7 +13,7 @@ FACTORS = ("satisfaction", "probability", "cas")
 
 
 class Factors(NamedTuple):
-    """Each lies in [0, 1], so that no factor can turn another's preference round."""
+    """The reward's factors. Each lies in [0, 1], so none can reverse another's preference."""
 
     satisfaction: float
     probability: float
@@ -55,7 +55,7 @@ class RewardSettings(Settings):
     masked_cost: float = Field(10.0, ge=0, le=1e6, description="of an action that the mask forbids")
 
     def satisfaction(self, reached: bool, share_of_way: float, turns: int, limit: int) -> float:
-        """PARADISE-style, for a leg or a dialogue: graded task success, less the turns used."""
+        """Weigh graded task success against the turns used, as PARADISE does."""
         success, brevity = self.satisfaction_terms(reached, share_of_way, turns, limit)
         return self.success_weight * success + (1 - self.success_weight) * brevity
 
@@ -71,15 +71,15 @@ class RewardSettings(Settings):
         )
 
     def alignment(self, repeated: float | None) -> float:
-        """CAS. ``None`` stands for the first instruction, which has nothing to align with."""
+        """Return CAS. None stands for a first instruction, which has nothing to align with."""
         return 1.0 if repeated is None else cas(repeated, self.cas_peak, self.cas_width)
 
     def shortfall(self, game: Game) -> float:
-        """The charge for running out of turns."""
+        """Return the charge for running out of turns."""
         return self.turn_cost * game.turns_per_leg * game.route(game.pose).legs
 
     def forfeit(self, game: Game, actions_a_turn: int) -> float:
-        """The charge for an alarm: the most that playing on and failing could have cost."""
+        """Return the charge for an alarm: the most that playing on and failing could have cost."""
         turns = game.limit - game.turns + 1
         unspent = self.action_cost * actions_a_turn * turns
         return unspent + max(self.shortfall(game), self.turn_cost * game.limit)

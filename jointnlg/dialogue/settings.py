@@ -57,13 +57,13 @@ def _is_settings(path: Path) -> bool:
 
 
 def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
-    """The settings hold the world's text, so that a run needs nothing outside its folder."""
+    """Put a world file's text into the settings, so that a run needs nothing outside its folder."""
     text = read_text(path)
     return settings.changed(kind=_kind_of(read_map_file(text, str(path))), map=text)
 
 
 def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None) -> EnvSettings:
-    """A world file changes only the map of the ``usual`` settings."""
+    """Read an environment's settings. A world file changes only the map of the ``usual`` ones."""
     if isinstance(source, EnvSettings):
         return source
     usual, folder, origin = usual or EnvSettings(), Path(), "environment settings"
@@ -92,7 +92,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
 
 
 def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:
-    """Like a map's text, the counts go into the settings, and the files' names do not."""
+    """Count the world tables from world files. The settings keep the counts, not the names."""
     files = values.pop("counted_from")
     listed = files if isinstance(files, list | tuple) else [files]
     if not all(isinstance(each, str | os.PathLike) for each in listed):

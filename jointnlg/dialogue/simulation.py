@@ -6,11 +6,16 @@ from random import Random
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.settings import HUNT, EnvSettings
 from jointnlg.errors import SettingsError
+from jointnlg.follower.custom import CustomFollower
 from jointnlg.follower.reactions import ReactionModel, fit_reactions
+from jointnlg.follower.simulated import Follower
+from jointnlg.game.hunt import new_game
+from jointnlg.game.navigation import Game
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.realisers.lookup import Lookup, WithEvenTypes
 from jointnlg.realisers.protocol import Fitted, Realiser
+from jointnlg.speaker.composer import Speaker
 from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import SAFE
@@ -19,7 +24,7 @@ from jointnlg.world.task import Task
 
 
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
-    """A random stream of its own for the world, the follower or the agent of one episode."""
+    """Return the random stream of the world, the follower or the agent in one episode."""
     return Random(f"{seed}/{split}/{episode}/{owner}")
 
 
@@ -34,15 +39,17 @@ class Simulation:
             realiser = WithEvenTypes(
                 realiser, {name: grammar.types[name] for name in grammar.hunt_types}
             )
-        self.grammar, self.lookup, self.vocabulary = grammar, Lookup(realiser), Vocabulary(grammar)
+        self.grammar, self.lookup = grammar, Lookup(realiser)
         self.parser = self.parser_for(things, rooms)
-        self.priors: dict[object, tuple[tuple[float, ...], object]] = {}
-
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"priors": {}}  # whose keys are addresses in this process
+        self.speaker = Speaker(
+            Vocabulary(grammar),
+            settings.enforce_detail,
+            settings.high_need,
+            settings.reward.cas_memory,
+        )
 
     def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
-        """A parser that knows these names, if the follower could not take one for another thing."""
+        """Return a parser that knows these names, and refuse any that could be misunderstood."""
         for name in sorted({*things} & {*rooms}):
             raise SettingsError(f"a room and a landmark are both called {name!r}. Rename one.")
         for fault in filter(None, map(name_fault, (*things, *rooms))):
@@ -57,9 +64,27 @@ class Simulation:
             return generate_hunt(settings.hunt, settings.world, rng)
         return generate(settings.world, rng)
 
+    def episode(
+        self,
+        seed: int,
+        split: str,
+        number: int,
+        familiar: bool | None = None,
+        task: Task | None = None,
+    ) -> tuple[Game, Follower]:
+        """Draw an episode's game and follower, unless its task or familiarity is given."""
+        parser = self.parser_for(*task.world.names()) if task else self.parser
+        task = task or self.task(stream(seed, split, number, "world"))
+        rng, profile = stream(seed, split, number, "follower"), self.settings.follower
+        drawn = rng.random() < profile.familiar
+        follower = (CustomFollower if profile.custom else Follower)(
+            profile, self.reactions, parser, drawn if familiar is None else familiar, rng
+        )
+        return new_game(task, self.settings.turns_per_leg), follower
+
     @classmethod
     def fit(cls, settings: EnvSettings, realiser: Fitted, tables: Tables) -> "Simulation":
-        """With a follower fitted on the tables."""
+        """Make a simulation whose follower is fitted on the tables."""
         grammar = realiser.grammar
         reactions = fit_reactions(tables, tuple(grammar.types), settings.follower.features)
         return cls(settings, grammar, realiser, reactions)

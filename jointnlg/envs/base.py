@@ -1,21 +1,19 @@
-"""What the environments share: their arguments, their episodes and their rendering."""
+"""What the Gymnasium adapters share: their arguments, their episodes and their rendering."""
 
 from abc import ABC, abstractmethod
 from copy import copy, deepcopy
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import gymnasium as gym
+from gymnasium.error import ResetNeeded
 from pydantic import Field, InstanceOf
 
 from jointnlg.corpora.loading import load_tables
+from jointnlg.dialogue.engine import Dialogue
 from jointnlg.dialogue.settings import EnvSettings, env_settings
-from jointnlg.dialogue.simulation import Simulation, stream
+from jointnlg.dialogue.simulation import Simulation
 from jointnlg.errors import SettingsError
-from jointnlg.follower.custom import CustomFollower
-from jointnlg.follower.simulated import Follower
-from jointnlg.game.hunt import new_game
-from jointnlg.game.navigation import Game
 from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.render.text import Turn, draw_map, draw_turns
@@ -23,8 +21,9 @@ from jointnlg.settings import Settings, Source, suggest, validate
 from jointnlg.storage import Json
 from jointnlg.world.task import Task
 
-Seen = TypeVar("Seen")
-Done = TypeVar("Done")
+Obs = TypeVar("Obs")
+Act = TypeVar("Act")
+D = TypeVar("D", bound=Dialogue)
 
 
 class ResetOptions(Settings):
@@ -34,14 +33,21 @@ class ResetOptions(Settings):
     task: InstanceOf[Task] | None = None  # in place of a generated one
 
 
-_NO_OPTIONS = ResetOptions()
+class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
+    """An environment in which an instruction giver guides a simulated follower.
 
-
-class GuidingEnv(gym.Env[Seen, Done], ABC):
-    """``reset(seed=s)`` begins episode 0 of that seed, and a plain ``reset()`` the next episode."""
+    Args:
+        realiser: The model of wording: a name, a settings file, a dictionary or a user's class.
+        settings: The game, its settings as a file or a dictionary, or a world file.
+        corpus: The human data to fit on, in place of the built-in tables.
+        render_mode: One of "ansi", "human" and "rgb_array", or None.
+        words: A file of words to add to the grammar.
+        simulation: Settings and fitted models to share, in place of all but ``render_mode``.
+    """
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}
     usual = EnvSettings()
+    driver: type[D]
 
     def __init__(
         self,
@@ -63,50 +69,64 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
             tables = load_tables(corpus, grammar)
             fitted = fit_realiser(realiser_settings(realiser), tables, grammar)
             simulation = Simulation.fit(chosen, fitted, tables)
-        self.simulation = simulation
+        self.simulation, self.vocabulary = simulation, simulation.speaker.vocabulary
+        self._dialogue: D | None = None
         self._seed: int | None = None
         self._split, self._episode = "train", -1
-        self._prepare()
+        self.action_space, self.observation_space = self._spaces()
 
     @abstractmethod
-    def _prepare(self) -> None:
-        """Set the spaces."""
+    def _spaces(self) -> tuple[gym.Space[Act], gym.Space[Obs]]: ...
 
     @abstractmethod
-    def begin(self, game: Game, follower: Follower) -> tuple[Seen, Json]:
-        """Start a dialogue in this game, as ``reset`` does in its own."""
+    def _first_observation(self) -> tuple[Obs, Json]: ...
 
     @abstractmethod
-    def scene(self) -> tuple[Game, list[Turn]]:
-        """The game, and what has been said."""
+    def _turns(self) -> list[Turn]: ...
 
-    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Seen, Json]:
-        simulation = self.simulation
-        chosen = validate(ResetOptions, options, "reset options") if options else _NO_OPTIONS
+    @property
+    def dialogue(self) -> D:
+        if self._dialogue is None:
+            raise ResetNeeded("call reset() first")
+        return self._dialogue
+
+    @dialogue.setter
+    def dialogue(self, dialogue: D) -> None:
+        self._dialogue = dialogue
+
+    def _under_way(self) -> D:
+        if self._dialogue is None or self._dialogue.ended:
+            raise ResetNeeded("no dialogue is under way: call reset()")
+        return self._dialogue
+
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Obs, Json]:
+        """Begin a dialogue.
+
+        Args:
+            seed: With a seed, episode 0 of that seed begins, and without one the next episode.
+            options: Any of ``episode``, ``split`` (train, validation or test) and ``familiar``.
+
+        Returns:
+            The first observation and its ``info``.
+        """
+        chosen = validate(ResetOptions, options or {}, "reset options")
         super().reset(seed=seed)
         if seed is not None or self._seed is None:
             self._seed = int(self.np_random.integers(2**63)) if seed is None else seed
             self._split, self._episode = "train", -1
         self._split = chosen.split or self._split
         self._episode = self._episode + 1 if chosen.episode is None else chosen.episode
-        where = (self._seed, self._split, self._episode)
-        task = chosen.task or simulation.task(stream(*where, "world"))
-        rng, profile = stream(*where, "follower"), simulation.settings.follower
-        drawn = rng.random() < profile.familiar
-        familiar = drawn if chosen.familiar is None else chosen.familiar
-        parser = simulation.parser_for(*task.world.names()) if chosen.task else simulation.parser
-        follower = (CustomFollower if profile.custom else Follower)(
-            profile, simulation.reactions, parser, familiar, rng
-        )
-        begun = self.begin(new_game(task, simulation.settings.turns_per_leg), follower)
+        where = self._seed, self._split, self._episode
+        players = self.simulation.episode(*where, chosen.familiar, chosen.task)
+        self.dialogue = self.driver(self.simulation, *players)
         self._show()
-        return begun
+        return self._first_observation()
 
     def __deepcopy__(self, memo: dict[int, object]) -> Self:
-        """A copy shares the fitted models and what has been worked out from them."""
+        """Copy the dialogue, and share the fitted models."""
         simulation = self.simulation
-        shared = simulation, simulation.grammar, simulation.vocabulary, simulation.parser
-        memo |= {id(each): each for each in (*shared, simulation.reactions)}
+        memo |= {id(each): each for each in (simulation, *vars(simulation).values())}
+        memo[id(self.vocabulary)] = self.vocabulary
         twin = memo[id(self)] = copy(self)
         vars(twin).update(deepcopy(vars(self), memo))
         return twin
@@ -116,7 +136,12 @@ class GuidingEnv(gym.Env[Seen, Done], ABC):
             self.render()
 
     def render(self) -> Any:
-        game, turns = self.scene()
+        """Draw the game and what has been said.
+
+        Returns:
+            Text for "ansi", an array of pixels for "rgb_array", and else None.
+        """
+        game, turns = self.dialogue.game, self._turns()
         if self.render_mode == "rgb_array":
             from jointnlg.render.pictures import as_array, draw_game
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from jointnlg.agents.episodes import Episode
 from jointnlg.language.grammar import DETAILS
-from jointnlg.speaker.content import SEVERAL
+from jointnlg.speaker.situation import SEVERAL
 
 _ROWS = (
     "detail: one reading, familiar follower",

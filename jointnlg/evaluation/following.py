@@ -6,58 +6,45 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jointnlg.corpora.sail import SailExample, read_examples
+from jointnlg.dialogue.engine import read_out
 from jointnlg.errors import CorpusError
-from jointnlg.follower.inference import weigh
+from jointnlg.follower.careful import CarefulFollower
+from jointnlg.game.navigation import Walk
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
 from jointnlg.storage import read_text
 from jointnlg.world.grid import Cell, Pose, World, cell_at
 from jointnlg.world.reading import read_map_file
-from jointnlg.world.view import View
 
 
 @dataclass(frozen=True)
 class Following:
+    """How much of what people typed the follower can execute.
+
+    Args:
+        examples: How many sentences or routes there were.
+        accuracy: The share that it ends in the recorded place.
+        standing_still: The share that needs no move, which is the floor for ``accuracy``.
+    """
+
     examples: int
     accuracy: float
-    standing_still: float  # the share that needs no move
+    standing_still: float
 
 
 def carry_out(
     text: str, world: World, parser: Parser, cell: Cell, heading: int | None
 ) -> Pose | None:
-    """Where the words lead, or None if they call for no move. It passes over what it cannot do.
-
-    Before it leaves a cell it reads on, so that later words can settle which way it faces.
-    """
-    headings = range(4) if heading is None else [heading]
-    ways = {Pose(cell, each): _unlikely(world, Pose(cell, each)) for each in headings}
-    acted = False
-    for command in understand(text, parser):
-        onward: dict[Pose, tuple[float, bool]] = {}
-        for pose, before in ways.items():
-            found = weigh(command, View(world, pose, frozenset()), parser, knows_names=True)
-            for cost, moves in found or [(2.0, "")]:
-                end, weighed = world.walk(pose, moves), (before + cost, bool(found))
-                onward[end] = min(onward.get(end, weighed), weighed)
-        best = min(onward, key=onward.__getitem__)
-        acted |= onward[best][1] and (command.action in ("turn", "walk") or best not in ways)
-        stayed = best.cell == next(iter(ways)).cell
-        ways = {
-            p: c for p, (c, _) in onward.items() if p == best or (stayed and p.cell == best.cell)
-        }
-    return min(ways, key=ways.__getitem__) if acted else None
-
-
-def _unlikely(world: World, pose: Pose) -> float:
-    """Of a heading that was not given: people begin with a way ahead and a wall behind."""
-    ahead, behind = (world.step(pose.cell, pose.heading ^ turn) for turn in (0, 2))
-    return 0.05 * (ahead is None) + 0.02 * (behind is not None)
+    """Return where the words lead a careful follower, or None if they call for no move."""
+    starts = [Pose(cell, each) for each in (range(4) if heading is None else [heading])]
+    follower, walk = CarefulFollower(parser, world, starts), Walk(world, starts[0])
+    read_out(follower, walk, understand(text, parser))
+    return walk.pose if follower.acted else None
 
 
 def follow_all(world: World, parser: Parser, examples: Sequence[SailExample]) -> Following:
-    """A sentence must end in the right cell and heading, and a route in the right cell."""
+    """Score the examples. A route must end in the right cell, and a sentence also face right."""
 
     def is_right(example: SailExample, end: Pose | None) -> bool:
         cell, heading = end or (cell_at(*example.start[:2]), example.start[2])
@@ -73,7 +60,15 @@ def follow_all(world: World, parser: Parser, examples: Sequence[SailExample]) ->
 
 
 def follow(world: str | os.PathLike[str], routes: str | os.PathLike[str]) -> Following:
-    """Execute the examples in SAIL's XML that are for this map, without random reactions."""
+    """Execute people's directions, without the follower's random reactions.
+
+    Args:
+        world: A SAIL map or a drawn world.
+        routes: Sentences or whole routes in SAIL's XML. Those for other maps are left out.
+
+    Returns:
+        The share of them that lead the follower to the recorded place.
+    """
     plan, every = read_map_file(read_text(Path(world)), str(world)), read_examples(Path(routes))
     name = plan.name or Path(world).stem
     examples = [each for each in every if each.map.lower() in ("", name.lower())]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from random import Random
 from statistics import fmean
 
+from jointnlg.agents.rehearsal import next_turn
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.agents.speaking import next_turn
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv
 
@@ -14,7 +14,7 @@ Giver = Callable[[str], str]  # from the observation to the words
 
 
 def baselines(env: FreeTextEnv) -> dict[str, Giver]:
-    scripted = ScriptedInstructor(NavigateEnv(simulation=env.simulation))
+    scripted, stage = ScriptedInstructor(env.vocabulary), NavigateEnv(simulation=env.simulation)
     parser = env.simulation.parser
     everything = [
         *(f"go to the {name}" for name in sorted(parser.rooms | parser.things)),
@@ -37,7 +37,7 @@ def baselines(env: FreeTextEnv) -> dict[str, Giver]:
 
     return {
         "scripted": lambda _: next_turn(
-            scripted, scripted.env, env.game, env.follower.familiar, Random(0)
+            scripted, stage, env.dialogue.game, env.dialogue.follower.familiar, Random(0)
         ),
         "the route's first three stretches": echo,
         "the goal's name": lambda observation: line(observation, "Goal") * 3,

@@ -56,7 +56,7 @@ def _at(word: Word, world: World, pose: Pose) -> float:
 
 
 def _towards(word: Word, world: World, pose: Pose, near: float) -> float:
-    """Of what lies in this heading. A floor further off than the first edge costs ``near``."""
+    """Cost a feature by what lies ahead. A floor that begins further off costs ``near``."""
     cells = world.line(*pose)
     if word.meaning == "wall":
         return bool(cells)
@@ -77,7 +77,7 @@ def _towards(word: Word, world: World, pose: Pose, near: float) -> float:
 
 
 def cue_costs(cue: Cue, world: World, pose: Pose) -> list[float]:
-    """For each of the cue's features, from 0 (it is there) to 1."""
+    """Return a cost for each of the cue's features, from 0 (it is there) to 1 (it is not)."""
     side, near = cue.side, _DISTANT
     if cue.role in ("towards", "along"):
         side, near = (

@@ -16,20 +16,29 @@ from jointnlg.world.view import View
 
 
 class Hearing(NamedTuple):
-    """All that a follower has to go on."""
+    """All that a user's own follower has to go on.
+
+    Args:
+        words: The instruction, in lower case.
+        readings: The moves of each reading that the built-in follower finds.
+        familiar: Whether this follower knows the building.
+        facing: The compass point that it faces.
+        sights: For each thing in view, its noun, its bearing and its distance in steps.
+        rng: The follower's own random stream.
+    """
 
     words: str
-    readings: Sequence[str]  # the moves of each reading that the built-in follower finds
+    readings: Sequence[str]
     familiar: bool
-    facing: str  # a compass point
-    sights: Sequence[tuple[str, str, int]]  # a noun, its bearing and its distance in steps
-    rng: Random  # the follower's own stream
+    facing: str
+    sights: Sequence[tuple[str, str, int]]
+    rng: Random
 
 
 class CustomFollower(Follower):
     @cached_property
     def _own(self) -> Any:
-        """Made anew for each dialogue, so it may remember."""
+        """The user's object, which is made anew for each dialogue and so may remember."""
         assert self.settings.custom is not None
         if not hasattr(made := self.settings.custom.make(), "react"):
             raise SettingsError(f"{type(made).__name__} is no follower. Give it react(hearing).")

@@ -31,7 +31,7 @@ def best_readings(command: Command, view: View, parser: Parser, knows_names: boo
 
 
 def weigh(command: Command, view: View, parser: Parser, knows_names: bool) -> Weighed:
-    """The readings that fit best. In a maze, a strict command without one is read loosely."""
+    """Return the best readings. In a maze, a strict command that has none is read loosely."""
     if command.cues is not None:
         found = _loose(command, view, knows_names)
         least = min((cost for cost, _ in found), default=0.0)
@@ -65,7 +65,7 @@ def _loose(command: Command, view: View, knows_names: bool) -> Weighed:
 
 
 def _in_room(command: Command, view: View) -> Weighed:
-    """A room's things are in view, though not in line."""
+    """Read a cue as naming something in this room, which need not lie in a straight line."""
     for cue in command.cues or ():
         if command.action in ("walk", "turn") and cue.role in ("to", "towards", "past"):
             for word in cue.features:
@@ -82,7 +82,7 @@ def _in_room(command: Command, view: View) -> Weighed:
 
 
 def _quarters(command: Command, view: View) -> Iterator[tuple[int, float]]:
-    """The turns to be considered, and what each costs."""
+    """Yield the turns to be considered, and what each costs."""
     way, heading = command.way, view.pose.heading
     size = (
         round(command.amount) if command.action == "turn" and command.amount is not None else None
@@ -100,13 +100,13 @@ def _quarters(command: Command, view: View) -> Iterator[tuple[int, float]]:
 
 
 def _poses(view: View, quarters: int) -> list[Pose]:
-    """After the turn, here and at each step to the wall."""
+    """Return the pose after the turn, and after each step from there to the wall."""
     cell, heading = view.pose.cell, (view.pose.heading + quarters) % 4
     return [Pose(each, heading) for each in (cell, *view.world.line(cell, heading))]
 
 
 def _stops(cue: Cue, view: View, poses: Sequence[Pose]) -> list[float] | None:
-    """How badly each pose fits a cue to where to stop. None if nothing on the way fits at all."""
+    """Cost each pose as the place to stop. Return None if nothing on the way fits the cue."""
     each = [cue_costs(cue, view.world, pose) for pose in poses]
     costs = [sum(one) for one in each]
     counted = range(1 if cue.rank or cue.role == "past" else 0, len(poses))
@@ -135,7 +135,7 @@ def _is_absent(cues: Sequence[Cue], view: View, pose: Pose) -> bool:
 
 
 def _walks(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """A turn if one is needed, and then a straight walk."""
+    """Yield the readings of a walk: a turn if one is needed, and then steps straight ahead."""
     cues, count, maze = command.cues or (), command.amount, view.world.is_maze
     ends = [cue for cue in cues if cue.role in ("to", "past", "before")]
     others = [cue for cue in cues if cue not in ends]
@@ -167,7 +167,7 @@ def _miscount(steps: int, count: float | None, most: int) -> float:
 
 
 def _turns(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """A turn, after as many steps as it takes to get to where it fits."""
+    """Yield the readings of a turn, each after the steps that lead to where it fits."""
     cues = command.cues or ()
     places = [cue for cue in cues if cue.role in ("at", "past", "before")]
     others = [cue for cue in cues if cue not in places]
@@ -195,7 +195,7 @@ def _turns(command: Command, view: View) -> Iterator[tuple[float, str]]:
 
 
 def _checks(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """A statement of where one should be. One moves only if that makes it true."""
+    """Yield the readings of a statement of where one is. One moves only to make it true."""
     cues, maze = command.cues or (), view.world.is_maze
     moving = 0.25 if command.action == "locate" else 0.85
     for quarters in range(4) if maze else (0,):

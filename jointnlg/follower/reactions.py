@@ -26,7 +26,7 @@ class ReactionModel:
     table: Mapping[Key, Sequence[float]]
 
     def log_loss(self, counts: Counts) -> tuple[float, float]:
-        """In nats per reaction: this model's, and that of the prior alone."""
+        """Return the log loss of this model and of its prior alone, in nats per reaction."""
         model = prior = 0.0
         for (*features, reaction), n in counts.reactions.items():
             model -= n * math.log(self.table[tuple(features)][REACTIONS.index(reaction)])
@@ -50,7 +50,7 @@ class ReactionModel:
 
 
 def fit_reactions(tables: Tables, types: tuple[str, ...], used: tuple[str, ...]) -> ReactionModel:
-    """A model of the fitting speakers' followers that looks at the features in ``used``."""
+    """Fit a model of the fitting speakers' followers on the features in ``used``."""
     counts = tables.fitting_counts().reactions
     if not counts:
         raise CorpusError(

@@ -8,14 +8,14 @@ _CROSSINGS = ("through", "into", "out")
 
 
 def heading_of(word: str, heading: int) -> int | None:
-    """The heading that a bearing or a compass point stands for. There is none for "north east"."""
+    """Return the heading that a bearing or a compass point stands for, or None for a diagonal."""
     if word in BEARINGS:
         return (heading + BEARINGS.index(word)) % 4
     return COMPASS.index(word) if word in COMPASS else None
 
 
 def candidates(target: Target, view: View, looking_round: bool = False) -> list[VisibleObject]:
-    """The sights that fit a description, nearest first. Equally near ones share a rank."""
+    """Return the objects that fit a description, nearest first. Equally near ones share a rank."""
     relation, noun, bearing, rank, back, onward, _, _ = target
     heading = view.pose.heading
     if relation == "into":
@@ -44,7 +44,7 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
 
 
 def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
-    """The sight's place among those that fit the rest of the description."""
+    """Return the object's place among those that fit the rest of the description."""
     found = candidates(target._replace(rank=None), view)
     return (
         len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
@@ -52,7 +52,7 @@ def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
 
 
 def controls_meant(target: Target, view: View) -> list[VisibleControl]:
-    """The controls that fit a description. Its place counts among those that fit the rest."""
+    """Return the controls that fit a description. A place counts among those that fit the rest."""
     found = [
         sight
         for sight in view.controls
@@ -77,10 +77,8 @@ def controls_meant(target: Target, view: View) -> list[VisibleControl]:
 
 
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
-    """Each distinct way to carry out the command, as moves."""
+    """Return the command's readings: each distinct sequence of moves that carries it out."""
     until = command.until
-    if view.read[0] is command and (until is None or until.relation != "room"):
-        return view.read[1]
     if command.action == "turn":
         found = _turns(command, view)
     elif command.action == "heed":
@@ -102,8 +100,7 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
         found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
-    view.read = command, found if len(found) < 2 else list(dict.fromkeys(found))
-    return view.read[1]
+    return found if len(found) < 2 else list(dict.fromkeys(found))
 
 
 def _turns(command: Command, view: View) -> list[str]:
@@ -143,7 +140,7 @@ def _straight_walks(command: Command, view: View) -> list[str]:
 
 
 def natural_stops(view: View, toward: int) -> list[int]:
-    """Where one might stop if not told how far: level with something, or at the far side."""
+    """Return where one might stop if not told how far: level with something, or at the far side."""
     world, cells = view.world, view.line(toward)
     doors = (n for n, cell in enumerate(cells, 2) if cell in world.doorways)
     last = min(next(doors, len(cells)), len(cells))
@@ -157,7 +154,7 @@ def natural_stops(view: View, toward: int) -> list[int]:
 
 
 def _way_to(sight: VisibleObject, view: View) -> str:
-    """The moves, or none if alarms bar the way."""
+    """Return the moves that lead to the object. There are none if alarms bar the way."""
     door = sight.noun == DOORWAY
     found = view.world.way(view.pose, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
     if found is None:
@@ -172,7 +169,7 @@ def _use(sight: VisibleControl, view: View) -> list[str]:
 
 
 def _way_to_room(name: str, view: View) -> list[str]:
-    """Whoever knows the building by name knows its alarms too."""
+    """Return the way to a room by its name. Whoever knows the names also knows the alarms."""
     world = view.world
     rooms = {index for index, area in enumerate(world.areas) if area.name == name}
     if world.area_of[view.pose.cell] in rooms:

@@ -1,7 +1,7 @@
 """The simulated follower. It gets the words and its view, never the meaning, route or goal."""
 
 from random import Random
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import Field
 
@@ -13,7 +13,6 @@ from jointnlg.language.commands import Command
 from jointnlg.language.parsing import Parser
 from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings
-from jointnlg.storage import Json
 from jointnlg.world.view import View
 
 _SLIPS = ("L", "R", "RR", "F", "FF", "B")  # what an undesired action may be
@@ -41,7 +40,15 @@ class Response(NamedTuple):
     unclear: bool  # the words had no reading, several, or too little detail for this follower
 
 
+class Listener(Protocol):
+    """Anything that acts on instructions."""
+
+    def react(self, command: Command, view: View) -> Response: ...
+
+
 class Follower:
+    """Finds a command's readings, and draws its reaction from the Naive Bayes model."""
+
     def __init__(
         self,
         settings: FollowerSettings,
@@ -63,7 +70,7 @@ class Follower:
         return drawn._replace(moves=view.short_of_alarms(drawn.moves)) if view.heeded else drawn
 
     def odds(self, key: tuple[str, ...]) -> tuple[float, ...]:
-        """Of each of REACTIONS, for an instruction with these features."""
+        """Return the odds of each of REACTIONS, for an instruction with these features."""
         (perform, undesired, hesitate, ask), scale = self.model.table[key], self.settings.slip_scale
         return perform, scale * undesired, scale * hesitate, ask
 
@@ -78,17 +85,3 @@ class Follower:
             wrong = [slip for slip in _SLIPS if view.world.walk(view.pose, slip) not in right]
             return Response(reaction, self.rng.choice(wrong or [""]), unclear)
         return Response(reaction, "", unclear)
-
-    def to_json(self) -> Json:
-        version, state, _ = self.rng.getstate()
-        return {
-            "familiar": self.familiar,
-            "settings": self.settings.model_dump(mode="json"),
-            "random": [version, list(state)],
-        }
-
-    @classmethod
-    def from_json(cls, body: Json, model: ReactionModel, parser: Parser) -> "Follower":
-        rng = Random()
-        rng.setstate((body["random"][0], tuple(body["random"][1]), None))
-        return cls(FollowerSettings(**body["settings"]), model, parser, body["familiar"], rng)

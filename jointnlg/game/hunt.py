@@ -44,10 +44,9 @@ class Hunt(Game):
         self.world = as_seen(self.task, puzzle, self.standing, self.entered == len(puzzle.code))
         self.goal = self.stages[self.stage]
         self.distances = self.world.distances([self.goal], avoid=self.world.alarms)
-        self._routes = {}
+        self._routes, self.code_begun = {}, 0 < self.entered < len(puzzle.code)
 
-    @property
-    def arrived(self) -> bool:
+    def wins_at(self, pose: Pose) -> bool:
         return self.won
 
     def share_done(self) -> float:
@@ -61,7 +60,7 @@ class Hunt(Game):
         return Route(route.legs + legs, route.moves + moves, *route[2:])
 
     def move(self, moves: str) -> None:
-        """After an alarm, the pose is the last one before it."""
+        """Make the moves. After an alarm, the pose is the last one before it."""
         for move in moves:
             if self.over:
                 break
@@ -108,7 +107,7 @@ class Hunt(Game):
 
 
 def _to_control(world: World, pose: Pose, cell: Cell, way: Route) -> Route:
-    """Facing the control and using it make one more leg."""
+    """Add one leg to the way, for facing the control and using it."""
     if pose.cell != cell:
         return Route(way.legs + 1, way.moves + 2, *way[2:])
     wall = world.controls[cell].wall

@@ -5,26 +5,62 @@ from typing import Self
 from jointnlg.errors import SettingsError
 from jointnlg.game.route import Route, plan
 from jointnlg.storage import Json
-from jointnlg.world.grid import NOWHERE, Cell, Pose
+from jointnlg.world.grid import NOWHERE, Cell, Pose, World
 from jointnlg.world.task import Task
 from jointnlg.world.view import View
 
 
-class Game:
-    """A walk to a cell."""
+class Walk:
+    """Someone who moves about a world, and what they have come to know of it."""
+
+    def __init__(self, world: World, pose: Pose) -> None:
+        self.world, self.pose = world, pose
+        self.visited = self.visiting(frozenset(), pose)
+        self.heeded: frozenset[Cell] = frozenset()  # alarms that the follower has been warned of
+        self.tripped: Pose | None = None  # on the alarm that lost the game
+        self._view: View | None = None
+
+    def view(self) -> View:
+        return self.view_from(self.pose, self.visited, self.heeded)
+
+    def view_from(self, pose: Pose, visited: frozenset[int], heeded: frozenset[Cell]) -> View:
+        """Return the view at a pose. The last is kept, since the follower usually needs it next."""
+        view = self._view
+        if not (
+            view
+            and view.world is self.world
+            and (view.pose, view.visited, view.heeded) == (pose, visited, heeded)
+        ):
+            view = self._view = View(self.world, pose, visited, heeded)
+        return view
+
+    def visiting(self, visited: frozenset[int], pose: Pose) -> frozenset[int]:
+        """Return the areas that one has stopped in, after a further stop at this pose."""
+        area = self.world.area_of[pose.cell]
+        return visited if area == NOWHERE or area in visited else visited | {area}
+
+    def move(self, moves: str) -> None:
+        if moves:
+            self.pose = self.world.walk(self.pose, moves)
+            self.visited = self.visiting(self.visited, self.pose)
+
+
+class Game(Walk):
+    """A walk to a goal, within a limit of turns."""
+
+    code_begun = False  # whether a part of a safe's code has been entered
 
     def __init__(self, task: Task, turns_per_leg: int) -> None:
         if task.start.heading not in range(4):
             raise SettingsError(f"the heading must be 0, 1, 2 or 3, not {task.start.heading!r}.")
-        self.task, self.turns_per_leg = task, turns_per_leg
-        self.world, self.goal, self.pose = task.world, task.goal, task.start
+        if task.start.cell not in task.world.area_of:
+            raise SettingsError(
+                "the goal must be a cell that the start leads to: start on a floor."
+            )
+        super().__init__(task.world, task.start)
+        self.task, self.turns_per_leg, self.goal, self.turns = task, turns_per_leg, task.goal, 0
         self._routes: dict[Pose, Route] = {}
-        self._views: dict[Pose, View] = {}
-        self.heeded: frozenset[Cell] = frozenset()  # alarms that the follower has been warned of
-        self.tripped: Pose | None = None  # on the alarm that lost the game
-        self.turns = 0
         self._begin()
-        self.visited = self.visiting(frozenset(), task.start)
         self.limit = turns_per_leg * self.route(task.start).legs
 
     def _begin(self) -> None:
@@ -36,44 +72,23 @@ class Game:
                 "the goal must be a cell that the start leads to, and not the start."
             )
 
+    def wins_at(self, pose: Pose) -> bool:
+        return pose.cell == self.goal
+
     @property
     def arrived(self) -> bool:
-        return self.pose.cell == self.goal
+        return self.wins_at(self.pose)
 
     @property
     def over(self) -> bool:
-        """Won or lost. Running out of turns is the dialogue's business."""
+        """Whether the game is won or lost. The dialogue sees to the limit of turns."""
         return self.arrived or self.tripped is not None
 
     def share_done(self) -> float:
         return 1 - self.distances[self.pose.cell] / self.distances[self.task.start.cell]
 
-    def view(self) -> View:
-        return self.view_from(self.pose, self.visited, self.heeded)
-
-    def view_from(self, pose: Pose, visited: frozenset[int], heeded: frozenset[Cell]) -> View:
-        """A follower who fails stays where it was, so views are kept."""
-        view = self._views.get(pose)
-        if (
-            not view
-            or (view.visited, view.heeded) != (visited, heeded)
-            or view.world is not self.world
-        ):
-            view = self._views[pose] = View(self.world, pose, visited, heeded)
-        return view
-
     def route(self, pose: Pose) -> Route:
         return self._routes.get(pose) or plan(self.world, pose, self.distances, self._routes)
-
-    def visiting(self, visited: frozenset[int], pose: Pose) -> frozenset[int]:
-        """The areas that one has stopped in, after a stop at this pose."""
-        area = self.world.area_of[pose.cell]
-        return visited if area == NOWHERE or area in visited else visited | {area}
-
-    def move(self, moves: str) -> None:
-        if moves:
-            self.pose = self.world.walk(self.pose, moves)
-            self.visited = self.visiting(self.visited, self.pose)
 
     def to_json(self) -> Json:
         return {

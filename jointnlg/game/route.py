@@ -10,7 +10,7 @@ _MOVES_PER_LEG = 6
 
 
 class Route(NamedTuple):
-    """A leg is what one instruction by landmark covers. The first is the leg in hand."""
+    """A route's length and its first leg. A leg is what one instruction by landmark covers."""
 
     legs: int
     moves: int  # steps and turns, to the goal
@@ -31,7 +31,7 @@ class Route(NamedTuple):
 def plan(
     world: World, pose: Pose, distances: Mapping[Cell, int], known: dict[Pose, Route]
 ) -> Route:
-    """A route is its first leg and the route from there. ``known`` keeps all that are found."""
+    """Return the route from a pose, and note in ``known`` the route from each later leg."""
     legs = []
     while pose not in known and distances[pose.cell]:
         leg, end = _first_leg(world, pose, distances)
@@ -52,7 +52,7 @@ def plan(
 def _first_leg(
     world: World, pose: Pose, distances: Mapping[Cell, int]
 ) -> tuple[tuple[str, Cell, int, int, int, int, int | None], Pose]:
-    """The fields of Route from ``leg`` on, as if it ended there, and the pose at that end."""
+    """Return the fields of Route from ``leg`` on, as if it ended there, and the pose there."""
     (cell, heading), doorways = pose, world.doorways
     first = onward = world.onward(cell, heading, distances)
     steps = moves = effort = run = 0

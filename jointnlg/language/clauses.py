@@ -40,7 +40,7 @@ class Clause:
 
     @property
     def says_more(self) -> bool:
-        """Than its verb."""
+        """Whether the clause has anything besides its verb."""
         return bool(self.cues or self.way or self.count or self.far)
 
 
@@ -242,13 +242,13 @@ class _Reader:
 
 
 def _is_counted(number: Word, noun: Word) -> bool:
-    """As in "two steps" or "one alley"."""
+    """Tell whether the number counts the noun, as in "two steps" or "one alley"."""
     unit = noun.kind == "unit" or noun[:2] in (("shape", "hall"), ("shape", "junction"))
     return number.kind == "number" and unit
 
 
 def _is_bare_count(clause: Clause, before: Word, after: Word) -> bool:
-    """As in "go forward three" or "three forward"."""
+    """Tell whether a number without a unit counts steps, as in "go forward three"."""
     if before.kind in ("side", "verb") and clause.verb == "go":
         return True
     return after.kind == "side" and not clause.verb and before.kind != "role"

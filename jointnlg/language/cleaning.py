@@ -18,7 +18,7 @@ _PICTURE = re.compile(r"\b(?:pic|picture|photo|photograph|image)s?\b")
 
 
 def split_opening(text: str) -> tuple[list[str], str]:
-    """The opening words of a line, and the rest without fillers or closing politeness."""
+    """Return the opening words of a line, and the rest without fillers or closing politeness."""
     text = " ".join(_FILLER.sub("", normalise(text)).split())
     opening = _OPENERS.match(text)
     assert opening is not None

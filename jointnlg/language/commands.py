@@ -1,18 +1,24 @@
 """Commands that a follower can execute, and those that strictly parsed instructions give."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jointnlg.language.grammar import DETAILS, Tags
-from jointnlg.language.numbers import ORDINALS, read_number
-from jointnlg.language.parsing import PLACES, Parser
+from jointnlg.language.meanings import Meaning
+from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import Instruction, speak
 from jointnlg.language.words import Word
 
 _RELATIONS = ("end", "past", "along", "through", "into", "out")  # the first one given counts
 _COMMON_NOUNS = ("doorway", "room", "corridor")
-_ROUGH = {"a": 1.0, "half a": 0.5, "a few": 3.0}
+# The action of each type that is not a walk, and for a hunt's types what the action is done to.
+_ACTIONS = {
+    "direction": ("turn", ""),
+    "orientation": ("turn", ""),
+    "press": ("use", "button"),
+    "take": ("use", "trophy"),
+    "warn": ("heed", "trophy"),
+}
 
 
 class Target(NamedTuple):
@@ -58,92 +64,54 @@ class Command(NamedTuple):
 
     @property
     def vague(self) -> bool:
-        """Under-specified on its face: no extent, or a bare doorway, room or corridor."""
+        """Whether the words alone show too little detail: no extent, or just "the doorway"."""
         return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
 
 
-@lru_cache(maxsize=1024)
-def _amount(phrase: str) -> float:
-    number = phrase.rsplit(" ", 1)[0].removesuffix(" more")
-    return _ROUGH.get(number) or read_number(number)
-
-
-@cache
-def _bearing_and_relation(tags: Tags) -> tuple[str | None, str]:
-    bearing = next((tag for tag in ("ahead", "behind") if tag in tags), None)
-    return bearing, next((tag for tag in _RELATIONS if tag in tags), "to")
-
-
-def _target(instruction: Instruction, tags: Tags, parser: Parser) -> Target | None:
-    kind, _, values, _ = instruction
-    if "room" in values:
-        return Target("room", values["room"])
-    bearing, relation = _bearing_and_relation(tags)
+def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
+    if room := meaning.get("room"):
+        return Target("room", room)
+    relation = next(filter(tags.__contains__, _RELATIONS), "to")
     if relation in ("end", "along"):
         return Target(relation)
-    if "doorway" in values:
+    noun = meaning.get("thing") or meaning.get("via") or meaning.get("area") or meaning.get("here")
+    if "doorway" in meaning:
         relation, noun = "through", "doorway"
-    elif (
-        said := values.get("thing") or values.get("via") or values.get("area") or values.get("here")
-    ):
-        noun = parser.noun(said)
-    else:
+    if not noun:
         return None
+    bearing = "ahead" if "ahead" in tags else "behind" if "behind" in tags else None
     if kind not in ("direction", "straight"):  # there, the side is the way to go
-        bearing = bearing or values.get("side") or values.get("compass")
-    rank = ORDINALS.index(values["ordinal"]) + 1 if "ordinal" in values else None
+        bearing = bearing or meaning.get("side") or meaning.get("compass")
+    rank = 1 if "nearest" in tags else meaning.get("ordinal")
     onward = "onward" in tags and kind != "straight"
-    return Target(relation, noun, bearing, 1 if "nearest" in tags else rank, "back" in tags, onward)
+    return Target(relation, noun, bearing, rank, "back" in tags, onward)
 
 
-def _hunt_command(instruction: Instruction, parser: Parser) -> Command:
-    """The corpus has no reactions to these, so they count as detailed destinations."""
-    values, length = instruction.values, len(speak(instruction).split())
-    until = Target(
-        "use",
-        "button" if instruction.type == "press" else "trophy",
-        PLACES.get(values.get("place") or values.get("hue_place", "")),
-        colour=values.get("hue"),
-        beside=parser.noun(values["beside"]) if "beside" in values else None,
-    )
-    action = "heed" if instruction.type == "warn" else "use"
-    return Command(
-        action,
-        None,
-        None,
-        until,
-        "destination",
-        False,
-        length,
-        instruction.join,
-        speak(instruction),
-    )
-
-
-def command(instruction: Instruction, parser: Parser, tags: Tags | None = None) -> Command:
-    """What an instruction tells its hearer to do. ``tags`` are its wording's, if they are known."""
-    kind, wording, values, join = instruction
-    if kind in parser.grammar.hunt_types:
-        return _hunt_command(instruction, parser)
-    if tags is None:
-        tags = parser.grammar.types[kind].tags(wording)
+def command_for(kind: str, tags: Tags, meaning: Meaning, words: str, join: str) -> Command:
+    """Return what an instruction with these tags and this meaning tells its hearer to do."""
+    length = words.count(" ") + 1
+    action, control = _ACTIONS.get(kind, ("walk", ""))
+    if control:  # No corpus has reactions to these, so they count as detailed destinations.
+        place = meaning.get("place") or meaning.get("hue_place")
+        until = Target(
+            "use", control, place, colour=meaning.get("hue"), beside=meaning.get("beside")
+        )
+        return Command(action, None, None, until, "destination", False, length, join, words)
     way: str | None = None
     if kind == "direction":
-        way = values["side"]
+        way = meaning["side"]
     elif "around" in tags or "reverse" in tags:
         way = "behind"
     elif kind in ("orientation", "straight") or "along" in tags:
-        way = values.get("compass")
-    turning, words = kind in ("direction", "orientation"), speak(instruction)
-    amount = values.get("angle") or values.get("distance") or values.get("more")
-    return Command(
-        "turn" if turning else "walk",
-        way,
-        None if amount is None else _amount(amount) / (90 if turning else 1),
-        _target(instruction, tags, parser),
-        kind,
-        DETAILS.isdisjoint(tags),
-        words.count(" ") + 1,
-        join,
-        words,
-    )
+        way = meaning.get("compass")
+    angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
+    amount = steps if angle is None else angle / 90
+    target, bare = _target(kind, tags, meaning), DETAILS.isdisjoint(tags)
+    return Command(action, way, amount, target, kind, bare, length, join, words)
+
+
+def command(instruction: Instruction, parser: Parser) -> Command:
+    """Return what an instruction that the strict parser has read tells its hearer to do."""
+    kind, wording, values, join = instruction
+    tags = parser.grammar.types[kind].tags(wording)
+    return command_for(kind, tags, parser.meaning(values), speak(instruction), join)

@@ -28,7 +28,7 @@ class Words(Settings):
 
 
 def load_grammar(path: str | os.PathLike[str] | None) -> Grammar:
-    """The built-in space, with the file's words if there is one."""
+    """Return the built-in grammar, with the file's words if there is one."""
     if path is None:
         return builtin_grammar()
     words, definition = (
@@ -49,7 +49,7 @@ def load_grammar(path: str | os.PathLike[str] | None) -> Grammar:
 
 
 def _add(definition: Json, new: str, old: str, path: object) -> str:
-    """The new variant joins every group of the old one, and so has its meaning and grammar."""
+    """Add the new variant to every group of the old one, whose meaning it thereby shares."""
     parts = [groups for kind in definition["types"].values() for groups in kind.values()]
     groups = [g for each in (*parts, *definition["shared"].values()) for g in each if "say" in g]
     name, known = as_spoken(new), dict.fromkeys(each for group in groups for each in group["say"])
@@ -70,7 +70,7 @@ def _add(definition: Json, new: str, old: str, path: object) -> str:
 
 
 def _check_unambiguous(name: str, parser: Parser, path: object) -> None:
-    """The first wording with the variant, in each place that it can stand, must parse back."""
+    """Refuse the variant unless a wording parses back in each place where it can stand."""
     for kind in parser.grammar.types.values():
         prefixes = {kind.tags(()): tuple[str, ...]()}
         for position in range(len(kind.constituents)):

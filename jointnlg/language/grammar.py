@@ -32,7 +32,7 @@ NO_TAGS: Tags = frozenset()
 
 @cache
 def contents_of(tags: Tags) -> Tags:
-    """Which of ``CONTENTS`` or ``REFERENCES`` a finished wording with these tags delivers."""
+    """Return those of ``CONTENTS`` or ``REFERENCES`` that a wording with these tags delivers."""
     if "colour" in tags or "landmark" in tags:
         return frozenset({" ".join(name for name in _ATTRIBUTES if name in tags)})
     return tags.intersection(CONTENTS) or frozenset({ABSENT})
@@ -102,7 +102,7 @@ class InstructionType:
         self._details: dict[tuple[int, Tags, Tags], Tags] = {}
 
     def allowed(self, position: int, tags: Tags, facts: Tags | None) -> tuple[Variant, ...]:
-        """The variants at this position after which the instruction can still be finished.
+        """Return the variants at this position after which the instruction can still be finished.
 
         ``facts`` holds what is so in the situation, and the slots that it has values for. With
         ``None``, only grammar counts.
@@ -125,7 +125,7 @@ class InstructionType:
         return found
 
     def details(self, position: int, tags: Tags, facts: Tags) -> Tags:
-        """Which of ``CONTENTS`` some true ending from this position delivers."""
+        """Return those of ``CONTENTS`` that some true ending from this position delivers."""
         if position == len(self.constituents):
             return contents_of(tags)
         relevant = self.relevant[position]
@@ -138,7 +138,7 @@ class InstructionType:
         return self._details[key]
 
     def tags(self, wording: Wording) -> Tags:
-        """The tags of a wording, or of its beginning."""
+        """Return the tags of a wording, or of its beginning."""
         pairs = zip(self.constituents, wording, strict=False)
         return NO_TAGS.union(*(part.variants[name].gives for part, name in pairs))
 
@@ -146,7 +146,7 @@ class InstructionType:
         return not DETAILS.isdisjoint(self.tags(wording))
 
     def wordings(self, facts: Tags | None = None, prefix: Wording = ()) -> Iterator[Wording]:
-        """Every allowed wording that begins with the prefix."""
+        """Yield every allowed wording that begins with the prefix."""
         if len(prefix) == len(self.constituents):
             yield prefix
             return
@@ -184,13 +184,9 @@ class Grammar:
                 )
         return variants
 
-    @property
-    def is_for_hunts(self) -> bool:
-        return "press" in self.types
-
     @cached_property
     def for_hunts(self) -> "Grammar":
-        """With the types that the corpus lacks: press, take and warn."""
+        """This grammar with the treasure hunt's types added: press, take and warn."""
         return Grammar(
             self.definition | {"types": self.definition["types"] | self.definition["hunt"]}
         )

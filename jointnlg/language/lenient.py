@@ -11,7 +11,8 @@ from functools import lru_cache
 from jointnlg.language.clauses import Clause, clauses
 from jointnlg.language.cleaning import clean
 from jointnlg.language.commands import Command, Cue, Target, command
-from jointnlg.language.parsing import COLOURS, Parser
+from jointnlg.language.meanings import COLOURS
+from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
 from jointnlg.language.words import Word, lexicon
 
@@ -22,7 +23,7 @@ _ENDS = ("to", "past", "before")  # roles that say where a walk stops
 
 @lru_cache(maxsize=8192)
 def understand(text: str, parser: Parser) -> tuple[Command, ...]:
-    """The commands in a text, or none."""
+    """Return the commands in a text. There may be none."""
     if found := _strictly(text, parser):
         return found
     commands: list[Command] = []
@@ -52,7 +53,7 @@ def _first(cue: Cue, kind: str) -> Word | None:
 
 
 def _settled(cue: Cue, clause: Clause) -> Cue:
-    """With one of the roles that the follower knows, and colours joined to their nouns."""
+    """Give the cue one of the roles that the follower knows, and join colours to their nouns."""
     features: list[Word] = []
     for word in cue.features:
         looks = features[-1].names if features and features[-1].kind == "look" else ()
@@ -78,7 +79,7 @@ def _settled(cue: Cue, clause: Clause) -> Cue:
 
 
 def _target(clause: Clause) -> tuple[Cue, Target] | None:
-    """A doorway or a room, which is reached as the strict parser's would be."""
+    """Find a doorway or a room that the clause leads to, described as the strict parser would."""
     for cue in clause.cues:
         shapes, room = _shapes(cue), _first(cue, "room")
         if cue.role in ("at", "from", "away", "back", "so", "see", "until", "past"):
@@ -166,7 +167,7 @@ def _command(
     way: str | None = None,
     until: Target | None = None,
 ) -> Command:
-    """Its type, and whether it is bare, are those of the nearest thing in the generation space."""
+    """Build a command, with the type and the detail of the most similar strict instruction."""
     count, kind = None, "destination"
     if action == "turn":
         count = None if clause.angle is None else clause.angle / 90
@@ -183,7 +184,7 @@ def _command(
 
 
 def _passage(clause: Clause, cue: Cue, target: Target) -> Iterator[Command]:
-    """Through a doorway or to a room, with what is said to come before and after."""
+    """Yield the walk through a doorway or to a room, and any move before and after it."""
     way, cues = clause.way, _cues(clause)
     if way in ("left", "right") and not cue.side:
         yield _command(clause, "turn", [each for each in cues if each.role == "at"], way)
@@ -200,7 +201,7 @@ def _passage(clause: Clause, cue: Cue, target: Target) -> Iterator[Command]:
 
 
 def _movement(clause: Clause, cues: list[Cue]) -> Iterator[Command]:
-    """A turn, a walk, or the one and then the other."""
+    """Yield a turn, a walk, or the one and then the other."""
     verb, way, measured = clause.verb, clause.way, clause.count is not None or clause.far
     spins = verb in ("turn", "face") and not measured
     turning = verb in ("turn", "face") or way not in (None, "ahead", "behind") or clause.angle

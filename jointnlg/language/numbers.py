@@ -7,6 +7,7 @@ _SMALL = (
 )
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _VALUES = {word: n for n, word in enumerate(_SMALL)} | {w: 20 + 10 * n for n, w in enumerate(_TENS)}
+_ROUGH = {"a": 1.0, "half a": 0.5, "a few": 3.0}
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
@@ -34,7 +35,7 @@ def say_number(number: int) -> str:
 
 
 def read_number(text: str) -> float:
-    """The value of a text that ``NUMBER`` matches. "one eighty" is 180."""
+    """Return the value of a text that ``NUMBER`` matches, so that "one eighty" is 180."""
     if text[0].isdigit():
         return float(text)
     whole, _, decimal = text.removesuffix(" and a half").partition(" point ")
@@ -45,3 +46,9 @@ def read_number(text: str) -> float:
         elif word in _VALUES:
             value = (100 * value if 0 < value < 10 else value) + _VALUES[word]
     return value + _VALUES.get(decimal, 0) / 10 + 0.5 * text.endswith(" and a half")
+
+
+def read_amount(phrase: str) -> float:
+    """Return the number in a phrase that ends with a unit, such as "two more steps"."""
+    number = phrase.rsplit(" ", 1)[0].removesuffix(" more")
+    return _ROUGH.get(number) or read_number(number)

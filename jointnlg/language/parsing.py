@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import cast
 
 from jointnlg.language.grammar import (
     ABSENT,
@@ -13,36 +14,30 @@ from jointnlg.language.grammar import (
     Variant,
     Wording,
 )
+from jointnlg.language.meanings import COLOURS, PLACES, SLOTS, Meaning
 from jointnlg.language.numbers import NUMBER, ORDINALS
 from jointnlg.language.speaking import FIRST, Instruction
 
 _UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
-COLOURS = ("red", "blue", "green", "yellow", "white", "black", "orange", "purple")
-PLACES = {
-    "in front of you": "ahead",
-    "on the left": "left",
-    "on the right": "right",
-    "in the middle": "middle",
-}
 _OWN_WORDS = ("doorway", "corridor", "room", "junction", "corner")  # that the speaker needs
 _JOIN = re.compile(r"(\. )?(and )?(then )?")
 _Step = tuple[Variant, re.Pattern[str] | None]
 
 
 def normalise(text: str) -> str:
-    """Lower case and single spaces. Of the punctuation, only breaks between sentences stay."""
+    """Return the text in lower case, with no punctuation but the breaks between sentences."""
     text = re.sub(r"(?<=\w)-(?=\w)|[,\"\u201c\u201d]", " ", text.lower().replace("\u2019", "'"))
     text = re.sub(r"[.!?;\u2026](?![0-9])[\s.!?;\u2026]*", " . ", text)
     return " ".join(text.split()).removesuffix(".").rstrip()
 
 
 def as_spoken(name: str) -> str:
-    """A name as it is in a normalised sentence."""
+    """Return a name as it stands in a normalised sentence."""
     return " ".join(word for word in normalise(name).split() if word != ".")
 
 
 def name_fault(name: str) -> str | None:
-    """Why a room or a landmark cannot have this name, if it cannot."""
+    """Return the reason why no room or landmark can have this name, or None if one can."""
     if name != as_spoken(name) or not re.search(r"\w", name):
         return f"the name {name!r} must be words in lower case."
     if name in _OWN_WORDS:
@@ -61,7 +56,7 @@ def _any_of(words: Iterable[str]) -> str:
 def slot_patterns(
     grammar: Grammar, things: Iterable[str], rooms: Iterable[str]
 ) -> Mapping[str, str]:
-    """A regular expression for the values of each slot. Every one is a closed set."""
+    """Return a regular expression for the values of each slot. Every one is a closed set."""
     things, rooms = set(things), set(rooms)
     nouns = {  # a world's own name for something loses its usual meaning
         kind: [word for word in words if word not in (things if kind == "room" else rooms | things)]
@@ -89,13 +84,13 @@ def slot_patterns(
         "via": thing,
         "beside": thing,
         "hue": _any_of(COLOURS),
-        "place": _any_of(PLACES),
-        "hue_place": _any_of(PLACES),
+        "place": _any_of(PLACES.values()),
+        "hue_place": _any_of(PLACES.values()),
     }
 
 
 class Parser:
-    """Parses with a space, and with any further names that a world has for things and rooms."""
+    """Parses with a grammar, and with any further names that a world has for things and rooms."""
 
     def __init__(
         self, grammar: Grammar, things: Iterable[str] = (), rooms: Iterable[str] = ()
@@ -104,12 +99,16 @@ class Parser:
         self._slots = slot_patterns(grammar, self.things, self.rooms)
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
-    def noun(self, words: str) -> str:
-        """What the world calls it."""
-        return words if words in self.things else self.grammar.synonyms.get(words, words)
+    def meaning(self, values: Mapping[str, str]) -> Meaning:
+        """Read the words in each slot. A synonym becomes the noun that the world uses."""
+        found = {slot: SLOTS[slot].read(words) for slot, words in values.items()}
+        for slot, words in values.items():
+            if SLOTS[slot].is_noun and words not in self.things:
+                found[slot] = self.grammar.synonyms.get(words, words)
+        return cast(Meaning, found)
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
-        """The instructions of a turn, or ``None`` unless every word belongs to one."""
+        """Return the instructions of a turn, or None if some word belongs to no instruction."""
         text = normalise(text) + " "
         # Each place where an instruction can end, with that instruction and where it began.
         reached: dict[int, tuple[int, Instruction]] = {}
@@ -156,7 +155,7 @@ class Parser:
             yield from self._read(kind, text, end, longer, tags | variant.gives, filled)
 
     def _next(self, kind: InstructionType, position: int, tags: Tags) -> dict[str, list[_Step]]:
-        """Candidates by first word. Those under "" begin with a slot, or have no words."""
+        """Index the allowed variants by first word, or by "" if that is a slot or is absent."""
         key = (kind.name, position, tags)
         if key not in self._steps:
             steps: dict[str, list[_Step]] = {"": []}

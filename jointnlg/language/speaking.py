@@ -1,23 +1,13 @@
-"""From choices and values to words."""
+"""Puts choices of wording and their meanings into words."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from jointnlg.language.grammar import ABSENT, SLOT, Wording
-from jointnlg.language.numbers import say_number
+from jointnlg.language.meanings import SLOTS
 
 FIRST = "first"  # in place of a join, for the instruction that opens a turn
 JOINS = {"and": " and ", "then": ", then ", "sentence": ". ", "sentence then": ". Then "}
-
-_NOUN_SLOTS = ("thing", "via", "doorway", "area", "here", "corridor", "room")
-_ABSTRACT = dict.fromkeys(_NOUN_SLOTS, "thing") | {"via_side": "side", "more": "more distance"}
-_TYPICAL = {
-    **{"side": "left", "via_side": "right", "compass": "north", "ordinal": "second"},
-    **{"angle": "ninety degrees", "distance": "three steps", "more": "two more steps"},
-    **{"thing": "chair", "via": "lift", "doorway": "doorway", "corridor": "corridor"},
-    **{"area": "room", "here": "room", "room": "kitchen"},
-}
 
 
 class Instruction(NamedTuple):
@@ -29,36 +19,39 @@ class Instruction(NamedTuple):
     join: str = FIRST  # how it hangs on the instruction before it
 
 
+def say(meaning: Mapping[str, object]) -> dict[str, str]:
+    """Return the words for each slot's value."""
+    return {slot: SLOTS[slot].say(value) for slot, value in meaning.items()}
+
+
+_TYPICAL = say({name: slot.typical for name, slot in SLOTS.items()})
+
+
 def template(wording: Wording) -> str:
     return " ".join([name for name in wording if name != ABSENT])
 
 
 def pattern(wording: Wording) -> str:
-    """The words with values abstracted: what naturalness compares. All nouns count as one."""
-    return SLOT.sub(lambda slot: f"<{_ABSTRACT.get(slot[1], slot[1])}>", template(wording))
+    """Return the words with a placeholder for each value, which is what naturalness compares."""
+    return SLOT.sub(lambda slot: f"<{SLOTS[slot[1]].abstract or slot[1]}>", template(wording))
 
 
 def speak(instruction: Instruction) -> str:
-    """The instruction's own words, in lower case and without its join."""
+    """Return the instruction's own words, in lower case and without its join."""
     return template(instruction.wording).format_map(instruction.values)
 
 
 def example(wording: Wording) -> str:
-    """The words with a typical value in each slot."""
+    """Return the words with a typical value in each slot."""
     return template(wording).format_map(_TYPICAL)
 
 
-def attach(words: str, join: str) -> str:
-    """The words as they continue a turn: behind their join, and capitalised after a full stop."""
-    if join in (FIRST, "sentence"):
-        words = words[0].upper() + words[1:]
-    return JOINS.get(join, "") + words
-
-
 def speak_turn(instructions: Sequence[Instruction]) -> str:
-    return "".join(attach(speak(each), each.join) for each in instructions) + "."
-
-
-@lru_cache(maxsize=256)
-def say_steps(count: int, more: bool = False) -> str:
-    return f"{say_number(count)} {'more ' if more else ''}step{'' if count == 1 else 's'}"
+    """Return a turn's instructions as sentences, each behind its join."""
+    text = ""
+    for each in instructions:
+        words = speak(each)
+        if each.join in (FIRST, "sentence"):
+            words = words[0].upper() + words[1:]
+        text += JOINS.get(each.join, "") + words
+    return text + "."

@@ -38,7 +38,7 @@ def _tables() -> dict[str, dict[str, list[str]]]:
 
 
 class Lexicon:
-    """For one world's names."""
+    """The words that the lenient parser knows, one world's names included."""
 
     def __init__(self, parser: Parser) -> None:
         words = {noun: Word("thing", noun, (noun,)) for noun in parser.grammar.nouns["thing"]}
@@ -70,7 +70,7 @@ class Lexicon:
             at += size or 1
 
     def _corrected(self, token: str) -> str:
-        """The nearest known word, if it is one slip away, or two in a long word."""
+        """Return the nearest known word, if it is one slip away, or two in a long word."""
         if token in self._known or not 3 <= len(token) <= 20 or _NUMBER.match(token):
             return token
         most, best = 1 + (len(token) > 7), token
@@ -83,7 +83,7 @@ class Lexicon:
 
 
 def _could_be(word: str, typed: str) -> bool:
-    """A slip swaps letters, or keeps the first. A short word with a wrong one is another word."""
+    """Tell whether a typo could be meant as the word: it swaps letters or keeps the first one."""
     if word[0] == typed[0] and len(word) > 3 + (len(word) == len(typed)):
         return True
     return sorted(word) == sorted(typed)

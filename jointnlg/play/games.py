@@ -27,11 +27,11 @@ from jointnlg.world.grid import USE
 MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE}
 _ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
 _SIMULATED = 200  # dialogues behind the simulator's prediction
-_MOVES_A_TURN = 1000
+_MOST_MOVES = 1000  # in a turn
 
 
 class Games:
-    """Systems are told apart only in the log. Game n of each is in the same world."""
+    """A study's games. Players never learn which system speaks, and systems share worlds."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Games:
             return self._page(row, self.dialogue(row)) if row else {"phase": "welcome"}
 
     def start(self, token: str | None, scripted: bool) -> tuple[Json, str]:
-        """A new game, unless the last is still to be finished."""
+        """Start a game, unless the player's last one is still to be finished."""
         with self.log.transaction() as db:
             person, token = admit(db, token, scripted)
             row = self._latest(db, person)
@@ -69,16 +69,16 @@ class Games:
             return self._page(row, self.dialogue(row)), token
 
     def act(self, token: str | None, step: int, action: str) -> Json:
-        """``step`` counts the actions before this one, so that none is taken twice."""
+        """Take an action. ``step`` counts those before it, so that none is taken twice."""
         with self.log.transaction() as db:
             row = self._own(db, token)
             if row["outcome"] is not None or step != row["steps"]:
                 raise RequestError(409, "the game has moved on. Fetch it again.")
             dialogue, ending, now = self.dialogue(row), action, time.time()
             if action in MOVES:
-                ending = "used" if dialogue.move(MOVES[action]) and action == "use" else ""
-                if dialogue.game.tripped or len(dialogue.trail) > _MOVES_A_TURN:
-                    ending = "done"
+                ending = dialogue.move(MOVES[action]) or "done" * (
+                    len(dialogue.trail) > _MOST_MOVES
+                )
             outcome = self._close_turn(db, row, dialogue, ending) if ending else None
             db.execute(
                 "INSERT INTO actions VALUES (?, ?, ?, ?)",
@@ -118,7 +118,7 @@ class Games:
         return row
 
     def _assign(self, db: sqlite3.Connection, person: int) -> tuple[str, int]:
-        """The system with the fewest games, and the first world new to it and to the person."""
+        """Pick the system with the fewest games, and the first world new to it and the player."""
         games = db.execute(
             "SELECT system, world, person, outcome IS NOT NULL OR touched > ? AS counts FROM games "
             "JOIN people ON people.id = person "
@@ -137,7 +137,7 @@ class Games:
         return system, next(world for world in range(len(used) + 1) if world not in used)
 
     def _begin(self, system: str, game: Game) -> LiveDialogue:
-        """A person does not know the building."""
+        """Begin a dialogue with a stranger to the building, as every player is."""
         simulation = self.agents[system].env.simulation
         stranger = Follower(
             simulation.settings.follower, simulation.reactions, simulation.parser, False, Random(0)
@@ -147,24 +147,21 @@ class Games:
     def _speak(self, system: str, world: int, dialogue: LiveDialogue) -> None:
         agent = self.agents[system]
         agent.begin(stream(self._seed, "test", world, f"turn {dialogue.game.turns}"), False)
-        dialogue.open_turn()
-        while True:
-            menu, action = dialogue.composer.menu, agent.act(*agent.env.take_up(dialogue))
-            if dialogue.say(menu.choice_of.get(action) or menu.choices[action % len(menu.choices)]):
-                return
+        agent.env.dialogue, dialogue.suggest = dialogue, agent.suggest
+        dialogue.speak(agent.act)
 
     def _close_turn(
         self, db: sqlite3.Connection, row: sqlite3.Row, dialogue: LiveDialogue, ending: str
     ) -> str | None:
-        """Gives the outcome if the game is over, and else has the next turn said."""
-        game, reactions = dialogue.game, dialogue.close_turn(ending)
-        for said, ways, reaction in zip(dialogue.turn, dialogue.ways, reactions, strict=True):
-            facts = _facts(dialogue, said, len(ways)) | {"observed": reaction}
+        """Return the outcome if the game is over, and else have the next turn said."""
+        game = dialogue.game
+        for exchange, ways in zip(dialogue.finish_turn(ending), dialogue.ways, strict=True):
+            facts = _facts(dialogue, exchange.said, len(ways)) | {"observed": exchange.reaction}
             db.execute(
                 "INSERT INTO instructions VALUES (?, ?, ?)",
                 [row["id"], game.turns, json.dumps(facts)],
             )
-        if not (game.over or dialogue.out_of_turns):
+        if not dialogue.ended:
             self._speak(row["system"], row["world"], dialogue)
             return None
         turns = game.limit if game.tripped else game.turns
@@ -193,12 +190,12 @@ class Games:
             "phase": "playing",
             "step": row["steps"],
             "words": words,
-            "view": seen(game.view()),
+            "view": seen(dialogue.view()),
         }
 
 
 def _facts(dialogue: LiveDialogue, said: Utterance, readings: int) -> Json:
-    """Of an instruction, with the simulated follower's chance of each reaction to it."""
+    """Describe an instruction, with the simulated follower's chance of each reaction to it."""
     command = said.command
     under = 1.0 if readings > 1 else dialogue.follower.settings.doubt * command.bare
     rows = [dialogue.follower.odds(features(command, unclear)) for unclear in (False, True)]

@@ -1,4 +1,4 @@
-"""A game in words, for an instruction giver that reads: the follower, its view and its route."""
+"""Describes a game in words, for a giver that reads: the follower, its view and its route."""
 
 from itertools import groupby
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from jointnlg.agents.protocol import StoredAgent
-from jointnlg.agents.speaking import rehearse
+from jointnlg.agents.rehearsal import rehearse
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game

@@ -1,52 +1,59 @@
-"""From decisions to words, one decision at a time.
+"""Turns decisions into utterances, one decision at a time.
 
-A turn is: move, [repair], count, and then for each instruction [join], level, type, detail and
-its constituents. The composer offers what is grammatical and true, and leaves the rest to choice.
-It plans a turn's later instructions from where the earlier ones are meant to lead.
+The composer offers only what is grammatical and true, and leaves the rest to the agent. It plans a
+turn's later instructions from the pose that the earlier ones are meant to lead to.
 """
 
-from functools import cache
-from operator import getitem
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, cast
 
-import numpy as np
-from pydantic import TypeAdapter
-
-from jointnlg.dialogue.simulation import Simulation
-from jointnlg.follower.readings import rank_of, readings
+from jointnlg.follower.inference import best_readings
+from jointnlg.follower.readings import rank_of
 from jointnlg.game.navigation import Game
-from jointnlg.language.commands import Command, command
-from jointnlg.language.grammar import ABSENT, NO_TAGS, SLOT, contents_of
-from jointnlg.language.numbers import ORDINALS
-from jointnlg.language.parsing import Parser
-from jointnlg.language.speaking import FIRST, JOINS, Instruction
+from jointnlg.language.commands import Command, command_for
+from jointnlg.language.grammar import ABSENT, SLOT, Tags, contents_of
+from jointnlg.language.meanings import SLOTS, Meaning
+from jointnlg.language.parsing import Parser, normalise
+from jointnlg.language.speaking import FIRST, JOINS, Instruction, say, template
 from jointnlg.metrics.alignment import repeated_share
-from jointnlg.speaker.content import SEVERAL, Situation, need_of
+from jointnlg.speaker.content import INSTRUCTION_TYPES, LOW
+from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY
 from jointnlg.speaker.draft import Draft, Utterance
-from jointnlg.speaker.vocabulary import SAY, GrammarState, given
-from jointnlg.storage import Json
+from jointnlg.speaker.referring import REFER
+from jointnlg.speaker.situation import SEVERAL, Content, Situation
+from jointnlg.speaker.vocabulary import GrammarState, LegalActions, Vocabulary, given
 from jointnlg.world.grid import Pose
+from jointnlg.world.view import View
 
 _JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
-_FEW = {1: "1", 2: "2"}
+
+
+class Speaker(NamedTuple):
+    """What the composers of all of an environment's dialogues share."""
+
+    vocabulary: Vocabulary
+    enforce_detail: bool
+    high_need: Collection[str]  # what makes the information need high
+    memory: int  # how many instructions count as recent
 
 
 class Composer:
-    """``menu`` holds what may be chosen next, and ``state`` the numbers of what ``observe`` gives.
+    """Composes the utterances of one dialogue."""
 
-    Between two instructions, only the parts of ``state`` that a choice changes are written.
-    """
+    vocabulary: Vocabulary
+    game: Game
+    familiar: bool
+    draft: Draft
+    situation: Situation
+    content: Content  # of the type that has been chosen
+    legal: LegalActions  # what may be chosen next
+    state: list[int]  # the number of each variable's value
 
-    def __init__(self, simulation: Simulation, game: Game, familiar: bool, parser: Parser) -> None:
-        self.grammar, self.vocabulary, self.parser = (
-            simulation.grammar,
-            simulation.vocabulary,
-            parser,
-        )
-        self.settings, self.game, self.familiar = simulation.settings, game, familiar
-        self._columns, self._numbers = self.vocabulary.column, self.vocabulary.value_number
-        self._needs = _needs(self.settings.high_need, familiar)
+    def __init__(self, speaker: Speaker, game: Game, familiar: bool, parser: Parser) -> None:
+        self.speaker, self.vocabulary, self.parser = speaker, speaker.vocabulary, parser
+        self.game, self.familiar = game, familiar
         self.draft = Draft(game.pose, game.visited, game.heeded)
-        self._look()
+        self.look()
 
     def begin_turn(self, trouble: str, failed: Utterance | None) -> None:
         """Take note of where the follower really is, and of what went wrong if anything did."""
@@ -55,260 +62,190 @@ class Composer:
         draft.trouble, draft.failed = trouble, failed
         draft.failures = draft.failures + 1 if failed else 0
         if failed:
-            draft.again, draft.last_verb = None, failed.instruction.wording[0]
-            draft.last_given = given(failed.given)
+            draft.again = None
+            self._remember(failed)
         draft.decision, draft.repair, draft.join, draft.type = "move", ABSENT, FIRST, ABSENT
-        self._look()
+        self.look()
 
     def continue_turn(self) -> None:
         self.draft.decision = "join"
-        self._look()
+        self.look()
 
-    def _survey(self) -> None:
+    def look(self) -> None:
+        """Size up the situation before an instruction."""
         game, draft = self.game, self.draft
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
-        goal_room = game.world.area(game.goal).name
-        self.situation = Situation(self.view, game.route(draft.pose), goal_room, draft.again)
-
-    def _look(self) -> None:
-        self._survey()
-        self._recent = set[str]().union(*self.draft.recent)
-        self.point: GrammarState | None = None  # while an instruction is being worded
-        self._refresh()
-
-    def _refresh(self) -> None:
-        self._assess()
+        self.situation = now = Situation(self.view, game.route(draft.pose), game.goal, draft.again)
+        self.levels = {  # of the types that can be said
+            name: level
+            for name in self.vocabulary.grammar.types
+            if (level := INSTRUCTION_TYPES[name].level(now))
+        }
+        self._contents: dict[str, Content] = {}
+        self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
+        self._recent = set[str]().union(*draft.recent)
+        self.length = self.echoed = 0  # the words so far, and those of them that were said lately
+        self.place: GrammarState | None = None  # while an instruction is being worded
+        self._assess(now.readings)
         self._offer()
-        self.state = np.fromiter(map(getitem, self._numbers.values(), self.observe()), np.int64)
+        self.state = [numbers[read(self)] for _, numbers, read in self.vocabulary.readers]
 
-    def _assess(self) -> None:
-        """The readings are those of the leg's landmark, until a decision picks something else."""
-        draft, situation = self.draft, self.situation
-        if draft.decision in ("detail", SAY):
-            self.option = situation.option(draft.type)
-            self.readings = self.option.readings
-        elif draft.level != "low":
-            self.readings = situation.readings
-        else:
-            walks = "straight" in situation.levels
-            self.readings = situation.option("straight").readings if walks else "one"
-        self.need = self._needs[draft.failed is not None, self.readings in SEVERAL]
+    def content_of(self, kind: str) -> Content:
+        if kind not in self._contents:
+            self._contents[kind] = INSTRUCTION_TYPES[kind].content(self.situation)
+        return self._contents[kind]
+
+    def _assess(self, readings: str) -> None:
+        """Set the information need, given what a bare instruction would leave open."""
+        causes = self.speaker.high_need
+        high = (
+            (not self.familiar and "unfamiliar" in causes)
+            or (self.draft.failed is not None and "failure" in causes)
+            or (readings in SEVERAL and "readings" in causes)
+        )
+        self.readings, self.need = readings, "high" if high else "low"
 
     def _offer(self) -> None:
-        draft = self.draft
-        if draft.decision != SAY:
-            self.menu = self.vocabulary.fixed.get(draft.decision) or self.vocabulary.menu(
-                draft.decision, self._choices(draft.decision)
-            )
-            return
-        enforced = draft.detail if self.settings.enforce_detail else None
-        self.point = self.vocabulary.point(
-            draft.type, len(draft.wording), draft.tags, self.option.facts, enforced
-        )
-        assert self.point.menu is not None
-        self.menu = self.point.menu
-
-    def _types(self, repair: str) -> dict[str, str]:
-        """The types on offer, with their levels. A repair binds only a turn's first instruction."""
-        levels, failed = self.situation.levels, self.draft.failed
-        if failed is None or repair == ABSENT:
-            return levels
-        if repair == "switch":
-            return {name: level for name, level in levels.items() if level != failed.level}
-        return {name: level for name, level in levels.items() if name == failed.instruction.type}
-
-    def _repairs(self) -> tuple[str, ...]:
-        failed = self.draft.failed
-        if failed is None:
-            return ()
-        repeat = ("repeat",) if failed.start == self.draft.pose else ()
-        return (*repeat, *(kind for kind in ("paraphrase", "switch") if self._types(kind)))
-
-    def _choices(self, decision: str) -> tuple[str, ...]:
-        draft = self.draft
-        if decision == "detail":
-            return self.vocabulary.details(draft.type, self.option.facts)
-        if decision == "type":
-            return tuple([n for n, at in self._types(draft.repair).items() if at == draft.level])
-        if decision == "level":
-            return tuple(sorted({*self._types(draft.repair).values()}, reverse=True))
-        if decision == "move":
-            return ("navigate", "repair") if draft.failed and self._repairs() else ("navigate",)
-        return self._repairs()
+        draft, vocabulary = self.draft, self.vocabulary
+        if draft.decision == SAY:
+            detail = draft.detail if self.speaker.enforce_detail else None
+            self.place = vocabulary.state(draft.type, 0, frozenset(), self.content.facts, detail)
+            assert self.place.legal is not None
+            self.legal = self.place.legal
+        else:
+            choices, _, allowed, _ = DECISIONS[draft.decision]
+            self.legal = vocabulary.legal(draft.decision, allowed(self) if allowed else choices)
 
     def choose(self, choice: str) -> Utterance | None:
-        """Take one of the menu's choices. Once it gives an instruction, go on or begin a turn."""
-        draft, point = self.draft, self.point
-        if point is None:
-            if choice != "repeat" or draft.failed is None:
-                self._decide(draft.decision, choice)
-                return None
+        """Take one of the legal choices, and return the utterance if that finishes one."""
+        draft, place = self.draft, self.place
+        decision = draft.decision
+        if place is not None:
+            self.place = place = place.onward.get(choice) or self.vocabulary.after(place, choice)
+            draft.wording += (choice,)
+            if choice != ABSENT:
+                self._count((self._fill(choice) if "{" in choice else choice).split())
+            if place.legal is None:
+                return self._finish(self._word(place.tags))
+            self.legal = place.legal
+        elif choice == REPEAT and draft.failed:
             draft.repair, draft.decision, draft.left = choice, "count", 1
             return self._finish(self._again(draft.failed))
-        self.point = point = point.onward.get(choice) or self.vocabulary.after(point, choice)
-        draft.tags, draft.wording = point.tags, (*draft.wording, choice)
-        if point.menu is None:
-            return self._finish(self._word())
-        self.menu = point.menu
-        self.state[0] = point.number
-        if len(draft.wording) == 1:
-            self._show("last_verb", ABSENT)
-        if choice != ABSENT:
-            words = choice.format_map(self.option.values) if "{" in choice else choice
-            draft.words += tuple(words.split())
-            if point.given != ABSENT:
-                self._show("given", point.given)
-            if draft.recent:
-                self._show("echo", self._echo())
+        else:
+            draft.decision = DECISIONS[decision].take(self, choice)
+            if decision != "detail" and draft.decision in ("detail", SAY):  # the type is settled
+                self.content = self.content_of(draft.type)
+                self._assess(self.content.readings)
+            elif choice == LOW:
+                walks = "straight" in self.levels
+                self._assess(self.content_of("straight").readings if walks else "one")
+            self._offer()
+        state = self.state
+        for column, numbers, read in self.vocabulary.readers_after[decision]:
+            state[column] = numbers[read(self)]
         return None
 
-    def _show(self, variable: str, value: str) -> None:
-        self.state[self._columns[variable]] = self._numbers[variable][value]
+    def take_join(self, join: str) -> None:
+        self.draft.join = join
+        self._count(_JOIN_WORDS.get(join, ()))
 
-    def _decide(self, decision: str, choice: str) -> None:
+    def _count(self, words: Sequence[str]) -> None:
+        self.length += len(words)
+        for word in words:
+            self.echoed += word in self._recent
+
+    def _fill(self, variant: str) -> str:
+        """Add the variant's slots to the meaning, and return its words."""
+        values = cast(dict[str, Any], self.content.meaning)
+        for slot in SLOT.findall(variant):
+            self._meaning[slot] = value = values[slot]
+            variant = variant.replace(f"{{{slot}}}", SLOTS[slot].say(value))
+        return variant
+
+    def _word(self, tags: Tags) -> Utterance:
+        draft, meaning, referent = self.draft, cast(Meaning, self._meaning), self.content.referent
+        if "ordinal" in meaning and referent:  # which counts what the rest of the words describe
+            described = command_for(draft.type, tags, meaning, "", draft.join).until
+            meaning["ordinal"] = (described and rank_of(referent, described, self.view)) or 1
+        instruction = Instruction(draft.type, draft.wording, say(meaning), draft.join)
+        words = template(draft.wording).format_map(instruction.values)
+        command = command_for(draft.type, tags, meaning, words, draft.join)
+        return self._utterance(instruction, command, tags)
+
+    def adopt(self, command: Command) -> Utterance:
+        """Treat another giver's command as the next instruction, as if it had been chosen here."""
         draft = self.draft
-        if decision == "move":
-            draft.decision = "repair" if choice == "repair" else "count"
-        elif decision == "repair":
-            draft.repair, draft.decision = choice, "count"
-        elif decision == "count":
-            draft.left, draft.decision = int(choice), self._opening()
-        elif decision == "join":
-            draft.join, draft.decision, draft.words = choice, self._opening(), _JOIN_WORDS[choice]
-            self._show("echo", self._echo())
-        elif decision == "level":
-            draft.level, draft.decision = choice, "type"
-        elif decision == "type":
-            draft.type, draft.decision = choice, "detail"
+        parsed = command.cues is None and self.parser.parse(command.words)
+        instruction = parsed[0] if parsed else Instruction(command.type, (), {})
+        kind, tags = instruction.type, frozenset[str]()
+        if parsed:
+            tags = self.vocabulary.grammar.types[kind].tags(instruction.wording)
+        if parsed and kind in self.levels:
+            self._assess(self.content_of(kind).readings)
         else:
-            draft.detail, draft.decision = choice, SAY
-            self._show("last_verb", draft.last_verb)
-        if decision != "move":
-            self._show("left" if decision == "count" else decision, choice)
-        if decision == "type" or choice == "low":
-            before = self.readings
-            self._assess()
-            if self.readings != before:
-                self._show("readings", self.readings)
-                self._show("need", self.need)
-        self._offer()
-        self._show("decision", self.point.name if self.point else draft.decision)
+            several = len(best_readings(command, self.view, self.parser, True)) > 1
+            self._assess("either" if several else "one")
+        draft.join, draft.left = command.join, 1
+        draft.level = REFER if command.action == "use" else self.levels.get(kind, LOW)
+        return self._finish(self._utterance(instruction._replace(join=command.join), command, tags))
 
-    def _opening(self) -> str:
-        """The first decision of an instruction."""
-        return "level"
-
-    def _meant_end(self, meaning: Command) -> Pose:
-        walk, pose = self.game.world.walk, self.draft.pose
-        return self._best([walk(pose, way) for way in readings(meaning, self.view, True)])
-
-    def _best(self, ends: list[Pose]) -> Pose:
-        route = self.game.route
-        return ends[0] if len(ends) == 1 else min(ends, key=lambda end: route(end).remaining)
-
-    def _ends_turn(self, said: Utterance) -> bool:
-        return said.end.cell == self.game.goal
-
-    def _repeated(self, words: str, join: str) -> float | None:
-        self._words = (*_JOIN_WORDS.get(join, ()), *words.split())
-        return repeated_share(self._words, self._recent) if self.draft.recent else None
-
-    def _again(self, failed: Utterance) -> Utterance:
-        return failed._replace(
-            instruction=failed.instruction._replace(join=FIRST),
-            command=failed.command._replace(join=FIRST),
-            need=self.need,
-            repair="repeat",
-            repeated=self._repeated(failed.words, FIRST),
-        )
-
-    def _word(self) -> Utterance:
-        draft, option = self.draft, self.option
-        values = {slot: str(option.values[slot]) for slot in SLOT.findall("".join(draft.wording))}
-        instruction = Instruction(draft.type, draft.wording, values, draft.join)
-        meaning = command(instruction, self.parser, draft.tags)
-        if "ordinal" in values and option.referent and meaning.until:
-            rank = rank_of(option.referent, meaning.until, self.view) or 1
-            values["ordinal"] = ORDINALS[rank - 1]
-            meaning = command(instruction, self.parser, draft.tags)
+    def _utterance(self, instruction: Instruction, command: Command, tags: Tags) -> Utterance:
+        draft = self.draft
         return Utterance(
             instruction,
-            meaning,
+            command,
             draft.pose,
-            self._meant_end(meaning),
+            self._meant_end(command),
             draft.level,
             draft.detail,
-            contents_of(draft.tags),
+            contents_of(tags),
             self.readings,
             self.need,
             draft.repair,
-            self._repeated(meaning.words, draft.join),
+            self._repeated(command),
         )
+
+    def _again(self, failed: Utterance) -> Utterance:
+        command = failed.command._replace(join=FIRST)
+        return failed._replace(
+            instruction=failed.instruction._replace(join=FIRST),
+            command=command,
+            need=self.need,
+            repair=REPEAT,
+            repeated=self._repeated(command),
+        )
+
+    def _meant_end(self, command: Command) -> Pose:
+        """Find where the best reading ends. It never crosses an alarm, warned of or not."""
+        game, world, view = self.game, self.game.world, self.view
+        if command.action == "use" and (control := world.controls.get(game.goal)):
+            return Pose(game.goal, control.wall)
+        if world.alarms:
+            view = View(world, view.pose, view.visited, world.alarms)
+        ways = best_readings(command, view, self.parser, True) or [""]
+        ends = [world.walk(view.pose, view.short_of_alarms(way)) for way in ways]
+        return ends[0] if len(ends) == 1 else min(ends, key=lambda end: game.route(end).remaining)
+
+    def _repeated(self, command: Command) -> float | None:
+        words = command.words if command.cues is None else normalise(command.words)
+        self._words = (*_JOIN_WORDS.get(command.join, ()), *(words.split() or [""]))
+        return repeated_share(self._words, self._recent) if self.draft.recent else None
+
+    def _remember(self, said: Utterance) -> None:
+        wording = said.instruction.wording
+        self.draft.last_verb = wording[0] if wording else ABSENT
+        self.draft.last_given = given(said.given)
 
     def _finish(self, said: Utterance) -> Utterance:
-        draft, instruction = self.draft, said.instruction
-        draft.recent = (*draft.recent, self._words)[-self.settings.reward.cas_memory :]
-        draft.again = (instruction.type, self.situation.bearing)
-        draft.last_verb, draft.last_given = instruction.wording[0], given(said.given)
-        draft.pose, draft.visited = said.end, self.game.visiting(draft.visited, said.end)
-        draft.left = 0 if self._ends_turn(said) else draft.left - 1
-        draft.failed, draft.repair, draft.level, draft.detail = None, ABSENT, ABSENT, ABSENT
-        draft.wording, draft.tags, draft.words = (), NO_TAGS, ()
+        draft, game = self.draft, self.game
+        draft.recent = (*draft.recent, self._words)[-self.speaker.memory :]
+        self._remember(said)
+        draft.level, draft.detail, draft.wording = ABSENT, ABSENT, ()
+        if said.command.action == "heed":  # A warning neither counts nor repairs.
+            draft.heeded |= self.situation.hazards
+            return said
+        draft.again = (said.instruction.type, self.situation.bearing)
+        draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
+        draft.left = 0 if said.level == REFER or game.wins_at(said.end) else draft.left - 1
+        draft.failed, draft.repair = None, ABSENT
         return said
-
-    def _echo(self) -> str:
-        if not self.draft.recent:
-            return "no history"
-        share = repeated_share(self.draft.words, self._recent) if self.draft.words else 0.5
-        return "low" if share < 0.4 else "high" if share > 0.6 else "half"
-
-    def observe(self) -> tuple[str, ...]:
-        """The value of each of the vocabulary's variables."""
-        game, draft, route = self.game, self.draft, self.situation.route
-        # The turn in hand counts as spare until it is over.
-        spare = game.limit - game.turns + (draft.decision != "move") - route.legs
-        return (
-            self.point.name if self.point else draft.decision,
-            "yes" if self.familiar else "no",
-            draft.trouble,
-            "2+" if draft.failures > 1 else "01"[draft.failures],
-            route.leg,
-            _FEW.get(route.legs, "3+"),
-            ("ahead", "side", "behind", "side")[(route.heading - draft.pose.heading) % 4],
-            _FEW.get(route.effort, "3+"),
-            "short" if spare < 0 else "even" if spare < 2 else "ample",
-            self.readings,
-            self.need,
-            draft.repair,
-            draft.level,
-            draft.type,
-            draft.detail,
-            str(draft.left),
-            draft.join,
-            "first" if draft.join == FIRST and draft.decision != "join" else "later",
-            given(draft.tags),
-            draft.last_given,
-            draft.last_verb if self.point and not draft.wording else ABSENT,
-            self._echo(),
-        )
-
-    def to_json(self) -> Json:
-        return dict(_adapter().dump_python(self.draft, mode="json"))
-
-    def restore(self, body: Json, look: bool = True) -> None:
-        """A draft whose turn is complete has nothing to look at."""
-        self.draft = _adapter().validate_python(body)
-        if look:
-            self._look()
-
-
-@cache
-def _needs(causes: tuple[str, ...], familiar: bool) -> dict[tuple[bool, bool], str]:
-    """By whether the last turn failed, and whether there are several readings."""
-    cases = [(failed, several) for failed in (False, True) for several in (False, True)]
-    return {case: need_of(causes, familiar, *case) for case in cases}
-
-
-@cache
-def _adapter() -> TypeAdapter[Draft]:
-    return TypeAdapter(Draft)

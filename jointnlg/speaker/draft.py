@@ -1,19 +1,22 @@
-"""What the composer has decided so far, and what it makes."""
+"""What the composer has decided so far, and the utterance that it makes of that."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from jointnlg.language.commands import Command
-from jointnlg.language.grammar import ABSENT, NO_TAGS, Tags, Wording
+from jointnlg.language.grammar import ABSENT, Tags, Wording
 from jointnlg.language.speaking import FIRST, Instruction
 from jointnlg.world.grid import Pose
 
 
 class Utterance(NamedTuple):
-    """A finished instruction, with the decisions and the situation behind it."""
+    """A finished instruction, with the decisions and the situation behind it.
 
-    instruction: Instruction
-    command: Command  # what its words parse to
+    Game logs store it by position, so a new field goes at the end and has a default.
+    """
+
+    instruction: Instruction  # its wording is empty for words outside the grammar
+    command: Command  # what it tells the follower to do
     start: Pose
     end: Pose  # where it is meant to lead
     level: str
@@ -40,7 +43,7 @@ class Draft:
     pose: Pose  # where the follower should be by now
     visited: frozenset[int]
     heeded: frozenset[int]
-    decision: str = "move"
+    decision: str = "move"  # the one that is due
     trouble: str = ABSENT
     failures: int = 0  # turns in a row
     failed: Utterance | None = None
@@ -51,9 +54,7 @@ class Draft:
     type: str = ABSENT
     detail: str = ABSENT
     wording: Wording = ()
-    tags: Tags = NO_TAGS
-    words: tuple[str, ...] = ()  # of the instruction so far
-    recent: tuple[tuple[str, ...], ...] = ()  # the words of the last few
-    again: tuple[str, str] | None = None
+    recent: tuple[tuple[str, ...], ...] = ()  # the words of the last few instructions
+    again: tuple[str, str] | None = None  # the last instruction's type and bearing
     last_verb: str = ABSENT
     last_given: str = ABSENT

@@ -1,57 +1,55 @@
-"""What can truthfully be said about the button or the trophy that is due."""
+"""Referring expressions for the button or the trophy that is due in a treasure hunt."""
 
 from jointnlg.follower.readings import controls_meant
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import ABSENT
-from jointnlg.language.parsing import PLACES
-from jointnlg.speaker.content import Option, option
-from jointnlg.world.grid import TROPHY, Cell
-from jointnlg.world.view import View
+from jointnlg.language.meanings import PLACES, Meaning
+from jointnlg.speaker.situation import Content, Situation, content
+from jointnlg.world.view import VisibleControl
 
-REFER = "refer"  # the level of such an instruction
-CLOSER = "closer"
+REFER = "refer"  # the level of an instruction to use a control
+CLOSER = "closer"  # the choice to lead the follower nearer before referring
 
 
-def reference(view: View, cell: Cell) -> tuple[str, Option, str] | None:
-    """The instruction's type and content, and the first of REFERENCES that singles it out.
+def due_control(now: Situation) -> VisibleControl | None:
+    """Return the control that is to be used next, if it is in view."""
+    return next((each for each in now.view.controls if each.cell == now.goal), None)
 
-    It is CLOSER if none does. There is no reference to what is out of view.
-    """
-    meant = next((each for each in view.controls if each.cell == cell), None)
-    if meant is None:
-        return None
-    if meant.noun == TROPHY:
-        return "take", option(REFER, {}, {}), ABSENT
-    bare = Target("use", meant.noun)
+
+def press_content(now: Situation) -> Content:
+    meaning, first = _describe(now)
+    return content({}, meaning, "one" if first == ABSENT else "either")
+
+
+def settled_by(now: Situation) -> str:
+    """Return the first of REFERENCES that singles the due control out, or CLOSER if none does."""
+    return _describe(now)[1]
+
+
+def _describe(now: Situation) -> tuple[Meaning, str]:
+    if (meant := due_control(now)) is None:
+        return {}, "out of sight"
+    view, bare = now.view, Target("use", meant.noun)
     coloured = bare._replace(colour=meant.colour)
 
     def settles(target: Target) -> bool:
         return controls_meant(target, view) == [meant]
 
     def place(target: Target) -> str | None:
-        return next(
-            (words for words, at in PLACES.items() if settles(target._replace(bearing=at))), None
-        )
+        return next((at for at in PLACES if settles(target._replace(bearing=at))), None)
 
     def rivals(noun: str) -> tuple[int, int]:
         with_colour, without = (each._replace(beside=noun) for each in (coloured, bare))
         return len(controls_meant(without, view)), len(controls_meant(with_colour, view))
 
     beside = min(meant.beside, key=rivals, default=None)
-    values = {
-        "hue": meant.colour,
-        "place": place(bare),
-        "hue_place": place(coloured),
-        "beside": beside,
-    }
+    meaning = Meaning(hue=meant.colour, place=place(bare), hue_place=place(coloured), beside=beside)
     settling = {
         ABSENT: settles(bare),
         "colour": settles(coloured),
         "landmark": beside and rivals(beside)[0] == 1,
-        "position": values["place"],
+        "position": meaning["place"],
         "colour landmark": beside and rivals(beside)[1] == 1,
-        "colour position": values["hue_place"],
-        CLOSER: True,
+        "colour position": meaning["hue_place"],
     }
-    first = next(name for name, holds in settling.items() if holds)
-    return "press", option(REFER, {}, values, "one" if first == ABSENT else "either"), first
+    return meaning, next((name for name, holds in settling.items() if holds), CLOSER)

@@ -1,14 +1,12 @@
-"""The names of all decisions, actions and observed variables, and their numbers."""
+"""Numbers for the actions and the state variables of one grammar, and the masks over them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jointnlg.corpora.records import REACTIONS
-from jointnlg.game.route import LEGS
 from jointnlg.language.grammar import (
     ABSENT,
     CONTENTS,
@@ -18,12 +16,10 @@ from jointnlg.language.grammar import (
     Tags,
     contents_of,
 )
-from jointnlg.language.speaking import FIRST, JOINS
-from jointnlg.realisers.protocol import NEEDS
-from jointnlg.speaker.content import READINGS
+from jointnlg.speaker.decisions import DECISIONS, SAY
+from jointnlg.speaker.referring import REFER
+from jointnlg.speaker.variables import VARIABLES
 
-SAY = "say"  # the decision in the name of an action that words a constituent
-COUNTS = ("1", "2", "3")
 # The type, the position, the tags so far, the facts, and the detail if the mask enforces one.
 _Key = tuple[str, int, Tags, Tags, str | None]
 
@@ -40,145 +36,139 @@ class LegalActions(NamedTuple):
 
 @cache
 def given(tags: Tags) -> str:
-    """The detail that words with these tags give, as one of the variable's values."""
+    """Name the detail that words with these tags give, as the variable ``given`` does."""
     found = contents_of(tags)
     return next(iter(found)) if len(found) == 1 else "name" if "name" in found else "both"
 
 
 class GrammarState:
-    """A point in the wording of a type, under certain facts. Each is worked out once."""
+    """A place in the wording of one type under certain facts, with the variants that may follow."""
 
-    __slots__ = ("given", "key", "menu", "name", "number", "onward", "tags")
+    __slots__ = ("constituent", "given", "key", "legal", "onward", "tags")
 
-    def __init__(self, key: _Key, name: str, number: int, menu: LegalActions | None) -> None:
-        self.key, self.name, self.tags, self.given = key, name, key[2], given(key[2])
-        self.number = number  # of the name, as a value of the first variable
-        self.menu = menu  # None once the wording is finished
-        self.onward: dict[str, GrammarState] = {}  # by choice
+    def __init__(self, key: _Key, constituent: str, legal: LegalActions | None) -> None:
+        self.key, self.tags = key, key[2]
+        self.constituent: str = constituent
+        self.given: str = given(key[2])
+        self.legal = legal  # None once the wording is finished
+        self.onward: dict[str, GrammarState] = {}  # by variant
 
     def __deepcopy__(self, memo: object) -> "GrammarState":
         return self
 
 
 class Vocabulary:
-    """Numbers follow from the generation space, so whatever is stored goes by name."""
+    """The names of an environment's actions and observed variables.
+
+    Their numbers follow from the grammar, so whatever is stored goes by name.
+
+    Attributes:
+        actions: The name of each action, as in ``type:path`` or ``say:go``.
+        variables: The values of each variable, in the order of the observation.
+    """
+
+    grammar: Grammar
+    choices: dict[str, tuple[str, ...]]  # by decision
+    constituents: tuple[str, ...]
+    verbs: dict[str, None]
 
     def __init__(self, grammar: Grammar) -> None:
-        parts = [part for kind in grammar.types.values() for part in kind.constituents]
-        verbs = (name for kind in grammar.types.values() for name in kind.constituents[0].variants)
-        choices = {
-            "move": ("navigate", "repair"),
-            "repair": ("repeat", "paraphrase", "switch"),
-            "count": COUNTS,
-            "join": tuple(JOINS),
-            "level": ("low", "high"),
-            "type": tuple(name for name in grammar.types if name not in grammar.hunt_types),
-            "detail": CONTENTS,
-        }
-        hunt = grammar.is_for_hunts
-        details: tuple[str, ...] = CONTENTS
-        if hunt:
-            details += tuple(name for name in REFERENCES if name not in CONTENTS)
-            choices |= {"warning": ("silent", "warn"), "reference": (*REFERENCES, "closer")}
+        self.grammar, types = grammar, grammar.types
+        self.choices = {n: d.choices for n, d in DECISIONS.items() if d.needs in (None, *types)}
+        self.choices["type"] = tuple(name for name in types if name not in grammar.hunt_types)
+        refers = "reference" in self.choices
+        self.levels = (ABSENT, *self.choices["level"], *[REFER] * refers)
+        self.all_details = tuple(dict.fromkeys(CONTENTS + REFERENCES * refers))
+        parts = [part for kind in types.values() for part in kind.constituents]
         self.constituents = tuple(dict.fromkeys(part.name for part in parts))
+        self.verbs = {name: None for t in types.values() for name in t.constituents[0].variants}
         words = tuple(dict.fromkeys(name for part in parts for name in part.variants))
         self.actions = tuple(
             f"{decision}:{choice}"
-            for decision, names in (choices | {SAY: words}).items()
+            for decision, names in (self.choices | {SAY: words}).items()
             for choice in names
         )
         self.action_number = {name: number for number, name in enumerate(self.actions)}
-        self.variables: dict[str, tuple[str, ...]] = {
-            "decision": (*choices, *self.constituents),
-            # the situation
-            "familiar": ("no", "yes"),
-            "trouble": (ABSENT, *REACTIONS[1:], "astray"),
-            "failures": ("0", "1", "2+"),
-            "leg": LEGS,
-            "legs": ("1", "2", "3+"),
-            "way": ("ahead", "side", "behind"),
-            "effort": ("1", "2", "3+"),
-            "spare": ("short", "even", "ample"),
-            "readings": READINGS,
-            "need": NEEDS,
-            # content selection
-            "repair": (ABSENT, *choices["repair"]),
-            "level": (ABSENT, *choices["level"], *["refer"] * hunt),
-            "type": (ABSENT, *grammar.types),
-            "detail": details,
-            # utterance planning
-            "left": ("0", *COUNTS),
-            "join": (FIRST, *JOINS),
-            "place": ("first", "later"),
-            # surface realisation
-            "given": (*details, "both"),
-            "last_given": (*details, "both"),
-            "last_verb": (ABSENT, *dict.fromkeys(verbs)),
-            "echo": ("no history", "low", "half", "high"),
+        self.variables = {
+            name: each.values(self) if callable(each.values) else each.values
+            for name, each in VARIABLES.items()
+            if each.needs in (None, *types)
         }
-        if hunt:
-            self.variables |= {
-                "settled_by": (*choices["reference"], "out of sight"),
-                "entered": ("none", "some"),
-                "hazard": (ABSENT, "near", "far"),
-            }
         self.column = {name: number for number, name in enumerate(self.variables)}
         self.value_number = {
             name: {value: number for number, value in enumerate(values)}
             for name, values in self.variables.items()
         }
-        self._menus: dict[tuple[str, tuple[str, ...]], LegalActions] = {}
-        self._grammar = grammar
-        self._points: dict[_Key, GrammarState] = {}
+        # What the composer needs to fill each column, and the columns that each decision changes.
+        self.readers = [
+            (column, self.value_number[name], VARIABLES[name].read)
+            for name, column in self.column.items()
+        ]
+        self.readers_after = {
+            decision: [
+                self.readers[column]
+                for name, column in self.column.items()
+                if decision in VARIABLES[name].changed_by
+            ]
+            for decision in (*self.choices, SAY)
+        }
+        self._legal: dict[tuple[str, tuple[str, ...]], LegalActions] = {}
+        self._states: dict[_Key, GrammarState] = {}
         self._details: dict[tuple[str, Tags], tuple[str, ...]] = {}
-        self.fixed = {name: self.menu(name, choices[name]) for name in ("count", "join")}
 
-    def menu(self, decision: str, choices: tuple[str, ...]) -> LegalActions:
-        menu = self._menus.get((decision, choices))
-        if menu is None:
+    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[Grammar]]:
+        return Vocabulary, (self.grammar,)
+
+    def describe(self, observation: Sequence[int] | NDArray[np.int64]) -> dict[str, str]:
+        """Spell an observation out.
+
+        Args:
+            observation: An observation of the environment.
+
+        Returns:
+            The name of each variable's value, under the variable's name.
+        """
+        pairs = zip(self.variables.items(), observation, strict=True)
+        return {name: values[number] for (name, values), number in pairs}
+
+    def legal(self, decision: str, choices: tuple[str, ...]) -> LegalActions:
+        found = self._legal.get((decision, choices))
+        if found is None:
             actions = tuple(self.action_number[f"{decision}:{choice}"] for choice in choices)
             mask = np.zeros(len(self.actions), dtype=np.int8)
             mask[list(actions)] = 1
             uniform = (1 / len(actions),) * len(actions)
-            menu = self._menus[decision, choices] = LegalActions(
+            found = self._legal[decision, choices] = LegalActions(
                 choices, actions, mask, uniform, dict(zip(actions, choices, strict=True))
             )
-        return menu
+        return found
 
-    def point(
-        self, name: str, position: int, tags: Tags, facts: Tags, detail: str | None
+    def state(
+        self, name: str, at: int, tags: Tags, facts: Tags, detail: str | None
     ) -> GrammarState:
-        kind = self._grammar.types[name]
-        key = (name, position, tags, facts & kind.relevant[position], detail)
-        if point := self._points.get(key):
-            return point
-        if position == len(kind.constituents):
-            return self._points.setdefault(key, GrammarState(key, "", 0, None))
+        kind = self.grammar.types[name]
+        key = (name, at, tags, facts & kind.relevant[at], detail)
+        if found := self._states.get(key):
+            return found
+        if at == len(kind.constituents):
+            return self._states.setdefault(key, GrammarState(key, "", None))
         choices = [
             variant.name
-            for variant in kind.allowed(position, tags, facts)
-            if detail is None or detail in kind.details(position + 1, tags | variant.gives, facts)
+            for variant in kind.allowed(at, tags, facts)
+            if detail is None or detail in kind.details(at + 1, tags | variant.gives, facts)
         ]
-        menu = self.menu(SAY, tuple(choices))
-        part = kind.constituents[position].name
-        return self._points.setdefault(
-            key, GrammarState(key, part, self.value_number["decision"][part], menu)
-        )
+        legal = self.legal(SAY, tuple(choices))
+        return self._states.setdefault(key, GrammarState(key, kind.constituents[at].name, legal))
 
-    def after(self, point: GrammarState, choice: str) -> GrammarState:
-        name, position, tags, facts, detail = point.key
-        gives = self._grammar.types[name].constituents[position].variants[choice].gives
-        point.onward[choice] = self.point(name, position + 1, tags | gives, facts, detail)
-        return point.onward[choice]
+    def after(self, state: GrammarState, choice: str) -> GrammarState:
+        name, at, tags, facts, detail = state.key
+        gives = self.grammar.types[name].constituents[at].variants[choice].gives
+        state.onward[choice] = self.state(name, at + 1, tags | gives, facts, detail)
+        return state.onward[choice]
 
     def details(self, name: str, facts: Tags) -> tuple[str, ...]:
-        """Those that some true wording of the type gives."""
+        """Return the details that some true wording of the type gives."""
         if (name, facts) not in self._details:
-            possible = self._grammar.types[name].details(0, NO_TAGS, facts)
-            self._details[name, facts] = tuple(d for d in self.variables["detail"] if d in possible)
+            possible = self.grammar.types[name].details(0, NO_TAGS, facts)
+            self._details[name, facts] = tuple(d for d in self.all_details if d in possible)
         return self._details[name, facts]
-
-    def describe(self, observation: NDArray[np.int64]) -> dict[str, str]:
-        """An observation by name."""
-        pairs = zip(self.variables.items(), observation, strict=True)
-        return {name: values[number] for (name, values), number in pairs}

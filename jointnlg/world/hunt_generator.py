@@ -6,7 +6,7 @@ from random import Random
 from pydantic import Field
 
 from jointnlg.errors import SettingsError
-from jointnlg.language.parsing import COLOURS
+from jointnlg.language.meanings import COLOURS
 from jointnlg.settings import Settings
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import BUTTON, DELTAS, SAFE, Cell, Control, Landmark, World

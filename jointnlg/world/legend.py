@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from jointnlg import limits
 from jointnlg.errors import WorldError
-from jointnlg.language.parsing import COLOURS, as_spoken, name_fault
+from jointnlg.language.meanings import COLOURS
+from jointnlg.language.parsing import as_spoken, name_fault
 from jointnlg.world.grid import Cell, cell_at
 
 VERSION = 1

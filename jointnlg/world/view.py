@@ -60,15 +60,14 @@ class View:
                 break
             self.corridor.append(cell)
         self._sights: list[VisibleObject] | None = None
-        self.read: tuple[object, list[str]] = (None, [])  # the last command, and its readings
 
     def line(self, heading: int) -> list[Cell]:
-        """The cells that lie in a straight line from here, up to the first wall."""
+        """Return the cells that lie in a straight line from here, up to the first wall."""
         return self.world.line(self.pose.cell, heading)
 
     @property
     def sights(self) -> list[VisibleObject]:
-        """Nearest first."""
+        """The doorways, landmarks and forks around, nearest first."""
         if self._sights is None:
             self._sights = self._in_room() if self.in_room else self._along_corridor()
             self._sights.sort(key=_DISTANCE)
@@ -79,13 +78,13 @@ class View:
 
     @cached_property
     def alarms(self) -> frozenset[Cell]:
-        """The active ones in this area and in its doorways."""
+        """The active alarms in this area and in its doorways."""
         world, area = self.world, self.world.area_of[self.inside]
         doorways = {cell for cell, leaving in world.contents[area] if leaving is not None}
         return frozenset(c for c in world.alarms if world.area_of[c] == area or c in doorways)
 
     def short_of_alarms(self, moves: str) -> str:
-        """The moves, up to the first that would step on an alarm that one has been warned of."""
+        """Return the moves, up to the first onto an alarm that one has been warned of."""
         pose = self.pose
         for done, move in enumerate(moves if self.heeded else ""):
             if (pose := self.world.walk(pose, move)).cell in self.heeded:
@@ -94,7 +93,7 @@ class View:
 
     @cached_property
     def controls(self) -> list[VisibleControl]:
-        """Those in this area within 45 degrees of the heading, from left to right."""
+        """The controls in this area within 45 degrees of the heading, from left to right."""
         world, (here, heading), found = self.world, self.pose, []
         area = world.area_of[self.inside]
         for cell, control in world.controls.items():
@@ -113,12 +112,12 @@ class View:
         return sorted(found, key=lambda sight: (sight.slant, sight.cell))
 
     def stop_after(self, steps: int) -> int:
-        """Steps along the corridor to the first junction, corner or end after so many."""
+        """Count the steps to the corridor's first junction, corner or end beyond so many steps."""
         forks = (s.forward for s in self.sights if s.noun in FORKS and s.forward > steps)
         return next(forks, len(self.corridor))
 
     def nouns_at(self, cell: Cell, heading: int) -> list[str]:
-        """What one has reached at this cell, walking with this heading."""
+        """Name what one has reached at this cell, walking with this heading."""
         world = self.world
         nouns = [world.landmarks[cell].name] if cell in world.landmarks else []
         doorway, open_sides = cell in world.doorways, 0

@@ -11,7 +11,7 @@ from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.speaker.content import SEVERAL
+from jointnlg.speaker.situation import SEVERAL
 
 OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
 # The variables that record each stage's decisions. All others describe the situation.
@@ -147,7 +147,7 @@ def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
 
 
 def test_the_scripted_instructor_always_gives_the_detail(env):
-    episodes = list(held_out_episodes(env, ScriptedInstructor(env), 100, 0))
+    episodes = list(held_out_episodes(env, ScriptedInstructor(env.vocabulary), 100, 0))
     said = [exchange.said for episode in episodes for exchange in episode.log]
     assert all(each.given <= {"extent", "position", "order"} for each in said)
     assert any(each.readings in SEVERAL for each in said)

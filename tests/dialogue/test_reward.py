@@ -107,7 +107,9 @@ def test_a_failure_is_charged_for_the_turns_that_its_route_still_needs():
 def test_arriving_pays_better_than_the_cheapest_failure(env):
     arriving, failing = [], []
     for seed in range(40):
-        arriving.append(play(env, ScriptedInstructor(env), seed, "train", 0).outcome.reward)
+        arriving.append(
+            play(env, ScriptedInstructor(env.vocabulary), seed, "train", 0).outcome.reward
+        )
         env.reset(seed=seed)
         failing.append(stuck(env))
     assert fmean(arriving) > 0.6 * fmean(failing)

@@ -184,13 +184,13 @@ def test_losing_early_never_pays_better_than_playing_on(hunts):
 
 
 def test_the_scripted_instructor_wins_and_its_own_words_stay_out_of_naturalness(hunts, grammar):
-    episodes = list(held_out_episodes(hunts, ScriptedInstructor(hunts), 15, 0))
+    episodes = list(held_out_episodes(hunts, ScriptedInstructor(hunts.vocabulary), 15, 0))
     said = [exchange.said for episode in episodes for exchange in episode.log]
     assert score(episodes).success > 0.9
     assert {"press", "take", "warn"} <= {each.instruction.type for each in said}
     assert all(hunts.simulation.parser.parse(each.words) for each in said)
     assert {kind for kind, _ in counts_of_dialogues(episodes).lines} <= grammar.types.keys()
-    assert play(hunts, ScriptedInstructor(hunts), 0, "test", 0) == episodes[0]
+    assert play(hunts, ScriptedInstructor(hunts.vocabulary), 0, "test", 0) == episodes[0]
 
 
 def test_the_hierarchy_learns_to_win_and_its_run_also_navigates(tmp_path, run_folder):

@@ -37,7 +37,7 @@ def dialogues(run_folder, env):
     agents = {
         "trained": trained,
         "untrained": HierarchicalAgent(HSMQSettings(), env),
-        "scripted": ScriptedInstructor(env),
+        "scripted": ScriptedInstructor(env.vocabulary),
     }
     return {
         name: list(held_out_episodes(agent.env, agent, 500, 0)) for name, agent in agents.items()

@@ -1,4 +1,4 @@
-"""An agent's words for a given game, whoever is to follow them."""
+"""An agent's words for a given game, tried out before anyone follows them."""
 
 import math
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from copy import copy
 from random import Random
 
 from jointnlg.agents.protocol import Agent
+from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.simulated import Follower, Response
@@ -16,7 +17,7 @@ from jointnlg.world.view import View
 
 
 class _Proofreader(Follower):
-    """It does what has one reading and takes no needless step, and asks about anything else."""
+    """Does what has one reading and takes no needless step, and asks about anything else."""
 
     game: Game
 
@@ -31,20 +32,21 @@ class _Proofreader(Follower):
 def rehearse(
     agent: Agent, env: NavigateEnv, game: Game, familiar: bool, rng: Random
 ) -> Iterator[list[Exchange]]:
-    """Turn after turn, to a follower that checks the words. The game itself stays."""
+    """Yield turn after turn, as said to a proofreader in a copy of the game."""
     simulation = env.simulation
     follower = _Proofreader(
         simulation.settings.follower, simulation.reactions, simulation.parser, familiar, rng
     )
     follower.game = copy(game)
-    observation, info = env.begin(follower.game, follower)
+    env.dialogue = dialogue = DecisionDialogue(simulation, follower.game, follower)
+    dialogue.suggest, told = agent.suggest, 0
     agent.begin(rng, False)
-    told = 0
-    while "is_success" not in info:
-        observation, _, _, _, info = env.step(agent.act(observation, info))
+    state, info = dialogue.observe()
+    while not dialogue.ended:
+        state, _, info = dialogue.step(agent.act(state, info))
         if info.get("turn_over"):
-            yield env.dialogue.log[told:]
-            told = len(env.dialogue.log)
+            yield dialogue.log[told:]
+            told = len(dialogue.log)
 
 
 def next_turn(agent: Agent, env: NavigateEnv, game: Game, familiar: bool, rng: Random) -> str:

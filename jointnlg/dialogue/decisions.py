@@ -1,0 +1,92 @@
+"""Drives the turn engine with an agent's decisions, one numbered action at a time."""
+
+from typing import Literal
+
+from jointnlg.dialogue.engine import Dialogue, Exchange
+from jointnlg.speaker.decisions import REPEAT
+from jointnlg.storage import Json
+
+State = tuple[int, ...]  # the number of each variable's value
+# A baseline can ask for `info["suggested"]`: the action that continues the realiser's likeliest
+# true wording, or the likeliest with the detail that content selection asked for.
+Suggestion = Literal["likeliest", "detailed"] | None
+_PARAPHRASE_ACTIONS = 5  # before its words: repair, count, level, type and detail
+
+
+class DecisionDialogue(Dialogue):
+    suggest: Suggestion = None
+
+    def observe(self) -> tuple[State, Json]:
+        """Return all that an agent is given: the observation and ``info``."""
+        composer = self.composer
+        choices, actions, _, prior, _ = composer.legal
+        info: Json = {"legal": actions, "prior": prior, "masked": False}
+        if composer.place and not (self.ended and self.game.over):
+            if len(choices) > 1:
+                draft = composer.draft
+                row = self.simulation.lookup.row(draft.type, draft.wording, composer.need)
+                weights = [*map(row.__getitem__, choices)]
+                total = sum(weights)
+                info["prior"] = tuple([weight / total for weight in weights])
+            if self.suggest:
+                info["suggested"] = self._suggested()
+        return tuple(composer.state), info
+
+    def step(self, action: int) -> tuple[State, float, Json]:
+        """Take an action. One that is masked costs more, and stands for a legal one."""
+        composer, reward = self.composer, -self.reward.action_cost
+        if composer.draft.decision == "move":
+            self.open_turn()
+        legal = composer.legal.choice_of.get(action)
+        said = composer.choose(legal or self.choice_for(action))
+        if said is None:
+            state, info = self.observe()
+        else:
+            exchange = self.hear(said, last=not composer.draft.left)
+            if said.repair == REPEAT:  # It is one action, but costs what a paraphrase would.
+                reward *= _PARAPHRASE_ACTIONS + len(said.instruction.wording)
+            reward += self.reward.earned(exchange.factors)
+            if turn_over := self.game.over or not composer.draft.left:
+                reward -= self.close_turn()
+            else:
+                composer.continue_turn()
+            state, info = self.observe()
+            info |= self._report(exchange, turn_over)
+        if legal is None:
+            reward, info["masked"] = reward - self.reward.masked_cost, True
+        return state, reward, info
+
+    def choice_for(self, action: int) -> str:
+        legal = self.composer.legal
+        return legal.choice_of.get(action) or legal.choices[action % len(legal.choices)]
+
+    def _report(self, exchange: Exchange, turn_over: bool) -> Json:
+        said, (satisfaction, probability, cas) = exchange.said, exchange.factors
+        report = {
+            "instruction": said.command.words,
+            "type": said.instruction.type,
+            "reaction": exchange.reaction,
+            "turn_over": turn_over,
+            "satisfaction": satisfaction,
+            "probability": probability,
+            "cas": cas,
+            "progress": exchange.progress,
+            "on_plan": exchange.on_plan,
+            "caused_turn": exchange.caused,
+            "contradiction": said.detail not in said.given,
+            "forfeit": self.forfeit,
+        }
+        return report | self.ending() if self.ended else report
+
+    def _suggested(self) -> int:
+        composer, draft, simulation = self.composer, self.composer.draft, self.simulation
+        detailed = self.suggest == "detailed" or simulation.settings.enforce_detail
+        best = simulation.lookup.likeliest(
+            simulation.grammar.types[draft.type],
+            draft.wording,
+            composer.need,
+            composer.content.facts,
+            draft.detail if detailed else None,
+        )
+        choices, actions, *_ = composer.legal
+        return actions[choices.index(best[len(draft.wording)])] if best else actions[0]

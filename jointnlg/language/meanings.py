@@ -1,0 +1,78 @@
+"""The typed values that fill an instruction's slots, and how each is put into words and read."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypedDict
+
+from jointnlg.language.numbers import ORDINALS, read_amount, say_number
+
+COLOURS = ("red", "blue", "green", "yellow", "white", "black", "orange", "purple")
+PLACES = {
+    "ahead": "in front of you",
+    "left": "on the left",
+    "right": "on the right",
+    "middle": "in the middle",
+}
+
+
+class Meaning(TypedDict, total=False):
+    """The value of each slot. Directions and nouns are the symbols that the world itself uses."""
+
+    side: str | None  # left or right
+    via_side: str | None
+    compass: str | None
+    angle: float | None  # in degrees
+    distance: float | None  # in steps
+    more: float | None  # steps, after some that were already asked for
+    ordinal: int | None  # 1 is the first
+    thing: str | None  # what the instruction leads to
+    via: str | None  # a landmark on the way
+    doorway: str | None
+    corridor: str | None
+    area: str | None  # the kind of area beyond a doorway
+    here: str | None  # the kind of area that the follower is in
+    room: str | None  # a room's name
+    hue: str | None  # a button's colour
+    place: str | None  # a button's place among all buttons: a key of PLACES
+    hue_place: str | None  # its place among those of its colour
+    beside: str | None  # the landmark next to it
+
+
+class Slot(NamedTuple):
+    """How one slot's values are said, and how a parser reads them from other people's words."""
+
+    typical: Any  # the value that stands in where there is no situation
+    say: Callable[[Any], str] = str
+    read: Callable[[str], Any] = str
+    abstract: str = ""  # the slot's name in a pattern, if it shares one with other slots
+    is_noun: bool = False
+
+
+def _noun(typical: str) -> Slot:
+    return Slot(typical, abstract="thing", is_noun=True)
+
+
+def _steps(count: int, more: str = "") -> str:
+    return f"{say_number(count)} {more}step{'' if count == 1 else 's'}"
+
+
+_PLACE = Slot("left", PLACES.__getitem__, {words: at for at, words in PLACES.items()}.__getitem__)
+SLOTS = {
+    "side": Slot("left"),
+    "via_side": Slot("right", abstract="side"),
+    "compass": Slot("north"),
+    "angle": Slot(90, lambda degrees: f"{say_number(degrees)} degrees", read_amount),
+    "distance": Slot(3, _steps, read_amount),
+    "more": Slot(2, lambda count: _steps(count, "more "), read_amount, "more distance"),
+    "ordinal": Slot(2, lambda rank: ORDINALS[rank - 1], lambda word: ORDINALS.index(word) + 1),
+    "thing": _noun("chair"),
+    "via": _noun("lift"),
+    "doorway": _noun("doorway"),
+    "corridor": _noun("corridor"),
+    "area": _noun("room"),
+    "here": _noun("room"),
+    "room": Slot("kitchen", abstract="thing"),
+    "hue": Slot("red"),
+    "place": _PLACE,
+    "hue_place": _PLACE,
+    "beside": _noun("lamp"),
+}
