@@ -14,6 +14,7 @@ from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.ppo import PPOSettings
 from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.realisers.fitting import BNSettings, HMMSettings, SCLSTMSettings
+from jointnlg.speaker.vocabulary import Vocabulary
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -85,7 +86,7 @@ def test_every_setting_is_listed_with_its_default():
 
 def test_every_subtasks_variables_are_listed(grammar):
     page = (ROOT / "docs/hierarchy.md").read_text()
-    for subtask in hierarchy(grammar.for_hunts):
+    for subtask in hierarchy(Vocabulary(grammar.for_hunts)):
         assert (
             f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
         )

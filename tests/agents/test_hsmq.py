@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from jointnlg.agents.hsmq import QTable, Visit
+from jointnlg.agents.hsmq import QTable
 
 # A courier on a line must fetch a parcel from one end and deliver it at the other. A walk moves
 # one cell, and a run moves two but costs more and sometimes fails.
@@ -47,7 +47,7 @@ def episode(root, travel, rng, epsilon):
     while True:
         legal = [action for action in ROOT if ENDS.get(action) != cell]
         action = choose(root, (carrying, cell), legal, rng, 0.2)
-        visits.append(Visit((carrying, cell), legal, action, len(rewards)))
+        visits.append(((carrying, cell), legal, action, len(rewards)))
         if (action, carrying, cell) == (GIVE, 1, CELLS - 1):
             return root.learn(visits, [*rewards, 3])
         if action not in ENDS:
@@ -57,7 +57,7 @@ def episode(root, travel, rng, epsilon):
         steps = []
         while cell != ENDS[action]:
             move = choose(travel, (action, cell), range(4), rng, epsilon)
-            steps.append(Visit((action, cell), range(4), move, len(rewards)))
+            steps.append(((action, cell), range(4), move, len(rewards)))
             step, cost, chance = MOVES[move]
             cell = moved(cell, step) if rng.random() < chance else cell
             rewards.append(-cost)
@@ -81,7 +81,7 @@ def test_it_reaches_the_optimum_of_the_flat_problem():
 
 def test_one_update_worked_by_hand():
     table = QTable(gamma=0.5, alpha_decay=1)
-    visits = [Visit((0,), [7], 7, 0), Visit((1,), [8, 9], 8, 3)]
+    visits = [((0,), [7], 7, 0)((1,), [8, 9], 8, 3)]
     table.learn(visits, [-1, -2, 4, 6], after=2)
     # The second lasts 1 step: 6 + 0.5 * 2. The first lasts 3: -1 - 0.5 * 2 + 0.25 * 4 + 0.125 * 7.
     assert table.values((1,), [8, 9]) == [7, 7]

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 from random import Random
 
@@ -11,12 +10,10 @@ from gymnasium.error import InvalidAction, ResetNeeded
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
 from jointnlg.follower.readings import candidates
-from jointnlg.follower.simulated import Follower
-from jointnlg.game.navigation import Game
 from jointnlg.language.lenient import understand
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.realisers.protocol import Context
-from jointnlg.speaker.composer import Composer
+from jointnlg.speaker.variables import VARIABLES
 from jointnlg.world.view import View
 
 
@@ -25,7 +22,8 @@ def wander(env, seed, steps=None, **options):
     rng, (observation, info) = Random(seed), env.reset(seed=seed, options=options)
     while "is_success" not in info and steps != 0:
         assert env.observation_space.contains(observation)
-        assert (*env.vocabulary.describe(observation).values(),) == env.dialogue.composer.observe()
+        now, composer = env.vocabulary.describe(observation), env.dialogue.composer
+        assert now == {name: VARIABLES[name].read(composer) for name in now}
         assert np.flatnonzero(info["action_mask"]).tolist() == sorted(info["legal"])
         observation, _, _, _, info = env.step(rng.choice(info["legal"]))
         steps = steps and steps - 1
@@ -191,30 +189,6 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
         )
         allowed = np.array([row["none"], row["{angle}"], row["about {angle}"]])
         assert info["prior"] == pytest.approx(allowed / allowed.sum())
-
-
-@pytest.mark.parametrize("steps", [7, 12, 31, 44])
-def test_composer_and_follower_round_trip_as_json(env, steps):
-    dialogue, simulation = wander(env, 2, steps), env.simulation
-    game, draft, follower = json.loads(
-        json.dumps(
-            [each.to_json() for each in (dialogue.game, dialogue.composer, dialogue.follower)]
-        )
-    )
-    composer = Composer(simulation, Game.from_json(game), follower["familiar"], simulation.parser)
-    composer.restore(draft)
-    assert (composer.draft, composer.observe()) == (
-        dialogue.composer.draft,
-        dialogue.composer.observe(),
-    )
-    assert composer.menu.choices == dialogue.composer.menu.choices
-    twin, view = (
-        Follower.from_json(follower, simulation.reactions, simulation.parser),
-        dialogue.game.view(),
-    )
-    (command,) = understand("turn left", simulation.parser)
-    for _ in range(20):
-        assert twin.react(command, view) == dialogue.follower.react(command, view)
 
 
 def test_rendering_shows_the_words():
