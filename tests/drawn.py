@@ -10,8 +10,8 @@
 6         O d O + =
 """
 
+from jointnlg.game.task import Task
 from jointnlg.world.grid import Area, Landmark, Pose, World, cell_at
-from jointnlg.world.task import Task
 
 NORTH, EAST, SOUTH, WEST = range(4)
 _AREAS = {

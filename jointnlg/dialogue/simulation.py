@@ -7,6 +7,7 @@ from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.settings import HUNT, EnvSettings
 from jointnlg.errors import SettingsError
 from jointnlg.follower.reactions import ReactionModel, fit_reactions
+from jointnlg.game.task import Task
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.realisers.lookup import Lookup, WithEvenTypes
@@ -15,7 +16,6 @@ from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import SAFE
 from jointnlg.world.hunt_generator import generate_hunt
-from jointnlg.world.task import Task
 
 
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
@@ -52,10 +52,10 @@ class Simulation:
     def task(self, rng: Random) -> Task:
         settings = self.settings
         if self.plan:
-            return self.plan.task(rng)
+            return Task.from_map(self.plan, rng)
         if settings.kind == HUNT:
-            return generate_hunt(settings.hunt, settings.world, rng)
-        return generate(settings.world, rng)
+            return Task.from_map(generate_hunt(settings.hunt, settings.world, rng), rng)
+        return Task.from_map(generate(settings.world, rng), rng)
 
     @classmethod
     def fit(cls, settings: EnvSettings, realiser: Fitted, tables: Tables) -> "Simulation":

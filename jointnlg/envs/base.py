@@ -16,12 +16,12 @@ from jointnlg.follower.custom import CustomFollower
 from jointnlg.follower.simulated import Follower
 from jointnlg.game.hunt import new_game
 from jointnlg.game.navigation import Game
+from jointnlg.game.task import Task
 from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.render.text import Turn, draw_map, draw_turns
 from jointnlg.settings import Settings, Source, suggest, validate
 from jointnlg.storage import Json
-from jointnlg.world.task import Task
 
 Seen = TypeVar("Seen")
 Done = TypeVar("Done")

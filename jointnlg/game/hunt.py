@@ -3,10 +3,10 @@
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game
 from jointnlg.game.route import Route, plan
+from jointnlg.game.task import Task
 from jointnlg.storage import Json
 from jointnlg.world.grid import HEED, USE, Cell, Pose, World, cells_from_json, cells_to_json
 from jointnlg.world.puzzle import as_seen, barriers, solve
-from jointnlg.world.task import Task
 from jointnlg.world.view import View
 
 
@@ -19,7 +19,7 @@ class Hunt(Game):
         task = self.task
         assert task.puzzle is not None
         self.puzzle = puzzle = task.puzzle
-        if (openers := solve(task, puzzle)) is None:
+        if (openers := solve(task.world, task.start.cell, task.goal, puzzle)) is None:
             raise SettingsError("no order of pressing the buttons leads to the code and the safe.")
         self._openers, self.stages = openers, [*openers, *puzzle.code, task.goal]
         self.standing, self.entered, self.won = barriers(puzzle), 0, False
@@ -27,7 +27,7 @@ class Hunt(Game):
         self._after = [(0, 0)]
         routes, pose, standing = [], task.start, self.standing
         for cell in self.stages:
-            world = as_seen(task, puzzle, standing, safe_open=True)
+            world = as_seen(task.world, task.goal, puzzle, standing, safe_open=True)
             way = plan(world, pose, world.distances([cell], pose.cell, world.alarms), {})
             routes.append(_to_control(world, pose, cell, way))
             pose = Pose(cell, world.controls[cell].wall)
@@ -41,7 +41,8 @@ class Hunt(Game):
         puzzle, openers = self.puzzle, self._openers
         undone = (n for n, cell in enumerate(openers) if puzzle.effects[cell] & self.standing)
         self.stage = next(undone, len(openers) + self.entered)
-        self.world = as_seen(self.task, puzzle, self.standing, self.entered == len(puzzle.code))
+        safe_open = self.entered == len(puzzle.code)
+        self.world = as_seen(self.task.world, self.task.goal, puzzle, self.standing, safe_open)
         self.goal = self.stages[self.stage]
         self.distances = self.world.distances([self.goal], avoid=self.world.alarms)
         self._routes = {}

@@ -4,9 +4,9 @@ from typing import Self
 
 from jointnlg.errors import SettingsError
 from jointnlg.game.route import Route, plan
+from jointnlg.game.task import Task
 from jointnlg.storage import Json
 from jointnlg.world.grid import NOWHERE, Cell, Pose
-from jointnlg.world.task import Task
 from jointnlg.world.view import View
 
 

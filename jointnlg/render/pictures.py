@@ -31,7 +31,7 @@ Point = tuple[float, float]
 
 @cache
 def _font(size: int) -> ImageFont.FreeTypeFont:
-    """matplotlib's, which has accents and is the same on every machine."""
+    """Load matplotlib's font, which has accents and is the same on every machine."""
     spec = find_spec("matplotlib")
     assert spec
     assert spec.origin
@@ -50,7 +50,7 @@ class _Canvas:
         self._middle = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
     def at(self, cell: Cell, heading: int = 0, ahead: float = 0, right: float = 0) -> Point:
-        """A point near the cell's middle, in cells."""
+        """Return the point that lies so many cells ahead and to the right of a cell's middle."""
         (x, y), (dx, dy) = position(cell), position(DELTAS[heading])
         east, south = x + ahead * dx - right * dy, y + ahead * dy + right * dx
         return (
@@ -126,8 +126,7 @@ class _Canvas:
             self.label(self.at(cell, 0, -0.42), landmark.name, 9, _FAINT)
         for index, area in enumerate(world.areas):
             if area.name:
-                cells = [cell for cell, each in world.area_of.items() if each == index]
-                top = self.at(min(cells), 0, 0.5)[1]
+                top = self.at(world.cells_of[index][0], 0, 0.5)[1]
                 self.label((self.at(world.middle(index))[0], top - 8 * _FINE), area.name, 12, _INK)
 
     def follower(self, trail: Sequence[Pose]) -> None:
@@ -168,7 +167,7 @@ def as_png(picture: Image.Image) -> bytes:
 
 
 def as_gif(frames: Sequence[tuple[Image.Image, int]]) -> bytes:
-    """Each frame with its milliseconds. One palette for all keeps the file small and steady."""
+    """Each frame comes with its milliseconds. One palette keeps the file small and steady."""
     sample = Image.new("RGB", (WIDTH, 2 * HEIGHT))
     sample.paste(frames[0][0])
     sample.paste(frames[-1][0], (0, HEIGHT))

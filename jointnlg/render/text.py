@@ -1,7 +1,7 @@
 """A game and its dialogue as text."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, repeat
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ def draw_turns(turns: Sequence[Turn]) -> str:
 
 
 def draw_map(game: Game, trail: Sequence[Cell] = ()) -> str:
-    """The map with north at the top, and a legend. A room's number stands on its floor."""
+    """Draw the map with north at the top, and a legend. A room's number stands on its floor."""
     task, pose = game.task, game.tripped or game.pose
     world = task.world
     symbols = ascii_lowercase.replace("v", "").replace("o", "" if trail else "o")
@@ -66,8 +66,8 @@ def draw_map(game: Game, trail: Sequence[Cell] = ()) -> str:
     for index, area in enumerate(world.areas):
         if area.name is not None:
             rooms.append(f"{len(rooms) + 1} {area.name}")
-            free = [cell for cell, n in world.area_of.items() if n == index and cell not in marks]
-            marks |= dict.fromkeys(sorted(free)[:1], str(len(rooms)))
+            free = [cell for cell in world.cells_of[index] if cell not in marks]
+            marks |= dict.fromkeys(free[:1], str(len(rooms)))
     goal = world.landmarks.get(task.goal)
     key = f"{_ARROWS[pose.heading]} follower, * goal{f' ({goal.name})' if goal else ''}"
     key += ", + doorway" * bool(world.doorways) + ", o the way" * bool(trail)
@@ -79,18 +79,12 @@ def draw_map(game: Game, trail: Sequence[Cell] = ()) -> str:
 def _tiles(world: World, marks: Mapping[Cell, str]) -> list[str]:
     """A maze is drawn at twice the size, so that its walls have tiles of their own."""
     scale = 2 if world.is_maze else 1
-    floor = {scale * cell: marks.get(cell, ".") for cell in world.area_of}
+    floor = {scale * cell: marks.get(cell, ".").ljust(2) for cell in world.area_of}
     for cell in world.area_of if world.is_maze else ():
-        floor |= {2 * cell + DELTAS[h]: " " for h in range(4) if world.step(cell, h) is not None}
-
-    def tile(cell: Cell) -> str:
-        if cell in floor:
-            return floor[cell].ljust(2)
-        around = (cell + row + column for row in (DELTAS[0], 0, DELTAS[2]) for column in (-1, 0, 1))
-        return "##" if any(each in floor for each in around) else "  "
-
-    xs, ys = zip(*map(position, floor), strict=True)
-    return [
-        "".join(tile(cell_at(x, y)) for x in range(min(xs) - 1, max(xs) + 2)).rstrip()
-        for y in range(min(ys) - 1, max(ys) + 2)
-    ]
+        floor |= {2 * cell + DELTAS[h]: "  " for h in range(4) if world.step(cell, h) is not None}
+    widened = {cell + step for cell in floor for step in (-1, 0, 1)}
+    tiles = {cell + step: "##" for cell in widened for step in (DELTAS[0], 0, DELTAS[2])} | floor
+    xs, ys = zip(*map(position, widened), strict=True)
+    left, right = min(xs), max(xs) + 1
+    rows = (range(cell_at(left, y), cell_at(right, y)) for y in range(min(ys) - 1, max(ys) + 2))
+    return ["".join(map(tiles.get, row, repeat("  "))).rstrip() for row in rows]

@@ -11,13 +11,13 @@ from jointnlg.agents.speaking import rehearse
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game
+from jointnlg.game.task import Task
 from jointnlg.language.parsing import as_spoken
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.render.text import Turn, draw_map
 from jointnlg.storage import write_atomically
 from jointnlg.world.grid import COMPASS, Pose
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.task import Task
 
 _TURNS_PER_LEG = 50  # what the follower asks about is dropped, so turns are free
 

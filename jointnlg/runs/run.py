@@ -15,12 +15,12 @@ from jointnlg.errors import SettingsError
 from jointnlg.evaluation.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
+from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs.directions import Directions, directions
 from jointnlg.runs.folders import Trained, read_run, write_run
 from jointnlg.settings import Source
 from jointnlg.storage import claim_empty, write_atomically
-from jointnlg.world.task import Task
 
 
 class Run:

@@ -1,4 +1,4 @@
-"""From a drawn grid with a legend to a world. Every fault is reported at its place in the file."""
+"""Reads a world from a drawn grid and its legend, and reports each fault at its place."""
 
 from collections.abc import Collection
 
@@ -16,17 +16,9 @@ from jointnlg.world.grid import (
     Pose,
     World,
 )
-from jointnlg.world.legend import (
-    ARROWS,
-    DOORWAY_MARK,
-    GOAL_MARK,
-    Drawing,
-    Entry,
-    read_drawing,
-)
+from jointnlg.world.legend import ARROWS, DOORWAY_MARK, GOAL_MARK, Drawing, Entry, read_drawing
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.puzzle import barriers, reach
-from jointnlg.world.task import Puzzle, Task
+from jointnlg.world.puzzle import Puzzle, barriers, reach
 
 _, EAST, SOUTH, _ = DELTAS
 
@@ -37,21 +29,22 @@ def read_drawn(text: str, origin: str) -> MapFile:
 
 class _Reader:
     def __init__(self, drawing: Drawing, origin: str) -> None:
-        self.symbols, self.spots, self.legend = drawing
+        self.symbols, self.legend, self.spot = drawing.symbols, drawing.legend, drawing.spot
         self.origin = origin
+        self.cells: dict[str, list[Cell]] = {}  # by symbol
+        for cell, symbol in self.symbols.items():
+            self.cells.setdefault(symbol, []).append(cell)
 
     def marked(self, symbols: Collection[str]) -> list[Cell]:
-        return [cell for cell, symbol in self.symbols.items() if symbol in symbols]
+        return sorted(cell for symbol in symbols for cell in self.cells.get(symbol, ()))
 
     def of_kind(self, *kinds: str) -> dict[Cell, Entry]:
-        cells = self.marked(
-            {symbol for symbol, entry in self.legend.items() if entry.kind in kinds}
-        )
+        cells = self.marked([each for each, entry in self.legend.items() if entry.kind in kinds])
         return {cell: self.legend[self.symbols[cell]] for cell in cells}
 
     def at_most_one(self, cells: Collection[Cell], what: str) -> Cell | None:
         for second in list(cells)[1:]:
-            raise self.spots[second].error(f"this is a second {what}. Keep one.")
+            raise self.spot(second).error(f"this is a second {what}. Keep one.")
         return next(iter(cells), None)
 
     def plan(self) -> MapFile:
@@ -62,8 +55,8 @@ class _Reader:
         first = min(world.area_of) if cell is None else cell
         reached = world.distances([first])
         for lost in (c for c in [goal, *world.area_of] if c is not None and c not in reached):
-            what, source = "the goal" if lost == goal else "this floor", self.spots[first]
-            raise self.spots[lost].error(
+            what, source = "the goal" if lost == goal else "this floor", self.spot(first)
+            raise self.spot(lost).error(
                 f"{what} cannot be reached from line {source.line}, column {source.column}. "
                 "Open a wall with + or a dot."
             )
@@ -78,7 +71,7 @@ class _Reader:
             raise WorldError(f"{self.origin} needs at least two cells of floor. Draw them as dots.")
         for cell in sorted(doorways):
             if [cell + delta in floor for delta in DELTAS] not in ([1, 0, 1, 0], [0, 1, 0, 1]):
-                raise self.spots[cell].error(
+                raise self.spot(cell).error(
                     "a doorway needs floor on two opposite sides, and on no other."
                 )
         walls = {
@@ -114,7 +107,7 @@ class _Reader:
         return False
 
     def areas(self, floor: set[Cell]) -> tuple[dict[Cell, int], tuple[Area, ...]]:
-        """Floor between walls and doorways. It is a corridor if it has no name and is narrow."""
+        """Cut the floor at walls and doorways. A narrow part without a name is a corridor."""
         bare, named = World(dict.fromkeys(floor, NOWHERE)), self.of_kind("room")
         area_of: dict[Cell, int] = {}
         areas: list[Area] = []
@@ -124,7 +117,7 @@ class _Reader:
             cells, name = sorted(bare.distances([seed])), None
             for cell in (cell for cell in cells if cell in named):
                 if name not in (None, here := as_spoken(named[cell].name)):
-                    raise self.spots[cell].error(
+                    raise self.spot(cell).error(
                         f"the {here} is open to the {name}. Part them by a wall with a + in it."
                     )
                 name = here
@@ -137,7 +130,7 @@ class _Reader:
         for heading, delta in enumerate(DELTAS):
             if cell + delta not in self.symbols:
                 return heading
-        raise self.spots[cell].error("a button or a safe hangs on a wall. Draw it beside one.")
+        raise self.spot(cell).error("a button or a safe hangs on a wall. Draw it beside one.")
 
     def referred(self, entry: Entry, symbol: str, *kinds: str) -> list[Cell]:
         cells = self.marked({symbol})
@@ -150,21 +143,22 @@ class _Reader:
     def puzzle(self, world: World, start: Pose | None) -> Puzzle | None:
         if not (parts := self.of_kind("door", "alarm", "button", "safe")):
             return None
-        effects = {
-            cell: frozenset(
+        buttons = self.of_kind("button")
+        cleared = {
+            entry: frozenset(
                 c for s in entry.refers for c in self.referred(entry, s, "door", "alarm")
             )
-            for cell, entry in self.of_kind("button").items()
-            if entry.refers
+            for entry in dict.fromkeys(buttons.values())
         }
-        doors = self.of_kind("door")
-        for door in (cell for cell in doors if not any(cell in each for each in effects.values())):
-            raise self.spots[door].error(
+        effects = {cell: cleared[entry] for cell, entry in buttons.items() if entry.refers}
+        doors = frozenset(self.of_kind("door"))
+        for door in sorted(doors.difference(*cleared.values())):
+            raise self.spot(door).error(
                 f"no button opens this door. Add one, as in '1 = red button opens "
                 f"{self.symbols[door]}', or draw + for an open doorway."
             )
         if start is None or not (safes := self.of_kind("safe")):
-            raise self.spots[min(parts)].error(
+            raise self.spot(min(parts)).error(
                 "doors, alarms and buttons make a treasure hunt, which needs a start (^ > v <) and "
                 "a safe, as in 'S = safe opened by 1 2 3'."
             )
@@ -173,12 +167,15 @@ class _Reader:
         for cells in keys:
             self.at_most_one(cells, "button with a symbol of the code")
         code, alarms = tuple(cells[0] for cells in keys), frozenset(self.of_kind("alarm"))
-        puzzle = Puzzle(effects, frozenset(doors), alarms, code, self.wall(safe))
-        _, reached = reach(Task(world, start, safe, puzzle), puzzle, effects)
+        puzzle = Puzzle(effects, doors, alarms, code, self.wall(safe))
+        _, reached = reach(world, start.cell, puzzle, effects)
         for cell in (cell for cell in (*code, safe) if cell not in reached):
-            way = world.descend(start, world.distances([cell]))
-            bar = self.spots[next(c for c, _ in way if c in barriers(puzzle) - reached)]
-            raise self.spots[cell].error(
+            way, standing = (
+                world.descend(start, world.distances([cell])),
+                barriers(puzzle) - reached,
+            )
+            bar = self.spot(next(c for c, _ in way if c in standing))
+            raise self.spot(cell).error(
                 f"this cannot be reached: no button that can clears line {bar.line}, "
                 f"column {bar.column}."
             )

@@ -1,50 +1,25 @@
 """Builds a world as a chain of rooms and corridors, with side rooms that lead nowhere."""
 
-from collections.abc import Iterable, Mapping
 from random import Random
 
 from jointnlg.errors import SettingsError
-from jointnlg.world.grid import (
-    DELTAS,
-    NOWHERE,
-    Area,
-    Cell,
-    Landmark,
-    Pose,
-    World,
-    cell_at,
-    position,
-)
+from jointnlg.world.grid import DELTAS, NOWHERE, Area, Cell, Landmark, Pose, World, position
+from jointnlg.world.map_file import MapFile
 from jointnlg.world.settings import CORRIDOR, WorldSettings
-from jointnlg.world.task import Task
 
 _PLACES_TRIED = 20  # for one area, before the world is begun again
 _SETBACKS = 200  # in one world
 
-
 _Box = tuple[int, int, int, int]  # left, top, right and bottom
-_STEPS = [position(delta) for delta in DELTAS]
+_ROW = DELTAS[2]
 
 
-def _box(x: int, y: int, heading: int, length: int, width: int = 1) -> _Box:
-    """From a cell onwards in the heading, and to the right of it."""
-    dx, dy = _STEPS[heading]
-    x2, y2 = x + (length - 1) * dx - (width - 1) * dy, y + (length - 1) * dy + (width - 1) * dx
-    left, right = (x, x2) if x < x2 else (x2, x)
-    return (left, y, right, y2) if y < y2 else (left, y2, right, y)
-
-
-def _moved(x: int, y: int, heading: int, steps: int) -> tuple[int, int]:
-    dx, dy = _STEPS[heading % 4]
-    return x + steps * dx, y + steps * dy
-
-
-def _cells(boxes: Iterable[_Box]) -> list[Cell]:
-    cells: list[Cell] = []
-    for left, top, right, bottom in boxes:
-        for first in range(cell_at(left, top), cell_at(left, bottom + 1), DELTAS[2]):
-            cells += range(first, first + right - left + 1)
-    return cells
+def _box(corner: Cell, heading: int, length: int, width: int = 1) -> _Box:
+    """Return the box that reaches from a corner onwards in the heading, and to the right of it."""
+    (x, y), ahead, right = position(corner), length - 1, width - 1
+    if heading < 2:
+        return (x, y, x + ahead, y + right) if heading else (x, y - ahead, x + right, y)
+    return (x - right, y, x, y + ahead) if heading == 2 else (x - ahead, y - right, x, y)
 
 
 class _Builder:
@@ -53,64 +28,67 @@ class _Builder:
         self.areas: list[Area] = []
         self.cells: list[list[Cell]] = []  # by area
         self.far_end: list[Cell] = []  # the last box of the last area
-        self.taken: list[_Box] = []
+        self.taken: list[_Box] = []  # with the walls round them, the newest first
         self.area_of: dict[Cell, int] = {}
         self.doorways: set[Cell] = set()
         self.landmarks: dict[Cell, Landmark] = {}
 
-    def draw(self, weights: Mapping[str, float]) -> str:
-        return self.rng.choices(list(weights), list(weights.values()))[0]
-
-    def between(self, least: int, most: int) -> int:
-        return self.rng.randint(least, most)
-
     def next_area(self, before: Area | None, room_only: bool) -> Area:
         """Names are not used twice, and a room has none once they run out."""
         weights = self.settings.shares_after("" if before is None else before.name or before.kind)
-        for name in [area.name or "" for area in self.areas] + [CORRIDOR] * room_only:
-            weights.pop(name, None)
-        drawn = self.draw(weights) if weights else None
+        for _, name in self.areas:
+            if name in weights:
+                del weights[name]
+        if room_only:
+            weights.pop(CORRIDOR, None)
+        drawn = self.rng.choices([*weights], [*weights.values()])[0] if weights else None
         return Area(CORRIDOR) if drawn == CORRIDOR else Area("room", drawn)
 
     def shape(self, kind: str, entry: Cell, heading: int) -> list[_Box]:
-        rng, (x, y) = self.rng, position(entry)
+        """Draw the boxes of an area that one enters at this cell, with this heading."""
+        rng, below = self.rng, self.rng.randrange
         if kind == "room":
             least, most = self.settings.room_size
-            width, depth = self.between(least, most), self.between(least, most)
-            return [_box(*_moved(x, y, heading + 3, rng.randrange(width)), heading, depth, width)]
-        length, straight_on = self.between(5, 9), rng.random() < 0.5
-        side = (heading + 1 + 2 * rng.randrange(2)) % 4
+            width, depth = least + below(most - least + 1), least + below(most - least + 1)
+            return [_box(entry + below(width) * DELTAS[heading - 1], heading, depth, width)]
+        length, straight_on = 5 + below(5), rng.random() < 0.5
+        side = (heading + 1 + 2 * below(2)) % 4
         along, branch = (heading, side) if straight_on else (side, heading)
         if not straight_on:  # it passes the doorway
-            x, y = _moved(x, y, along + 2, rng.randrange(3))
-        boxes = [_box(x, y, along, length)]
+            entry -= below(3) * DELTAS[along]
+        boxes = [_box(entry, along, length)]
         if rng.random() < 0.6:  # a corner or a junction
-            fork = _moved(x, y, along, (length - 1, self.between(3, length - 1))[rng.randrange(2)])
-            boxes.append(_box(*_moved(*fork, branch, 1), branch, self.between(3, 6)))
+            fork = entry + (length - 1, 3 + below(length - 3))[below(2)] * DELTAS[along]
+            boxes.append(_box(fork + DELTAS[branch], branch, 3 + below(4)))
         return boxes
 
     def is_free(self, boxes: list[_Box]) -> bool:
-        """Whether there is room for a wall between these and every other."""
+        """Tell whether there is space for a wall between these boxes and every other."""
         for west, north, east, south in boxes:
-            west, north, east, south = west - 2, north - 2, east + 2, south + 2
             for left, top, right, bottom in self.taken:
-                if west < right and left < east and north < bottom and top < south:
+                if west <= right and left <= east and north <= bottom and top <= south:
                     return False
         return True
 
     def add(self, area: Area, boxes: list[_Box]) -> None:
-        self.far_end = _cells(boxes[-1:])
-        self.cells.append(_cells(boxes[:-1]) + self.far_end)
-        self.area_of.update(dict.fromkeys(self.cells[-1], len(self.areas)))
+        cells: list[Cell] = []
+        area_of, index = self.area_of, len(self.areas)
+        for left, top, right, bottom in boxes:
+            self.taken.insert(0, (left - 1, top - 1, right + 1, bottom + 1))
+            columns, rows = range(left, right + 1), range(top * _ROW, bottom * _ROW + 1, _ROW)
+            self.far_end = [row + x for row in rows for x in columns]
+            cells += self.far_end
+        for cell in cells:
+            area_of[cell] = index
+        self.cells.append(cells)
         self.areas.append(area)
-        self.taken += boxes
 
     def attach(self, parent: int, area: Area, cells: list[Cell]) -> bool:
         """Put the area behind a new doorway beyond one of these cells, if there is space."""
         rng, area_of = self.rng, self.area_of
         for _ in range(_PLACES_TRIED):
-            door, heading = cells[rng.randrange(len(cells))], rng.randrange(4)
-            ahead, across = DELTAS[heading], DELTAS[(heading + 1) % 4]
+            door, heading = rng.choice(cells), rng.randrange(4)
+            ahead, across = DELTAS[heading], DELTAS[heading - 1]
             while area_of.get(door) == parent:
                 door += ahead
             if door in area_of or door + across in area_of or door - across in area_of:
@@ -123,7 +101,7 @@ class _Builder:
         return False
 
     def lay_out(self, rooms: int) -> bool:
-        self.add(self.next_area(None, room_only=True), self.shape("room", cell_at(0, 0), 0))
+        self.add(self.next_area(None, room_only=True), self.shape("room", 0, 0))
         while rooms > 1:
             last = self.areas[-1]
             area = self.next_area(last, room_only=last.kind == CORRIDOR)
@@ -133,15 +111,18 @@ class _Builder:
         return True
 
     def furnish(self, index: int) -> list[Cell]:
+        """Put landmarks into an area. Return their cells, if it is a room."""
         area, cells, rng = self.areas[index], self.cells[index], self.rng
         row = self.settings.furniture.get(area.name or area.kind, self.settings.landmarks)
+        things, weights = [*row], [*row.values()]
         if area.kind == CORRIDOR:
             for cell in rng.sample(cells, 2):
                 walls = [h for h in range(4) if cell + DELTAS[h] not in self.area_of]
                 if walls in ([0, 2], [1, 3]):
-                    self.landmarks[cell] = Landmark(self.draw(row), walls[rng.randrange(2)])
+                    name = rng.choices(things, weights)[0]
+                    self.landmarks[cell] = Landmark(name, rng.choice(walls))
             return []
-        names = [self.draw(row) for _ in range(self.between(*self.settings.landmarks_per_room))]
+        names = rng.choices(things, weights, k=rng.randint(*self.settings.landmarks_per_room))
         if rng.random() < self.settings.duplicates:
             names.append(names[0])
         places = rng.sample(cells, min(len(names), len(cells)))
@@ -149,8 +130,8 @@ class _Builder:
         return places
 
 
-def generate(settings: WorldSettings, rng: Random) -> Task:
-    """A task that starts in the chain's first room and ends at a landmark in its last."""
+def generate(settings: WorldSettings, rng: Random) -> MapFile:
+    """The start is in the chain's first room, and the goal is a landmark in its last."""
     rooms = rng.randint(*settings.rooms)
     for _ in range(_SETBACKS):
         builder = _Builder(settings, rng)
@@ -168,4 +149,4 @@ def generate(settings: WorldSettings, rng: Random) -> Task:
         builder.area_of, tuple(builder.areas), frozenset(builder.doorways), builder.landmarks
     )
     start = Pose(rng.choice(builder.cells[0]), rng.randrange(4))
-    return Task(world, start, rng.choice(places[last]))
+    return MapFile(world, start, rng.choice(places[last]))

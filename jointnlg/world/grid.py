@@ -1,6 +1,7 @@
 """A building: cells joined by edges, with rooms, corridors, doorways and landmarks."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from jointnlg.storage import Json
 
 # A cell is one integer, so that a step is one addition.
 Cell = int
-_STRIDE = 1 << 14
+_STRIDE = 16779  # with a power of two, all cells of a column would collide in hash tables
 _SEARCHES_KEPT = 16
 
 COMPASS = ("north", "east", "south", "west")  # the headings 0 to 3; north is towards smaller y
@@ -58,14 +59,14 @@ class Landmark(NamedTuple):
 
 
 class Hall(NamedTuple):
-    """How an edge looks."""
+    """A hall is the look of an edge in a maze."""
 
     floor: str
     picture: str  # on its walls
 
 
 class Control(NamedTuple):
-    """A button, or the trophy in the open safe. One uses it from its cell, facing its wall."""
+    """A control is a button or the trophy. One uses it from its cell, facing its wall."""
 
     noun: str
     colour: str
@@ -88,24 +89,25 @@ class World:
         return not self.areas
 
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Of its landmarks, and of its rooms."""
+        """Return the names of the landmarks, and those of the rooms."""
         things = {landmark.name for landmark in self.landmarks.values()}
         return tuple(sorted(things)), tuple(sorted({a.name for a in self.areas if a.name}))
 
     def middle(self, area: int) -> Cell:
-        cells = [cell for cell, index in self.area_of.items() if index == area]
+        """Return the area's cell that is nearest to its centre."""
+        cells = self.cells_of[area]
         x, y = (sum(each) / len(cells) for each in zip(*map(position, cells), strict=True))
         return min(cells, key=lambda cell: (math.dist(position(cell), (x, y)), cell))
 
     def step(self, cell: Cell, heading: int) -> Cell | None:
-        """The cell one step away, if an edge leads there."""
+        """Return the cell one step away, if an edge leads there."""
         after = cell + DELTAS[heading]
         if after not in self.area_of:
             return None
         return None if self.walls and (min(cell, after), max(cell, after)) in self.walls else after
 
     def line(self, cell: Cell, heading: int) -> list[Cell]:
-        """The cells that lie in a straight line from this one, up to the first wall."""
+        """Return the cells that lie in a straight line from this one, up to the first wall."""
         cells, delta = [], DELTAS[heading]
         while cell + delta in self.area_of and (
             not self.walls or self.step(cell, heading) is not None
@@ -121,7 +123,7 @@ class World:
         return _DOORWAY if cell in self.doorways else _OPEN
 
     def walk(self, pose: Pose, moves: str) -> Pose:
-        """The pose after moves Forward, Back, Left and Right. A step into a wall does nothing."""
+        """Make the moves Forward, Back, Left and Right. A step into a wall does nothing."""
         cell, heading = pose
         for move in moves:
             if move in "FB":
@@ -134,25 +136,48 @@ class World:
     def distances(
         self, sources: Iterable[Cell], until: Cell | None = None, avoid: Set[Cell] = frozenset()
     ) -> dict[Cell, int]:
-        """Steps from the nearest source to every cell, or to all as near as ``until``."""
+        """Count the steps from the nearest source to every cell, or to all as near as ``until``.
+
+        The cells come nearest first. The time taken is in proportion to the cells that are reached.
+        """
         steps = dict.fromkeys(sources, 0)
-        left, layer, far = set(self.area_of), list(steps), 0
-        left.difference_update(avoid, steps)
-        spread = self._spread_between_walls if self.walls else _spread
-        while layer and until not in steps:
-            layer, far = spread(layer, left), far + 1
-            for cell in layer:
-                steps[cell] = far
+        layer, far = list(steps), 0
+        spread = self._spread_between_walls if self.walls else self._spread
+        steps |= (avoided := dict.fromkeys([cell for cell in avoid if cell not in steps], -1))
+        while layer and (until not in steps or until in avoided):
+            layer = spread(layer, steps, far := far + 1)
+        for cell in avoided:
+            del steps[cell]
         return steps
 
-    def _spread_between_walls(self, layer: list[Cell], left: set[Cell]) -> list[Cell]:
-        onward = (self.step(cell, heading) for cell in layer for heading in range(4))
-        reached = [cell for cell in dict.fromkeys(onward) if cell in left]
-        left.difference_update(reached)
+    def _spread(self, layer: list[Cell], steps: dict[Cell, int], far: int) -> list[Cell]:
+        """Enter the layer's new neighbours in ``steps``. The loop over headings is unrolled."""
+        cells, reached = self.area_of, []
+        for cell in layer:
+            if (after := cell - _STRIDE) not in steps and after in cells:
+                steps[after] = far
+                reached.append(after)
+            if (after := cell + 1) not in steps and after in cells:
+                steps[after] = far
+                reached.append(after)
+            if (after := cell + _STRIDE) not in steps and after in cells:
+                steps[after] = far
+                reached.append(after)
+            if (after := cell - 1) not in steps and after in cells:
+                steps[after] = far
+                reached.append(after)
         return reached
 
+    def _spread_between_walls(
+        self, layer: list[Cell], steps: dict[Cell, int], far: int
+    ) -> list[Cell]:
+        onward = (self.step(cell, heading) for cell in layer for heading in range(4))
+        reached = {cell: far for cell in onward if cell is not None and cell not in steps}
+        steps |= reached
+        return list(reached)
+
     def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, int]) -> int:
-        """The heading of a step that leads nearer to distance 0, straight on if that does."""
+        """Return the heading of a step that leads nearer to distance 0, straight on if it does."""
         nearer = distances[cell] - 1
         for onward in _PREFERRED[heading]:
             if distances.get(cell + DELTAS[onward]) == nearer and (
@@ -162,7 +187,7 @@ class World:
         return onward
 
     def descend(self, pose: Pose, distances: Mapping[Cell, int]) -> list[Pose]:
-        """The pose after each step of a shortest way to distance 0."""
+        """Return the pose after each step of a shortest way to distance 0."""
         (cell, heading), way = pose, []
         for _ in range(distances[cell]):
             heading = self.onward(cell, heading, distances)
@@ -170,7 +195,7 @@ class World:
         return way
 
     def way(self, pose: Pose, ends: Collection[Cell], avoid: Set[Cell]) -> tuple[str, int] | None:
-        """The moves of such a way to the nearest end, and the heading there. None if there is none.
+        """Return the moves of a shortest way to the nearest end and the heading there, or None.
 
         Two straight stretches that are free are as short as any way, and need no search.
         """
@@ -183,11 +208,10 @@ class World:
             distances = self._searched[key] = self.distances(ends, pose.cell, avoid)
         if pose.cell not in distances:
             return None
-        (cell, heading), moves = pose, ""
-        for _ in range(distances[cell]):
-            before, heading = heading, self.onward(cell, heading, distances)
-            cell += DELTAS[heading]
-            moves += TURNS[(heading - before) % 4] + "F"
+        heading, moves = pose.heading, ""
+        for _, onward in self.descend(pose, distances):
+            moves += TURNS[(onward - heading) % 4] + "F"
+            heading = onward
         return moves, heading
 
     @cached_property
@@ -209,22 +233,28 @@ class World:
         return moves, heading
 
     def entrances(self, areas: Set[int]) -> set[Cell]:
-        """The cells of these rooms by which one comes into them."""
+        """Return the cells of these rooms by which one comes into them."""
         doors = ((c, way) for area in areas for c, way in self.contents[area] if way is not None)
         return {cell - DELTAS[way] for cell, way in doors}
 
     @cached_property
     def unique_rooms(self) -> Set[str]:
-        """The names that only one room has."""
-        names = [area.name for area in self.areas]
-        return {name for name in names if name and names.count(name) == 1}
+        """These are the names that only one room has."""
+        counts = Counter(area.name for area in self.areas)
+        return {name for name, count in counts.items() if name and count == 1}
 
     @cached_property
-    def contents(self) -> Mapping[int, list[tuple[Cell, int | None]]]:
-        """For each area its landmarks, and its doorways with the heading that leaves by them."""
-        found: dict[int, list[tuple[Cell, int | None]]] = {
-            n: [] for n in range(-1, len(self.areas))
-        }
+    def cells_of(self) -> list[list[Cell]]:
+        """Each area has its cells here in reading order. Those of no area come last."""
+        cells: list[list[Cell]] = [[] for _ in range(len(self.areas) + 1)]
+        for cell in sorted(self.area_of):
+            cells[self.area_of[cell]].append(cell)
+        return cells
+
+    @cached_property
+    def contents(self) -> list[list[tuple[Cell, int | None]]]:
+        """Each area has its landmarks here, and its doorways with the heading that leaves it."""
+        found: list[list[tuple[Cell, int | None]]] = [[] for _ in range(len(self.areas) + 1)]
         for cell in sorted(self.landmarks):
             found[self.area_of[cell]].append((cell, None))
         for cell in sorted(self.doorways):
@@ -262,25 +292,6 @@ class World:
             {cell_at(x, y): Control(*rest) for x, y, *rest in body["controls"]},
             cells_from_json(body["alarms"]),
         )
-
-
-def _spread(layer: list[Cell], left: set[Cell]) -> list[Cell]:
-    """The neighbours that are left, which are then taken out. Most of a reset is spent here."""
-    reached: list[Cell] = []
-    for cell in layer:
-        if (after := cell - _STRIDE) in left:
-            left.remove(after)
-            reached.append(after)
-        if (after := cell + 1) in left:
-            left.remove(after)
-            reached.append(after)
-        if (after := cell + _STRIDE) in left:
-            left.remove(after)
-            reached.append(after)
-        if (after := cell - 1) in left:
-            left.remove(after)
-            reached.append(after)
-    return reached
 
 
 def cells_to_json(cells: Iterable[Cell]) -> list[list[int]]:

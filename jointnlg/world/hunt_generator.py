@@ -10,8 +10,9 @@ from jointnlg.language.parsing import COLOURS
 from jointnlg.settings import Settings
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import BUTTON, DELTAS, SAFE, Cell, Control, Landmark, World
+from jointnlg.world.map_file import MapFile
+from jointnlg.world.puzzle import Puzzle
 from jointnlg.world.settings import Span, WorldSettings
-from jointnlg.world.task import Puzzle, Task
 
 _SETBACKS = 100
 
@@ -25,29 +26,30 @@ class HuntSettings(Settings):
     colours: int = Field(4, ge=1, le=len(COLOURS), description="that buttons come in")
 
 
-def generate_hunt(settings: HuntSettings, building: WorldSettings, rng: Random) -> Task:
+def generate_hunt(settings: HuntSettings, building: WorldSettings, rng: Random) -> MapFile:
     for _ in range(_SETBACKS):
-        if task := _furnish(settings, generate(building, rng), rng):
-            return task
+        if plan := _furnish(settings, generate(building, rng), rng):
+            return plan
     raise SettingsError(
         "the rooms have too little wall for the buttons. Ask for larger rooms or fewer buttons."
     )
 
 
-def _wall_places(world: World) -> dict[Cell, list[int]]:
-    """Cells of rooms that are free and not before a doorway, with the headings of their walls."""
-    places = {}
-    for cell in world.area_of:
-        beside = [cell + delta for delta in DELTAS]
-        if world.area(cell).kind == "room" and world.doorways.isdisjoint(beside):
-            walls = [heading for heading in range(4) if beside[heading] not in world.area_of]
-            if walls and cell not in world.landmarks:
-                places[cell] = walls
-    return places
+def _free_cells(world: World) -> dict[Cell, list[int]]:
+    """Return the rooms' cells with no landmark or doorway at hand, and the walls of each."""
+    taken = {*world.landmarks, *(cell + delta for cell in world.doorways for delta in DELTAS)}
+    return {
+        cell: [heading for heading in range(4) if cell + DELTAS[heading] not in world.area_of]
+        for cell in world.area_of
+        if cell not in taken and world.area(cell).kind == "room"
+    }
 
 
-def _furnish(settings: HuntSettings, task: Task, rng: Random) -> Task | None:
-    world, start, places = task.world, task.start.cell, _wall_places(task.world)
+def _furnish(settings: HuntSettings, plan: MapFile, rng: Random) -> MapFile | None:
+    assert plan.start is not None
+    assert plan.goal is not None
+    world, start, free = plan.world, plan.start.cell, _free_cells(plan.world)
+    places = {cell: walls for cell, walls in free.items() if walls}
     controls: dict[Cell, Control] = {}
 
     def place(cells: list[Cell]) -> Cell:
@@ -59,7 +61,7 @@ def _furnish(settings: HuntSettings, task: Task, rng: Random) -> Task | None:
     def free_in(area: int) -> list[Cell]:
         return [cell for cell in places if world.area_of[cell] == area]
 
-    last = world.area_of[task.goal]
+    last = world.area_of[plan.goal]
     if len(free_in(last)) < 1 + min(settings.code_length, 3):
         return None
     safe = place(free_in(last))
@@ -68,7 +70,7 @@ def _furnish(settings: HuntSettings, task: Task, rng: Random) -> Task | None:
     code = [keys[0]]
     while len(code) < settings.code_length:
         code.append(rng.choice([key for key in keys if key != code[-1]]))
-    way = world.descend(task.start, world.distances([safe]))
+    way = world.descend(plan.start, world.distances([safe]))
     on_route = [cell for cell, _ in way if cell in world.doorways]
     count = min(rng.randint(*settings.barriers), len(on_route))
     barred = sorted(rng.sample(on_route, count), key=on_route.index)
@@ -86,27 +88,14 @@ def _furnish(settings: HuntSettings, task: Task, rng: Random) -> Task | None:
             return None
         place(free_in(world.area_of[rng.choice(useful)]) or list(places))
     alarms = {cell for cell in barred if rng.random() < settings.alarm_share}
-    strays = _strays(world, {start, safe, *controls}, rng.randint(*settings.stray_alarms), rng)
+    empty = [cell for cell in free if cell not in controls and cell not in (start, safe)]
+    strays: set[Cell] = set()
+    for cell in rng.sample(empty, min(rng.randint(*settings.stray_alarms), len(empty))):
+        reached = world.distances([start], avoid=strays | {cell})
+        if len(reached) + len(strays) + 1 == len(world.area_of):  # it cuts off no other cell
+            strays.add(cell)
     puzzle = Puzzle(
         effects, frozenset(barred) - alarms, frozenset(alarms | strays), tuple(code), safe_wall
     )
     landmarks = {**world.landmarks, safe: Landmark(SAFE, safe_wall)}
-    return Task(replace(world, landmarks=landmarks, controls=controls), task.start, safe, puzzle)
-
-
-def _strays(world: World, taken: set[Cell], count: int, rng: Random) -> set[Cell]:
-    """Alarm tiles that cut off no other cell."""
-    free = [
-        cell
-        for cell in world.area_of
-        if world.area(cell).kind == "room"
-        and cell not in taken
-        and cell not in world.landmarks
-        and world.doorways.isdisjoint(cell + delta for delta in DELTAS)
-    ]
-    strays: set[Cell] = set()
-    for cell in rng.sample(free, min(count, len(free))):
-        reached = world.distances([min(taken)], avoid=strays | {cell})
-        if len(reached) + len(strays) + 1 == len(world.area_of):
-            strays.add(cell)
-    return strays
+    return MapFile(replace(world, landmarks=landmarks, controls=controls), plan.start, safe, puzzle)

@@ -2,14 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from jointnlg import limits
 from jointnlg.errors import WorldError
 from jointnlg.language.parsing import COLOURS, as_spoken, name_fault
-from jointnlg.world.grid import Cell, cell_at
+from jointnlg.world.grid import Cell, cell_at, position
 
 VERSION = 1
 WALLS, FLOOR, DOORWAY_MARK, GOAL_MARK, ARROWS = "# \u00a0", ".", "+", "*", "^>v<"
@@ -38,9 +37,13 @@ class Entry(NamedTuple):
 
 
 class Drawing(NamedTuple):
-    symbols: dict[Cell, str]  # all but walls
-    spots: dict[Cell, Spot]
+    symbols: dict[Cell, str]  # all but walls, in reading order
     legend: dict[str, Entry]
+    corner: Spot  # where the grid begins
+
+    def spot(self, cell: Cell) -> Spot:
+        (origin, line, column), (x, y) = self.corner, position(cell)
+        return Spot(origin, line + y, column + x)
 
 
 def read_drawing(text: str, origin: str) -> Drawing:
@@ -66,20 +69,14 @@ def read_drawing(text: str, origin: str) -> Drawing:
         symbol, entry = _entry(line, Spot(origin, number, 1))
         if legend.setdefault(symbol, entry) is not entry:
             raise entry.spot.error(f"line {legend[symbol].spot.line} already explains {symbol!r}.")
-    drawing = Drawing({}, {}, legend)
-    for cell, symbol, spot in _grid(sections["map"], origin):
-        if symbol not in BUILT_IN and symbol not in legend:
-            raise spot.error(
-                f"unknown symbol {symbol!r}. Explain it below 'legend:', as in '{symbol} = lamp'."
-            )
-        drawing.symbols[cell], drawing.spots[cell] = symbol, spot
-    return drawing
+    return _grid(sections["map"], legend, origin)
 
 
-def _grid(lines: list[tuple[int, str]], origin: str) -> Iterator[tuple[Cell, str, Spot]]:
+def _grid(lines: list[tuple[int, str]], legend: dict[str, Entry], origin: str) -> Drawing:
     """An indentation that all lines share is no part of the grid. A short line ends in wall."""
     columns = zip(*(line for _, line in lines), strict=False)
     indent = len([*takewhile(lambda each: len({*each}) == 1 and each[0].isspace(), columns)])
+    drawing = Drawing({}, legend, Spot(origin, lines[0][0], indent + 1))
     for y, (number, line) in enumerate(lines):
         if number != lines[0][0] + y:
             gap = Spot(origin, lines[y - 1][0] + 1, 1)
@@ -87,13 +84,19 @@ def _grid(lines: list[tuple[int, str]], origin: str) -> Iterator[tuple[Cell, str
                 "this line inside the grid could be a wall or nothing. Draw # or remove it."
             )
         for x, symbol in enumerate(line[indent:]):
-            spot = Spot(origin, number, indent + x + 1)
             if symbol == "\t":
-                raise spot.error("a tab could stand for any number of cells. Use spaces or #.")
-            if max(x, y) >= limits.WORLD_SIDE:
-                raise spot.error(f"a map has at most {limits.WORLD_SIDE} cells a side.")
-            if symbol not in WALLS:
-                yield cell_at(x, y), symbol, spot
+                problem = "a tab could stand for any number of cells. Use spaces or #."
+            elif x >= limits.WORLD_SIDE or y >= limits.WORLD_SIDE:
+                problem = f"a map has at most {limits.WORLD_SIDE} cells a side."
+            elif symbol in BUILT_IN or symbol in legend:
+                if symbol not in WALLS:
+                    drawing.symbols[cell_at(x, y)] = symbol
+                continue
+            else:
+                problem = f"unknown symbol {symbol!r}. Explain it below 'legend:', as in "
+                problem += f"'{symbol} = lamp'."
+            raise drawing.spot(cell_at(x, y)).error(problem)
+    return drawing
 
 
 def _entry(line: str, spot: Spot) -> tuple[str, Entry]:

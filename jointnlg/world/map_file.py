@@ -1,15 +1,13 @@
-"""A user's world, with the start and the goal if it fixes them."""
+"""A world as a map reader or a generator gives it, and the places in it by name."""
 
 import re
 from dataclasses import dataclass
-from random import Random
 
 from jointnlg.errors import SettingsError
 from jointnlg.language.parsing import as_spoken
 from jointnlg.settings import suggest
 from jointnlg.world.grid import COMPASS, Cell, Pose, World, cell_at, position
-from jointnlg.world.puzzle import barriers
-from jointnlg.world.task import Puzzle, Task
+from jointnlg.world.puzzle import Puzzle
 
 _COORDINATES = re.compile(r"\(?\s*(-?\d{1,4})\s*,\s*(-?\d{1,4})\s*\)?")
 _FACING = re.compile(rf"(.*?)[\s,]+facing\s+({'|'.join(COMPASS)})", re.IGNORECASE)
@@ -17,6 +15,8 @@ _FACING = re.compile(rf"(.*?)[\s,]+facing\s+({'|'.join(COMPASS)})", re.IGNORECAS
 
 @dataclass(frozen=True)
 class MapFile:
+    """A file may leave the start and the goal open. A generator fixes both."""
+
     world: World
     start: Pose | None = None
     goal: Cell | None = None
@@ -24,28 +24,15 @@ class MapFile:
     spellings: tuple[str, ...] = ()  # the names as they were typed
     name: str = ""
 
-    def task(self, rng: Random) -> Task:
-        """Where they are open, any start, and a landmark as the goal if there is one."""
-        world, start = self.world, self.start
-        taken = {*world.doorways, *(barriers(self.puzzle) if self.puzzle else ())}
-        if start is None:
-            cells = [c for c in sorted(world.area_of) if c not in taken and c != self.goal]
-            start = Pose(rng.choice(cells), rng.randrange(4))
-        goal = self.goal
-        if goal is None:
-            goals = world.landmarks.keys() - {start.cell} or world.area_of.keys() - {start.cell}
-            goal = rng.choice(sorted(goals))
-        return Task(world, start, goal, self.puzzle)
-
     def pose(self, place: str) -> Pose:
-        """A place, optionally "facing east". Else one faces as at the start, or north."""
+        """Read a place that may end in "facing east". Else one faces as at the start, or north."""
         if facing := _FACING.fullmatch(place.strip()):
             return Pose(self.cell(facing[1]), COMPASS.index(facing[2].lower()))
         cell = self.cell(place)
         return self.start if self.start and self.start.cell == cell else Pose(cell, 0)
 
     def cell(self, place: str) -> Cell:
-        """By "x,y", a room, a landmark, "landmark in room", "start" or "goal"."""
+        """Find a place given as "x,y", a room, a landmark, "NAME in ROOM", "start" or "goal"."""
         world = self.world
         if found := _COORDINATES.fullmatch(place.strip()):
             if (cell := cell_at(int(found[1]), int(found[2]))) not in world.area_of:

@@ -1,20 +1,60 @@
-"""A hunt's world while its barriers stand, and a short order in which to clear them."""
+"""The puzzle of a treasure hunt, and a short order in which to clear its barriers."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
+from typing import NamedTuple
 
-from jointnlg.world.grid import TROPHY, Cell, Control, World
-from jointnlg.world.task import Puzzle, Task
+from jointnlg.storage import Json
+from jointnlg.world.grid import (
+    TROPHY,
+    Cell,
+    Control,
+    World,
+    cell_at,
+    cells_from_json,
+    cells_to_json,
+    position,
+)
+
+
+class Puzzle(NamedTuple):
+    """A puzzle says what the buttons of a treasure hunt do. The follower cannot see it."""
+
+    effects: Mapping[Cell, frozenset[Cell]]  # by button, the doors and alarms that it clears
+    doors: frozenset[Cell]  # doorways that begin closed
+    alarms: frozenset[Cell]
+    code: tuple[Cell, ...]  # the buttons that open the safe
+    safe_wall: int
+
+    def to_json(self) -> Json:
+        return {
+            "effects": [
+                [*position(cell), cells_to_json(each)] for cell, each in self.effects.items()
+            ],
+            "doors": cells_to_json(self.doors),
+            "alarms": cells_to_json(self.alarms),
+            "code": [list(position(cell)) for cell in self.code],
+            "safe_wall": self.safe_wall,
+        }
+
+    @classmethod
+    def from_json(cls, body: Json) -> "Puzzle":
+        effects = {cell_at(x, y): cells_from_json(each) for x, y, each in body["effects"]}
+        code = tuple(cell_at(*xy) for xy in body["code"])
+        doors, alarms = cells_from_json(body["doors"]), cells_from_json(body["alarms"])
+        return cls(effects, doors, alarms, code, body["safe_wall"])
 
 
 def barriers(puzzle: Puzzle) -> frozenset[Cell]:
     return puzzle.doors | puzzle.alarms
 
 
-def as_seen(task: Task, puzzle: Puzzle, standing: Set[Cell], safe_open: bool) -> World:
-    """The world while these barriers stand. A closed door is as good as a wall."""
-    world, closed = task.world, puzzle.doors & standing
-    trophy = {task.goal: Control(TROPHY, "", puzzle.safe_wall)} if safe_open else {}
+def as_seen(
+    world: World, safe: Cell, puzzle: Puzzle, standing: Set[Cell], safe_open: bool
+) -> World:
+    """Return the world while these barriers stand. A closed door is as good as a wall."""
+    closed = puzzle.doors & standing
+    trophy = {safe: Control(TROPHY, "", puzzle.safe_wall)} if safe_open else {}
     return replace(
         world,
         area_of={cell: area for cell, area in world.area_of.items() if cell not in closed},
@@ -24,15 +64,17 @@ def as_seen(task: Task, puzzle: Puzzle, standing: Set[Cell], safe_open: bool) ->
     )
 
 
-def reach(task: Task, puzzle: Puzzle, usable: Iterable[Cell]) -> tuple[list[Cell], Set[Cell]]:
-    """Press the nearest useful one of these buttons until none is left.
+def reach(
+    world: World, here: Cell, puzzle: Puzzle, usable: Iterable[Cell]
+) -> tuple[list[Cell], Set[Cell]]:
+    """Press the nearest useful one of the usable buttons until none is left.
 
-    Gives the buttons in that order, and the cells that can then be reached.
+    Return the buttons in that order, and the cells that can then be reached.
     """
-    standing, here, left = barriers(puzzle), task.start.cell, set(usable)
+    standing, left = barriers(puzzle), set(usable)
     order: list[Cell] = []
     while True:
-        near = task.world.distances([here], avoid=standing)
+        near = world.distances([here], avoid=standing)
         useful = [cell for cell in near if cell in left and puzzle.effects[cell] & standing]
         if not useful:
             return order, near.keys()
@@ -40,14 +82,14 @@ def reach(task: Task, puzzle: Puzzle, usable: Iterable[Cell]) -> tuple[list[Cell
         standing -= puzzle.effects[here]
 
 
-def solve(task: Task, puzzle: Puzzle) -> list[Cell] | None:
-    """Buttons that clear the way to the code and the safe, none of them needless."""
-    wanted = {*puzzle.code, task.goal}
-    order, reached = reach(task, puzzle, puzzle.effects)
+def solve(world: World, start: Cell, safe: Cell, puzzle: Puzzle) -> list[Cell] | None:
+    """Return buttons that clear the way to the code and the safe, none of them needless."""
+    wanted = {*puzzle.code, safe}
+    order, reached = reach(world, start, puzzle, puzzle.effects)
     if not wanted <= reached:
         return None
     for button in order[::-1]:
-        fewer, reached = reach(task, puzzle, {*order} - {button})
+        fewer, reached = reach(world, start, puzzle, {*order} - {button})
         if wanted <= reached:
             order = fewer
     return order

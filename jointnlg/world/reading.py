@@ -1,4 +1,4 @@
-"""A world from its text, drawn or in SAIL's XML."""
+"""Reads a world from its text, which is a drawing or SAIL's XML."""
 
 import re
 from functools import lru_cache
@@ -12,7 +12,7 @@ from jointnlg.world.map_file import MapFile
 
 
 def is_world(text: str) -> bool:
-    """Whether a file is meant as a world, and not as settings."""
+    """Tell whether a file is meant as a world, and not as settings."""
     return bool(re.search(r"\A\s*<|^[ \t]*(?:map|legend)[ \t]*:[ \t]*$", text, re.I | re.M))
 
 

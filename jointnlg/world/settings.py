@@ -78,7 +78,7 @@ class WorldSettings(Settings):
         return self
 
     def shares_after(self, label: str) -> dict[str, float]:
-        """The weight of each area as the next one."""
+        """Return the weight of each area as the one after the area with this label."""
         return dict(self._shares.get(label, self._shares[""]))
 
     @cached_property
@@ -92,13 +92,13 @@ class WorldSettings(Settings):
         return shares
 
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Every landmark and every room that these worlds can have."""
+        """Return every landmark and every room that these worlds can have."""
         things = set(self.landmarks).union(*self.furniture.values())
         rooms = set(self.unigram).union(*self.bigram.values()) - {CORRIDOR}
         return tuple(sorted(things)), tuple(sorted(rooms))
 
     def counted_from(self, worlds: Iterable[World]) -> Self:
-        """These settings with the four tables counted from maps."""
+        """Return these settings with the four tables counted from maps."""
         unigram, landmarks = Counter[str](), Counter[str]()
         bigram: dict[str, Counter[str]] = defaultdict(Counter)
         furniture: dict[str, Counter[str]] = defaultdict(Counter)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.evaluation.following import carry_out
 from jointnlg.evaluation.free_text import baselines, score_giver
+from jointnlg.game.task import Task
 from jointnlg.language.parsing import Parser
 from jointnlg.language.words import _tables
 from jointnlg.world.grid import Pose, cell_at
@@ -134,7 +135,7 @@ def test_what_is_no_instruction_is_asked_about(free, words):
 @given(st.lists(st.sampled_from(WORDS), max_size=12), st.integers(0, 5), st.booleans())
 def test_any_string_of_known_words_is_taken(free, words, seed, in_maze):
     maze = read_map_file(CROSS, "cross")
-    options = {"task": maze.task(Random(seed))} if in_maze else {}
+    options = {"task": Task.from_map(maze, Random(seed))} if in_maze else {}
     free.reset(seed=seed, options=options)
     _, reward, _, _, info = free.step(" ".join(words))
     assert math.isfinite(reward)

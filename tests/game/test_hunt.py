@@ -12,6 +12,7 @@ from jointnlg.envs.navigate import TreasureHuntEnv
 from jointnlg.evaluation.naturalness import counts_of_dialogues
 from jointnlg.follower.readings import readings
 from jointnlg.game.hunt import Hunt
+from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
 from jointnlg.world.grid import DELTAS, Pose, cell_at, position
 from jointnlg.world.hunt_generator import HuntSettings, generate_hunt
@@ -39,7 +40,7 @@ A = alarm
 D = door
 $ = safe opened by 3 4 3
 """
-TASK = read_map_file(VAULT, "vault").task(Random(0))
+TASK = Task.from_map(read_map_file(VAULT, "vault"), Random(0))
 PLACES = {
     "1": (2, 1, 0),
     "2": (4, 1, 0),
@@ -107,7 +108,9 @@ def test_a_hunt_round_trips_as_json():
 def test_a_thousand_generated_hunts_are_solvable_in_about_ten_manipulations():
     lengths, idle = [], []
     for seed in range(1000):
-        task = generate_hunt(HuntSettings(), WorldSettings(), Random(seed))
+        task = Task.from_map(
+            generate_hunt(HuntSettings(), WorldSettings(), rng := Random(seed)), rng
+        )
         puzzle, world = task.puzzle, task.world
         seen, queue, barred = (
             {task.start.cell},

@@ -13,6 +13,7 @@ from jointnlg import JointNLGError
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.evaluation.following import carry_out
 from jointnlg.game.hunt import new_game
+from jointnlg.game.task import Task
 from jointnlg.language.parsing import Parser
 from jointnlg.world.grid import World, cell_at
 from jointnlg.world.reading import read_map_file
@@ -120,7 +121,7 @@ def test_any_drawing_gives_a_playable_world_or_our_error(env, lines):
         plan = read_map_file("map:\n" + "\n".join(lines) + legend, "any")
     except JointNLGError:
         return
-    assert new_game(task := plan.task(Random(0)), 2).limit > 0
+    assert new_game(task := Task.from_map(plan, Random(0)), 2).limit > 0
     if not plan.puzzle:
         assert env.reset(seed=0, options={"task": task})[1]["legal"]
 

@@ -10,17 +10,17 @@ from scipy.sparse.csgraph import shortest_path
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game
+from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import World, cell_at, position
 from jointnlg.world.settings import WorldSettings
-from jointnlg.world.task import Task
 
 
 def test_the_goal_is_reachable_never_the_start_and_several_rooms_away():
     settings = WorldSettings()
     for seed in range(1000):
-        drawn = generate(settings, Random(seed))
+        drawn = Task.from_map(generate(settings, rng := Random(seed)), rng)
         cells = {position(cell): n for n, cell in enumerate(drawn.world.area_of)}
         edges = [
             (n, cells[near])
@@ -100,7 +100,7 @@ def test_a_wall_between_two_cells_stops_a_step():
 
 
 def test_a_game_round_trips_as_json():
-    game = Game(generate(WorldSettings(), Random(1)), 2)
+    game = Game(Task.from_map(generate(WorldSettings(), rng := Random(1)), rng), 2)
     game.move("FLFF")
     game.turns = 3
     again = Game.from_json(json.loads(json.dumps(game.to_json())))
