@@ -14,12 +14,12 @@ from jointnlg.dialogue.engine import Dialogue
 from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.errors import SettingsError
+from jointnlg.game.task import Task
 from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.render.text import Turn, draw_map, draw_turns
 from jointnlg.settings import Settings, Source, suggest, validate
 from jointnlg.storage import Json
-from jointnlg.world.task import Task
 
 Obs = TypeVar("Obs")
 Act = TypeVar("Act")
