@@ -1,13 +1,14 @@
 """Digests of what the released tasks do, taken through the public interface alone.
 
 After a wrong result is corrected, record them again and name the changed ones in the commit:
-python tests/digests.py
+python tests/digests.py [NAME...]
 """
 
 import csv
 import hashlib
 import json
 import re
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -112,4 +113,5 @@ CASES = {
 }
 
 if __name__ == "__main__":
-    RECORD.write_text(json.dumps({name: case() for name, case in CASES.items()}, indent=1) + "\n")
+    fresh = {name: CASES[name]() for name in sys.argv[1:] or CASES}
+    RECORD.write_text(json.dumps(json.loads(RECORD.read_text()) | fresh, indent=1) + "\n")

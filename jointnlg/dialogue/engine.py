@@ -86,6 +86,10 @@ class Dialogue:
         self.log.append(exchange := Exchange(game.turns, said, *outcome))
         return exchange
 
+    def fail_unspoken(self) -> None:
+        """Count a turn without any instruction as one that the follower asked about."""
+        self._failure = self.composer.silence(), "help"
+
     def _react(self, said: Utterance) -> Response:
         game, response = self.game, let_act(self.follower, self.game, said.command)
         missed = (game.tripped or game.pose != said.end) and not game.arrived

@@ -1,16 +1,11 @@
 """Drives the turn engine with any giver's text, one turn at a time."""
 
-from collections import deque
 from statistics import fmean
 
 from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
 from jointnlg.dialogue.reward import FACTORS
-from jointnlg.follower.inference import weigh
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import understand
-from jointnlg.language.parsing import normalise
-from jointnlg.metrics.alignment import repeated_share
-from jointnlg.speaker.draft import Utterance
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
 
@@ -48,29 +43,14 @@ class TextDialogue(Dialogue):
     def _hear_all(self, commands: tuple[Command, ...]) -> list[Exchange]:
         # A statement alone tells the follower nothing to do.
         commands = commands[:SPAN] if any(each.action != "check" for each in commands) else ()
+        if not commands:
+            self.fail_unspoken()
         exchanges: list[Exchange] = []
         for command in commands:
             if exchanges:
                 self.composer.continue_turn()
-            said = self._as_released(command)
+            said = self.composer.adopt(command)
             exchanges.append(self.hear(said, last=len(exchanges) + 1 == len(commands)))
             if self.game.over:
                 break
         return exchanges
-
-    def _as_released(self, command: Command) -> Utterance:
-        said, follower = self.composer.adopt(command), self.follower
-        recent = vars(self).setdefault("_recent", deque(maxlen=self.reward.cas_memory))
-        if not self._listening:
-            return said
-        causes = self.simulation.settings.high_need
-        several = len(weigh(command, self.game.view(), follower.parser, True)) > 1
-        high = (
-            (not follower.familiar and "unfamiliar" in causes)
-            or (bool(self.turns and {*self.turns[-1][1]} - {"perform"}) and "failure" in causes)
-            or (several and "readings" in causes)
-        )
-        words = normalise(command.words).split() or [""]
-        repeated = repeated_share(words, {w for each in recent for w in each}) if recent else None
-        recent.append(words)
-        return said._replace(need="high" if high else "low", repeated=repeated)

@@ -189,6 +189,11 @@ class Composer:
         draft.level = REFER if command.action == "use" else self.levels.get(kind, LOW)
         return self._finish(self._utterance(instruction._replace(join=command.join), command, tags))
 
+    def silence(self) -> Utterance:
+        """Return an utterance that stands for a turn without any instruction."""
+        nothing = Command("ask", None, None, None, "destination", True, 0, FIRST, "", ())
+        return self._utterance(Instruction(nothing.type, (), {}), nothing, frozenset())
+
     def _utterance(self, instruction: Instruction, command: Command, tags: Tags) -> Utterance:
         draft = self.draft
         return Utterance(
