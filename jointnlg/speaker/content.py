@@ -22,7 +22,7 @@ def _describe(now: Situation) -> tuple[dict[str, object], Meaning]:
     turn = (sight.toward - now.view.pose.heading) % 4
     facts: dict[str, object] = {
         "can_go_on": sight.onward,
-        "been_there": sight.been_there,
+        "been_there": sight.been_there and not sight.is_inner,
         "is_nearest": sight.distance == now.rivals[0].distance,
         "is_ahead": turn == 0,
         "is_behind": turn == 2,
@@ -104,8 +104,9 @@ def _path(now: Situation) -> Content:
         return _corridor_path(now)
     facts, meaning = _describe(now)
     meaning["doorway"], meaning["room"] = DOORWAY, now.nameable(sight.beyond.name)
-    meaning["area"] = sight.beyond.kind if sight.beyond.kind != DOORWAY else None
-    meaning["here"] = here if here != DOORWAY else None
+    if not sight.is_inner:
+        meaning["area"] = sight.beyond.kind if sight.beyond.kind != DOORWAY else None
+        meaning["here"] = here if here != DOORWAY else None
     facts["is_like_here"] = sight.beyond.kind == here
     return content(facts, meaning, now.readings, sight)
 

@@ -69,12 +69,12 @@ class Situation:
         view, sight = self.view, self.referent
         if sight and sight.been_there:
             return self.nameable(sight.beyond and sight.beyond.name)
-        room = view.world.area(self.goal).name
-        return None if room == view.here.name else self.nameable(room)
+        return self.nameable(view.world.area(self.goal).name)
 
     def nameable(self, room: str | None) -> str | None:
-        """Return the name if it can only mean one room."""
-        return room if room in self.view.world.unique_rooms else None
+        """Return the name if it can only mean one room, and the follower is not in that one."""
+        view = self.view
+        return room if room in view.world.unique_rooms and room != view.here.name else None
 
     def side(self, toward: int | None) -> str | None:
         """Return left or right for a heading to the follower's side, and else None."""

@@ -24,6 +24,7 @@ class VisibleObject(NamedTuple):
     onward: bool  # it is reached by going on
     beyond: Area | None = None
     been_there: bool = False  # the area beyond has been visited
+    is_inner: bool = False  # a doorway in a partition, with the same area on both sides
 
 
 class VisibleControl(NamedTuple):
@@ -150,6 +151,7 @@ class View:
             toward == self.pose.heading or (not self.in_room and forward > 0),
             None if after is None else self.world.area(after),
             been,
+            after is not None and self.world.area_of[after] == self.world.area_of[self.pose.cell],
         )
 
     def _in_room(self) -> list[VisibleObject]:
