@@ -6,6 +6,7 @@ from copy import copy
 from random import Random
 
 from jointnlg.agents.protocol import Agent
+from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
@@ -14,6 +15,8 @@ from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
 from jointnlg.language.speaking import speak_turn
 from jointnlg.world.view import View
+
+_PATIENCE = 20  # unclear turns in a row, after which one turn is said step by step
 
 
 class _Proofreader(Follower):
@@ -39,14 +42,16 @@ def rehearse(
     )
     follower.game = copy(game)
     env.dialogue = dialogue = DecisionDialogue(simulation, follower.game, follower)
-    dialogue.suggest, told = agent.suggest, 0
+    dialogue.suggest, told, giver = agent.suggest, 0, agent
     agent.begin(rng, False)
     state, info = dialogue.observe()
     while not dialogue.ended:
-        state, _, info = dialogue.step(agent.act(state, info))
+        state, _, info = dialogue.step(giver.act(state, info))
         if info.get("turn_over"):
             yield dialogue.log[told:]
-            told = len(dialogue.log)
+            told, stuck = len(dialogue.log), dialogue.composer.draft.failures >= _PATIENCE
+            giver = ScriptedInstructor(env.vocabulary, step_by_step=True) if stuck else agent
+            dialogue.suggest = giver.suggest
 
 
 def next_turn(agent: Agent, env: NavigateEnv, game: Game, familiar: bool, rng: Random) -> str:

@@ -29,8 +29,8 @@ class ScriptedInstructor:
 
     suggest: Suggestion = "detailed"
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, step_by_step: bool = False) -> None:
+        self.vocabulary, self.step_by_step = vocabulary, step_by_step
 
     def begin(self, rng: Random, learning: bool) -> None:
         """It has no use for chance."""
@@ -44,7 +44,8 @@ class ScriptedInstructor:
         if decision not in _PREFERENCES:
             return int(info["suggested"])
         wanted = _PREFERENCES[decision]
-        if decision == "level" and now["readings"] in ("out of sight", "both"):
+        hard = self.step_by_step or now["readings"] in ("out of sight", "both")
+        if decision == "level" and hard:
             wanted = ("low", *wanted)
         elif decision == "type" and now["level"] == "high" and now["leg"] == "goal":
             wanted = ("destination", *wanted)

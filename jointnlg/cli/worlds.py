@@ -39,7 +39,9 @@ def instruct(
     if as_json:
         print_json(asdict(found))
         return
-    print(f"{found.map}\n\n" * draw + f"Start facing {found.facing}.")
+    if draw:
+        print(found.map, end="\n\n")
+    print(f"Start facing {found.facing}.")
     for number, words in enumerate(found.instructions, 1):
         print(f"{number:2}. {words}")
 

@@ -1,8 +1,9 @@
 """Directions from one place to another, checked on a follower before they are given."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -22,11 +23,33 @@ from jointnlg.world.map_file import MapFile
 _TURNS_PER_LEG = 50  # what the follower asks about is dropped, so turns are free
 
 
+class _DrawnWhenRead:
+    """A field that is given as a function, which is called when the field is first read."""
+
+    def __get__(self, owner: object, kind: type | None = None) -> str:
+        if owner is None:
+            raise AttributeError  # which tells the dataclass that there is no default
+        if callable(value := vars(owner)["map"]):
+            value = vars(owner)["map"] = value()
+        return str(value)
+
+    def __set__(self, owner: object, value: str | Callable[[], str]) -> None:
+        vars(owner)["map"] = value
+
+
 @dataclass(frozen=True)
 class Directions:
-    instructions: Sequence[str]  # a sentence or a few for each turn
-    facing: str  # at the start
-    map: str  # as text, with the way marked
+    """Directions from one place to another.
+
+    Args:
+        instructions: A sentence or a few for each turn.
+        facing: The compass point that the follower faces at the start.
+        map: The world as text, with the way marked.
+    """
+
+    instructions: Sequence[str]
+    facing: str
+    map: _DrawnWhenRead = _DrawnWhenRead()  # noqa: RUF009
 
 
 def directions(
@@ -49,7 +72,7 @@ def directions(
         from jointnlg.render.pictures import as_png, draw_game
 
         write_atomically(picture, as_png(draw_game(game, Turn(" ".join(sentences), ()), trail)))
-    drawn = draw_map(game, [pose.cell for pose in trail])
+    drawn = partial(draw_map, game, [pose.cell for pose in trail])
     return Directions(sentences, COMPASS[task.start.heading], drawn)
 
 
@@ -66,7 +89,7 @@ def _words(turn: Sequence[Exchange]) -> str:
 
 
 def _as_typed(sentence: str, plan: MapFile) -> str:
-    """With the world's names as its file spells them."""
+    """Spell the world's names as its file does."""
     typed = {as_spoken(name): name for name in plan.spellings}
     names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
     if not names:
