@@ -119,12 +119,9 @@ class HierarchicalAgent:
             until = learner.subtask.until
             if not ended[until]:
                 continue
-            after = 0.0
-            if until == "dialogue" and not (info["is_success"] or info["forfeit"]):
-                after = max(learner.table.values(learner.state(observation), info["legal"]))
             # What becomes of an instruction after an earlier one has failed says nothing of it.
             if until != "instruction" or info["on_plan"]:
-                learner.table.learn(learner.visits, self._rewards[learner.rewards], after)
+                learner.table.learn(learner.visits, self._rewards[learner.rewards])
             learner.visits.clear()
         self._running = [learner for learner in self._running if learner.visits]
 

@@ -51,7 +51,7 @@ class QTable:
 
         The target is r + gamma^tau * max Q(s', .), where r is the discounted reward over the tau
         steps that the action took. Going backwards lets one run reach its first decision.
-        ``after`` is the value of the state in which a run was cut short, and 0 if it terminated.
+        ``after`` is the value of the state in which the run ends.
         """
         end, gamma, first = len(rewards), self.gamma, visits[0][3]
         for state, legal, action, time in reversed(visits):

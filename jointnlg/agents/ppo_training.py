@@ -43,14 +43,10 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
         self._total, self._decisions = self._total + reward, self._decisions + 1
         if terminated or truncated:
             self._trainer.ended.append(outcome_of(self.env, self._total, self._decisions, info))
+        # Running out of turns is charged for the rest of the route, so PPO must not bootstrap too.
         # The vector environment deep-copies every info, and PPO reads none.
-        return (
-            observation,
-            reward * self._trainer.agent.settings.reward_scale,
-            terminated,
-            truncated,
-            {},
-        )
+        scaled = reward * self._trainer.agent.settings.reward_scale
+        return observation, scaled, terminated or truncated, False, {}
 
 
 class PPOTrainer:

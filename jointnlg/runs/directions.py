@@ -49,7 +49,7 @@ class Directions:
 
     instructions: Sequence[str]
     facing: str
-    map: _DrawnWhenRead = _DrawnWhenRead()  # noqa: RUF009
+    map: _DrawnWhenRead = _DrawnWhenRead()
 
 
 def directions(

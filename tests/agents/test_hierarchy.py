@@ -11,6 +11,7 @@ from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.speaker.situation import SEVERAL
 
 OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
@@ -152,3 +153,18 @@ def test_the_scripted_instructor_always_gives_the_detail(env):
     assert all(each.given <= {"extent", "position", "order"} for each in said)
     assert any(each.readings in SEVERAL for each in said)
     assert sum(episode.outcome.success for episode in episodes) >= 97
+
+
+def test_running_out_of_turns_counts_the_rest_of_the_route_once():
+    """With one turn and no discount, root's value is the return, whatever it expected before."""
+    world = "map:\n^.t\nlegend:\nt = table"
+    follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
+    env = NavigateEnv("hmm", {"map": world, "turns_per_leg": 1, "follower": follower})
+    agent = agent_for(env, gamma=1, turn_penalty=0)
+    rows = agent.learners["root"].table.rows
+    for familiar in range(2):  # the states that the turn can end in
+        for last_given in range(6):
+            agent.learners["root"].table.update((3, familiar, 0, last_given), 0, -1000)
+    seeded = set(rows)
+    reward = play(env, agent, 0, "train", 0, True).outcome.reward
+    assert [rows[state].mean for state in rows.keys() - seeded] == pytest.approx([reward])

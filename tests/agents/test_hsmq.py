@@ -81,7 +81,7 @@ def test_it_reaches_the_optimum_of_the_flat_problem():
 
 def test_one_update_worked_by_hand():
     table = QTable(gamma=0.5, alpha_decay=1)
-    visits = [((0,), [7], 7, 0)((1,), [8, 9], 8, 3)]
+    visits = [((0,), [7], 7, 0), ((1,), [8, 9], 8, 3)]
     table.learn(visits, [-1, -2, 4, 6], after=2)
     # The second lasts 1 step: 6 + 0.5 * 2. The first lasts 3: -1 - 0.5 * 2 + 0.25 * 4 + 0.125 * 7.
     assert table.values((1,), [8, 9]) == [7, 7]

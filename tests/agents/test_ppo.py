@@ -7,6 +7,7 @@ import jointnlg
 from jointnlg.agents.episodes import play
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
 from jointnlg.agents.ppo_training import PPOTrainer
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.runs.folders import read_run
 
 SMALL = {"kind": "ppo", "envs": 4, "steps": 64, "batch": 64}
@@ -57,3 +58,14 @@ def test_tensorboard_gets_every_episode(agent, tmp_path):
     assert np.allclose(
         [e.value for e in logged], [o.reward for o in read_run(tmp_path / "run").history]
     )
+
+
+def test_it_does_not_bootstrap_where_the_turns_run_out():
+    follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
+    env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower})
+    trainer = PPOTrainer(PPOAgent(PPOSettings(envs=1, steps=8, batch=8), env), 0)
+    episodes, done = trainer.model.get_env(), False
+    episodes.reset()
+    while not done:
+        _, _, (done,), (info,) = episodes.step([0])
+    assert (trainer.ended[0].success, info["TimeLimit.truncated"]) == (0, False)
