@@ -138,12 +138,12 @@ def test_a_baseline_learns_content_and_plan_but_no_wording(env, policy):
 
 
 def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
+    """Both agents explore at every step, so they act alike while they learn different values."""
     plain, blamed = (
-        agent_for(env, turn_penalty=n, contradiction_penalty=n, leg_worth=n) for n in (0, 50)
+        agent_for(env, turn_penalty=n, contradiction_penalty=n, leg_worth=n, exploration=1e12)
+        for n in (0, 50)
     )
-    assert play(env, plain, 0, "train", 0) == play(env, blamed, 0, "train", 0)
-    for agent in (plain, blamed):
-        play(env, agent, 0, "train", 0, True)
+    assert play(env, plain, 0, "train", 0, True) == play(env, blamed, 0, "train", 0, True)
     assert plain.stored() != blamed.stored()
 
 
