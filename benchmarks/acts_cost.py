@@ -16,7 +16,7 @@ from printing import print_table
 PEER = """
 import sys, torch
 from torch import nn
-from jointnlg.acts.data import read_data
+from jointnlg.acts.readers import read_data
 said = sorted(read_data(sys.argv[1], "standard").templates["train"], key=len)
 words = {word: n for n, word in enumerate(sorted({w for s in said for w in s}), 1)}
 rows = [torch.tensor([0, *map(words.get, s), 0]) for s in said]

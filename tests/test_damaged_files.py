@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jointnlg
-from jointnlg.acts.rnnlg import read_rnnlg
+from jointnlg.acts.readers import read_rnnlg, read_vectors
 from jointnlg.acts.scoring import read_outputs
-from jointnlg.acts.vectors import read_vectors
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import JointNLGError

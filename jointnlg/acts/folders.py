@@ -6,10 +6,15 @@ from pathlib import Path
 
 import tomli_w
 
-from jointnlg.acts.inventory import Inventory
-from jointnlg.acts.ngrams import ClassLM
-from jointnlg.acts.proposing import Proposer
-from jointnlg.acts.retrieval import Memory, Retriever, memory_from_json, memory_to_json
+from jointnlg.acts.models.baselines import (
+    ClassLM,
+    Memory,
+    Retriever,
+    memory_from_json,
+    memory_to_json,
+)
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.proposing import Proposer
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.errors import StorageError
@@ -46,7 +51,7 @@ class Learnt:
 
     def proposer(self, device: str) -> Proposer:
         if isinstance(self.settings, NeuralSettings):
-            from jointnlg.acts.neural import NeuralProposer
+            from jointnlg.acts.models.neural import NeuralProposer
 
             return NeuralProposer.restore(self.settings, self.inventory, self.arrays, device)
         if isinstance(self.settings, ClassLMSettings):

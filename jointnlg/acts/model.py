@@ -1,22 +1,36 @@
 """A trained model of dialogue acts, as programs see it."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jointnlg.acts.data import read_data
 from jointnlg.acts.folders import Learnt, read_model, write_model
-from jointnlg.acts.proposing import Proposer, rerank
+from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.proposing import Proposer, rerank
+from jointnlg.acts.readers import ActCorpus, read_data
 from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
-from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
+from jointnlg.acts.settings import (
+    ClassLMSettings,
+    Decoding,
+    ModelSettings,
+    NeuralSettings,
+    model_settings,
+)
+from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.errors import ActError, SettingsError
-from jointnlg.storage import claim_empty, write_atomically
+from jointnlg.realisers.sclstm.settings import require_torch
+from jointnlg.settings import Source
+from jointnlg.storage import Json, claim_empty, write_atomically
 
 _Changes = Mapping[str, Any] | None
 
@@ -46,8 +60,8 @@ class Model:
             raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
         if kind not in ("png", "svg"):
             raise SettingsError(f"cannot plot to {file}. End its name in .png or .svg.")
-        from jointnlg.acts.gates import draw_gates
-        from jointnlg.acts.neural import NeuralProposer
+        from jointnlg.acts.models.gates import draw_gates
+        from jointnlg.acts.models.neural import NeuralProposer
         from jointnlg.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
@@ -149,3 +163,67 @@ def _reranked_by(decoding: Decoding) -> str:
 def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
     """The model in a folder. No code in the folder is run."""
     return Model(*read_model(Path(folder), device))
+
+
+def train(
+    data: str | os.PathLike[str],
+    model: Source = "sclstm",
+    *,
+    split: str = "standard",
+    epochs: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> Model:
+    """Train on a domain of an RNNLG clone, or on a table with the columns ``act`` and ``text``.
+
+    ``model`` is a name, a settings file or a dictionary of settings. ``split="unseen"`` holds out
+    whole acts. The model is saved only if ``out`` is given.
+    """
+    settings = model_settings(model)
+    if not 0 <= seed < 2**63:
+        raise SettingsError(f"the seed must be between 0 and 2**63, not {seed}.")
+    if isinstance(settings, NeuralSettings):
+        require_torch()
+        settings = settings.changed(epochs=epochs)
+    corpus = read_data(data, split)
+    origin = {
+        "seed": seed,
+        "corpus": corpus.name,
+        "checksum": corpus.checksum("train"),
+        "split": split,
+        "jointnlg": version("jointnlg"),
+    }
+    with nullcontext() if out is None else claim_empty(Path(out)):
+        if isinstance(settings, NeuralSettings):
+            parts = _learn(settings, corpus, origin, device, progress)
+        else:
+            parts = _remember(settings, corpus, origin)
+        if out is not None:
+            write_model(parts, Path(out))
+    return Model(parts, parts.proposer(device))
+
+
+def _remember(settings: ModelSettings, corpus: ActCorpus, origin: Json) -> Learnt:
+    sentences = handcrafted_sentences if settings.kind == "handcrafted" else training_sentences
+    return Learnt(
+        settings, origin, Inventory.of(corpus), Style.of(corpus), sentences(corpus), {}, []
+    )
+
+
+def _learn(
+    settings: NeuralSettings, corpus: ActCorpus, origin: Json, device: str, progress: bool
+) -> Learnt:
+    from jointnlg.acts.models.neural import NeuralProposer
+
+    inventory, history = Inventory.of(corpus), []
+    learner = NeuralProposer.untrained(settings, inventory, origin["seed"], device)
+    for epoch in learner.learn(corpus.pairs("train"), corpus.pairs("valid"), origin["seed"]):
+        history.append(epoch)
+        if progress:
+            costs = f"{epoch.training_cost:.2f} in training, {epoch.validation_cost:.2f} validating"
+            print(f"Epoch {len(history)}: a sentence costs {costs}", file=sys.stderr)
+    origin = origin | {"torch": version("torch")}
+    arrays = learner.network.arrays()
+    return Learnt(learner.settings, origin, inventory, Style.of(corpus), {}, arrays, history)

@@ -1,8 +1,12 @@
 """Corpora of dialogue acts: the records, a user's table, and the ways to split them."""
 
 import hashlib
+import json
+import math
+import os
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,8 +15,9 @@ from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import Tokeniser, Tokens
 from jointnlg.corpora.sheets import read_rows
-from jointnlg.errors import ActError, CorpusError
+from jointnlg.errors import ActError, CorpusError, SettingsError, StorageError
 from jointnlg.settings import suggest
+from jointnlg.storage import read_text
 
 PARTS = ("train", "valid", "test")
 SPLITS = ("standard", "unseen")
@@ -21,6 +26,10 @@ _SPELLINGS = {
     **{part: part for part in PARTS},
     **{"training": "train", "validation": "valid", "val": "valid", "dev": "valid"},
 }
+_REWRITES, _DETECT = Path("utils/nlp/mapping.pair"), Path("resource/detect.pair")
+_LEFT_OUT_OF_ERR = ("?select", "suggest")  # by the benchmark's definition; no model reads this
+_BANNER = re.compile(r"\A(?:\s*#.*)*")
+_STRAY_QUOTE = re.compile(r"(?<==)([^';=]+)'(?=;|\)\Z)")  # closes a value that none opened
 
 
 @dataclass(frozen=True)
@@ -134,3 +143,102 @@ def _divide(rows: Sequence[Utterance], part_of: Callable[[int], str]) -> dict[st
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def read_rnnlg(folder: Path) -> ActCorpus:
+    """The resources are looked for in the folder and in those above it."""
+    parts = {part: _rows(folder / f"{part}.json") for part in PARTS}
+    folder = folder.resolve()
+    rewrites, check = {"'s": "s"}, None
+    if path := _above(folder, _REWRITES):
+        pairs = (line.partition("\t") for line in read_text(path).splitlines())
+        rewrites |= {word.strip(): to.strip() for word, _, to in pairs if to.strip()}
+    if path := _above(folder, _DETECT):
+        match _json(path):
+            case {"general": dict(quoted), "binary": dict(keywords)}:
+                check = SlotCheck(list(quoted), keywords, _LEFT_OUT_OF_ERR, strict=True)
+            case _:
+                raise CorpusError(f"{path} lacks 'general' or 'binary'. Restore it.")
+    return ActCorpus(folder.name, parts, Tokeniser(rewrites), check, _LEFT_OUT_OF_ERR)
+
+
+def _above(folder: Path, name: Path) -> Path | None:
+    return next(
+        (each / name for each in (folder, *folder.parents) if (each / name).is_file()), None
+    )
+
+
+def _json(path: Path) -> object:
+    text = _BANNER.sub(lambda banner: "\n" * banner[0].count("\n"), read_text(path))
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CorpusError(f"{path} is not valid JSON ({error}). Restore it.") from None
+
+
+def _rows(path: Path) -> list[Utterance]:
+    if not path.is_file():
+        raise CorpusError(
+            f"{path.parent} has no {path.name}. Give a folder such as data/original/restaurant "
+            "of an RNNLG clone, or a table with the columns 'act' and 'text'."
+        )
+    listed, rows = _json(path), []
+    for number, row in enumerate(listed if isinstance(listed, list) else [], 1):
+        place = f"{path}, row {number}"
+        match row:
+            case [str(written), str(text), *rest] if all(isinstance(x, str) for x in rest):
+                act = act_at(place, _STRAY_QUOTE.sub(r"\1", written))
+                rows.append(Utterance(written, act, text, *rest[:1]))
+            case _:
+                raise CorpusError(f"{place}: write it as [act, sentence, handcrafted sentence].")
+    if not rows:
+        raise CorpusError(f"{path} has no list of rows.")
+    return rows
+
+
+def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
+    if split not in SPLITS:
+        raise SettingsError(f"unknown split {split!r}. {suggest(split, SPLITS)}")
+    path = Path(data)
+    corpus = read_rnnlg(path) if path.is_dir() else read_act_table(path)
+    return corpus.with_unseen_acts() if split == "unseen" else corpus
+
+
+def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:
+    """The vectors of these words. The file is read a line at a time, since it may be huge."""
+    wanted, size = set(words), 0
+    found: dict[str, list[float]] = {}
+    try:
+        with path.open("rb") as file:
+            wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
+        with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as file:
+            for number, line in enumerate(file, 1):
+                word, *rest = line.replace("\t", " ").strip("\n ").split(" ", 1)
+                if not rest or (not size and word.isdigit() and rest[0].isdigit()):
+                    continue  # an empty line, or word2vec's header
+                size = size or len(rest[0].split())
+                if word in wanted and word not in found:
+                    cells = rest[0].split()
+                    if len(cells) <= size or _is_number(cells[0]):  # else the word has a space
+                        found[word] = _vector(f"{path}, line {number}", cells, size)
+    except OSError as error:
+        raise StorageError(f"cannot read {path}: {error.strerror}. Check `vectors`.") from None
+    if not found:
+        raise CorpusError(
+            f"{path} has a vector for no word of the corpus. "
+            "Give a text file with a word and its numbers on each line."
+        )
+    return found
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        return math.isfinite(float(cell))
+    except ValueError:
+        return False
+
+
+def _vector(place: str, cells: list[str], size: int) -> list[float]:
+    if len(cells) != size or not all(map(_is_number, cells)):
+        raise CorpusError(f"{place}: the word must be followed by {size} numbers, as in line 1.")
+    return [*map(float, cells)]

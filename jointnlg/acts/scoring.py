@@ -4,18 +4,17 @@ import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
 
-from jointnlg.acts.checks import slot_check
-from jointnlg.acts.data import read_data
-from jointnlg.acts.polarity import PolarityJudge
-from jointnlg.acts.readers import ActCorpus, act_at
-from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Tokens
+from jointnlg.acts.readers import ActCorpus, act_at, read_data
+from jointnlg.acts.slot_errors import Pairs, SlotCheck, keywords, usually_quoted
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import SLOT, Tokens
 from jointnlg.corpora.sheets import json_records
 from jointnlg.errors import CorpusError, SettingsError
 from jointnlg.metrics.bleu import References, bleu, ngrams
@@ -24,6 +23,7 @@ from jointnlg.storage import read_text
 TOP = 5
 Outputs = Sequence[tuple[Act, Sequence[str]]]
 _TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")  # ordinary text loses it, as the references did
+_BEFORE, _AFTER = 6, 3  # words
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ def check_part(part: str) -> None:
 
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
-    tokeniser, check = corpus.tokeniser, slot_check(corpus)
+    tokeniser, training = corpus.tokeniser, corpus.pairs("train")
+    check = corpus.check or SlotCheck(
+        usually_quoted(training, 0.5), keywords(training), corpus.skipped
+    )
     group = attrgetter("features" if tokeniser.thorough else "group")
     groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
     for act, template in corpus.pairs(part):
@@ -66,10 +69,7 @@ def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Score
                 alike += rows * [others.statistics(template)]
     counts = [(rows, *check.count(each, act)) for (act, each), rows in Counter(said).items()]
     errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
-    judge, known = (
-        PolarityJudge(check.keywords, corpus.pairs("train")),
-        {*corpus.templates["train"]},
-    )
+    judge, known = PolarityJudge(check.keywords, training), {*corpus.templates["train"]}
     signature = {
         "data": f"{corpus.name}@{corpus.checksum(part)}",
         "split": split,
@@ -144,3 +144,48 @@ def _for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
             f"{len(rows)}. Add a line for each of the others, such as {lacking.written!r}."
         )
     return outputs
+
+
+class PolarityJudge:
+    """Logistic regression, fitted on human sentences. It sees words alone, not the act."""
+
+    def __init__(self, keywords: Mapping[str, Sequence[str]], training: Pairs) -> None:
+        self._keywords, self._model = keywords, None
+        self._any = {word for words in keywords.values() for word in words}
+        cases = list(self._cases(training))
+        if len({answer for _, answer in cases}) == 2:
+            from sklearn.feature_extraction import DictVectorizer
+            from sklearn.linear_model import LogisticRegression
+            from sklearn.pipeline import make_pipeline
+
+            regression = LogisticRegression(C=3, class_weight="balanced", max_iter=1000)
+            self._model = make_pipeline(DictVectorizer(), regression).fit(*zip(*cases, strict=True))
+
+    def accuracy(self, pairs: Iterable[tuple[Act, Tokens]]) -> float | None:
+        """Of the yes/no slots that are mentioned, the share that read as the act has them."""
+        cases = list(self._cases(pairs))
+        if self._model is None or not cases:
+            return None
+        return float(self._model.score(*zip(*cases, strict=True)))
+
+    def _cases(self, pairs: Iterable[tuple[Act, Tokens]]) -> Iterator[tuple[dict[str, int], str]]:
+        for act, template in pairs:
+            for key, words in self._keywords.items():
+                answers = [slot.closed for slot in act.slots if slot.key == key]
+                at = next((n for n, word in enumerate(template) if word in words), None)
+                if at is not None and answers in ([YES], [NO]):
+                    yield self._context(template, at), str(answers[0])
+
+    def _context(self, template: Tokens, at: int) -> dict[str, int]:
+        """Words and pairs of words on each side, up to another slot's keyword."""
+        features = {template[at]: 1}
+        sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
+        for side, nearby in sides.items():
+            words = [""]
+            for word in nearby:
+                if word in self._any:
+                    break
+                words.append(SLOT if word.startswith(SLOT) else word)
+            features |= {f"{side} {word}": 1 for word in words[1:]}
+            features |= {f"{side} {one} {other}": 1 for one, other in pairwise(words)}
+        return features

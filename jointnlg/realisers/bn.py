@@ -10,9 +10,8 @@ from pydantic import Field
 
 from jointnlg.errors import SettingsError
 from jointnlg.language.grammar import DETAILS, Grammar, InstructionType, Wording
-from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings
+from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings, quiet
 from jointnlg.realisers.protocol import NEEDS
-from jointnlg.realisers.quiet import quiet
 from jointnlg.realisers.sample import Array, Labels, Sample, Weights, by_need, unigram, with_assumed
 from jointnlg.settings import suggest
 from jointnlg.storage import Json

@@ -1,6 +1,8 @@
 """A fitted model as plain tables: fast to ask, and stored as JSON."""
 
-from collections.abc import Callable, Mapping
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from operator import contains, itemgetter
 
 from jointnlg.language.grammar import DETAILS, Grammar, Wording
@@ -104,3 +106,14 @@ class CompiledRealiser:
 class CompiledSettings(Settings):
     def restore(self, stored: Stored, grammar: Grammar) -> CompiledRealiser:
         return CompiledRealiser(grammar, stored.body["types"])
+
+
+@contextmanager
+def quiet(library: str) -> Iterator[None]:
+    logger = logging.getLogger(library)
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

@@ -1,6 +1,7 @@
 """A user's own realiser. One that can only score a string is made into a distribution."""
 
 import math
+import random
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from itertools import islice
@@ -13,9 +14,8 @@ from jointnlg.errors import SettingsError
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording, builtin_grammar
 from jointnlg.language.speaking import example
 from jointnlg.plugins import Plugin
-from jointnlg.realisers.contract import check_contract
 from jointnlg.realisers.lookup import keep
-from jointnlg.realisers.protocol import Context, Realiser
+from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
 from jointnlg.storage import Stored
 
@@ -127,3 +127,38 @@ def check_realiser(realiser: object) -> None:
         if scores[0] != scores[1] and scores[0] == scores[0]:
             raise SettingsError(f"the realiser gave {example(wording)!r} two scores: {scores}.")
     check_contract(CustomRealiser(realiser, grammar, endings=2), grammar)
+
+
+def check_contract(realiser: Realiser, grammar: Grammar, wordings: int = 20) -> None:
+    """Try random wordings of every type in every context, and raise at the first breach."""
+    rng = random.Random(0)
+    for kind in grammar.types.values():
+        for need in (*NEEDS, None):
+            for _ in range(wordings):
+                wording = tuple(rng.choice(list(part.variants)) for part in kind.constituents)
+                if breach := _breach(realiser, kind, wording, Context(need)):
+                    raise SettingsError(
+                        f"the realiser breaks its contract for the {kind.name} instruction "
+                        f"{wording} with the need {need}: {breach}."
+                    )
+
+
+def _breach(
+    realiser: Realiser, kind: InstructionType, wording: Wording, context: Context
+) -> str | None:
+    chained = 1.0
+    for position, part in enumerate(kind.constituents):
+        row = dict(realiser.next_distribution(kind.name, wording[:position], context))
+        if row.keys() != part.variants.keys():
+            return f"next_distribution must give each variant of the {part.name}, and no other"
+        if not all(value > 0 for value in row.values()):
+            return f"every variant of the {part.name} needs a probability above 0"
+        if not math.isclose(sum(row.values()), 1, rel_tol=1e-6):
+            return f"the probabilities of the {part.name} sum to {sum(row.values())}, not to 1"
+        if row != realiser.next_distribution(kind.name, wording[:position], context):
+            return "next_distribution gave two answers to the same question"
+        chained *= row[wording[position]]
+    whole = realiser.probability(kind.name, wording, context)
+    if not math.isclose(whole, chained, rel_tol=1e-6):
+        return f"probability gives {whole}, but the constituents multiply to {chained}"
+    return None

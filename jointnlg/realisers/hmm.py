@@ -12,8 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
-from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings
-from jointnlg.realisers.quiet import quiet
+from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings, quiet
 from jointnlg.realisers.sample import Array, Labels, Sample, Weights, unigram, with_assumed
 from jointnlg.storage import Json
 

@@ -11,11 +11,11 @@ import trains
 from safetensors.numpy import load_file
 
 from jointnlg import JointNLGError, acts
-from jointnlg.acts.data import read_data
-from jointnlg.acts.inventory import Inventory
-from jointnlg.acts.neural import upsampled
-from jointnlg.acts.ngrams import ClassLM
-from jointnlg.acts.proposing import Candidate, rerank
+from jointnlg.acts.models.baselines import ClassLM
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.neural import upsampled
+from jointnlg.acts.models.proposing import Candidate, rerank
+from jointnlg.acts.readers import read_data
 from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, model_settings
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import parse_act

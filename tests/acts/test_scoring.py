@@ -4,8 +4,8 @@ import pytest
 import trains
 
 from jointnlg import acts
-from jointnlg.acts.checks import keywords
-from jointnlg.acts.data import read_data
+from jointnlg.acts.readers import read_data
+from jointnlg.acts.slot_errors import keywords
 
 
 def outputs_file(path, pairs):

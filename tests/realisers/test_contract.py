@@ -8,7 +8,7 @@ import pytest
 
 from jointnlg.corpora.tables import Tables, builtin_tables
 from jointnlg.errors import SettingsError
-from jointnlg.realisers.contract import check_contract
+from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Context

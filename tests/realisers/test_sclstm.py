@@ -16,8 +16,7 @@ from jointnlg.realisers.protocol import Context
 from jointnlg.realisers.sclstm.learning import learn, sentence_costs
 from jointnlg.realisers.sclstm.navigation import NeuralRealiser, SCLSTMSettings
 from jointnlg.realisers.sclstm.network import Network
-from jointnlg.realisers.sclstm.settings import NetworkSettings
-from jointnlg.realisers.sclstm.shapes import Design, Example
+from jointnlg.realisers.sclstm.settings import Design, Example, NetworkSettings
 
 EXAMPLES = [Example([1, 2, 3, 4], [0, 2]), Example([5], [1]), Example([4, 4, 2], [0, 1, 2])]
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from jointnlg.errors import SettingsError
 from jointnlg.realisers.sclstm.network import Batch, Network, one_thread
-from jointnlg.realisers.sclstm.shapes import Example
+from jointnlg.realisers.sclstm.settings import Example
 
 _L2_EVERY = 10  # sentences
 _CLIP = 5.0  # the longest gradient, for the mean sentence of a batch

@@ -16,8 +16,14 @@ from jointnlg.realisers.compiled import UNKNOWN_WORD
 from jointnlg.realisers.lookup import keep
 from jointnlg.realisers.protocol import NEEDS, Context
 from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
-from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
-from jointnlg.realisers.sclstm.shapes import Design, Example, check_shapes
+from jointnlg.realisers.sclstm.settings import (
+    BOUNDARY,
+    Design,
+    Example,
+    NetworkSettings,
+    check_shapes,
+    require_torch,
+)
 from jointnlg.realisers.sclstm.stepping import State, Stepper
 from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors

@@ -14,8 +14,14 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, embedding
 
 from jointnlg.errors import SettingsError
-from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings
-from jointnlg.realisers.sclstm.shapes import Design, Example, check_shapes, shapes
+from jointnlg.realisers.sclstm.settings import (
+    BOUNDARY,
+    Design,
+    Example,
+    NetworkSettings,
+    check_shapes,
+    shapes,
+)
 from jointnlg.weights import Arrays
 
 _SHARED = ("embedding", "W_wr")  # between the directions (sections 3.3 and 3.4)

@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from jointnlg.acts.checks import keywords, usually_quoted
+from jointnlg.acts.models.search import Quotas
 from jointnlg.acts.readers import ActCorpus
-from jointnlg.acts.search import Quotas
-from jointnlg.acts.slot_errors import SlotCheck
+from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
 from jointnlg.acts.templates import AGAIN, Tokens, slot_token
 from jointnlg.errors import ActError

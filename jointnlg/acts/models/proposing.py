@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from jointnlg.acts.inventory import Inventory
-from jointnlg.acts.search import Sentence, Stepper, beam, sample
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.search import Sentence, Stepper, beam, sample
 from jointnlg.acts.settings import Decoding
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Tokens

@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from jointnlg.acts.checks import Pairs
-from jointnlg.acts.inventory import Inventory
-from jointnlg.acts.proposing import Candidate, over_generate
-from jointnlg.acts.search import Indices, Sentence
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.proposing import Candidate, over_generate
+from jointnlg.acts.models.search import Indices, Sentence
+from jointnlg.acts.readers import read_vectors
 from jointnlg.acts.settings import Decoding, NeuralSettings
+from jointnlg.acts.slot_errors import Pairs
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Tokens
-from jointnlg.acts.vectors import read_vectors
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
-from jointnlg.realisers.sclstm.shapes import Design, Example
+from jointnlg.realisers.sclstm.settings import Design, Example
 from jointnlg.weights import Arrays
 
 

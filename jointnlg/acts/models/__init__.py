@@ -1,0 +1,1 @@
+"""The generators that propose templates for an act, and the search and reranking they share."""
