@@ -1,7 +1,7 @@
 """The folder that holds a model of dialogue acts."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import tomli_w
@@ -34,11 +34,11 @@ from jointnlg.storage import (
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 VERSION = 1  # of the folder, and of every file in it
-_LEARNT, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
+_MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
 
 
 @dataclass(frozen=True)
-class Learnt:
+class ModelParts:
     """What a model consists of. A network has arrays, and any other model a memory."""
 
     settings: ModelSettings
@@ -46,8 +46,8 @@ class Learnt:
     inventory: Inventory
     style: Style
     memory: Memory
-    arrays: Arrays
-    history: Sequence[Sequence[float]]  # by epoch
+    arrays: Arrays = field(default_factory=dict)
+    history: Sequence[Sequence[float]] = ()  # by epoch
 
     def proposer(self, device: str) -> Proposer:
         if isinstance(self.settings, NeuralSettings):
@@ -59,14 +59,14 @@ class Learnt:
         return Retriever(self.memory, at_random=self.settings.kind == "knn")
 
 
-def write_model(parts: Learnt, folder: Path) -> None:
+def write_model(parts: ModelParts, folder: Path) -> None:
     body = {
         "inventory": asdict(parts.inventory),
         "style": asdict(parts.style),
         "memory": memory_to_json(parts.memory),
         "history": parts.history,
     }
-    write_json(folder / _LEARNT, "acts-inventory", VERSION, body)
+    write_json(folder / _MODEL, "acts-inventory", VERSION, body)
     if parts.arrays:
         write_atomically(folder / _WEIGHTS, to_safetensors(parts.arrays))
         rows = (",".join(map(str, (n, *epoch))) + "\n" for n, epoch in enumerate(parts.history, 1))
@@ -76,7 +76,7 @@ def write_model(parts: Learnt, folder: Path) -> None:
     write_atomically(folder / CONFIG, tomli_w.dumps(stamp("acts-model", VERSION, config)))
 
 
-def read_model(folder: Path, device: str) -> tuple[Learnt, Proposer]:
+def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
     path = folder / CONFIG
     if not path.is_file():
         raise StorageError(
@@ -87,14 +87,14 @@ def read_model(folder: Path, device: str) -> tuple[Learnt, Proposer]:
     with reporting_damage(path):
         settings = validate(KINDS[config["model"]["kind"]], config["model"], path)
         origin = config["origin"] | {"split": str(config["origin"]["split"])}
-    with reporting_damage(folder / _LEARNT) as path:
+    with reporting_damage(folder / _MODEL) as path:
         body = read_json(path, "acts-inventory", VERSION)
         inventory, style = Inventory(**body["inventory"]), Style(**body["style"])
         memory, history = memory_from_json(body["memory"]), body["history"]
     neural = isinstance(settings, NeuralSettings)
     if neural:
         require_torch()
-    with reporting_damage(folder / (_WEIGHTS if neural else _LEARNT)) as path:
+    with reporting_damage(folder / (_WEIGHTS if neural else _MODEL)) as path:
         arrays = from_safetensors(read_bytes(path)) if neural else {}
-        parts = Learnt(settings, origin, inventory, style, memory, arrays, history)
+        parts = ModelParts(settings, origin, inventory, style, memory, arrays, history)
         return parts, parts.proposer(device)

@@ -11,50 +11,52 @@ from typing import Any
 
 import numpy as np
 
-from jointnlg.acts.folders import Learnt, read_model, write_model
+from jointnlg.acts.folders import ModelParts, read_model, write_model
 from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
 from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.models.proposing import Proposer, rerank
 from jointnlg.acts.readers import ActCorpus, read_data
-from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
+from jointnlg.acts.scoring import TOP, Scores, measure, outputs_file
 from jointnlg.acts.settings import (
+    KINDS,
     ClassLMSettings,
     Decoding,
-    ModelSettings,
     NeuralSettings,
-    model_settings,
+    check_arguments,
 )
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.errors import ActError, SettingsError
 from jointnlg.realisers.sclstm.settings import require_torch
-from jointnlg.settings import Source
+from jointnlg.settings import Source, resolve
 from jointnlg.storage import Json, claim_empty, write_atomically
 
-_Changes = Mapping[str, Any] | None
+_Overrides = Mapping[str, Any] | None
 
 
 class Model:
     """``train`` and ``load`` make one. ``decoding`` changes those settings for one call."""
 
-    def __init__(self, parts: Learnt, proposer: Proposer) -> None:
+    def __init__(self, parts: ModelParts, proposer: Proposer) -> None:
         self._parts, self._proposer = parts, proposer
 
     def generate(
-        self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Changes = None
+        self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Overrides = None
     ) -> list[str]:
         """Up to ``top`` different sentences in ordinary text, best first."""
+        check_arguments(act=act, top=top, seed=seed, decoding=decoding)
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
-        parsed, templates = self._speakable(act, top, seed, decoding)
+        parsed, templates = self._valid_templates(act, top, seed, decoding)
         texts = (self._parts.style.write(template, parsed) for template in templates)
         return list(dict.fromkeys(texts))[:top]
 
     def plot_gates(
-        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Changes = None
+        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Overrides = None
     ) -> None:
         """Draw how the act's features are turned off along its best sentence, as PNG or SVG."""
+        check_arguments(act=act, file=file, seed=seed, decoding=decoding)
         settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
         if not isinstance(settings, NeuralSettings) or settings.gate == "none":
             raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
@@ -65,7 +67,7 @@ class Model:
         from jointnlg.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
-        parsed, (template, *_) = self._speakable(act, 1, seed, decoding)
+        parsed, (template, *_) = self._valid_templates(act, 1, seed, decoding)
         figure = draw_gates(act, template, self._proposer.gates(parsed, template))
         write_atomically(Path(file), image(figure, kind))
 
@@ -76,10 +78,10 @@ class Model:
         part: str = "test",
         outputs: str | os.PathLike[str] | None = None,
         seed: int = 0,
-        decoding: _Changes = None,
+        decoding: _Overrides = None,
     ) -> Scores:
         """Scores on the data, split as it was for training. ``outputs`` is a file to write."""
-        check_part(part)
+        check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
         split, settings = self._parts.origin["split"], self._decoding(decoding)
         corpus = read_data(data, split)
         acts = [row.act for row in corpus.parts[part]]
@@ -102,10 +104,11 @@ class Model:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model into a new or empty folder."""
+        check_arguments(folder=folder)
         with claim_empty(Path(folder)):
             write_model(self._parts, Path(folder))
 
-    def _decoding(self, changes: _Changes) -> Decoding:
+    def _decoding(self, changes: _Overrides) -> Decoding:
         return self._parts.settings.decoding.changed(**changes or {})
 
     def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> list[list[Tokens]]:
@@ -127,8 +130,8 @@ class Model:
             token if quoted else constants.get(token, token) for token, (_, quoted) in filled
         )
 
-    def _speakable(
-        self, written: str, top: int, seed: int, changes: _Changes
+    def _valid_templates(
+        self, written: str, top: int, seed: int, changes: _Overrides
     ) -> tuple[Act, list[Tokens]]:
         """The act, and its ranked templates that quote its values and no others."""
         act, decoding = parse_act(written), self._decoding(changes)
@@ -162,6 +165,7 @@ def _reranked_by(decoding: Decoding) -> str:
 
 def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
     """The model in a folder. No code in the folder is run."""
+    check_arguments(folder=folder, device=device)
     return Model(*read_model(Path(folder), device))
 
 
@@ -181,7 +185,8 @@ def train(
     ``model`` is a name, a settings file or a dictionary of settings. ``split="unseen"`` holds out
     whole acts. The model is saved only if ``out`` is given.
     """
-    settings = model_settings(model)
+    check_arguments(data=data, split=split, epochs=epochs, seed=seed, device=device, out=out)
+    settings = resolve(model, KINDS, "model")
     if not 0 <= seed < 2**63:
         raise SettingsError(f"the seed must be between 0 and 2**63, not {seed}.")
     if isinstance(settings, NeuralSettings):
@@ -199,22 +204,18 @@ def train(
         if isinstance(settings, NeuralSettings):
             parts = _learn(settings, corpus, origin, device, progress)
         else:
-            parts = _remember(settings, corpus, origin)
+            store = handcrafted_sentences if settings.kind == "handcrafted" else training_sentences
+            parts = ModelParts(
+                settings, origin, Inventory.of(corpus), Style.of(corpus), store(corpus)
+            )
         if out is not None:
             write_model(parts, Path(out))
     return Model(parts, parts.proposer(device))
 
 
-def _remember(settings: ModelSettings, corpus: ActCorpus, origin: Json) -> Learnt:
-    sentences = handcrafted_sentences if settings.kind == "handcrafted" else training_sentences
-    return Learnt(
-        settings, origin, Inventory.of(corpus), Style.of(corpus), sentences(corpus), {}, []
-    )
-
-
 def _learn(
     settings: NeuralSettings, corpus: ActCorpus, origin: Json, device: str, progress: bool
-) -> Learnt:
+) -> ModelParts:
     from jointnlg.acts.models.neural import NeuralProposer
 
     inventory, history = Inventory.of(corpus), []
@@ -226,4 +227,4 @@ def _learn(
             print(f"Epoch {len(history)}: a sentence costs {costs}", file=sys.stderr)
     origin = origin | {"torch": version("torch")}
     arrays = learner.network.arrays()
-    return Learnt(learner.settings, origin, inventory, Style.of(corpus), {}, arrays, history)
+    return ModelParts(learner.settings, origin, inventory, Style.of(corpus), {}, arrays, history)

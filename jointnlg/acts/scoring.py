@@ -12,11 +12,12 @@ from operator import attrgetter
 from pathlib import Path
 
 from jointnlg.acts.readers import ActCorpus, act_at, read_data
+from jointnlg.acts.settings import check_arguments
 from jointnlg.acts.slot_errors import Pairs, SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import NO, YES, Act
 from jointnlg.acts.templates import SLOT, Tokens
 from jointnlg.corpora.sheets import json_records
-from jointnlg.errors import CorpusError, SettingsError
+from jointnlg.errors import CorpusError
 from jointnlg.metrics.bleu import References, bleu, ngrams
 from jointnlg.storage import read_text
 
@@ -29,20 +30,15 @@ _BEFORE, _AFTER = 6, 3  # words
 @dataclass(frozen=True)
 class Scores:
     bleu: float
-    err: float | None  # a percentage. None where no slot counts.
+    err: float | None
     signature: str
     rows: int
     outputs_per_row: float
-    polarity: float | None  # of the yes/no slots that are mentioned, the share said the right way
-    human_polarity: float | None  # the same judge on the references
-    self_bleu: float | None  # of each output against its row's others. Lower is more varied.
-    distinct_bigrams: int  # in all templates
-    novel: float  # the share of outputs whose template is not in the training split
-
-
-def check_part(part: str) -> None:
-    if part not in ("valid", "test"):
-        raise SettingsError(f"unknown part {part!r}. Choose valid or test.")
+    polarity: float | None
+    human_polarity: float | None
+    self_bleu: float | None
+    distinct_bigrams: int
+    novel: float
 
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
@@ -101,9 +97,9 @@ def score(
     part: str = "test",
 ) -> Scores:
     """Score a file that has a line ``{"act": ..., "outputs": [...]}`` for each row, best first."""
-    check_part(part)
+    check_arguments(optional=(), data=data, outputs=outputs, split=split, part=part)
     corpus = read_data(data, split)
-    return measure(corpus, part, split, _for_part(Path(outputs), corpus, part))
+    return measure(corpus, part, split, _outputs_for_part(Path(outputs), corpus, part))
 
 
 def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
@@ -126,7 +122,7 @@ def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
                 )
 
 
-def _for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
+def _outputs_for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
     rows, outputs = corpus.parts[part], []
     as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
     for place, written, texts in read_outputs(path):

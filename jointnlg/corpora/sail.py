@@ -78,11 +78,8 @@ def read_map(text: str, origin: object) -> SailMap:
 def read_examples(path: Path) -> list[SailExample]:
     examples = []
     for number, each in enumerate(_root(read_text(path), path, "examples").iter("example"), 1):
-        name, instruction, walked = (
-            each.get("id", str(number)),
-            each.find("instruction"),
-            each.findtext("path", ""),
-        )
+        name, instruction = each.get("id", str(number)), each.find("instruction")
+        walked = each.findtext("path", "")
         stances = _STANCE.findall(walked)
         if instruction is None or not stances or len(stances) != walked.count("("):
             raise CorpusError(

@@ -46,12 +46,12 @@ class Counts:
         under = record.specified == "under"
         if instructions:
             heard = command(instructions[0]._replace(join=record.join), parser)
-            self.reactions[
-                (*features(heard, under if record.specified else heard.vague), record.reaction)
-            ] += 1
+            found = features(heard, under if record.specified else heard.vague)
         elif record.type and record.specified:
             found = features_of(record.type, under, len(record.text.split()), record.join)
-            self.reactions[(*found, record.reaction)] += 1
+        else:
+            return
+        self.reactions[(*found, record.reaction)] += 1
 
     def coverage(self, kind: str | None = None) -> tuple[int, float | None]:
         """How many commands there are, of one type or of all, and the share that parse."""

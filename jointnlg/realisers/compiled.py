@@ -1,6 +1,7 @@
 """A fitted model as plain tables: fast to ask, and stored as JSON."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import contains, itemgetter
@@ -29,7 +30,43 @@ def _table(constituents: Json, position: int) -> tuple[_Getter, dict[object, dic
     return parents, rows
 
 
-class CompiledRealiser:
+class NeedMixture(ABC):
+    """A realiser that is conditioned on the information need, and sums it out if it is unknown."""
+
+    _priors: Mapping[str, Mapping[str, float]]  # P(need) by type; empty if nothing depends on it
+
+    @abstractmethod
+    def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
+        """Return the distribution of the constituent that follows the prefix, given the need."""
+
+    def probability(self, kind: str, wording: Wording, context: Context) -> float:
+        if context.need in self._priors[kind] or not self._priors[kind]:
+            return self._product(kind, wording, context.need or "")
+        return sum(self._joint(kind, wording).values())
+
+    def next_distribution(
+        self, kind: str, prefix: Wording, context: Context
+    ) -> Mapping[str, float]:
+        if context.need in self._priors[kind] or not self._priors[kind]:
+            return self._row(kind, prefix, context.need or "")
+        joint = self._joint(kind, prefix)
+        total = sum(joint.values())
+        rows = [(weight / total, self._row(kind, prefix, need)) for need, weight in joint.items()]
+        return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
+
+    def _joint(self, kind: str, prefix: Wording) -> dict[str, float]:
+        """Return the prefix's probability jointly with each need."""
+        priors = self._priors[kind].items()
+        return {need: prior * self._product(kind, prefix, need) for need, prior in priors}
+
+    def _product(self, kind: str, prefix: Wording, need: str) -> float:
+        product = 1.0
+        for position, name in enumerate(prefix):
+            product *= self._row(kind, prefix[:position], need).get(name, UNKNOWN_WORD)
+        return product
+
+
+class CompiledRealiser(NeedMixture):
     """A conditional table for each constituent.
 
     ``types`` maps a type to its ``need`` (the prior over needs; empty if nothing depends on it)
@@ -40,6 +77,7 @@ class CompiledRealiser:
     def __init__(self, grammar: Grammar, types: Json) -> None:
         self.grammar = grammar
         self.types = types
+        self._priors = {kind: types[kind][NEED] for kind in grammar.types}
         self._tables = {
             kind: [_table(stored, n) for n in range(len(stored))]
             for kind in grammar.types
@@ -61,37 +99,6 @@ class CompiledRealiser:
 
     def stored(self) -> Stored:
         return Stored({"types": self.types})
-
-    def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        if (need := self._settled(kind, context)) is not None:
-            return self._product(kind, wording, need)
-        return sum(self._weights(kind, wording).values())
-
-    def next_distribution(
-        self, kind: str, prefix: Wording, context: Context
-    ) -> Mapping[str, float]:
-        if (need := self._settled(kind, context)) is not None:
-            return self._row(kind, prefix, need)
-        weights = self._weights(kind, prefix)
-        total = sum(weights.values())
-        rows = [(weight / total, self._row(kind, prefix, need)) for need, weight in weights.items()]
-        return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
-
-    def _settled(self, kind: str, context: Context) -> str | None:
-        """The need to look rows up by, or None if it has to be summed out."""
-        needs = self.types[kind][NEED]
-        return context.need if context.need in needs else None if needs else ""
-
-    def _weights(self, kind: str, prefix: Wording) -> dict[str, float]:
-        """The prefix's probability jointly with each need."""
-        needs = self.types[kind][NEED]
-        return {need: prior * self._product(kind, prefix, need) for need, prior in needs.items()}
-
-    def _product(self, kind: str, prefix: Wording, need: str) -> float:
-        product = 1.0
-        for position, name in enumerate(prefix):
-            product *= self._row(kind, prefix[:position], need).get(name, UNKNOWN_WORD)
-        return product
 
     def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
         parents, rows = self._tables[kind][len(prefix)]

@@ -80,7 +80,7 @@ class PhraseHMM:
         start, transitions = np.zeros(size), np.zeros((size, size))
         emissions = np.zeros((size, len(self.states)))
         for wording, weight in weights.items():
-            path = self._path(wording)
+            path = self.path(wording)
             start[path[0]] += weight
             np.add.at(transitions, (path[:-1], path[1:]), weight)
             emissions[path, self.symbols[:, 0]] += weight
@@ -95,27 +95,8 @@ class PhraseHMM:
         transitions[-1, -1] = 1
         return start, transitions, emissions
 
-    def _path(self, wording: Wording) -> list[int]:
+    def path(self, wording: Wording) -> list[int]:
         return [states[name] for states, name in zip(self.states, (*wording, _END), strict=True)]
-
-    def forward(self) -> float:
-        """The probability of the semantic symbols, by the forward algorithm."""
-        return math.exp(self.model.score(self.symbols))
-
-    def probability(self, wording: Wording) -> float:
-        """P(words | symbols): the joint probability of the wording's path, over ``forward``."""
-        path = self._path(wording)
-        joint = self.model.startprob_[path[0]] * self.model.transmat_[path[:-1], path[1:]].prod()
-        emitted = self.model.emissionprob_[path, self.symbols[:, 0]].prod()
-        return float(joint * emitted) / self.forward()
-
-    def viterbi(self) -> Wording:
-        """The likeliest wording, whether or not it is grammatical."""
-        path = self.model.decode(self.symbols, algorithm="viterbi")[1]
-        return tuple(
-            next(name for name, state in states.items() if state == chosen)
-            for states, chosen in zip(self.states[:-1], path[:-1], strict=True)
-        )
 
     def compile(self) -> Json:
         """P(phrase | the phrase before, all the symbols), from the backward messages."""

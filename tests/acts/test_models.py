@@ -16,9 +16,10 @@ from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.models.neural import upsampled
 from jointnlg.acts.models.proposing import Candidate, rerank
 from jointnlg.acts.readers import read_data
-from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, model_settings
+from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import parse_act
+from jointnlg.settings import resolve
 
 TINY = {"hidden": 8, "embedding": 8, "epochs": 1, "batch": 8}
 FILES = sorted(Path(__file__).parents[2].glob("realisers/acts-*.toml"))
@@ -192,7 +193,7 @@ def test_the_gates_are_plotted(model_folder, cli, tmp_path):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_the_papers_settings_are_the_papers(path):
-    found = model_settings(path)
+    found = resolve(path, KINDS, "model")
     assert (found.hidden, found.batch, found.optimiser, found.biases) == (80, 1, "sgd", False)
     assert (found.layers, found.dropout) == ((2, 0.5) if "deep" in path.name else (1, 0))
     assert (found.decoding.search, found.decoding.keywords) == ("sample", "none")

@@ -43,6 +43,25 @@ def sample(grammar):
     return observed(tables.pooled(tables.fitting), grammar)
 
 
+def forward(hmm):
+    """Return the probability of the semantic symbols, by hmmlearn's forward algorithm."""
+    return np.exp(hmm.model.score(hmm.symbols))
+
+
+def path_probability(hmm, wording):
+    model, path = hmm.model, hmm.path(wording)
+    joint = model.startprob_[path[0]] * model.transmat_[path[:-1], path[1:]].prod()
+    return joint * model.emissionprob_[path, hmm.symbols[:, 0]].prod() / forward(hmm)
+
+
+def viterbi(hmm):
+    path = hmm.model.decode(hmm.symbols, algorithm="viterbi")[1]
+    return tuple(
+        next(name for name, state in states.items() if state == chosen)
+        for states, chosen in zip(hmm.states[:-1], path[:-1], strict=True)
+    )
+
+
 def every_wording(kind):
     return list(product(*(part.variants for part in kind.constituents)))
 
@@ -78,14 +97,14 @@ def test_the_hmm_agrees_with_hmmlearn_and_brute_force(grammar, sample):
         for time in range(1, len(path)):
             joint[wording] *= moves[path[time - 1], path[time]] * emits[path[time], time]
     # The forward probability is one number for all wordings, so it cannot be P(words).
-    assert sum(joint.values()) == pytest.approx(hmm.forward())
-    assert hmm.forward() < 0.99
+    assert sum(joint.values()) == pytest.approx(forward(hmm))
+    assert forward(hmm) < 0.99
     for wording, probability in joint.items():
-        assert hmm.probability(wording) == pytest.approx(probability / hmm.forward())
+        assert path_probability(hmm, wording) == pytest.approx(probability / forward(hmm))
         assert compiled.probability("direction", wording, Context()) == pytest.approx(
-            hmm.probability(wording)
+            path_probability(hmm, wording)
         )
-    assert hmm.viterbi() == max(joint, key=joint.get)
+    assert viterbi(hmm) == max(joint, key=joint.get)
 
 
 def test_baum_welch_keeps_each_state_to_its_phrase(grammar, sample):
@@ -93,9 +112,9 @@ def test_baum_welch_keeps_each_state_to_its_phrase(grammar, sample):
     before, after = (
         PhraseHMM(kind, sample["straight"], HMMSettings(iterations=n)) for n in (0, 10)
     )
-    assert after.forward() > before.forward()
+    assert forward(after) > forward(before)
     assert np.array_equal(after.model.emissionprob_ > 0, before.model.emissionprob_ > 0)
-    assert after.viterbi() == before.viterbi()
+    assert viterbi(after) == viterbi(before)
 
 
 def test_the_priors_keep_baum_welch_from_losing_held_out_likelihood(grammar, sample):

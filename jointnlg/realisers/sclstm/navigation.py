@@ -12,9 +12,9 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.language.grammar import Grammar, Wording
-from jointnlg.realisers.compiled import UNKNOWN_WORD
+from jointnlg.realisers.compiled import NeedMixture
 from jointnlg.realisers.lookup import keep
-from jointnlg.realisers.protocol import NEEDS, Context
+from jointnlg.realisers.protocol import NEEDS
 from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
 from jointnlg.realisers.sclstm.settings import (
     BOUNDARY,
@@ -29,8 +29,6 @@ from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
-# After a prefix: the state, the softmax over the next variants, and the prefix's probability.
-_Step = tuple[State, dict[str, float], float]
 
 
 class SCLSTMSettings(NetworkSettings):
@@ -89,7 +87,7 @@ class _Code:
         return [self._features.index(kind), self._features.index(need)]
 
 
-class NeuralRealiser:
+class NeuralRealiser(NeedMixture):
     def __init__(
         self,
         settings: SCLSTMSettings,
@@ -97,22 +95,22 @@ class NeuralRealiser:
         needs: Mapping[str, Mapping[str, float]],
         arrays: Arrays,
     ) -> None:
-        self.grammar, self.settings, self.arrays, self.code = (
-            grammar,
-            settings,
-            arrays,
-            _Code(grammar),
-        )
+        self.grammar, self.settings, self.arrays = grammar, settings, arrays
+        self.code = _Code(grammar)
         check_shapes(arrays, settings, self.code.design)
         self._needs = {
             kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in grammar.types
+        }
+        self._priors = {
+            kind: {need: count / sum(counts.values()) for need, count in counts.items()}
+            for kind, counts in self._needs.items()
         }
         self._stepper = Stepper(settings, arrays)
         self._outputs = {
             kind: [self._stepper.output(list(variants.values())) for variants in parts]
             for kind, parts in self.code.tokens.items()
         }
-        self._known: dict[object, _Step] = {}
+        self._known: dict[object, tuple[State, dict[str, float]]] = {}
 
     @property
     def parameters(self) -> int:
@@ -121,46 +119,20 @@ class NeuralRealiser:
     def stored(self) -> Stored:
         return Stored({"needs": self._needs}, to_safetensors(self.arrays))
 
-    def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        if context.need in NEEDS:
-            return self._product(kind, wording, context.need)
-        return sum(self._shares(kind, wording).values())
+    def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
+        return self._after(kind, prefix, need)[1]
 
-    def next_distribution(
-        self, kind: str, prefix: Wording, context: Context
-    ) -> Mapping[str, float]:
-        if context.need in NEEDS:
-            return self._after(kind, prefix, context.need)[1]
-        shares = self._shares(kind, prefix)
-        total = sum(shares.values())
-        rows = [(share / total, self._after(kind, prefix, n)[1]) for n, share in shares.items()]
-        return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
-
-    def _shares(self, kind: str, prefix: Wording) -> dict[str, float]:
-        """The prefix's probability jointly with each need."""
-        counts, total = self._needs[kind], sum(self._needs[kind].values())
-        return {need: n / total * self._product(kind, prefix, need) for need, n in counts.items()}
-
-    def _product(self, kind: str, prefix: Wording, need: str) -> float:
-        if not prefix:
-            return 1.0
-        _, row, before = self._after(kind, prefix[:-1], need)
-        return before * row.get(prefix[-1], UNKNOWN_WORD)
-
-    def _after(self, kind: str, prefix: Wording, need: str) -> _Step:
+    def _after(self, kind: str, prefix: Wording, need: str) -> tuple[State, dict[str, float]]:
+        """Return the network's state after the prefix, and its softmax over the next variants."""
         if found := self._known.get(key := (kind, prefix, need)):
             return found
         tokens, stepper = self.code.tokens[kind], self._stepper
         if prefix:
-            state, row, product = self._after(kind, prefix[:-1], need)
+            state, _ = self._after(kind, prefix[:-1], need)
             state = stepper.step(state, tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY))
-            product *= row.get(prefix[-1], UNKNOWN_WORD)
         else:
-            state, product = (
-                stepper.step(stepper.start(self.code.features(kind, need)), BOUNDARY),
-                1.0,
-            )
+            state = stepper.step(stepper.start(self.code.features(kind, need)), BOUNDARY)
         weights, bias = self._outputs[kind][len(prefix)]
         odds = np.exp(state[0].dot(weights) + bias).tolist()
         row = dict(zip(tokens[len(prefix)], map((1 / sum(odds)).__mul__, odds), strict=False))
-        return keep(self._known, key, (state, row, product))
+        return keep(self._known, key, (state, row))
