@@ -1,4 +1,4 @@
-"""Sentences from dialogue acts: the SC-LSTM of Wen et al. (2015), its baselines and benchmark."""
+"""Generation from dialogue acts: the SC-LSTM of Wen et al. (2015), baselines and benchmark."""
 
 from jointnlg.acts.model import Model, load, train
 from jointnlg.acts.scoring import Scores, score

@@ -1,4 +1,4 @@
-"""The folder that holds a model of dialogue acts."""
+"""Writes and reads the folder that holds a model of dialogue acts."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -39,7 +39,7 @@ _MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv
 
 @dataclass(frozen=True)
 class ModelParts:
-    """What a model consists of. A network has arrays, and any other model a memory."""
+    """All that a model has learnt. A network has arrays, and any other model has a memory."""
 
     settings: ModelSettings
     origin: Json  # the seed, the corpus, its split and the libraries' versions

@@ -1,4 +1,4 @@
-"""A trained model of dialogue acts, as programs see it."""
+"""Trains, loads and runs a model of dialogue acts."""
 
 import os
 import sys
@@ -36,7 +36,7 @@ _Overrides = Mapping[str, Any] | None
 
 
 class Model:
-    """``train`` and ``load`` make one. ``decoding`` changes those settings for one call."""
+    """A trained generator of sentences from dialogue acts. ``train`` and ``load`` make one."""
 
     def __init__(self, parts: ModelParts, proposer: Proposer) -> None:
         self._parts, self._proposer = parts, proposer
@@ -44,7 +44,17 @@ class Model:
     def generate(
         self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Overrides = None
     ) -> list[str]:
-        """Up to ``top`` different sentences in ordinary text, best first."""
+        """Generate sentences for a dialogue act.
+
+        Args:
+            act: The act, as in ``inform(name='the mill';area=east)``.
+            top: The most sentences to return.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+
+        Returns:
+            Different sentences in ordinary text, best first.
+        """
         check_arguments(act=act, top=top, seed=seed, decoding=decoding)
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
@@ -55,7 +65,14 @@ class Model:
     def plot_gates(
         self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Overrides = None
     ) -> None:
-        """Draw how the act's features are turned off along its best sentence, as PNG or SVG."""
+        """Draw how the act's features are turned off along its best sentence.
+
+        Args:
+            act: The act, as for ``generate``.
+            file: The picture to write. Its name ends in .png or .svg.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+        """
         check_arguments(act=act, file=file, seed=seed, decoding=decoding)
         settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
         if not isinstance(settings, NeuralSettings) or settings.gate == "none":
@@ -80,7 +97,18 @@ class Model:
         seed: int = 0,
         decoding: _Overrides = None,
     ) -> Scores:
-        """Scores on the data, split as it was for training. ``outputs`` is a file to write."""
+        """Generate sentences for a corpus, split as it was for training, and score them.
+
+        Args:
+            data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+            part: Which rows are scored, "test" or "valid".
+            outputs: A JSON Lines file to write the sentences to, if any.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+
+        Returns:
+            The scores of the best five sentences for each row.
+        """
         check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
         split, settings = self._parts.origin["split"], self._decoding(decoding)
         corpus = read_data(data, split)
@@ -103,7 +131,11 @@ class Model:
         return replace(scores, signature=scores.signature + how)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model into a new or empty folder."""
+        """Write the model to disk.
+
+        Args:
+            folder: A new or empty folder.
+        """
         check_arguments(folder=folder)
         with claim_empty(Path(folder)):
             write_model(self._parts, Path(folder))
@@ -133,7 +165,7 @@ class Model:
     def _valid_templates(
         self, written: str, top: int, seed: int, changes: _Overrides
     ) -> tuple[Act, list[Tokens]]:
-        """The act, and its ranked templates that quote its values and no others."""
+        """Return the parsed act, and the ranked templates that quote its values and no others."""
         act, decoding = parse_act(written), self._decoding(changes)
         self._parts.inventory.refuse_unknown(act)
         act = self._parts.inventory.merged(act)
@@ -164,7 +196,15 @@ def _reranked_by(decoding: Decoding) -> str:
 
 
 def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
-    """The model in a folder. No code in the folder is run."""
+    """Load a saved model. No code in its folder is run.
+
+    Args:
+        folder: A folder that ``train`` or ``Model.save`` wrote.
+        device: The torch device on which a network runs.
+
+    Returns:
+        The model.
+    """
     check_arguments(folder=folder, device=device)
     return Model(*read_model(Path(folder), device))
 
@@ -180,10 +220,20 @@ def train(
     out: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> Model:
-    """Train on a domain of an RNNLG clone, or on a table with the columns ``act`` and ``text``.
+    """Train a model of dialogue acts.
 
-    ``model`` is a name, a settings file or a dictionary of settings. ``split="unseen"`` holds out
-    whole acts. The model is saved only if ``out`` is given.
+    Args:
+        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+        model: A model's name, a settings file or a dictionary of settings.
+        split: "standard", or "unseen" to hold out whole acts.
+        epochs: The most epochs for a network, in place of its own setting.
+        seed: The seed of a network's first weights, batches and dropout.
+        device: The torch device on which a network runs.
+        out: A new or empty folder to save the model in. Without it, nothing is saved.
+        progress: Whether to print each epoch's costs to standard error.
+
+    Returns:
+        The trained model.
     """
     check_arguments(data=data, split=split, epochs=epochs, seed=seed, device=device, out=out)
     settings = resolve(model, KINDS, "model")

@@ -1,4 +1,4 @@
-"""Corpora of dialogue acts: the records, a user's table, and the ways to split them."""
+"""Reads corpora of dialogue acts (RNNLG's domains and users' tables), and word vectors."""
 
 import hashlib
 import json
@@ -89,7 +89,7 @@ def act_at(place: str, written: str) -> Act:
 
 
 def read_act_table(path: Path) -> ActCorpus:
-    """The columns ``act`` and ``text``, and optionally ``split`` and ``handcrafted``."""
+    """Read a table with ``act`` and ``text``, and optionally ``split`` and ``handcrafted``."""
     table = read_rows(path, ("act", "text"), ("split", "handcrafted"))
     rows = [
         Utterance(
@@ -114,7 +114,7 @@ def read_act_table(path: Path) -> ActCorpus:
 
 
 def _three_one_one(rows: Sequence[Utterance]) -> dict[str, list[Utterance]]:
-    """Each act's rows are dealt out in turn. How the file is ordered or typed changes nothing."""
+    """Split each act's rows 3:1:1. The file's order and typography do not affect the split."""
     tokeniser, by_act = Tokeniser({}), defaultdict(list)
     for number, row in enumerate(rows):
         words = tokeniser.fill(tokeniser.template(row.text, row.act), row.act)
@@ -146,7 +146,7 @@ def _digest(text: str) -> str:
 
 
 def read_rnnlg(folder: Path) -> ActCorpus:
-    """The resources are looked for in the folder and in those above it."""
+    """Read a domain of RNNLG (Wen et al., 2015), with any resources in or above its folder."""
     parts = {part: _rows(folder / f"{part}.json") for part in PARTS}
     folder = folder.resolve()
     rewrites, check = {"'s": "s"}, None
@@ -205,7 +205,7 @@ def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
 
 
 def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:
-    """The vectors of these words. The file is read a line at a time, since it may be huge."""
+    """Read these words' vectors from a GloVe-format file, a line at a time since it may be huge."""
     wanted, size = set(words), 0
     found: dict[str, list[float]] = {}
     try:

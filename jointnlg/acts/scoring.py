@@ -1,4 +1,4 @@
-"""The benchmark's protocol, and the harder measures, for any system's outputs."""
+"""Scores any system's outputs by the benchmark's protocol, and for polarity and variety."""
 
 import json
 import os
@@ -29,6 +29,21 @@ _BEFORE, _AFTER = 6, 3  # words
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of a system's top five outputs for each row.
+
+    Args:
+        bleu: Corpus-level BLEU-4, from 0 to 1.
+        err: The slot error rate as a percentage, or None if no slot counts.
+        signature: The data, split and settings that the scores depend on.
+        rows: The number of rows scored.
+        outputs_per_row: The mean number of outputs for a row.
+        polarity: The share of mentioned yes/no slots that are said the right way, or None.
+        human_polarity: The same share in the references, which shows how good the judge is.
+        self_bleu: BLEU of each output against its row's others, or None. Lower is more varied.
+        distinct_bigrams: The number of different bigrams in the outputs' templates.
+        novel: The share of outputs whose template is not in the training split.
+    """
+
     bleu: float
     err: float | None
     signature: str
@@ -96,7 +111,17 @@ def score(
     split: str = "standard",
     part: str = "test",
 ) -> Scores:
-    """Score a file that has a line ``{"act": ..., "outputs": [...]}`` for each row, best first."""
+    """Score any system's outputs on a corpus.
+
+    Args:
+        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+        outputs: A file with a line ``{"act": ..., "outputs": [...]}`` for each row, best first.
+        split: "standard", or "unseen" to hold out whole acts.
+        part: Which rows are scored, "test" or "valid".
+
+    Returns:
+        The scores of the first five outputs of each row.
+    """
     check_arguments(optional=(), data=data, outputs=outputs, split=split, part=part)
     corpus = read_data(data, split)
     return measure(corpus, part, split, _outputs_for_part(Path(outputs), corpus, part))
@@ -108,7 +133,7 @@ def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
 
 
 def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """The place, the act as written and the outputs of each line."""
+    """Yield each line's place in the file, its act as written and its outputs."""
     for place, record in json_records(path, read_text(path)):
         match record:
             case {"act": str(written), "outputs": [*texts]} if texts and all(
@@ -143,7 +168,7 @@ def _outputs_for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
 
 
 class PolarityJudge:
-    """Logistic regression, fitted on human sentences. It sees words alone, not the act."""
+    """Judges by logistic regression whether the words round a slot's keyword say yes or no."""
 
     def __init__(self, keywords: Mapping[str, Sequence[str]], training: Pairs) -> None:
         self._keywords, self._model = keywords, None
@@ -158,7 +183,7 @@ class PolarityJudge:
             self._model = make_pipeline(DictVectorizer(), regression).fit(*zip(*cases, strict=True))
 
     def accuracy(self, pairs: Iterable[tuple[Act, Tokens]]) -> float | None:
-        """Of the yes/no slots that are mentioned, the share that read as the act has them."""
+        """Return the share of the mentioned yes/no slots that read as the act has them."""
         cases = list(self._cases(pairs))
         if self._model is None or not cases:
             return None
@@ -173,7 +198,7 @@ class PolarityJudge:
                     yield self._context(template, at), str(answers[0])
 
     def _context(self, template: Tokens, at: int) -> dict[str, int]:
-        """Words and pairs of words on each side, up to another slot's keyword."""
+        """Return the words and word pairs on each side, up to another slot's keyword."""
         features = {template[at]: 1}
         sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
         for side, nearby in sides.items():

@@ -23,7 +23,7 @@ class SlotCheck:
     strict: bool = False
 
     def count(self, template: Tokens, act: Act) -> tuple[int, int]:
-        """Missing and redundant slots (p + q), and the slots that count (N)."""
+        """Return the number of missing and redundant slots (p + q), and of slots that count (N)."""
         if act.name in self.skipped:
             return 0, 0
         said, errors, slots = Counter(template), 0, 0
@@ -42,7 +42,7 @@ class SlotCheck:
 
 
 def usually_quoted(pairs: Pairs, share: float) -> list[str]:
-    """Slots whose value is in at least this share of their sentences."""
+    """Return the slots whose value is quoted in at least this share of their sentences."""
     has = Counter(key for act, _ in pairs for key in act.values)
     says = Counter(key for act, words in pairs for key in act.values if slot_token(key) in words)
     return sorted(key for key in has if says[key] >= share * has[key])
@@ -66,7 +66,7 @@ def keywords(pairs: Pairs) -> dict[str, list[str]]:
 
 
 def _cover(rows_with: dict[str, set[int]], rows: set[int], answers: list[set[int]]) -> list[str]:
-    """Greedily, words that go with the slot whether it is yes or no, and not with each other."""
+    """Greedily choose words that mark the slot for both yes and no, and seldom occur together."""
 
     def merit(word: str) -> tuple[float, int]:
         shares = (len(rows_with[word] & answer) / len(answer) for answer in answers)

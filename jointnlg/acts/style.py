@@ -1,4 +1,4 @@
-"""From a template back to ordinary text, written as the training sentences were."""
+"""Turns a template back into ordinary text, spelt and punctuated like the training sentences."""
 
 import re
 from collections import Counter, defaultdict
@@ -50,7 +50,7 @@ class Style:
         )
 
     def write(self, template: Tokens, act: Act) -> str:
-        """A value is written exactly as the act has it."""
+        """Return the template as text. Each value is written exactly as the act has it."""
         text, last, quoted, glued, starts = "", "", False, True, True
         for token, is_value in with_values(template, act):
             word = token if is_value else self.spellings.get(token, token)
@@ -69,7 +69,7 @@ class Style:
         return text + ("" if starts or last.endswith(".") else self.endings.get(act.name, ""))
 
     def _inflect(self, word: str, suffix: str) -> str:
-        """After a value the word is empty, so that the suffix is only appended."""
+        """Attach a suffix to a word. After a value the word is empty, which leaves the suffix."""
         whole = f"{word.lower()} {suffix}"
         if known := self.spellings.get(whole) or _IRREGULAR.get(whole):
             return word[0] + known[1:]

@@ -32,12 +32,12 @@ class Slot:
 
     @cached_property
     def key(self) -> str:
-        """The name without case, spaces or underscores, in which corpora are not consistent."""
+        """Return the name without case, spaces or underscores, which corpora use inconsistently."""
         return re.sub(r"[\s_]", "", self.name).lower()
 
     @cached_property
     def closed(self) -> str | None:
-        """yes, no, dont_care, none or REQUESTED. None where the sentence should quote the value."""
+        """Return yes, no, dont_care, none or REQUESTED, or None for a value that is quoted."""
         return REQUESTED if self.value in (None, REQUESTED) else _CLOSED.get(self.value.lower())
 
 
@@ -48,7 +48,7 @@ class Act:
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
-        """The values to be quoted, by the slot's key and in the act's order."""
+        """Return the values to be quoted, by the slot's key and in the act's order."""
         values: dict[str, list[str]] = {}
         for slot in self.slots:
             if slot.value is not None and slot.closed is None:
@@ -57,8 +57,8 @@ class Act:
 
     @cached_property
     def features(self) -> tuple[str, ...]:
-        """The names of the ones in its vector: its group and, where it sets several things side
-        by side, which of them has which answer.
+        """Return the features that are 1 in the act's vector: its ``group``, and where it compares
+        several things, which of them has which answer.
         """
         answers: dict[str, list[str | None]] = {}
         for slot in self.slots:
@@ -73,7 +73,7 @@ class Act:
 
     @cached_property
     def group(self) -> tuple[str, ...]:
-        """The act with its values and its order abstracted, as the benchmark has it."""
+        """Return the abstracted act: its name and slots, without their order or quoted values."""
         repeats = Counter((slot.key, slot.closed) for slot in self.slots)
         named = (
             feature(key, closed, number)
@@ -84,12 +84,12 @@ class Act:
 
 
 def feature(key: str, closed: str | None = None, number: int = 1) -> str:
-    """``area`` has a value, ``area#2`` is its second one, and ``area=?`` asks for one."""
+    """Name a feature: ``area`` has a value, ``area#2`` has a second, and ``area=?`` asks."""
     return key + (f"={closed}" if closed else "") + (f"#{number}" if number > 1 else "")
 
 
 def parse_act(text: str) -> Act:
-    """Semicolons or commas part the slots. A quoted value may hold any character."""
+    """Parse an act. Semicolons or commas separate slots, and a quoted value may hold anything."""
 
     def refuse(problem: str) -> NoReturn:
         shown = text if len(text) <= 200 else f"{text[:200]}..."
@@ -128,7 +128,7 @@ def parse_act(text: str) -> Act:
 
 
 def _value(body: str, start: int) -> tuple[str | None, int]:
-    """The value that begins here, and the place of the separator after it."""
+    """Return the value that begins here, and the position of the separator after it."""
     while body[start : start + 1].isspace():
         start += 1
     closing = _QUOTES.get(body[start : start + 1])

@@ -1,4 +1,4 @@
-"""Sentences as tokens, and as templates, in which slot tokens stand for the act's values."""
+"""Tokenising and delexicalising. In a template, slot tokens stand for the act's values."""
 
 import re
 import unicodedata
@@ -30,13 +30,13 @@ def slot_token(key: str) -> str:
 
 
 def split_marks(text: str, thorough: bool = False) -> list[str]:
-    """The words and the punctuation marks, as they were typed."""
+    """Split a text into words and punctuation marks, keeping their case."""
     text = unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
     return (_WHOLE_OR_MARK if thorough else _MARK).sub(r" \g<0> ", text).split()
 
 
 class Tokeniser:
-    """The benchmark's tokens: lower case, marks split off, and words rewritten by a table.
+    """Tokenises as the benchmark does: lower case, marks split off, words rewritten by a table.
 
     A ``thorough`` one goes beyond the benchmark: it keeps "e.g." and addresses whole, and finds
     a value inside a token ("$84") and at every mention.
@@ -60,7 +60,7 @@ class Tokeniser:
         return tuple(tokens)
 
     def template(self, text: str, act: Act, keep_slots: bool = False) -> Tokens:
-        """The sentence delexicalised: each value, longest first, gives way to its slot's token."""
+        """Delexicalise a sentence: replace each value, longest first, with its slot's token."""
         tokens = self.phrase(text, keep_slots)
         pairs = [(value, key) for key, values in act.values.items() for value in values]
         pairs.sort(key=lambda pair: -len(pair[0]))
@@ -81,7 +81,7 @@ class Tokeniser:
         )
 
     def fill(self, template: Tokens, act: Act) -> Tokens:
-        """The template lexicalised. A slot token for which no value is left stays as it is."""
+        """Lexicalise a template. A slot token for which no value is left stays as it is."""
         pairs = with_values(template, act)
         text = " ".join([" ".join(self.phrase(word)) if quoted else word for word, quoted in pairs])
         return tuple(re.sub(f"{GLUE} | {GLUE}", "", text).replace(GLUE, "").split())
@@ -92,7 +92,7 @@ def without_final_mark(tokens: Tokens) -> Tokens:
 
 
 def with_values(template: Tokens, act: Act) -> Iterator[tuple[str, bool]]:
-    """Each token, or the value that takes its place, and which of the two it is."""
+    """Yield each token or the value that replaces it, and whether it is a value."""
     left = {slot_token(key): list(values) for key, values in act.values.items()}
     again = {token + AGAIN: values[0] for token, values in left.items()}
     for token in template:
@@ -101,7 +101,7 @@ def with_values(template: Tokens, act: Act) -> Iterator[tuple[str, bool]]:
 
 
 def _forms(value: Tokens) -> Iterator[Tokens]:
-    """The value, and then "a or b" as "b and a" and the like."""
+    """Yield the value, and then its reorderings, such as "b and a" for "a or b"."""
     yield value
     parts = re.split(" (?:and|or) ", " ".join(value))
     for word in ("and", "or") if 1 < len(parts) <= _PERMUTED else ():
@@ -118,7 +118,7 @@ def _replace_first(tokens: Tokens, forms: Iterable[Sequence[str]], by: str) -> T
 
 
 def _replace_within(tokens: Tokens, value: Tokens, by: str) -> Tokens:
-    """The value must not be the middle of a word or of a number."""
+    """Replace a value that is part of a token, unless it is the middle of a word or a number."""
     text, wanted = " ".join(tokens), " ".join(value)
     before = r"(?<!\d)(?<!\d[.,:])" if wanted[0].isdigit() else f"(?<!{_LETTER})"
     after = r"(?![.,:]?\d)" if wanted[-1].isdigit() else f"(?!{_LETTER})"

@@ -46,7 +46,7 @@ def features(command: Command, underspecified: bool) -> tuple[str, str, str, str
 def features_of(
     kind: str, underspecified: bool, words: int, join: str
 ) -> tuple[str, str, str, str]:
-    """The type, and the value for each of ``FEATURES``."""
+    """Return the instruction's type, followed by its value for each of ``FEATURES``."""
     length = "short" if words <= 3 else "medium" if words <= 6 else "long"
     return (
         kind,
@@ -64,7 +64,7 @@ def _values(grammar: Grammar) -> re.Pattern[str]:
 
 
 def digest(cleaned: str, grammar: Grammar) -> str:
-    """Stands for the pattern of a command that does not parse, without holding its words."""
+    """Hash the pattern of a command that does not parse, so that its words need not be stored."""
     abstract = _values(grammar).sub(lambda match: f"<{match.lastgroup}>", cleaned)
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
@@ -75,7 +75,7 @@ def commonest_outside(records: Iterable[Record], grammar: Grammar) -> list[tuple
 
 
 def annotate(text: str, parser: Parser) -> Json:
-    """The line's type and constituents. Further instructions in the line go under ``rest``."""
+    """Return a line's type and constituents. Its further instructions go under ``rest``."""
     instructions = parser.parse(clean(text))
     if not instructions:
         return {"text": text, "type": None, "constituents": {}, "pattern": None, "rest": []}

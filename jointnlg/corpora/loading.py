@@ -1,4 +1,4 @@
-"""The tables of whatever ``--corpus`` names, with what it lacks taken from the built-in ones."""
+"""Loads the tables of the corpus that ``--corpus`` names. The built-in ones fill its gaps."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ _log = logging.getLogger("jointnlg")
 
 
 def read_corpus(path: Path, grammar: Grammar) -> Corpus | Tables:
-    """By what the file holds, whatever its name."""
+    """Read a corpus in any format, which is told from the file's contents and not its name."""
     if not path.is_file():
         return read_scout(path)
     start = "" if read_bytes(path).startswith(b"PK\x03\x04") else read_text(path)[:4096].lstrip()
@@ -66,7 +66,7 @@ def tables_of(corpus: Corpus | Tables, grammar: Grammar) -> Tables:
 def load_tables(
     path: str | os.PathLike[str] | None, grammar: Grammar | None = None, fitting: bool = True
 ) -> Tables:
-    """``None`` gives the built-in ones. What had to be assumed is logged as a warning."""
+    """Load a corpus's tables, or the built-in ones for ``None``. Assumptions are logged."""
     if path is None:
         return builtin_tables()
     grammar = grammar or builtin_grammar()

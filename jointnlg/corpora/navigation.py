@@ -55,7 +55,7 @@ def read_table(path: Path, grammar: Grammar) -> Corpus:
 
 
 def read_sail(path: Path) -> Corpus:
-    """Each sentence is a row, and its writer the speaker."""
+    """Read SAIL's examples, with a record for each sentence and its writer as the speaker."""
     records = [
         _record(sentence, example.writer)
         for example in read_examples(path)

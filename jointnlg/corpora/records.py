@@ -1,4 +1,4 @@
-"""What a corpus reader gives: plain records, whatever the format."""
+"""Every corpus reader returns these plain records, whatever the format."""
 
 from dataclasses import dataclass
 

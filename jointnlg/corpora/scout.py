@@ -36,7 +36,7 @@ class _Line:
 
 
 def read_scout(path: Path) -> Corpus:
-    """The movement commands in a SCOUT clone, in any folder of one, or in one of its tables."""
+    """Read the movement commands in a SCOUT clone, in any folder of one, or in one table."""
     if not path.exists():
         raise CorpusError(
             f"there is no corpus at {path}. Give the folder of a SCOUT clone "
@@ -65,7 +65,7 @@ def read_scout(path: Path) -> Corpus:
 
 
 def strip_markup(text: str) -> str:
-    """The words said to the follower: no <tags>, asides in tags, or words marked as broken off."""
+    """Remove <tags>, the asides in them, and the words that are marked as broken off."""
     text = re.sub(r"(?<![\w'])[\w']+<disfl>", " ", text)
     kept, depth = [], 0
     for piece in re.split(r"([<>])", text):

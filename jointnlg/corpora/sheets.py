@@ -94,7 +94,7 @@ def _below(
 
 
 def _from_text(path: Path, text: str, required: Sequence[str], columns: Sequence[str]) -> list[Row]:
-    """The header is the line near the top that names the most columns."""
+    """Read a text table, whose header is the line near the top that names the most columns."""
     lines, is_table = text.split("\n"), len(required) > 1 or path.suffix.lower() in (".csv", ".tsv")
     first = next((n for n, line in enumerate(lines, 1) if line.strip()), 0)
     headers = [
@@ -162,7 +162,7 @@ def _from_json(path: Path, text: str, required: Sequence[str], columns: Sequence
 
 
 def json_records(path: Path, text: str) -> Iterator[tuple[str, dict[str, object]]]:
-    """The place and the contents of each object in JSON Lines, or in one JSON list."""
+    """Yield the place and the contents of each object in JSON Lines, or in one JSON list."""
 
     def load(place: str, source: str) -> object:
         try:
@@ -184,7 +184,7 @@ def json_records(path: Path, text: str) -> Iterator[tuple[str, dict[str, object]
 
 
 def _from_workbook(path: Path, required: Sequence[str], columns: Sequence[str]) -> list[Row]:
-    """The rows of every sheet that has the header."""
+    """Read the rows of every sheet that has the header."""
     from openpyxl import load_workbook
 
     try:

@@ -23,7 +23,7 @@ Key = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Counts:
-    """What one speaker, or a group, said. Every key begins with an instruction type."""
+    """Counts what one speaker or a group said. Every key begins with an instruction type."""
 
     lines: Counter[Key] = field(default_factory=Counter)  # "parsed" or "unparsed"
     wordings: Counter[Key] = field(default_factory=Counter)  # a variant for each constituent
@@ -54,7 +54,7 @@ class Counts:
         self.reactions[(*found, record.reaction)] += 1
 
     def coverage(self, kind: str | None = None) -> tuple[int, float | None]:
-        """How many commands there are, of one type or of all, and the share that parse."""
+        """Return the number of commands, of one type or of all, and the share that parse."""
         lines = [(key[1], n) for key, n in self.lines.items() if kind in (None, key[0])]
         total = sum(n for _, n in lines)
         return total, sum(n for state, n in lines if state == "parsed") / total if total else None
@@ -76,7 +76,7 @@ class Counts:
 
 
 def is_held_out(speaker: str) -> bool:
-    """A third of the speakers, chosen by name alone, so that a larger corpus moves nobody."""
+    """Hold out a third of the speakers, by name alone, so that a larger corpus moves nobody."""
     return int(hashlib.sha256(speaker.encode()).hexdigest(), 16) % 3 == 0
 
 

@@ -41,7 +41,7 @@ class References:
 
 
 def bleu(statistics: Sequence[Sequence[int]] | NDArray[np.int64]) -> float:
-    """From the statistics of every output. There is no smoothing."""
+    """Compute BLEU from the statistics of every output, without smoothing."""
     *counts, length, closest = np.reshape(statistics, (-1, 2 * ORDER + 2)).sum(axis=0).tolist()
     if not all(counts):
         return 0.0

@@ -1,4 +1,4 @@
-"""A log as tables, and as settings for the simulator."""
+"""Exports a log of games and ratings as tables, and as settings for the simulator."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ _GAME = (
 
 
 def export(records: Records, folder: Path) -> list[str]:
-    """The names of the files that there was something to write in."""
+    """Write the tables that have any rows into the folder, and return the files' names."""
     who = "person" if records.who == "people" else "script"
     tables = {
         "corpus.csv": [
@@ -49,7 +49,7 @@ def export(records: Records, folder: Path) -> list[str]:
 
 
 def _corpus_row(said: Json, who: str) -> Json:
-    """The reaction model is not asked about words with no reading, so those have none to fit."""
+    """Make a corpus row. Words with no reading get no reaction, as the model never rates them."""
     return {
         "text": said["text"],
         "speaker": f"player {said['player']}",

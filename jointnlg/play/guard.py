@@ -1,4 +1,4 @@
-"""What every request must pass: the right host, no other site, and a small JSON body."""
+"""Refuses a request with the wrong host, from another site, or without a small JSON body."""
 
 import ipaddress
 from collections.abc import Collection
@@ -62,7 +62,7 @@ class Guard:
         return None
 
     def _is_ours(self, host: str) -> bool:
-        """Another site's name can be made to point here, but an address cannot."""
+        """Accept our own names and any address, since another site can rebind only a name."""
         with suppress(ValueError):
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._names or bool(ipaddress.ip_address(name))

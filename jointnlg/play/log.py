@@ -75,7 +75,7 @@ class Log:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """One at a time. What it wrote is on the disk when it ends, or else none of it is."""
+        """Run one transaction at a time. When it ends, all that it wrote is on disk, or none is."""
         with self._lock, self._faults(), self._db:
             self._db.execute("BEGIN")
             yield self._db
@@ -84,7 +84,7 @@ class Log:
         self._db.close()
 
     def register(self, name: str, checksum: str) -> bool:
-        """Whether the system is new here. A name cannot come to mean another system."""
+        """Return whether the system is new to the log. Refuse a name that another system has."""
         with self.transaction() as db:
             found = db.execute("SELECT checksum FROM systems WHERE name = ?", [name]).fetchone()
         if found and found[0] != checksum:
@@ -104,7 +104,7 @@ def person_of(db: sqlite3.Connection, token: str | None) -> int | None:
 
 
 def admit(db: sqlite3.Connection, token: str | None, scripted: bool) -> tuple[int, str]:
-    """The holder of the token, or a new person with a new one. Once scripted, always so."""
+    """Return the token's holder and the token, making both if need be. A script stays a script."""
     if token is None or (person := person_of(db, token)) is None:
         token = secrets.token_urlsafe(32)
         person = db.execute("INSERT INTO people VALUES (NULL, ?, 0)", [_digest(token)]).lastrowid

@@ -22,7 +22,7 @@ _PLAIN, _NO_ACT = Style({"s": "'s"}, False, {}), Act("", ())
 
 
 def pairs_of(files: Mapping[str, Path]) -> Pairs:
-    """For each two systems, their outputs of equal rank for one act, unless those are the same."""
+    """Pair each two systems' outputs of equal rank for an act, unless their words are the same."""
     outputs: dict[str, dict[str, list[str]]] = {name: {} for name in files}
     for name, path in files.items():
         for _, act, texts in read_outputs(path):
@@ -43,7 +43,7 @@ def pairs_of(files: Mapping[str, Path]) -> Pairs:
 
 
 def _shown(text: str) -> str:
-    """The benchmark's tokens as ordinary text, so that spacing does not give a system away."""
+    """Write the benchmark's tokens as ordinary text, so that spacing gives no system away."""
     return _PLAIN.write(tuple(text.split()), _NO_ACT)
 
 

@@ -131,7 +131,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def server_of(app: FastAPI) -> uvicorn.Server:
-    """Without an access log, which would hold addresses."""
+    """Make a server that keeps no access log, since that would hold visitors' addresses."""
     return uvicorn.Server(
         uvicorn.Config(app, access_log=False, log_level="warning", lifespan="off", ws="none")
     )

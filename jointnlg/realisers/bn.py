@@ -46,7 +46,7 @@ class BNSettings(CompiledSettings):
         return CompiledRealiser(grammar, types)
 
     def graph(self, kind: InstructionType) -> dict[str, list[str]]:
-        """The parents of each constituent."""
+        """Return the parents of each constituent."""
         names = [part.name for part in kind.constituents]
         sizes = {part.name: len(part.variants) for part in kind.constituents}
         own = self.structure.get(kind.name, {})
@@ -121,7 +121,7 @@ class Network:
             self.model.add_cpds(*map(self._definition, range(1, len(kind.constituents))))
 
     def case(self, wording: Wording) -> dict[str, str]:
-        """The value of every node. The need is high where the speaker gave the detail."""
+        """Return the value of every node. The need is high if the speaker gave the detail."""
         values = {
             part.name: name for part, name in zip(self.kind.constituents, wording, strict=True)
         }
@@ -138,7 +138,7 @@ class Network:
         return [before, _given(position - 1)] if position > 1 else [before]
 
     def _combinations(self, node: str) -> list[dict[str, str]]:
-        """The parents' values in each column of the node's table, in pgmpy's order."""
+        """Return the parents' values in each column of the node's table, in pgmpy's order."""
         parents = sorted(self.model.get_parents(node))
         values = product(*(self.states[parent] for parent in parents))
         return [dict(zip(parents, each, strict=True)) for each in values]
@@ -150,7 +150,7 @@ class Network:
         weights: Weights,
         smoothing: float,
     ) -> Array:
-        """Where a row has no examples: the table pooled over needs, and below that the unigram."""
+        """Return the table's prior: the counts pooled over needs, smoothed with the unigram."""
         node = self.kind.constituents[position].name
         columns, common = self._combinations(node), unigram(self.kind, position, weights)
         others = [parent for parent in self._parents(position) if parent != NEED]
@@ -164,7 +164,7 @@ class Network:
         return np.asarray(table / table.sum(axis=0))
 
     def _definition(self, position: int) -> Any:
-        """The table of a "given" node, which follows from its parents and is not estimated."""
+        """Build the table of a "given" node, which follows from its parents and is not fitted."""
         from pgmpy.factors.discrete import TabularCPD
 
         node, before = _given(position), self.kind.constituents[position - 1]

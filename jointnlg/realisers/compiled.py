@@ -1,4 +1,4 @@
-"""A fitted model as plain tables: fast to ask, and stored as JSON."""
+"""A fitted HMM or Bayesian network as plain tables, which are quick to read and to store."""
 
 import logging
 from abc import ABC, abstractmethod
@@ -17,7 +17,7 @@ UNKNOWN_WORD = 1e-9  # the probability of a variant that is outside the generati
 
 
 def _table(constituents: Json, position: int) -> tuple[_Getter, dict[object, dict[str, float]]]:
-    """The rows, and what picks a row's key from the prefix, the need, "given" and ""."""
+    """Return a function that picks a row's key from (*prefix, need, given, ""), and the rows."""
     names = list(constituents)
     table, places = constituents[names[position]], [*names[:position], NEED, GIVEN]
     parents = itemgetter(*(places.index(parent) for parent in table["parents"]), -1)
@@ -93,7 +93,7 @@ class CompiledRealiser(NeedMixture):
 
     @property
     def parameters(self) -> int:
-        """How many free probabilities the tables hold."""
+        """Count the free probabilities in the tables."""
         tables = (rows for kind in self._tables.values() for _, rows in kind)
         return sum(len(row) - 1 for rows in tables for row in rows.values())
 

@@ -1,4 +1,4 @@
-"""A user's own realiser. One that can only score a string is made into a distribution."""
+"""Wraps a user's own realiser or scorer of strings, and checks that it keeps the protocol."""
 
 import math
 import random
@@ -24,7 +24,7 @@ _LEAST = 1e-9  # a variant's odds against the likeliest, at the least
 
 class Scorer(Protocol):
     def score(self, text: str, context: Context) -> float:
-        """The log probability of an instruction, give or take a constant."""
+        """Return the log probability of an instruction's text, give or take a constant."""
 
 
 class CustomSettings(Plugin):
@@ -109,7 +109,7 @@ class ScoredRealiser:
 
 
 def _tersest_first(kind: InstructionType, prefix: Wording) -> Iterator[Wording]:
-    """Grammatical wordings. At each constituent, its omission is tried first."""
+    """Yield the grammatical wordings with this prefix, trying each omission first."""
     if len(prefix) == len(kind.constituents):
         yield prefix
         return
@@ -119,7 +119,11 @@ def _tersest_first(kind: InstructionType, prefix: Wording) -> Iterator[Wording]:
 
 
 def check_realiser(realiser: object) -> None:
-    """Try a realiser of your own on wordings of every type. Raises at the first breach."""
+    """Try a realiser of your own on wordings of every type, and raise at the first fault.
+
+    Args:
+        realiser: An object with ``score(text, context)``, or with both methods of ``Realiser``.
+    """
     grammar = builtin_grammar()
     if hasattr(realiser, "score"):
         wording, context = next(grammar.types["straight"].wordings()), Context("low")

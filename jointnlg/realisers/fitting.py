@@ -28,7 +28,7 @@ def realiser_settings(source: object) -> RealiserSettings:
 
 
 def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -> Fitted:
-    """A realiser fitted on the corpus's fitting speakers. A built-in one is fitted only once."""
+    """Fit a realiser on the corpus's fitting speakers. A built-in realiser's fit is cached."""
     counts = tables.fitting_counts()
     sample, labels = observed(counts, grammar), labelled(counts)
     if lacking := [name for name, weights in sample.items() if not weights]:
@@ -50,7 +50,7 @@ def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -
 def restore_realiser(
     settings: RealiserSettings, stored: Stored, tables: Tables, grammar: Grammar
 ) -> Fitted:
-    """A user's own is not stored, so it is made and fitted again."""
+    """Restore a stored realiser. A user's own is not stored, so it is made and fitted again."""
     if isinstance(settings, CustomSettings):
         return fit_realiser(settings, tables, grammar)
     return settings.restore(stored, grammar)

@@ -99,7 +99,7 @@ class PhraseHMM:
         return [states[name] for states, name in zip(self.states, (*wording, _END), strict=True)]
 
     def compile(self) -> Json:
-        """P(phrase | the phrase before, all the symbols), from the backward messages."""
+        """Tabulate P(phrase | the phrase before, all the symbols) from the backward messages."""
         transitions, emissions = self.model.transmat_, self.model.emissionprob_
         parts = self.kind.constituents
         ahead = emissions[:, -1]  # P(the symbols from here on | state)

@@ -1,4 +1,4 @@
-"""The questions that a dialogue puts to any realiser, with the answers kept."""
+"""Caches a realiser's answers, and searches it for the likeliest wording."""
 
 import heapq
 import math
@@ -21,7 +21,7 @@ def keep(store: dict[Any, T], key: object, answer: T) -> T:
 
 
 class WithEvenTypes:
-    """A realiser, and even odds for the variants of further types that no corpus has."""
+    """Extends a realiser with uniform distributions for the types that no corpus has."""
 
     def __init__(self, realiser: Realiser, even: Mapping[str, InstructionType]) -> None:
         self._realiser, self._even = realiser, even
@@ -62,7 +62,7 @@ class Lookup:
     def likeliest(
         self, kind: InstructionType, prefix: Wording, need: str, facts: Tags, detail: str | None
     ) -> Wording | None:
-        """The likeliest true wording that has the prefix, and the detail if one is named."""
+        """Find the likeliest true wording that has the prefix, and the detail if one is named."""
         key = (kind.name, prefix, need, facts, detail)
         if key in self._best:
             return self._best[key]

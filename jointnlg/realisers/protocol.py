@@ -1,4 +1,4 @@
-"""What a realiser must answer."""
+"""The protocol of a realiser, which gives the probability of an instruction's wording."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,30 +12,52 @@ NEEDS = ("low", "high")
 
 @dataclass(frozen=True)
 class Context:
-    """What is known besides the words. A realiser may ignore it."""
+    """What is known of an instruction besides its words. A realiser may ignore it.
 
-    need: str | None = None  # the information need: one of NEEDS, or None where it is unknown
+    Args:
+        need: The follower's information need, "low" or "high", or None if it is unknown.
+    """
+
+    need: str | None = None
 
 
 @runtime_checkable
 class Realiser(Protocol):
-    """A distribution over the wordings of each instruction type.
+    """A distribution over each instruction type's wordings: one variant for each constituent.
 
-    It covers every sequence of variants. Grammar and truth are the environment's business. The
-    same question must always get the same answer, since answers are cached.
+    It covers every sequence of variants, since the environment masks what is ungrammatical or
+    false. The same question must always get the same answer, since answers are cached.
     """
 
     def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        """P(words) of a finished instruction of this type."""
+        """Score a finished instruction.
+
+        Args:
+            kind: The instruction's type.
+            wording: The variant of each of the type's constituents, in order.
+            context: What else is known of the instruction.
+
+        Returns:
+            P(words), which is the product of each variant's ``next_distribution`` value.
+        """
 
     def next_distribution(
         self, kind: str, prefix: Wording, context: Context
     ) -> Mapping[str, float]:
-        """The probability of each variant of the constituent that follows the prefix."""
+        """Predict the next constituent of an unfinished instruction.
+
+        Args:
+            kind: The instruction's type.
+            prefix: The variants that have been chosen so far, in order.
+            context: What else is known of the instruction.
+
+        Returns:
+            The probability of every variant, by name. All are above 0, and they sum to 1.
+        """
 
 
 class Fitted(Realiser, Protocol):
-    """One that a run can hold."""
+    """A realiser that has been fitted, and that a run can store."""
 
     grammar: Grammar
 

@@ -1,4 +1,4 @@
-"""What realisers are fitted on and judged on: weighted wordings, by type."""
+"""Realisers are fitted and judged on a sample, which holds weighted wordings by type."""
 
 import math
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ def labelled(counts: Counts) -> Labels:
 def by_need(
     kind: InstructionType, weights: Weights, labels: Labels | None
 ) -> dict[tuple[Wording, str], float]:
-    """Where the corpus does not say, the need is high if the speaker gave the detail."""
+    """Divide the weights by need. Where it is not marked, a detailed wording has a high need."""
     found: dict[tuple[Wording, str], float] = {}
     for wording, weight in weights.items():
         counts = {need: (labels or {}).get((kind.name, wording, need), 0.0) for need in NEEDS}
@@ -52,7 +52,7 @@ def by_need(
 
 
 def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
-    """The sample with the wording that the corpus lacks, at its assumed share times the scale."""
+    """Add the wordings that the corpus lacks, each at its assumed share times the scale."""
     parser = Parser(grammar)
     result = {kind: dict(weights) for kind, weights in sample.items()}
     for text, share in grammar.assumed.items() if scale else ():
@@ -63,7 +63,7 @@ def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
 
 
 def unigram(kind: InstructionType, position: int, weights: Weights) -> Array:
-    """How common each variant of a constituent is. Both realisers back off to this."""
+    """Return how common each variant of a constituent is. The HMM and BN back off to this."""
     counts = dict.fromkeys(kind.constituents[position].variants, _UNSEEN)
     for wording, weight in weights.items():
         counts[wording[position]] += weight
@@ -72,7 +72,7 @@ def unigram(kind: InstructionType, position: int, weights: Weights) -> Array:
 
 
 def log_likelihood(realiser: Realiser, sample: Sample) -> float:
-    """Mean bits per instruction. Need is read off the words, so it is summed out, not given."""
+    """Return mean bits per instruction. The need is summed out, as it is read off the words."""
     pairs = [
         (weight, math.log2(realiser.probability(kind, wording, Context())))
         for kind, weights in sample.items()

@@ -1,4 +1,4 @@
-"""Baselines that repeat stored sentences: the look-up, kNN and the handcrafted generator."""
+"""The baselines without a network: look-up, kNN, handcrafted sentences and class n-grams."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ def training_sentences(corpus: ActCorpus) -> Memory:
 
 
 def _typical_first(counts: Counter[Tokens]) -> Counter[Tokens]:
-    """Most sentences occur once. Among equals, one whose pairs of words are common comes first."""
+    """Order templates by how common their bigrams are, to break ties between equal counts."""
     pairs = {template: set(pairwise(("", *template, ""))) for template in counts}
     common = Counter(pair for template in counts.elements() for pair in pairs[template])
     merit = {each: sum(common[pair] for pair in pairs[each]) / (len(each) + 1) for each in counts}
@@ -41,7 +41,7 @@ def _typical_first(counts: Counter[Tokens]) -> Counter[Tokens]:
 
 
 def handcrafted_sentences(corpus: ActCorpus) -> Memory:
-    """The first of each act. That generator learns nothing, so every split's may be used."""
+    """Take each act's first handcrafted sentence. Nothing is learnt, so any split may give it."""
     memory: Memory = {}
     for row in (row for part in reversed(PARTS) for row in corpus.parts[part]):
         if row.handcrafted and row.act.features not in memory:
@@ -64,13 +64,13 @@ def memory_from_json(stored: Iterable[Any]) -> Memory:
 
 
 class Retriever:
-    """Templates of the stored act that is nearest by cosine: the commonest, or any at random."""
+    """Repeats templates of the stored act that is nearest by cosine, by frequency or at random."""
 
     def __init__(self, memory: Memory, at_random: bool) -> None:
         self._memory, self._at_random = memory, at_random
 
     def nearest(self, features: Features) -> Features:
-        """Among equals, one with the same name, and then the one with the most sentences."""
+        """Return the nearest stored act. Ties go to the same name, then to the most sentences."""
         if features in self._memory:
             return features
         wanted = set(features)
@@ -100,7 +100,7 @@ class Retriever:
 
 
 class ClassLM:
-    """A Witten-Bell model for each class. An act takes the finest class that has sentences."""
+    """Oh and Rudnicky's (2000) generator, with a Witten-Bell n-gram model for each act class."""
 
     def __init__(self, settings: ClassLMSettings, inventory: Inventory, memory: Memory) -> None:
         self._settings, self._inventory = settings, inventory
@@ -114,7 +114,7 @@ class ClassLM:
                             self._counts[group, history[start:]][token] += count
 
     def _classes(self, features: Features) -> list[Class]:
-        """From all sentences together to the finest."""
+        """Return the act's classes, from the one that holds all sentences to the finest."""
         name, *slots = features
         levels = (name,), (name, *(each for each in slots if "=" in each)), features
         used = zip(_LEVELS[: _LEVELS.index(self._settings.classes) + 1], levels, strict=False)

@@ -1,4 +1,4 @@
-"""The act cell along a sentence, as in Figure 3 of the 2015 paper."""
+"""Plots the dialogue act cell along a sentence, as in Figure 3 of the 2015 paper."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle

@@ -68,11 +68,11 @@ class Inventory:
         return [self._dimensions[name] for name in act.features if name in self._dimensions]
 
     def check(self, keywords: str) -> SlotCheck:
-        """What the reranker counts."""
+        """Return the slot check that the reranker uses under this ``keywords`` setting."""
         return SlotCheck(self.required, self.keywords.get(keywords, {}))
 
     def silences(self) -> list[tuple[int, int]]:
-        """Each slot token with each feature that it expresses."""
+        """Pair each slot token with each feature that it expresses, for the heuristic gates."""
         pairs = ((slot_token(name.partition("#")[0]), n) for n, name in enumerate(self.features))
         return [(self._tokens[token], number) for token, number in pairs if token in self._tokens]
 
@@ -87,7 +87,7 @@ class Inventory:
         return Quotas(np.array([UNKNOWN, *self.tokens(tuple(tokens))]), least, most)
 
     def merged(self, act: Act) -> Act:
-        """Values beyond as many as training ever gave a slot are joined to the last of those."""
+        """Join a slot's values into one where it has more of them than training ever showed."""
         slots: list[Slot] = []
         last: dict[str, int] = {}
         repeats: Counter[str] = Counter()

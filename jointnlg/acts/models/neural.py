@@ -28,7 +28,7 @@ def _design(settings: NeuralSettings, inventory: Inventory) -> Design:
 
 
 def upsampled(pairs: Pairs, rows: int) -> Pairs:
-    """The rows of each abstracted act, repeated until it has at least so many."""
+    """Repeat the rows of each abstracted act until it has at least this many."""
     sizes = Counter(act.features for act, _ in pairs)
     return [pair for pair in pairs for _ in range(max(-(-rows // sizes[pair[0].features]), 1))]
 
@@ -79,7 +79,7 @@ class NeuralProposer:
             return over_generate(stepper, costs, self.inventory, acts, decoding, rng)
 
     def gates(self, act: Act, template: Tokens) -> dict[str, list[float]]:
-        """Each of the act's features in d, before the first word and after every word."""
+        """Return each of the act's features in d, before the first word and after every word."""
         generator, example = self.network.generator(), self._example(act, template)
         batch = generator.batch([example])
         states = generator.run(batch.inputs, generator.start(batch.acts))

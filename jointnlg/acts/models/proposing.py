@@ -1,4 +1,4 @@
-"""What every model of dialogue acts does: it proposes templates, which are then reranked."""
+"""Every model of dialogue acts proposes candidate templates, which are then reranked."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -23,7 +23,7 @@ class Proposer(Protocol):
     def propose(
         self, acts: Sequence[Act], decoding: Decoding, rng: np.random.Generator
     ) -> list[list[Candidate]]:
-        """For each act, up to ``decoding.candidates`` different templates."""
+        """Return up to ``decoding.candidates`` different templates for each act."""
 
 
 def over_generate(
@@ -67,7 +67,7 @@ def over_generate(
 def rerank(
     candidates: Sequence[Candidate], act: Act, inventory: Inventory, decoding: Decoding
 ) -> list[Tokens]:
-    """Best first by R of equation 14. A neural candidate's cost is F_f + F_b."""
+    """Sort the templates by R of equation 14, best first. A neural cost is F_f + F_b."""
     check = inventory.check(decoding.keywords)
 
     def cost(candidate: Candidate) -> float:

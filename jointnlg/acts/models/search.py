@@ -20,7 +20,7 @@ class Stepper(Protocol):
 
 
 class Quotas(NamedTuple):
-    """How often a sentence must and may say certain tokens, by act and token."""
+    """Says how often a sentence must and may hold certain tokens, by act and token."""
 
     tokens: Indices
     least: Indices
@@ -55,7 +55,7 @@ def _next(
 def sample(
     stepper: Stepper, quotas: Quotas, number: int, longest: int, rng: np.random.Generator
 ) -> list[list[Sentence]]:
-    """``number`` draws for each act. Some may be the same."""
+    """Draw ``number`` sentences for each act. Some may be the same."""
     found: list[list[Sentence]] = [[] for _ in quotas.least]
     owners = parents = np.repeat(np.arange(len(found)), number)
     said, tokens = np.zeros((len(owners), 0), np.intp), np.full(len(owners), BOUNDARY)
@@ -75,7 +75,7 @@ def sample(
 def beam(
     stepper: Stepper, quotas: Quotas, number: int, longest: int, normalise: float
 ) -> list[list[Sentence]]:
-    """For each act, the ``number`` best by log probability over length to the power given."""
+    """Find each act's ``number`` best sentences by log probability / length ** ``normalise``."""
     found: list[list[tuple[float, Sentence]]] = [[] for _ in quotas.least]
     acts = parents = np.arange(len(found))  # the acts that are still searched
     said, tokens = np.zeros((len(acts), 0), np.intp), np.full(len(acts), BOUNDARY)
@@ -99,7 +99,7 @@ def beam(
 
 
 def _top(scores: NDArray[np.floating], number: int) -> tuple[Indices, NDArray[np.float32]]:
-    """The places and the values of each row's highest scores, best first."""
+    """Return the positions and the values of each row's highest scores, best first."""
     number = min(number, scores.shape[1])
     places = np.argpartition(scores, -number, axis=1)[:, -number:]
     values = np.take_along_axis(scores, places, 1)

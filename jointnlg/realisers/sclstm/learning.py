@@ -28,7 +28,7 @@ class Epoch(NamedTuple):
 def learn(
     network: Network, training: Sequence[Example], validation: Sequence[Example], seed: int
 ) -> Iterator[Epoch]:
-    """Each epoch as it ends. Afterwards the network has the weights that validated best."""
+    """Train, and yield each epoch as it ends. The network keeps the weights that validated best."""
     settings, rng = network.settings, np.random.default_rng(seed)
     weights = [each.requires_grad_() for each in network.weights.values()]
     noise = torch.Generator(weights[0].device).manual_seed(int(rng.integers(2**62)))
@@ -68,7 +68,7 @@ def learn(
 
 
 def sentence_costs(network: Network, examples: Sequence[Example]) -> NDArray[np.float64]:
-    """F of (13), by direction and sentence."""
+    """Return the cost F of equation 13, by direction and sentence."""
     order = np.argsort([len(each.tokens) for each in examples], kind="stable")
     costs = np.zeros((network.design.directions, len(examples)))
     with one_thread(), torch.no_grad():
@@ -81,7 +81,7 @@ def sentence_costs(network: Network, examples: Sequence[Example]) -> NDArray[np.
 def _batches(
     network: Network, examples: Sequence[Example], rng: np.random.Generator
 ) -> Iterator[Batch]:
-    """Sentences of like length go together, so that little is padding."""
+    """Yield batches of sentences of similar length, so that little of a batch is padding."""
     lengths = np.array([len(each.tokens) for each in examples])
     order, size = np.argsort(lengths + _JITTER * rng.random(len(lengths))), network.settings.batch
     for start in rng.permutation(range(0, len(order), size)):

@@ -70,7 +70,7 @@ class Network:
         return {name: each.detach().cpu().numpy() for name, each in self.weights.items()}
 
     def generator(self) -> "Network":
-        """The forward direction alone."""
+        """Return a network that has only the forward direction."""
         weights = {n: each if n in _SHARED else each[:1] for n, each in self.weights.items()}
         return Network(self.settings, replace(self.design, directions=1), weights)
 
@@ -96,7 +96,7 @@ class Network:
         return State(zeros * layers, zeros * layers, acts.expand(self.design.directions, -1, -1))
 
     def run(self, inputs: Tensor, state: State) -> list[State]:
-        """The state after each step. What depends on the words alone is computed at once."""
+        """Return the state after each step. What depends on the words alone is computed at once."""
         ways, steps, size = inputs.shape
         words = embedding(inputs.reshape(ways, -1), self.weights["embedding"])
 
@@ -114,7 +114,7 @@ class Network:
         return states
 
     def _read(self, keyword: Tensor, state: State) -> Tensor:
-        """The act cell's next value."""
+        """Apply the reading gate, and return the act cell's next value."""
         if self.design.gate == "learnt":
             h = state.h[0] if len(state.h) == 1 else torch.cat(state.h, -1)
             r = torch.baddbmm(keyword, h, self.weights["W_hr"], alpha=self.settings.alpha)
@@ -143,14 +143,14 @@ class Network:
         return new
 
     def logits(self, states: Sequence[State]) -> Tensor:
-        """(10) before the softmax, by direction, step and sentence."""
+        """Return equation 10 before the softmax, by direction, step and sentence."""
         layers = [torch.stack(h, 1) for h in zip(*(state.h for state in states), strict=True)]
         h = self._drop(torch.cat(layers, -1))
         product = h.flatten(1, 2) @ self.weights["W_ho"] + self.weights.get("b_o", 0)
         return product.view(*h.shape[:3], -1)
 
     def costs(self, batch: Batch) -> Tensor:
-        """The three terms of (13), by term, direction and sentence."""
+        """Return the three terms of equation 13, by term, direction and sentence."""
         first = self.start(batch.acts)
         states = self.run(batch.inputs, first)
         step = torch.arange(1, len(states) + 1, device=batch.lengths.device)[:, None]
@@ -186,7 +186,7 @@ def check_device(device: str) -> None:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """More threads gain nothing at these sizes, and would make sums depend on the machine."""
+    """Keep torch to one thread. More gain nothing here, and make sums depend on the machine."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -1,4 +1,4 @@
-"""The network's shape and how it is trained. This module imports no torch."""
+"""The network's settings, its inputs and the shapes of its weights. No torch is imported here."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
-    """What is fixed by the data and by the kind of model."""
+    """The sizes and the kind of cell, which are fixed by the data and by the kind of model."""
 
     words: int
     features: int
@@ -55,7 +55,7 @@ class Design:
 
 
 def shapes(settings: NetworkSettings, design: Design) -> dict[str, tuple[int, ...]]:
-    """``W_w`` and ``W_h`` hold the gates side by side: input, forget, output, proposed cell."""
+    """Return each weight's shape. ``W_w`` and ``W_h`` join input, forget, output and proposal."""
     ways, size, features = design.directions, settings.hidden, design.features
     gates = size * (4 if design.cell == "lstm" else 1)
     found: dict[str, tuple[int, ...]] = {"embedding": (design.words, settings.embedding)}

@@ -39,7 +39,7 @@ class Stepper:
         return np.zeros(len(self._recurrent)), (np.zeros(self._size),) * len(self._layers), d
 
     def output(self, tokens: list[int]) -> tuple[Array, Array]:
-        """The weights and the bias of these tokens' logits, centred."""
+        """Return the weights and the bias of these tokens' logits, centred on zero."""
         weights = self._weights["W_ho"][:, tokens]
         bias = self._weights["b_o"][0, tokens] if "b_o" in self._weights else np.zeros(len(tokens))
         return weights - weights.mean(axis=1, keepdims=True), bias - bias.mean()
