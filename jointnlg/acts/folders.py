@@ -1,20 +1,15 @@
 """Writes and reads the folder that holds a model of dialogue acts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import tomli_w
 
-from jointnlg.acts.models.baselines import (
-    ClassLM,
-    Memory,
-    Retriever,
-    memory_from_json,
-    memory_to_json,
-)
+from jointnlg.acts.models.baselines import ClassLM, Memory, Retriever
+from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.models.proposing import Proposer
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.errors import StorageError
@@ -63,7 +58,7 @@ def write_model(parts: ModelParts, folder: Path) -> None:
     body = {
         "inventory": asdict(parts.inventory),
         "style": asdict(parts.style),
-        "memory": memory_to_json(parts.memory),
+        "memory": [[features, list(counts.items())] for features, counts in parts.memory.items()],
         "history": parts.history,
     }
     write_json(folder / _MODEL, "acts-inventory", VERSION, body)
@@ -90,7 +85,11 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
     with reporting_damage(folder / _MODEL) as path:
         body = read_json(path, "acts-inventory", VERSION)
         inventory, style = Inventory(**body["inventory"]), Style(**body["style"])
-        memory, history = memory_from_json(body["memory"]), body["history"]
+        history = body["history"]
+        memory = {
+            tuple(features): Counter({tuple(words): int(count) for words, count in counts})
+            for features, counts in body["memory"]
+        }
     neural = isinstance(settings, NeuralSettings)
     if neural:
         require_torch()

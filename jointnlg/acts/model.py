@@ -13,17 +13,11 @@ import numpy as np
 
 from jointnlg.acts.folders import ModelParts, read_model, write_model
 from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
+from jointnlg.acts.models.decoding import Proposer, rerank
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.models.proposing import Proposer, rerank
 from jointnlg.acts.readers import ActCorpus, read_data
 from jointnlg.acts.scoring import TOP, Scores, measure, outputs_file
-from jointnlg.acts.settings import (
-    KINDS,
-    ClassLMSettings,
-    Decoding,
-    NeuralSettings,
-    check_arguments,
-)
+from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, check_arguments
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
@@ -110,7 +104,8 @@ class Model:
             The scores of the best five sentences for each row.
         """
         check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
-        split, settings = self._parts.origin["split"], self._decoding(decoding)
+        split = self._parts.origin["split"]
+        settings = self._parts.settings.decoding.changed(**decoding or {})
         corpus = read_data(data, split)
         acts = [row.act for row in corpus.parts[part]]
         merged = [self._parts.inventory.merged(act) for act in acts]
@@ -140,9 +135,6 @@ class Model:
         with claim_empty(Path(folder)):
             write_model(self._parts, Path(folder))
 
-    def _decoding(self, changes: _Overrides) -> Decoding:
-        return self._parts.settings.decoding.changed(**changes or {})
-
     def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> list[list[Tokens]]:
         if seed < 0:
             raise SettingsError(f"the seed must be at least 0, not {seed}.")
@@ -166,7 +158,7 @@ class Model:
         self, written: str, top: int, seed: int, changes: _Overrides
     ) -> tuple[Act, list[Tokens]]:
         """Return the parsed act, and the ranked templates that quote its values and no others."""
-        act, decoding = parse_act(written), self._decoding(changes)
+        act, decoding = parse_act(written), self._parts.settings.decoding.changed(**changes or {})
         self._parts.inventory.refuse_unknown(act)
         act = self._parts.inventory.merged(act)
         decoding = decoding.changed(candidates=max(decoding.candidates, top))

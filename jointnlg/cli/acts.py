@@ -138,13 +138,8 @@ def evaluate(
     """Score a model's top 5 outputs for each row."""
     from jointnlg import acts
 
-    scores = acts.load(model, device=device).evaluate(
-        data,
-        part=part,
-        outputs=outputs,
-        seed=seed,
-        decoding={"search": search, "keywords": keywords},
-    )
+    loaded, decoding = acts.load(model, device=device), {"search": search, "keywords": keywords}
+    scores = loaded.evaluate(data, part=part, outputs=outputs, seed=seed, decoding=decoding)
     _report(scores, as_json)
 
 

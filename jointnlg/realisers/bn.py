@@ -121,13 +121,13 @@ class Network:
             self.model.add_cpds(*map(self._definition, range(1, len(kind.constituents))))
 
     def case(self, wording: Wording) -> dict[str, str]:
-        """Return the value of every node. The need is high if the speaker gave the detail."""
+        """Return the value of every node but the need."""
         values = {
             part.name: name for part, name in zip(self.kind.constituents, wording, strict=True)
         }
         for position in range(1, len(wording)):
             values[_given(position)] = _NO_YES[self.kind.is_detailed(wording[:position])]
-        return values | {NEED: NEEDS[self.kind.is_detailed(wording)]}
+        return values
 
     def _parents(self, position: int) -> list[str]:
         parents = self.graph[self.kind.constituents[position].name]

@@ -12,9 +12,9 @@ from safetensors.numpy import load_file
 
 from jointnlg import JointNLGError, acts
 from jointnlg.acts.models.baselines import ClassLM
+from jointnlg.acts.models.decoding import Candidate, rerank
 from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.models.neural import upsampled
-from jointnlg.acts.models.proposing import Candidate, rerank
 from jointnlg.acts.readers import read_data
 from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.acts.style import Style

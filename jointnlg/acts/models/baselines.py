@@ -1,17 +1,15 @@
 """The baselines without a network: look-up, kNN, handcrafted sentences and class n-grams."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.models.proposing import Candidate, over_generate
-from jointnlg.acts.models.search import Indices, Sentence
 from jointnlg.acts.readers import PARTS, ActCorpus
 from jointnlg.acts.settings import ClassLMSettings, Decoding
 from jointnlg.acts.syntax import Act
@@ -50,17 +48,6 @@ def handcrafted_sentences(corpus: ActCorpus) -> Memory:
     if not memory:
         raise CorpusError(f"{corpus.name} has no column 'handcrafted'. Choose another model.")
     return memory
-
-
-def memory_to_json(memory: Memory) -> list[Any]:
-    return [[features, list(counts.items())] for features, counts in memory.items()]
-
-
-def memory_from_json(stored: Iterable[Any]) -> Memory:
-    return {
-        tuple(features): Counter({tuple(words): int(count) for words, count in counts})
-        for features, counts in stored
-    }
 
 
 class Retriever:

@@ -5,13 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
-from jointnlg.acts.models.search import Quotas
 from jointnlg.acts.readers import ActCorpus
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
-from jointnlg.acts.templates import AGAIN, Tokens, slot_token
+from jointnlg.acts.templates import Tokens, slot_token
 from jointnlg.errors import ActError
 from jointnlg.settings import suggest
 
@@ -54,7 +51,7 @@ class Inventory:
         )
 
     @cached_property
-    def _tokens(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
 
     @cached_property
@@ -62,7 +59,7 @@ class Inventory:
         return {name: number for number, name in enumerate(self.features)}
 
     def tokens(self, template: Tokens) -> list[int]:
-        return [self._tokens.get(word, UNKNOWN) for word in template]
+        return [self.numbers.get(word, UNKNOWN) for word in template]
 
     def dimensions(self, act: Act) -> list[int]:
         return [self._dimensions[name] for name in act.features if name in self._dimensions]
@@ -74,17 +71,7 @@ class Inventory:
     def silences(self) -> list[tuple[int, int]]:
         """Pair each slot token with each feature that it expresses, for the heuristic gates."""
         pairs = ((slot_token(name.partition("#")[0]), n) for n, name in enumerate(self.features))
-        return [(self._tokens[token], number) for token, number in pairs if token in self._tokens]
-
-    def quotas(self, acts: Sequence[Act], enforce: bool) -> Quotas:
-        keys = [key for key in self.slots if enforce and slot_token(key) in self._tokens]
-        most = np.array([[0, *(len(act.values.get(key, ())) for key in keys)] for act in acts])
-        least = most * [False, *(key in self.required for key in keys)]
-        tokens = [*map(slot_token, keys)]
-        again = [n for n, token in enumerate(tokens, 1) if token + AGAIN in self._tokens]
-        tokens += [tokens[n - 1] + AGAIN for n in again]
-        least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
-        return Quotas(np.array([UNKNOWN, *self.tokens(tuple(tokens))]), least, most)
+        return [(self.numbers[token], number) for token, number in pairs if token in self.numbers]
 
     def merged(self, act: Act) -> Act:
         """Join a slot's values into one where it has more of them than training ever showed."""

@@ -8,9 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.models.proposing import Candidate, over_generate
-from jointnlg.acts.models.search import Indices, Sentence
 from jointnlg.acts.readers import read_vectors
 from jointnlg.acts.settings import Decoding, NeuralSettings
 from jointnlg.acts.slot_errors import Pairs

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from jointnlg.acts.models.search import Quotas, beam, sample
+from jointnlg.acts.models.decoding import Quotas, beam, sample
 
 LONGEST = 4
 

@@ -1,15 +1,20 @@
-"""Over-generation, by beam search or by sampling (equation 11), from a model of the next token."""
+"""Over-generation by beam search or sampling, and reranking (section 3.5 of the 2015 paper)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.acts.models.inventory import UNKNOWN, Inventory
+from jointnlg.acts.settings import Decoding
+from jointnlg.acts.syntax import Act
+from jointnlg.acts.templates import AGAIN, Tokens, slot_token
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
 Indices = NDArray[np.intp]
 Sentence = tuple[int, ...]
+_ROWS_AT_ONCE = 2560  # unfinished sentences in one batch
 
 
 class Stepper(Protocol):
@@ -39,7 +44,7 @@ class Quotas(NamedTuple):
         logs[:, self.tokens] = np.where(pressed[:, None] & (owed == 0), -np.inf, allowed)
 
 
-def _next(
+def _constrained(
     logs: NDArray[np.floating], quotas: Quotas, owners: Indices, said: Indices, longest: int
 ) -> NDArray[np.floating]:
     length = said.shape[1]
@@ -55,12 +60,12 @@ def _next(
 def sample(
     stepper: Stepper, quotas: Quotas, number: int, longest: int, rng: np.random.Generator
 ) -> list[list[Sentence]]:
-    """Draw ``number`` sentences for each act. Some may be the same."""
+    """Draw ``number`` sentences for each act (equation 11). Some may be the same."""
     found: list[list[Sentence]] = [[] for _ in quotas.least]
     owners = parents = np.repeat(np.arange(len(found)), number)
     said, tokens = np.zeros((len(owners), 0), np.intp), np.full(len(owners), BOUNDARY)
     while len(owners):
-        logs = _next(stepper.advance(parents, tokens), quotas, owners, said, longest)
+        logs = _constrained(stepper.advance(parents, tokens), quotas, owners, said, longest)
         logs[np.isneginf(logs).all(axis=1), BOUNDARY] = 0
         mass = np.exp(logs - logs.max(axis=1, keepdims=True)).cumsum(axis=1, dtype=np.float64)
         tokens = (mass <= rng.random((len(mass), 1)) * mass[:, -1:]).sum(axis=1)
@@ -82,7 +87,9 @@ def beam(
     totals = np.zeros((len(acts), 1), np.float32)  # by act and beam
     while len(acts):
         width, scale = totals.shape[1], (said.shape[1] + 1) ** -normalise
-        logs = _next(stepper.advance(parents, tokens), quotas, acts.repeat(width), said, longest)
+        logs = _constrained(
+            stepper.advance(parents, tokens), quotas, acts.repeat(width), said, longest
+        )
         words = logs.shape[1]
         scores = logs.reshape(len(acts), width, words) + totals[:, :, None]
         ended = scores[:, :, BOUNDARY].copy()
@@ -109,3 +116,77 @@ def _top(scores: NDArray[np.floating], number: int) -> tuple[Indices, NDArray[np
 
 def _worst(found: Sequence[tuple[float, Sentence]], number: int) -> float:
     return sorted(found)[number - 1][0] if len(found) >= number else np.inf
+
+
+class Candidate(NamedTuple):
+    template: Tokens
+    cost: float
+
+
+class Proposer(Protocol):
+    def propose(
+        self, acts: Sequence[Act], decoding: Decoding, rng: np.random.Generator
+    ) -> list[list[Candidate]]:
+        """Return up to ``decoding.candidates`` different templates for each act."""
+
+
+def over_generate(
+    stepper: Callable[[Sequence[Act]], Stepper],
+    costs: Callable[[Sequence[tuple[Act, Sentence]]], Sequence[float]],
+    inventory: Inventory,
+    acts: Sequence[Act],
+    decoding: Decoding,
+    rng: np.random.Generator,
+) -> list[list[Candidate]]:
+    """Search with a model of the next token. A beam is run once for all acts that are alike."""
+    alike = {act.features: act for act in acts}
+    draws = decoding.search == "sample"
+    wanted, number = list(acts if draws else alike.values()), decoding.candidates
+    found: list[list[Sentence]] = []
+    for start in range(0, len(wanted), size := _ROWS_AT_ONCE // number):
+        some = wanted[start : start + size]
+        quotas = _quotas(inventory, some, decoding.enforce_values)
+        longest = 2 * inventory.longest + len(inventory.features)
+        if draws:
+            found += sample(stepper(some), quotas, number, longest, rng)
+        else:
+            found += beam(stepper(some), quotas, number, longest, decoding.normalise)
+    keys = [[(act.features, x) for x in each] for act, each in zip(wanted, found, strict=True)]
+    distinct = list(dict.fromkeys(key for each in keys for key in each))
+    totals = costs([(alike[features], sentence) for features, sentence in distinct])
+    candidates = {
+        (features, sentence): Candidate(
+            tuple(inventory.words[token] for token in sentence),
+            total / (len(sentence) + 1) ** decoding.normalise,
+        )
+        for (features, sentence), total in zip(distinct, totals, strict=True)
+    }
+    lists = [[candidates[key] for key in dict.fromkeys(each)] for each in keys]
+    if draws:
+        return lists
+    by_features = dict(zip(alike, lists, strict=True))
+    return [by_features[act.features] for act in acts]
+
+
+def _quotas(inventory: Inventory, acts: Sequence[Act], enforce: bool) -> Quotas:
+    keys = [key for key in inventory.slots if enforce and slot_token(key) in inventory.numbers]
+    most = np.array([[0, *(len(act.values.get(key, ())) for key in keys)] for act in acts])
+    least = most * [False, *(key in inventory.required for key in keys)]
+    tokens = [*map(slot_token, keys)]
+    again = [n for n, token in enumerate(tokens, 1) if token + AGAIN in inventory.numbers]
+    tokens += [tokens[n - 1] + AGAIN for n in again]
+    least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
+    return Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most)
+
+
+def rerank(
+    candidates: Sequence[Candidate], act: Act, inventory: Inventory, decoding: Decoding
+) -> list[Tokens]:
+    """Sort the templates by R of equation 14, best first. A neural cost is F_f + F_b."""
+    check = inventory.check(decoding.keywords)
+
+    def cost(candidate: Candidate) -> float:
+        errors, slots = check.count(candidate.template, act)
+        return candidate.cost + decoding.slot_penalty * errors / max(slots, 1)
+
+    return [candidate.template for candidate in sorted(candidates, key=cost)]
