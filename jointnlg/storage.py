@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -19,6 +19,7 @@ from jointnlg import limits
 from jointnlg.errors import StorageError
 
 Json = dict[str, Any]
+Upgrade = Callable[[Json, int], Json]  # from a body and its format version to today's body
 
 LOCK = ".lock"
 CHECKPOINT = "checkpoint.json"
@@ -90,28 +91,31 @@ def stamp(kind: str, version: int, body: Mapping[str, Any]) -> Json:
     return {"format": f"jointnlg.{kind}", "version": version, **body}
 
 
-def unstamp(document: object, kind: str, version: int, source: object) -> Json:
-    """The body of a stamped document, if this release can read it."""
+def unstamp(
+    document: object, kind: str, version: int, source: object, upgrade: Upgrade | None = None
+) -> Json:
+    """Return the body of a stamped document of this format version or an earlier one."""
     if not isinstance(document, dict) or document.get("format") != f"jointnlg.{kind}":
         raise StorageError(f"{source} is not a jointnlg {kind} file.")
-    if document.get("version") != version:
+    if document.get("version") not in range(1, version + 1):
         raise StorageError(
             f"{source} has format version {document.get('version')!r}, and this release reads "
             f"version {version}. Upgrade jointnlg."
         )
-    return {key: value for key, value in document.items() if key not in ("format", "version")}
+    body = {key: value for key, value in document.items() if key not in ("format", "version")}
+    return upgrade(body, int(document["version"])) if upgrade else body
 
 
 def write_json(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
     write_atomically(path, json.dumps(stamp(kind, version, body), allow_nan=False) + "\n")
 
 
-def read_json(path: Path, kind: str, version: int) -> Json:
+def read_json(path: Path, kind: str, version: int, upgrade: Upgrade | None = None) -> Json:
     try:
         document = json.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
-    return unstamp(document, kind, version, path)
+    return unstamp(document, kind, version, path, upgrade)
 
 
 def fresh_folder(label: str) -> Path:

@@ -61,7 +61,7 @@ def train(
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
     if resume:
-        from jointnlg.runs.resuming import require_folder
+        from jointnlg.runs.training import require_folder
 
         require_folder(out)  # before a fresh one is made
     with options.output_folder(out, "train") as out:

@@ -12,7 +12,7 @@ from jointnlg.comparison.analysis import analyse
 from jointnlg.comparison.conditions import Condition, plan_conditions
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.comparison.report import write_report
-from jointnlg.comparison.trials import pack, run_trial
+from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results, workers
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import Tables
@@ -21,11 +21,20 @@ from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
 from jointnlg.language.grammar import Grammar
 from jointnlg.progress import tracked
-from jointnlg.runs.folders import library_versions
-from jointnlg.settings import Source, difference
-from jointnlg.storage import Json, claim, contents, fresh_folder, read_json, write_json
+from jointnlg.runs.record import RunRecord, library_versions
+from jointnlg.runs.settings import VERSION, migrate
+from jointnlg.settings import Source, difference, validate
+from jointnlg.storage import (
+    Json,
+    claim,
+    contents,
+    fresh_folder,
+    read_json,
+    reporting_damage,
+    write_json,
+)
 
-VERSION = 1
+TRIAL_VERSION = 1
 PLAN = "comparison.json"
 TEST_EPISODES = 500
 
@@ -35,7 +44,7 @@ class Study:
     """Conditions that are ready to be sent to workers."""
 
     conditions: Sequence[Condition]
-    packed: Sequence[str]
+    records: Sequence[RunRecord]  # an untrained run for each condition
     plan: Json  # all that the results depend on, apart from the seed
 
     @classmethod
@@ -50,9 +59,7 @@ class Study:
             "test_episodes": test_episodes,
             "conditions": [each.model_dump(mode="json") for each in conditions],
         }
-        return cls(
-            conditions, [pack(each, tables, grammar, test_episodes) for each in conditions], plan
-        )
+        return cls(conditions, [prepare(each, tables, grammar) for each in conditions], plan)
 
     def run(
         self, seeds: int, folder: Path, spread: Callable[[Calls], Results], progress: bool
@@ -67,9 +74,10 @@ class Study:
         done: dict[int, Json | str] = {}
         for key, file in enumerate(files):
             with suppress(StorageError):  # one that is missing or damaged is run again
-                done[key] = read_json(file, "trial", VERSION)
+                done[key] = read_json(file, "trial", TRIAL_VERSION)
+        tests = self.plan["test_episodes"]
         calls = {
-            key: partial(run_trial, self.conditions[number], self.packed[number], seed)
+            key: partial(run_trial, self.records[number], self.conditions[number].mode, tests, seed)
             for key, (number, seed) in enumerate(order)
             if key not in done
         }
@@ -77,7 +85,7 @@ class Study:
             spread(calls), len(calls), "Comparing", progress and bool(calls)
         ):
             if not isinstance(result, str):
-                write_json(files[key], "trial", VERSION, result)
+                write_json(files[key], "trial", TRIAL_VERSION, result)
             done[key] = result
         trials: dict[str, dict[int, Json]] = {each.name: {} for each in self.conditions}
         failures = []
@@ -92,7 +100,9 @@ class Study:
     def _open(self, folder: Path) -> None:
         found = contents(folder)
         if PLAN in found:
-            if place := difference(read_json(folder / PLAN, "comparison", VERSION), self.plan):
+            with reporting_damage(folder / PLAN) as path:
+                stored = read_json(path, "comparison", VERSION, _upgrade)
+            if place := difference(stored, self.plan):
                 raise StorageError(
                     f"{folder} holds another comparison: it differs in {place}. "
                     "Repeat its command to go on with it, or choose another --out."
@@ -102,6 +112,11 @@ class Study:
         else:
             write_json(folder / PLAN, "comparison", VERSION, self.plan)
         (folder / "trials").mkdir(exist_ok=True)
+
+
+def _upgrade(plan: Json, version: int) -> Json:
+    found = (validate(Condition, migrate(each, version), PLAN) for each in plan["conditions"])
+    return plan | {"conditions": [each.model_dump(mode="json") for each in found]}
 
 
 def _listed(sources: object) -> Sequence[object]:

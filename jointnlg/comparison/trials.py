@@ -1,66 +1,47 @@
-"""One condition with one seed. Its models go out as JSON, and its result comes back so."""
+"""A trial is one condition of a comparison, trained and scored with one seed."""
 
-import json
 from dataclasses import asdict
 from importlib.metadata import version
 from itertools import chain
 from statistics import fmean
 
-from jointnlg.agents.episodes import Outcome, held_out_episodes, score, summarise
-from jointnlg.agents.learning import make_agent, make_trainer, require_libraries
+from jointnlg.agents.episodes import held_out_episodes, score, summarise
+from jointnlg.agents.learning import make_trainer, require_libraries
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.comparison.conditions import SCRIPTED, Condition
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.reward import FACTORS
-from jointnlg.dialogue.simulation import Simulation
-from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
 from jointnlg.evaluation.behaviour import behaviour
 from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
-from jointnlg.follower.reactions import ReactionModel
 from jointnlg.language.grammar import Grammar
-from jointnlg.realisers.fitting import fit_realiser, restore_realiser
 from jointnlg.render.text import draw_turns, turns_of
-from jointnlg.storage import Json, Stored
+from jointnlg.runs.record import RunParts, RunRecord
+from jointnlg.runs.settings import RunSettings
+from jointnlg.storage import Json
 
 
-def pack(condition: Condition, tables: Tables, grammar: Grammar, test_episodes: int) -> str:
-    """All that a worker needs besides the condition and the seed. Models are fitted here, once."""
-    realiser = fit_realiser(condition.realiser, tables, grammar)
-    simulation = Simulation.fit(condition.env, realiser, tables)
+def prepare(condition: Condition, tables: Tables, grammar: Grammar) -> RunRecord:
+    """Fit the condition's models once, and return the untrained run that its workers start from."""
     require_libraries(condition.agent)
-    make_agent(condition.agent, NavigateEnv(simulation=simulation))  # so that a fault shows now
-    return json.dumps(
-        {
-            "jointnlg": version("jointnlg"),
-            "test_episodes": test_episodes,
-            "space": grammar.definition,
-            "realiser": realiser.stored().to_json(),
-            "reactions": simulation.reactions.to_json(),
-            "tables": tables.to_json(),
-        }
+    settings = RunSettings(
+        seed=0, realiser=condition.realiser, agent=condition.agent, env=condition.env
     )
+    return RunParts.fit(settings, tables, grammar).record(with_policy=False)
 
 
-def run_trial(condition: Condition, packed: str, seed: int) -> Json:
-    body = json.loads(packed)
-    if body["jointnlg"] != version("jointnlg"):
-        raise SettingsError(
-            f"a worker has jointnlg {version('jointnlg')}. Install {body['jointnlg']} there."
-        )
-    grammar, tables = Grammar(body["space"]), Tables.from_json(body["tables"])
-    realiser = restore_realiser(
-        condition.realiser, Stored.from_json(body["realiser"]), tables, grammar
+def run_trial(record: RunRecord, mode: str, test_episodes: int, seed: int) -> Json:
+    if (wanted := record.libraries["jointnlg"]) != version("jointnlg"):
+        raise SettingsError(f"a worker has jointnlg {version('jointnlg')}. Install {wanted} there.")
+    parts = record.restore()
+    env, tables, grammar = parts.agent.env, parts.tables, parts.realiser.grammar
+    agent: Agent = ScriptedInstructor(env.vocabulary) if mode == SCRIPTED else parts.agent
+    rounds = (
+        [] if mode == SCRIPTED else make_trainer(parts.settings.agent, parts.agent, seed).rounds(0)
     )
-    reactions = ReactionModel.from_json(body["reactions"])
-    env = NavigateEnv(simulation=Simulation(condition.env, grammar, realiser, reactions))
-    agent: Agent = ScriptedInstructor(env.vocabulary)
-    history: list[Outcome] = []
-    if condition.mode != SCRIPTED:
-        agent = learner = make_agent(condition.agent, env)
-        history += chain.from_iterable(make_trainer(condition.agent, learner, seed).rounds(0))
-    episodes = list(held_out_episodes(env, agent, body["test_episodes"], seed))
+    history = list(chain.from_iterable(rounds))
+    episodes = list(held_out_episodes(env, agent, test_episodes, seed))
     natural = naturalness(counts_of_dialogues(episodes), tables, grammar, seed)
     said = [exchange for episode in episodes for exchange in episode.log]
     first = {episode.familiar: episode for episode in reversed(episodes)}

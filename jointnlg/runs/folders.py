@@ -1,35 +1,20 @@
-"""The folder that holds a run, finished or not."""
+"""A run's record on disk: a file for each part when it is finished, and one file until then."""
 
 import csv
-import io
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from platform import python_version
-from typing import Annotated
 
 import tomli_w
-from pydantic import Field
 
 from jointnlg.agents.episodes import Outcome, summarise
-from jointnlg.agents.learning import make_agent
-from jointnlg.agents.protocol import StoredAgent
-from jointnlg.agents.settings import AgentSettings
-from jointnlg.cache import installed
-from jointnlg.corpora.tables import Tables
-from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.dialogue.simulation import Simulation
-from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError, StorageError
-from jointnlg.follower.reactions import ReactionModel
-from jointnlg.language.grammar import Grammar
-from jointnlg.plugins import Plugin
-from jointnlg.realisers.fitting import RealiserSettings, restore_realiser
-from jointnlg.realisers.protocol import Fitted
-from jointnlg.settings import Settings, read_toml, suggest, validate
+from jointnlg.corpora.tables import VERSION as TABLES_VERSION
+from jointnlg.errors import StorageError
+from jointnlg.runs.record import RunRecord, library_versions
+from jointnlg.runs.settings import VERSION, RunSettings, migrate
+from jointnlg.settings import read_toml, validate
 from jointnlg.storage import (
     CHECKPOINT,
     CONFIG,
+    Json,
     Stored,
     read_bytes,
     read_json,
@@ -41,141 +26,99 @@ from jointnlg.storage import (
     write_json,
 )
 
-VERSION = 1  # of the folder, and of every file in it
-_LIBRARIES = (
-    "jointnlg",
-    "gymnasium",
-    "hmmlearn",
-    "numpy",
-    "pgmpy",
-    "scikit-learn",
-    "torch",
-    "sb3-contrib",
-)
 
-
-class RunSettings(Settings):
-    seed: int = Field(ge=0, lt=2**63)
-    realiser: Annotated[RealiserSettings, Field(discriminator="kind")]
-    agent: Annotated[AgentSettings, Field(discriminator="kind")]
-    env: EnvSettings
-
-    def plugins(self) -> dict[str, Plugin]:
-        parts = {
-            "realiser": self.realiser,
-            "agent": self.agent,
-            "follower": self.env.follower.custom,
-        }
-        return {role: part for role, part in parts.items() if isinstance(part, Plugin)}
-
-    def with_plugins(
-        self, given: Mapping[str, object], allow_import: bool, origin: Path
-    ) -> "RunSettings":
-        """Stored settings, once the user has supplied or allowed each module that they name."""
-        found = self.plugins()
-        for role in given.keys() - found.keys():
-            raise SettingsError(f"{origin} has no custom {role!r}. {suggest(role, found)}")
-        for role, plugin in found.items():
-            if role not in given and not allow_import:
-                raise SettingsError(
-                    f"{origin} takes its {role} from {plugin.factory}, and importing that runs its "
-                    "code. If you trust it, add --allow-import (allow_import=True in Python)."
-                )
-        own = {role: found[role].changed(factory=each) for role, each in given.items()}
-        follower = self.env.follower.changed(custom=own.pop("follower", None))
-        return self.changed(env=self.env.changed(follower=follower), **own)
-
-
-def library_versions() -> dict[str, str]:
-    found = {name: installed(name) for name in _LIBRARIES}
-    return {"python": python_version()} | {name: each for name, each in found.items() if each}
-
-
-@dataclass(frozen=True)
-class Trained:
-    """What a run consists of."""
-
-    settings: RunSettings
-    libraries: dict[str, str]  # that trained it
-    tables: Tables
-    realiser: Fitted
-    agent: StoredAgent
-    history: list[Outcome]
-
-
-def _write(folder: Path, name: str, stored: Stored) -> None:
-    write_json(folder / f"{name}.json", name, VERSION, stored.body)
-    if stored.weights:
-        write_atomically(folder / f"{name}.safetensors", stored.weights)
-
-
-def write_run(parts: Trained, folder: Path) -> None:
+def write_run(record: RunRecord, folder: Path) -> None:
+    """Write a finished run. Its settings come last, and so mark the folder as complete."""
     from jointnlg.plotting import image
     from jointnlg.runs.figures import Curve, draw_curves
 
-    settings, agent = parts.settings, parts.agent
-    _write(folder, "policy", agent.stored())
-    _write(folder, "space", Stored(parts.realiser.grammar.definition))
-    _write(folder, "realiser", parts.realiser.stored())
-    _write(folder, "follower", Stored(agent.env.simulation.reactions.to_json()))
-    parts.tables.save(folder / "corpus.json")
-    table = io.StringIO()
-    csv.writer(table, lineterminator="\n").writerow(("episode", *Outcome._fields))
-    csv.writer(table, lineterminator="\n").writerows(
-        (n, *o) for n, o in enumerate(parts.history, 1)
-    )
-    write_atomically(folder / "progress.csv", table.getvalue())
+    assert record.policy and record.realiser and record.follower
+    for name, part in (("policy", record.policy), ("realiser", record.realiser)):
+        write_json(folder / f"{name}.json", name, VERSION, part.body)
+        if part.weights:
+            write_atomically(folder / f"{name}.safetensors", part.weights)
+    write_json(folder / "space.json", "space", VERSION, record.space)
+    write_json(folder / "follower.json", "follower", VERSION, record.follower)
+    write_json(folder / "corpus.json", "tables", TABLES_VERSION, record.corpus)
+    settings, history = record.settings, [Outcome(*row) for row in record.history]
+    rows = [("episode", *Outcome._fields), *((n, *row) for n, row in enumerate(history, 1))]
+    write_atomically(folder / "progress.csv", "".join(",".join(map(str, r)) + "\n" for r in rows))
     mode = getattr(settings.agent, "mode", settings.agent.kind)
-    curve = Curve.of(settings.realiser.kind, mode, [summarise(parts.history)])
+    curve = Curve.of(settings.realiser.kind, mode, [summarise(history)])
     write_atomically(folder / "curve.png", image(draw_curves([curve]), "png"))
     config = settings.model_dump(mode="json", exclude_none=True) | {
-        "corpus": {"name": parts.tables.corpus, "checksum": parts.tables.checksum},
-        "libraries": parts.libraries,
+        "corpus": {"name": record.corpus["corpus"], "checksum": record.corpus["checksum"]},
+        "libraries": record.libraries,
     }
     write_atomically(folder / CONFIG, tomli_w.dumps(stamp("run", VERSION, config)))
 
 
-def read_settings(folder: Path) -> tuple[RunSettings, dict[str, str]]:
-    """And the libraries' versions."""
+def read_run(folder: Path) -> RunRecord:
+    def read(name: str, neural: bool = False) -> Stored:
+        body = read_json(folder / f"{name}.json", name, VERSION)
+        return Stored(body, read_bytes(folder / f"{name}.safetensors") if neural else b"")
+
     path = folder / CONFIG
     if not path.is_file():
         remedy = "Give a folder that `jointnlg train` made."
         if (folder / CHECKPOINT).is_file():
             remedy = f"Finish it with `jointnlg train --resume --out {folder}`."
         raise StorageError(f"{folder} is not a finished run: it has no {CONFIG}. {remedy}")
-    config = unstamp(read_toml(path), "run", VERSION, path)
+    with reporting_damage(path):
+        config = unstamp(read_toml(path), "run", VERSION, path, migrate)
     config.pop("corpus", None)
     if not (libraries := config.pop("libraries", None)):  # which come last in the file
         raise StorageError(f"{path} is damaged: its end is missing. Restore it from a copy.")
-    return validate(RunSettings, config, path), libraries
-
-
-def read_run(
-    folder: Path, allow_import: bool = False, plugins: Mapping[str, object] | None = None
-) -> Trained:
-    def read(name: str, neural: bool = False) -> Stored:
-        body = read_json(folder / f"{name}.json", name, VERSION)
-        return Stored(body, read_bytes(folder / f"{name}.safetensors") if neural else b"")
-
-    def blame(name: str, neural: bool = False) -> Path:
-        return folder / f"{name}.{'safetensors' if neural else 'json'}"
-
-    settings, libraries = read_settings(folder)
-    settings = settings.with_plugins(plugins or {}, allow_import, folder)
-    with reporting_damage(blame("corpus")) as path:
-        tables = Tables.load(path)
-    with reporting_damage(blame("space")):
-        grammar = Grammar(read("space").body)
-    with reporting_damage(blame("realiser", neural := settings.realiser.kind == "sclstm")):
-        realiser = restore_realiser(settings.realiser, read("realiser", neural), tables, grammar)
-    with reporting_damage(blame("follower")):
-        reactions = ReactionModel.from_json(read("follower").body)
-    with reporting_damage(blame("policy", neural := settings.agent.kind == "ppo")):
-        env = NavigateEnv(simulation=Simulation(settings.env, grammar, realiser, reactions))
-        agent = make_agent(settings.agent, env)
-        agent.restore(read("policy", neural))
+    settings = validate(RunSettings, config, path)
     with reporting_damage(folder / "progress.csv") as path:
         history = [Outcome.read(row) for row in csv.DictReader(read_text(path).splitlines())]
         if len(history) != settings.agent.episodes:
             raise ValueError(f"it has {len(history)} of {settings.agent.episodes} episodes")
-    return Trained(settings, libraries, tables, realiser, agent, history)
+    return RunRecord(
+        settings,
+        libraries,
+        read_json(folder / "corpus.json", "tables", TABLES_VERSION),
+        read("space").body,
+        history,
+        read("policy", settings.agent.kind == "ppo"),
+        read("realiser", settings.realiser.kind == "sclstm"),
+        read("follower").body,
+        folder=folder,
+    )
+
+
+def write_checkpoint(record: RunRecord, trainer: Stored, folder: Path) -> None:
+    assert record.policy
+    body = {
+        "settings": record.settings.model_dump(mode="json"),
+        "tables": record.corpus,
+        "space": record.space,
+        "agent": record.policy.to_json(),
+        "trainer": trainer.to_json(),
+        "history": record.history,
+    }
+    write_json(folder / CHECKPOINT, "checkpoint", VERSION, body)
+
+
+def read_begun(folder: Path) -> RunRecord | None:
+    """Return the finished run in the folder, or else its checkpoint, or else None."""
+
+    def upgrade(body: Json, version: int) -> Json:
+        return body | {"settings": migrate(body["settings"], version)}
+
+    if (folder / CONFIG).is_file():
+        return read_run(folder)
+    if not (folder / CHECKPOINT).is_file():
+        return None
+    with reporting_damage(folder / CHECKPOINT) as path:
+        body = read_json(path, "checkpoint", VERSION, upgrade)
+        return RunRecord(
+            validate(RunSettings, body["settings"], path),
+            library_versions(),
+            body["tables"],
+            body["space"],
+            body["history"],
+            Stored.from_json(body["agent"]),
+            trainer=Stored.from_json(body["trainer"]),
+            folder=folder,
+        )

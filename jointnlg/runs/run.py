@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from jointnlg.agents.episodes import Scores, held_out_episodes, score
@@ -18,7 +19,8 @@ from jointnlg.game.hunt import new_game
 from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs.directions import Directions, directions
-from jointnlg.runs.folders import Trained, read_run, write_run
+from jointnlg.runs.folders import read_run, write_run
+from jointnlg.runs.record import RunParts
 from jointnlg.settings import Source
 from jointnlg.storage import claim_empty, write_atomically
 
@@ -26,7 +28,7 @@ from jointnlg.storage import claim_empty, write_atomically
 class Run:
     """A trained agent with all that it needs. ``train`` and ``load`` make one."""
 
-    def __init__(self, parts: Trained) -> None:
+    def __init__(self, parts: RunParts) -> None:
         self._parts = parts
 
     def evaluate(self, episodes: int = 500, seed: int = 0, env: Source | None = None) -> Scores:
@@ -96,7 +98,7 @@ class Run:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the run into a new or empty folder."""
         with claim_empty(Path(folder)):
-            write_run(self._parts, Path(folder))
+            write_run(self._parts.record(), Path(folder))
 
 
 def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
@@ -129,4 +131,6 @@ def load(
     If the run has a realiser, an agent or a follower of your own, pass it under that key in
     ``plugins``, or let ``allow_import`` import the module that the run names.
     """
-    return Run(read_run(Path(folder), allow_import, plugins))
+    record = read_run(Path(folder))
+    settings = record.settings.with_plugins(plugins or {}, allow_import, record.folder)
+    return Run(replace(record, settings=settings).restore())

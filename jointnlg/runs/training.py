@@ -4,34 +4,26 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from jointnlg.agents.episodes import Outcome
-from jointnlg.agents.learning import Trainer, make_agent, make_trainer, require_libraries
+from jointnlg.agents.learning import Trainer, make_trainer, require_libraries
 from jointnlg.agents.settings import agent_settings, overridden
 from jointnlg.corpora.loading import load_tables
-from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.settings import env_settings
-from jointnlg.dialogue.simulation import Simulation
-from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError, StorageError
 from jointnlg.extras import require
 from jointnlg.language.extending import load_grammar
-from jointnlg.language.grammar import Grammar
 from jointnlg.progress import tracked
-from jointnlg.realisers.fitting import fit_realiser, realiser_settings
-from jointnlg.runs.checkpoints import write_checkpoint
-from jointnlg.runs.folders import (
-    RunSettings,
-    Trained,
-    library_versions,
-    read_run,
-    write_run,
-)
-from jointnlg.runs.resuming import ResumeState, require_folder
+from jointnlg.realisers.fitting import realiser_settings
+from jointnlg.runs.folders import read_begun, write_checkpoint, write_run
+from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.run import Run
+from jointnlg.runs.settings import RunSettings
 from jointnlg.runs.tensorboard import board
-from jointnlg.settings import Source, validate
+from jointnlg.settings import Source, difference, validate
 from jointnlg.storage import CHECKPOINT, claim, claim_empty, remove_partial, reporting_damage
 
 CHECKPOINT_SECONDS = 5.0
@@ -65,7 +57,7 @@ def train(
     ``resume`` goes on with the training in ``out``, from which it takes what is not given again.
     """
     folder = None if out is None else Path(out)
-    begun = ResumeState.in_folder(require_folder(folder)) if resume else None
+    begun = read_begun(require_folder(folder)) if resume else None
     usual = dict(begun.settings) if begun else _USUAL
     given = {"seed": seed, "realiser": realiser, "agent": agent, "env": env}
     chosen: dict[str, Any] = {n: usual[n] if each is None else each for n, each in given.items()}
@@ -75,20 +67,28 @@ def train(
         "env": env_settings(chosen["env"]),
     }
     settings = validate(RunSettings, values, "arguments")
+    finished = begun is not None and begun.trainer is None
     if begun:
-        begun.refuse_other(settings, corpus, words)
+        _refuse_other(begun, begun.settings.model_dump(), settings.model_dump())
         roles = ("env" if role == "follower" else role for role in settings.plugins())
         named_again = all(given[role] is not None for role in roles)
         settings.with_plugins({}, allow_import or named_again, begun.folder)
-    if begun and not begun.checkpoint:
-        return _finished(begun.folder, settings)
-    require_libraries(settings.agent)
-    if tensorboard is not None:
-        require("neural", "--tensorboard", "torch", "tensorboard")
-    grammar = begun.grammar if begun else load_grammar(words)
-    parts, trainer = _set_up(
-        settings, begun.tables if begun else load_tables(corpus, grammar), grammar, begun
-    )
+    if not finished:
+        require_libraries(settings.agent)
+        if tensorboard is not None:
+            require("neural", "--tensorboard", "torch", "tensorboard")
+    if begun:
+        parts = _reopen(replace(begun, settings=settings), corpus, words)
+        if finished:
+            _tidy(begun.folder)  # which a kill at the last moment may have prevented
+            return Run(parts)
+    else:
+        grammar = load_grammar(words)
+        parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
+    trainer = make_trainer(settings.agent, parts.agent, settings.seed)
+    if begun and begun.trainer:
+        with reporting_damage(begun.folder / CHECKPOINT):
+            trainer.restore(begun.trainer)
     done, logs = len(parts.history), None if tensorboard is None else Path(tensorboard)
     with (
         (claim if begun else claim_empty)(folder) if folder else nullcontext(),
@@ -100,15 +100,33 @@ def train(
         for number, outcome in enumerate(left, done + 1):
             log(number, outcome)
         if folder:
-            write_run(parts, folder)
+            write_run(parts.record(), folder)
             _tidy(folder)
     return Run(parts)
 
 
-def _finished(folder: Path, settings: RunSettings) -> Run:
-    _tidy(folder)  # which a kill at the last moment may have prevented
-    own = {role: each.given for role, each in settings.plugins().items() if each.given is not None}
-    return Run(read_run(folder, True, own))
+def require_folder(out: Path | None) -> Path:
+    if out is None:
+        raise SettingsError("--resume needs the folder of the run. Give it with --out.")
+    return out
+
+
+def _reopen(begun: RunRecord, corpus: _Path | None, words: _Path | None) -> RunParts:
+    """Restore the run, unless a corpus or words are given that it was not begun with."""
+    parts = begun.restore()
+    grammar = parts.realiser.grammar if words is None else load_grammar(words)
+    tables = parts.tables if corpus is None else load_tables(corpus, grammar)
+    stored = {"words": parts.realiser.grammar.checksum, "corpus": parts.tables.checksum}
+    _refuse_other(begun, stored, {"words": grammar.checksum, "corpus": tables.checksum})
+    return parts
+
+
+def _refuse_other(begun: RunRecord, stored: object, given: object) -> None:
+    if place := difference(stored, given):
+        raise StorageError(
+            f"{begun.folder} holds another run: it differs in {place}. "
+            "Leave that out to go on with it, or choose another --out."
+        )
 
 
 def _tidy(folder: Path) -> None:
@@ -116,30 +134,12 @@ def _tidy(folder: Path) -> None:
     remove_partial(folder)
 
 
-def _set_up(
-    settings: RunSettings, tables: Tables, grammar: Grammar, begun: ResumeState | None
-) -> tuple[Trained, Trainer]:
-    fitted = fit_realiser(settings.realiser, tables, grammar)
-    env = NavigateEnv(simulation=Simulation.fit(settings.env, fitted, tables))
-    parts = Trained(
-        settings, library_versions(), tables, fitted, make_agent(settings.agent, env), []
-    )
-    if not (begun and begun.checkpoint):
-        return parts, make_trainer(settings.agent, parts.agent, settings.seed)
-    with reporting_damage(begun.folder / CHECKPOINT):
-        parts.history.extend(begun.checkpoint.history)
-        parts.agent.restore(begun.checkpoint.agent)
-        trainer = make_trainer(settings.agent, parts.agent, settings.seed)
-        trainer.restore(begun.checkpoint.trainer)
-    return parts, trainer
-
-
-def _train(parts: Trained, trainer: Trainer, folder: Path | None) -> Iterator[Outcome]:
-    """Checkpoints take at most a twentieth of the time."""
+def _train(parts: RunParts, trainer: Trainer, folder: Path | None) -> Iterator[Outcome]:
+    """Yield each episode's outcome, and spend at most a twentieth of the time on checkpoints."""
     due, rounds = 0.0, trainer.rounds(len(parts.history))
     while True:
         if folder is not None and (began := time.monotonic()) >= due:
-            write_checkpoint(folder, parts, trainer)
+            write_checkpoint(parts.record(), trainer.stored(), folder)
             due = began + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - began))
         if (outcomes := next(rounds, None)) is None:
             return

@@ -127,11 +127,11 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
 ):
     real, calls = comparison.run_trial, []
 
-    def flaky(condition, packed, seed):
-        calls.append(seed)
+    def flaky(*arguments):
+        calls.append(arguments[-1])
         if len(calls) == 1:
             raise MemoryError("no room")
-        return real(condition, packed, seed)
+        return real(*arguments)
 
     monkeypatch.setattr(comparison, "run_trial", flaky)
     (copy / "trials/0-joint-seed0.json").unlink()

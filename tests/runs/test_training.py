@@ -33,7 +33,7 @@ def snapshot(folder):
 
 @pytest.fixture(scope="module")
 def dialogues(run_folder, env):
-    trained = read_run(run_folder).agent
+    trained = read_run(run_folder).restore().agent
     agents = {
         "trained": trained,
         "untrained": HierarchicalAgent(HSMQSettings(), env),
@@ -120,7 +120,7 @@ def test_the_same_seed_gives_the_same_run_in_any_process(tmp_path):
 
 def test_it_fits_on_a_scout_clone(scout, tmp_path):
     jointnlg.train("hmm", corpus=scout / "data", episodes=0, out=tmp_path)
-    assert read_run(tmp_path).tables.speakers.keys() >= builtin_tables().speakers.keys()
+    assert read_run(tmp_path).restore().tables.speakers.keys() >= builtin_tables().speakers.keys()
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
