@@ -24,6 +24,15 @@ Upgrade = Callable[[Json, int], Json]  # from a body and its format version to t
 LOCK = ".lock"
 CHECKPOINT = "checkpoint.json"
 CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
+_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    csv.Error,
+)
 
 
 class Stored(NamedTuple):
@@ -110,9 +119,13 @@ def write_json(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> 
     write_atomically(path, json.dumps(stamp(kind, version, body), allow_nan=False) + "\n")
 
 
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"it holds {name}")
+
+
 def read_json(path: Path, kind: str, version: int, upgrade: Upgrade | None = None) -> Json:
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_text(path), parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
     return unstamp(document, kind, version, path, upgrade)
@@ -183,7 +196,7 @@ def reporting_damage(path: Path) -> Iterator[Path]:
     """Blames the file for what goes wrong while its contents are put to use."""
     try:
         yield path
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError, csv.Error) as error:
+    except _DAMAGE as error:
         raise StorageError(
             f"{path} is damaged, or does not match {CONFIG} ({error!r}). "
             "Restore the folder from a copy."

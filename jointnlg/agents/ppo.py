@@ -85,6 +85,12 @@ class PPOAgent:
         own = self._names()
         for name, (key, axis) in _NAMED.items():
             had = stored.body[key]
+            if arrays[name].shape[axis] != len(had):
+                raise ValueError(f"the {key} are not those of the weights")
             places = [had.index(each) if each in had else -1 for each in own[key]]
             arrays[name] = np.insert(arrays[name], len(had), 0, axis).take(places, axis)
         self.take(arrays)
+        hidden, inputs, actions = self.settings.hidden, len(own["inputs"]), len(own["actions"])
+        shapes = [(hidden, inputs), (hidden, hidden), (actions, hidden)]
+        if [(w.shape, b.shape) for w, b in self._layers] != [(each, each[:1]) for each in shapes]:
+            raise ValueError(f"the weights are not those of two layers of {hidden} units")

@@ -103,9 +103,13 @@ class PPOTrainer:
 
     def restore(self, stored: Stored) -> None:
         self.begun, optimiser = stored.body["begun"], self.model.policy.optimizer
+        if type(self.begun) is not int or self.begun < 0:
+            raise ValueError(f"{self.begun!r} episodes cannot have begun")
         state: dict[int, dict[str, torch.Tensor]] = {}
         for name, array in from_safetensors(stored.weights).items():
             number, _, key = name.partition("/")
+            if key != "exp_avg" and (array < 0).any():
+                raise ValueError(f"the optimiser's {key} is negative")
             state.setdefault(int(number), {})[key] = torch.tensor(array)
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 

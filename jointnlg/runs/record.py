@@ -18,6 +18,7 @@ from jointnlg.follower.reactions import ReactionModel
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.fitting import fit_realiser, restore_realiser
 from jointnlg.realisers.protocol import Fitted
+from jointnlg.runs import checks
 from jointnlg.runs.settings import RunSettings
 from jointnlg.storage import CHECKPOINT, Json, Stored, reporting_damage
 
@@ -81,24 +82,34 @@ class RunRecord:
         """Check the data and rebuild the run. An error names the file that is at fault."""
         settings = self.settings
         with self._reading("corpus.json"):
+            checks.check_corpus(self.corpus)
             tables = Tables.from_json(self.corpus)
         with self._reading("space.json"):
             grammar = Grammar(self.space)
+            checks.require_numbers("an assumed weight", *grammar.assumed.values())
         with self._reading("progress.csv"):
             history = [Outcome(*row) for row in self.history]
+            for outcome in history:
+                checks.check_outcome(outcome)
+            checks.require_numbers("its length", len(history), high=settings.agent.episodes)
         if self.realiser is None or self.follower is None:
             fitted = RunParts.fit(settings, tables, grammar)
             realiser, agent = fitted.realiser, fitted.agent
         else:
+            with self._reading("realiser.json"):
+                checks.check_realiser(self.realiser.body, settings.realiser, grammar)
             with self._reading("realiser.json", self.realiser):
                 realiser = restore_realiser(settings.realiser, self.realiser, tables, grammar)
             with self._reading("follower.json"):
+                checks.check_follower(self.follower, grammar)
                 reactions = ReactionModel.from_json(self.follower)
             with self._reading("space.json"):
                 env = NavigateEnv(simulation=Simulation(settings.env, grammar, realiser, reactions))
             agent = make_agent(settings.agent, env)
         if self.policy is not None:
             with self._reading("policy.json", self.policy):
+                if settings.agent.kind == "hsmq":
+                    checks.check_hierarchy(self.policy.body, len(history))
                 agent.restore(self.policy)
         return RunParts(settings, self.libraries, tables, realiser, agent, history)
 
