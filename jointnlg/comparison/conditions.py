@@ -67,7 +67,7 @@ def condition(
 def plan_conditions(
     realisers: Sequence[object],
     agents: Sequence[object],
-    env: Source,
+    env: Source | EnvSettings,
     preset: str | None,
     policy: str | None,
     episodes: int | None,

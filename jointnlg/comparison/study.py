@@ -1,6 +1,5 @@
 """Runs every condition with every seed, keeping each finished trial in a folder."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from jointnlg.arguments import FilePath, checked
 from jointnlg.comparison.analysis import analyse
 from jointnlg.comparison.conditions import Condition, plan_conditions
 from jointnlg.comparison.paired_results import Trials
@@ -16,6 +16,7 @@ from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results, workers
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import Tables
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.errors import SettingsError, StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
@@ -125,21 +126,22 @@ def _listed(sources: object) -> Sequence[object]:
     return sources if isinstance(sources, list | tuple) else [sources]
 
 
+@checked
 def compare(
-    realisers: Sequence[Source | object] = ("bn", "hmm"),
+    realisers: Source | object | Sequence[Source | object] = ("bn", "hmm"),
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     agent: Source | object | Sequence[Source | object] = "hsmq",
-    env: Source = "navigate",
+    env: Source | EnvSettings = "navigate",
     policy: str | None = None,
     preset: str | None = None,
-    corpus: str | os.PathLike[str] | None = None,
-    words: str | os.PathLike[str] | None = None,
+    corpus: FilePath | None = None,
+    words: FilePath | None = None,
     seeds: int = 10,
     episodes: int | None = None,
     test_episodes: int = TEST_EPISODES,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: str | object | None = None,
     progress: bool = False,
 ) -> Json:
     """The 2012 paper's experiment. It writes the report, and returns what results.json holds.

@@ -58,7 +58,7 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Calls], Results]]:
+def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], Results]]:
     """A function that runs calls. Without a number of jobs, it uses every core."""
     if jobs is not None and jobs < 1:
         raise SettingsError(f"jobs must be at least 1, not {jobs}.")
@@ -70,7 +70,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Calls
 
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise SettingsError(
             f"cannot reach a Dask scheduler at {scheduler} ({error}). Start one with "
             "`dask scheduler`, and give the address that it prints."

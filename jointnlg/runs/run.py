@@ -1,13 +1,14 @@
 """A trained agent, as programs see it."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from jointnlg.agents.episodes import Scores, held_out_episodes, score
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import StoredAgent
+from jointnlg.arguments import FilePath, checked
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_world
 from jointnlg.dialogue.simulation import Simulation
@@ -31,13 +32,17 @@ class Run:
     def __init__(self, parts: RunParts) -> None:
         self._parts = parts
 
-    def evaluate(self, episodes: int = 500, seed: int = 0, env: Source | None = None) -> Scores:
+    @checked
+    def evaluate(
+        self, episodes: int = 500, seed: int = 0, env: Source | EnvSettings | None = None
+    ) -> Scores:
         """Scores in worlds that no training run meets, optionally under other settings."""
         agent = agent_of(self, env)
         return score(held_out_episodes(agent.env, agent, episodes, seed))
 
+    @checked
     def naturalness(
-        self, episodes: int = 500, seed: int = 0, corpus: str | os.PathLike[str] | None = None
+        self, episodes: int = 500, seed: int = 0, corpus: FilePath | None = None
     ) -> Naturalness:
         """KL against the corpus's held-out speakers, or all of them if none was fitted on."""
         parts = self._parts
@@ -52,7 +57,8 @@ class Run:
         strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
         return naturalness(counts, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
 
-    def demo(self, seed: int = 0, gif: str | os.PathLike[str] | None = None) -> str:
+    @checked
+    def demo(self, seed: int = 0, gif: FilePath | None = None) -> str:
         """The map of an unseen world, and one dialogue in it. ``gif`` is a file for a film."""
         agent = self._parts.agent
         (episode,) = held_out_episodes(agent.env, agent, 1, seed)
@@ -73,15 +79,16 @@ class Run:
             write_atomically(Path(gif), film(fresh, episode.log))
         return text
 
+    @checked
     def instruct(
         self,
-        world: str | os.PathLike[str],
+        world: FilePath,
         start: str,
         goal: str,
         *,
         familiar: bool = False,
-        seed: int = 0,
-        picture: str | os.PathLike[str] | None = None,
+        seed: int | float | str | bytes | None = 0,
+        picture: FilePath | None = None,
     ) -> Directions:
         """Directions between two places of a world file. ``picture`` is a PNG file to draw."""
         settings = with_world(self._parts.settings.env, Path(world))
@@ -93,9 +100,10 @@ class Run:
         if task.start.cell == task.goal:
             raise SettingsError(f"{start!r} and {goal!r} are the same place.")
         drawn = None if picture is None else Path(picture)
-        return directions(agent_of(self, settings), plan, task, familiar, seed, drawn)
+        return directions(agent_of(self, settings), plan, task, familiar, cast(int, seed), drawn)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    @checked
+    def save(self, folder: FilePath) -> None:
         """Write the run into a new or empty folder."""
         with claim_empty(Path(folder)):
             write_run(self._parts.record(), Path(folder))
@@ -120,8 +128,9 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
     return agent
 
 
+@checked
 def load(
-    folder: str | os.PathLike[str],
+    folder: FilePath,
     *,
     allow_import: bool = False,
     plugins: Mapping[str, object] | None = None,

@@ -50,7 +50,7 @@ class RunSettings(Settings):
         for role in given.keys() - found.keys():
             raise SettingsError(f"{origin} has no custom {role!r}. {suggest(role, found)}")
         for role, plugin in found.items():
-            if role not in given and not allow_import:
+            if given.get(role) is None and not allow_import:
                 raise SettingsError(
                     f"{origin} takes its {role} from {plugin.factory}, and importing that runs its "
                     "code. If you trust it, add --allow-import (allow_import=True in Python)."

@@ -1,6 +1,5 @@
 """Training one agent."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -11,8 +10,9 @@ from typing import Any
 from jointnlg.agents.episodes import Outcome
 from jointnlg.agents.learning import Trainer, make_trainer, require_libraries
 from jointnlg.agents.settings import agent_settings, overridden
+from jointnlg.arguments import FilePath, checked
 from jointnlg.corpora.loading import load_tables
-from jointnlg.dialogue.settings import env_settings
+from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError, StorageError
 from jointnlg.extras import require
 from jointnlg.language.extending import load_grammar
@@ -28,24 +28,24 @@ from jointnlg.storage import CHECKPOINT, claim, claim_empty, remove_partial, rep
 
 CHECKPOINT_SECONDS = 5.0
 _USUAL = {"seed": 0, "realiser": "bn", "agent": "hsmq", "env": "navigate"}
-_Path = str | os.PathLike[str]
 
 
+@checked
 def train(
     realiser: Source | object | None = None,
     *,
     agent: Source | object | None = None,
-    env: Source | None = None,
+    env: Source | EnvSettings | None = None,
     mode: str | None = None,
     policy: str | None = None,
-    corpus: _Path | None = None,
-    words: _Path | None = None,
+    corpus: FilePath | None = None,
+    words: FilePath | None = None,
     episodes: int | None = None,
     seed: int | None = None,
-    out: _Path | None = None,
+    out: FilePath | None = None,
     resume: bool = False,
     allow_import: bool = False,
-    tensorboard: _Path | None = None,
+    tensorboard: FilePath | None = None,
     progress: bool = False,
 ) -> Run:
     """Fit the realiser (``"bn"``) and the follower, and train the agent (``"hsmq"``).
@@ -111,7 +111,7 @@ def require_folder(out: Path | None) -> Path:
     return out
 
 
-def _reopen(begun: RunRecord, corpus: _Path | None, words: _Path | None) -> RunParts:
+def _reopen(begun: RunRecord, corpus: FilePath | None, words: FilePath | None) -> RunParts:
     """Restore the run, unless a corpus or words are given that it was not begun with."""
     parts = begun.restore()
     grammar = parts.realiser.grammar if words is None else load_grammar(words)

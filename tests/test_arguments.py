@@ -1,0 +1,46 @@
+"""Wrong arguments and settings from Python give our own error, which names the cause."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import jointnlg
+from jointnlg import JointNLGError
+
+WORLD = Path(__file__).parents[1] / "envs/bank.world"
+
+
+@pytest.fixture(scope="module")
+def run():
+    return jointnlg.train("hmm", episodes=np.int64(2), seed=np.uint8(1))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda run: run.instruct(WORLD, (5, 4), "hall"), r"start must be a string, not \(5, 4\)"),
+        (lambda run: run.evaluate("many"), "episodes must be a whole number"),
+        (lambda run: run.naturalness(seed=None), "seed must be a whole number"),
+        (lambda run: run.demo(1.5), "seed must be a whole number"),
+        (lambda run: run.save(None), "folder must be a string or a path"),
+        (lambda run: jointnlg.load(run), "folder must be a string or a path"),
+        (lambda run: jointnlg.load("run", plugins=[1]), "plugins must be a dictionary"),
+        (lambda run: jointnlg.train(corpus=5), "corpus must be"),
+        (lambda run: jointnlg.train(5), "int is no realiser"),
+        (lambda run: jointnlg.train(epochs=5), "unexpected keyword argument 'epochs'"),
+        (lambda run: jointnlg.compare(seeds=[1, 2]), "seeds must be a whole number"),
+    ],
+)
+def test_a_wrong_argument_is_named(run, call, message):
+    with pytest.raises(JointNLGError, match=message):
+        call(run)
+
+
+def test_an_environment_is_not_taken_for_its_settings(env):
+    with pytest.raises(JointNLGError, match=r"env must be .*NavigateEnv"):
+        jointnlg.train(env=env)
+
+
+def test_numpy_integers_count_as_the_same_numbers(run):
+    assert run.evaluate(np.int32(2), np.int64(3)) == run.evaluate(2, 3)
