@@ -44,3 +44,13 @@ def test_an_environment_is_not_taken_for_its_settings(env):
 
 def test_numpy_integers_count_as_the_same_numbers(run):
     assert run.evaluate(np.int32(2), np.int64(3)) == run.evaluate(2, 3)
+
+
+@pytest.mark.parametrize("action", [10**6, -1, None])
+def test_an_agent_that_returns_no_action_is_named(action):
+    class Stubborn:
+        def act(self, observation, info):
+            return action
+
+    with pytest.raises(JointNLGError, match=f"Stubborn.act returned {action}"):
+        jointnlg.train("hmm", agent=Stubborn(), episodes=1)

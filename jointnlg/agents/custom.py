@@ -2,6 +2,7 @@
 
 import json
 import operator
+from contextlib import suppress
 from copy import deepcopy
 from random import Random
 
@@ -33,12 +34,10 @@ class CustomAgent:
 
     def act(self, observation: State, info: Json) -> int:
         action = self._own.act(*self.env.as_arrays(observation, info))
-        try:
-            return operator.index(action)
-        except TypeError:
-            raise SettingsError(
-                f"{self.name}.act returned {action!r}. Return one of info['legal']."
-            ) from None
+        with suppress(TypeError):
+            if 0 <= (number := operator.index(action)) < len(self.env.vocabulary.actions):
+                return number
+        raise SettingsError(f"{self.name}.act returned {action!r}. Return one of info['legal'].")
 
     def learn(self, reward: float, observation: State, info: Json) -> None:
         if hasattr(self._own, "learn"):
