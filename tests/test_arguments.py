@@ -54,3 +54,10 @@ def test_an_agent_that_returns_no_action_is_named(action):
 
     with pytest.raises(JointNLGError, match=f"Stubborn.act returned {action}"):
         jointnlg.train("hmm", agent=Stubborn(), episodes=1)
+
+
+def test_ppo_refuses_a_batch_of_one_before_it_writes(tmp_path):
+    agent = {"kind": "ppo", "envs": 3, "steps": 11, "batch": 8}
+    with pytest.raises(JointNLGError, match="is 33, so batches of 8 leave one"):
+        jointnlg.train("hmm", agent=agent, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()

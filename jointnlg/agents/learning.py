@@ -50,6 +50,7 @@ def make_agent(settings: AgentSettings, env: NavigateEnv) -> StoredAgent:
 def require_libraries(settings: AgentSettings) -> None:
     if isinstance(settings, PPOSettings):
         require("neural", "PPO", "torch", "sb3_contrib", "safetensors")
+        settings.require_whole_batches()
 
 
 def make_trainer(settings: AgentSettings, agent: StoredAgent, seed: int) -> Trainer:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError
 from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
@@ -33,6 +34,13 @@ class PPOSettings(Settings):
     gae_lambda: float = Field(0.95, ge=0, le=1, description="of the advantage's estimate")
     entropy: float = Field(0.01, ge=0, description="the weight of the entropy bonus")
     reward_scale: float = Field(0.05, gt=0, description="the learner sees rewards times this")
+
+    def require_whole_batches(self) -> None:
+        if self.episodes and self.envs * self.steps % self.batch == 1:
+            raise SettingsError(
+                f"envs x steps is {self.envs * self.steps}, so batches of {self.batch} leave one "
+                "decision over, whose advantage PPO cannot normalise. Change one of the three."
+            )
 
 
 class PPOAgent:
