@@ -4,7 +4,8 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -63,6 +64,22 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
         if first["type"] not in ("value_error", "missing"):
             problem += f", not {first['input']!r}."
         raise SettingsError(f"{origin}: {place + ': ' if place else ''}{problem}") from None
+
+
+@contextmanager
+def reporting_extremes(*parts: Settings) -> Iterator[None]:
+    """Blame a numerical failure on settings that are huge or tiny, if there are any."""
+    try:
+        yield
+    except (ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
+        numbers = [(n, v) for part in parts for n, v in part if isinstance(v, int | float)]
+        extreme = [f"{n} = {v}" for n, v in numbers if v and n != "seed" and not 1e-8 < v < 1e8]
+        if not extreme:
+            raise
+        raise SettingsError(
+            f"the computation failed with {', '.join(extreme)} ({error!r:.100}). "
+            "Choose a value nearer to the default."
+        ) from error
 
 
 def read_toml(path: Path) -> Json:

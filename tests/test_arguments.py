@@ -61,3 +61,18 @@ def test_ppo_refuses_a_batch_of_one_before_it_writes(tmp_path):
     with pytest.raises(JointNLGError, match="is 33, so batches of 8 leave one"):
         jointnlg.train("hmm", agent=agent, out=tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("realiser", "agent", "name"),
+    [
+        ({"kind": "hmm", "smoothing": 1e308}, {}, "smoothing"),
+        ({"kind": "bn", "assumed_wording": 1e308}, {}, "assumed_wording"),
+        ("hmm", {"leg_worth": 1e308}, "leg_worth"),
+        ("hmm", {"kind": "ppo", "envs": 1, "steps": 8, "batch": 4, "entropy": 1e308}, "entropy"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_setting_that_overflows_is_named(realiser, agent, name):
+    with pytest.raises(JointNLGError, match=f"{name} = 1e.308"):
+        jointnlg.train(realiser, agent=agent, episodes=30)

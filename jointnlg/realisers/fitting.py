@@ -10,7 +10,7 @@ from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.protocol import Fitted
 from jointnlg.realisers.sample import labelled, observed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
-from jointnlg.settings import resolve
+from jointnlg.settings import reporting_extremes, resolve
 from jointnlg.storage import Stored
 
 RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | CustomSettings
@@ -39,11 +39,12 @@ def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -
     if isinstance(settings, CustomSettings):
         return settings.fit(sample, grammar, labels)
     data = [sorted(counts.wordings.items()), sorted(counts.needs.items())]
-    stored = cached(
-        [settings.model_dump(mode="json"), data, grammar.checksum],
-        ["numpy", _LIBRARIES[settings.kind]],
-        lambda: settings.fit(sample, grammar, labels).stored(),
-    )
+    with reporting_extremes(settings):
+        stored = cached(
+            [settings.model_dump(mode="json"), data, grammar.checksum],
+            ["numpy", _LIBRARIES[settings.kind]],
+            lambda: settings.fit(sample, grammar, labels).stored(),
+        )
     return settings.restore(stored, grammar)
 
 

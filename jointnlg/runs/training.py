@@ -23,7 +23,7 @@ from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.run import Run
 from jointnlg.runs.settings import RunSettings
 from jointnlg.runs.tensorboard import board
-from jointnlg.settings import Source, difference, validate
+from jointnlg.settings import Source, difference, reporting_extremes, validate
 from jointnlg.storage import CHECKPOINT, claim, claim_empty, remove_partial, reporting_damage
 
 CHECKPOINT_SECONDS = 5.0
@@ -85,7 +85,8 @@ def train(
     else:
         grammar = load_grammar(words)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
-    trainer = make_trainer(settings.agent, parts.agent, settings.seed)
+    with reporting_extremes(settings.agent):
+        trainer = make_trainer(settings.agent, parts.agent, settings.seed)
     if begun and begun.trainer:
         with reporting_damage(begun.folder / CHECKPOINT):
             trainer.restore(begun.trainer)
@@ -93,6 +94,7 @@ def train(
     with (
         (claim if begun else claim_empty)(folder) if folder else nullcontext(),
         board(logs, done) as log,
+        reporting_extremes(settings.realiser, settings.agent),
     ):
         left = tracked(
             _train(parts, trainer, folder), settings.agent.episodes - done, "Training", progress
