@@ -50,3 +50,8 @@ def _converted(value: object, parameter: inspect.Parameter) -> object:
             return _WHOLE_NUMBER.validate_python(value)
     wanted = " or ".join(_WORDS.get(each, each.__name__) for each in kinds if each is not NoneType)
     raise SettingsError(f"{parameter.name} must be {wanted}, not {value!r:.80}.")
+
+
+def require_between(name: str, value: int, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise SettingsError(f"{name} must be at least {low} and at most {high:,}, not {value}.")

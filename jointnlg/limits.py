@@ -7,3 +7,7 @@ WORLD_SIDE = 500  # cells
 SLOTS = 1000  # in one act, and so values of one slot
 VARIANTS = 500  # of one constituent
 REQUEST_BYTES = 16_384  # from a browser
+SEEDS = 10_000  # of a comparison
+EPISODES = 10_000_000  # of training
+TEST_EPISODES = 1_000_000  # of an evaluation, or of one trial of a comparison
+JOBS = 1024  # processes on one machine

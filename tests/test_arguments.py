@@ -76,3 +76,21 @@ def test_ppo_refuses_a_batch_of_one_before_it_writes(tmp_path):
 def test_a_setting_that_overflows_is_named(realiser, agent, name):
     with pytest.raises(JointNLGError, match=f"{name} = 1e.308"):
         jointnlg.train(realiser, agent=agent, episodes=30)
+
+
+@pytest.mark.parametrize(
+    ("command", "limit"),
+    [
+        ("compare --seeds", "10,000"),
+        ("compare --episodes", "10,000,000"),
+        ("compare --test-episodes", "1,000,000"),
+        ("compare --jobs", "1,024"),
+        ("train --episodes", "10,000,000"),
+    ],
+)
+def test_a_count_past_its_limit_is_refused_before_anything_is_written(
+    cli, tmp_path, command, limit
+):
+    status, _, message = cli(*command.split(), 10**8, "--out", tmp_path / "out")
+    assert (status, f"at most {limit}, not" in message) == (2, True)
+    assert not (tmp_path / "out").exists()

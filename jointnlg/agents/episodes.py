@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jointnlg import limits
 from jointnlg.agents.protocol import Agent
+from jointnlg.arguments import require_between
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.dialogue.simulation import stream
@@ -101,8 +103,9 @@ def held_out_episodes(
     env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test"
 ) -> Iterator[Episode]:
     """Yield dialogues without learning, in worlds that no training run meets."""
-    if episodes < 1 or seed < 0:
-        raise SettingsError("episodes must be at least 1, and the seed at least 0.")
+    require_between("episodes", episodes, 1, limits.TEST_EPISODES)
+    if seed < 0:
+        raise SettingsError(f"the seed must be at least 0, not {seed}.")
     return (play(env, agent, seed, split, episode) for episode in range(episodes))
 
 

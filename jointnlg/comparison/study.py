@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from jointnlg.arguments import FilePath, checked
+from jointnlg import limits
+from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.comparison.analysis import analyse
 from jointnlg.comparison.conditions import Condition, plan_conditions
 from jointnlg.comparison.paired_results import Trials
@@ -17,7 +18,7 @@ from jointnlg.comparison.workers import Calls, Results, workers
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.errors import SettingsError, StorageError
+from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
 from jointnlg.language.grammar import Grammar
@@ -150,9 +151,10 @@ def compare(
     The result also names the folder, under ``out``. The same call goes on from the trials that
     the folder holds, and may ask for more seeds. Failed trials are listed under ``failures``.
     """
-    if seeds < 1 or test_episodes < 50:
-        raise SettingsError("a comparison needs at least 1 seed and 50 test episodes.")
+    require_between("seeds", seeds, 1, limits.SEEDS)
+    require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
     conditions = plan_conditions(_listed(realisers), _listed(agent), env, preset, policy, episodes)
+    require_between("episodes", max(c.agent.episodes for c in conditions), 0, limits.EPISODES)
     grammar = load_grammar(words)
     tables = load_tables(corpus, grammar)
     with workers(jobs, scheduler) as spread:

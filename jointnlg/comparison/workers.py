@@ -9,6 +9,8 @@ from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
 
+from jointnlg import limits
+from jointnlg.arguments import require_between
 from jointnlg.errors import SettingsError
 from jointnlg.extras import require
 from jointnlg.storage import Json
@@ -60,8 +62,8 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
 @contextmanager
 def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], Results]]:
     """A function that runs calls. Without a number of jobs, it uses every core."""
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs must be at least 1, not {jobs}.")
+    if jobs is not None:
+        require_between("jobs", jobs, 1, limits.JOBS)
     if scheduler is None:
         yield partial(_on_cores, jobs or cpu_count())
         return

@@ -7,10 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from jointnlg import limits
 from jointnlg.agents.episodes import Outcome
 from jointnlg.agents.learning import Trainer, make_trainer, require_libraries
 from jointnlg.agents.settings import agent_settings, overridden
-from jointnlg.arguments import FilePath, checked
+from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError, StorageError
@@ -83,6 +84,7 @@ def train(
             _tidy(begun.folder)  # which a kill at the last moment may have prevented
             return Run(parts)
     else:
+        require_between("episodes", settings.agent.episodes, 0, limits.EPISODES)
         grammar = load_grammar(words)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
     with reporting_extremes(settings.agent):
