@@ -21,9 +21,6 @@ Source = str | os.PathLike[str] | Mapping[str, Any]
 _STRING_OR_COMMENT = re.compile(
     r"""["]{3}(?s:.*?)["]{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'.*?'|#.*"""
 )
-_TOO_DEEP = re.compile(  # by brackets, or by the dots of a key
-    rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}|(?:\.[\w \t-]++){{{limits.NESTING}}}"
-)
 
 
 class Settings(BaseModel):
@@ -84,12 +81,29 @@ def reporting_extremes(*parts: Settings) -> Iterator[None]:
 
 def read_toml(path: Path) -> Json:
     text = read_text(path)
-    if _TOO_DEEP.search(_STRING_OR_COMMENT.sub("x", text)):
-        raise SettingsError(f"{path} nests more than {limits.NESTING} lists or tables. Flatten it.")
+    too_deep = SettingsError(
+        f"{path} nests more than {limits.NESTING} lists or tables. Flatten it."
+    )
+    # tomllib takes quadratic time over a dotted key, so those are counted before it runs.
+    pieces = re.split("[,=\n]", _STRING_OR_COMMENT.sub("", text))
+    if any(piece.count(".") > limits.NESTING for piece in pieces):
+        raise too_deep
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        values = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+    if _nests_deeper(values, limits.NESTING + 1):
+        raise too_deep
+    return values
+
+
+def _nests_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not levels or any(_nests_deeper(each, levels - 1) for each in inner)
 
 
 def resolve(source: object, kinds: Mapping[str, type[S]], what: str, usual: str | None = None) -> S:

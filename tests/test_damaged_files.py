@@ -74,7 +74,12 @@ def test_a_damaged_file_gives_a_result_or_our_error(name, tmp_path_factory, data
 
 @pytest.mark.parametrize(
     "text",
-    ["a = " + "[" * 60, "a = " + "{b = " * 60, "a" + ".a" * 100_000, "[a" + '."b"' * 60 + "]"],
+    [
+        "a = " + "[[]," * 60 + "]" * 60,
+        "a = " + "{b = " * 6000,
+        "a" + ".a" * 100_000,
+        "[a" + '."b"' * 60 + "]",
+    ],
     ids=range(4),
 )
 def test_deep_settings_are_refused_however_they_nest(text, tmp_path):
