@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.weightstats import DescrStatsW
 
 CONFIDENCE = 0.95
 
@@ -24,52 +26,45 @@ class PairedTest(NamedTuple):
 
 
 def estimate(values: ArrayLike) -> Estimate:
-    """The mean, with Student's t interval."""
+    """Return the mean, with Student's t interval."""
     sample = np.asarray(values, dtype=float)
-    mean = float(sample.mean())
-    if len(sample) < 2:
-        return Estimate(mean, None, None)
-    half = float(
-        stats.t.ppf((1 + CONFIDENCE) / 2, len(sample) - 1) * sample.std(ddof=1)
-    ) / math.sqrt(len(sample))
-    return Estimate(mean, mean - half, mean + half)
+    bounds = DescrStatsW(sample).tconfint_mean(1 - CONFIDENCE) if len(sample) > 1 else ()
+    low, high = [float(each) for each in bounds] or (None, None)
+    return Estimate(float(sample.mean()), low, high)
 
 
-def _t(sample: NDArray[np.float64]) -> float:
-    """Against a mean of 0. Values that are all alike give 0 or infinity, not NaN."""
-    mean, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(len(sample))
-    return mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
+def _t_test(sample: NDArray[np.float64], alternative: str) -> tuple[float, float]:
+    """Return t and p against a mean of 0. Values that are all 0 give a t of 0, and not NaN."""
+    if not sample.any():
+        return 0.0, 1.0 if alternative == "two-sided" else 0.5
+    with np.errstate(divide="ignore"):
+        t, p, _ = DescrStatsW(sample).ttest_mean(0, alternative)
+    return float(t), float(p)
 
 
 def paired_test(one: ArrayLike, other: ArrayLike) -> PairedTest:
-    """Student's paired t-test of ``one - other``."""
+    """Return Student's paired t-test of ``one - other``."""
     differences = np.subtract(one, other, dtype=float)
-    freedom = len(differences) - 1
-    if not freedom:
+    if len(differences) < 2:
         return PairedTest(estimate(differences), None, None)
-    t = _t(differences)
-    r = 1.0 if math.isinf(t) else math.sqrt(t**2 / (t**2 + freedom))
-    return PairedTest(estimate(differences), float(2 * stats.t.sf(abs(t), freedom)), r)
+    t, p = _t_test(differences, "two-sided")
+    r = 1.0 if math.isinf(t) else math.sqrt(t**2 / (t**2 + len(differences) - 1))
+    return PairedTest(estimate(differences), p, r)
 
 
 def p_above(values: ArrayLike, bound: float) -> float:
-    """One-sided p for a mean above the bound. With one value there is no evidence, so it is 1."""
+    """Return the one-sided p for a mean above the bound. One value is no evidence, and gives 1."""
     sample = np.asarray(values, dtype=float) - bound
-    return float(stats.t.sf(_t(sample), len(sample) - 1)) if len(sample) > 1 else 1.0
+    return _t_test(sample, "larger")[1] if len(sample) > 1 else 1.0
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Holm's step-down correction for multiple comparisons, in the order given."""
-    corrected, highest = [0.0] * len(ps), 0.0
-    for rank, index in enumerate(np.argsort(ps, kind="stable")):
-        highest = corrected[index] = max(highest, min((len(ps) - rank) * ps[index], 1.0))
-    return corrected
+    """Return the p-values under Holm's correction for multiple comparisons, in the order given."""
+    return multipletests(ps, method="holm")[1].tolist() if ps else []
 
 
-def bootstrap_band(
-    curves: NDArray[np.float64], rng: np.random.Generator
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The percentile interval of the mean curve, from a row for each seed."""
-    means = curves[rng.integers(len(curves), size=(2000, len(curves)))].mean(axis=1)
-    low, high = np.quantile(means, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)
-    return low, high
+def bootstrap_band(curves: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
+    """Return the low and high percentile curves of the mean, given a row for each seed."""
+    options = {"n_resamples": 2000, "batch": 100, "confidence_level": CONFIDENCE, "rng": rng}
+    found = stats.bootstrap((curves,), np.mean, method="percentile", **options)
+    return np.array(found.confidence_interval)

@@ -10,6 +10,7 @@ from statistics import fmean
 
 import numpy as np
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.metrics.statistics import estimate, holm
@@ -18,6 +19,7 @@ from jointnlg.storage import Json
 
 QUESTIONS = ("clear", "natural", "satisfied")
 QUALITIES = ("informativeness", "naturalness")
+TERMS = ("intercept", "success", "brevity")
 FEWEST_GAMES, FEWEST_REACTIONS, FEWEST_ANSWERS, FEWEST_RATINGS = 5, 30, 20, 10
 
 
@@ -178,11 +180,9 @@ def paradise(games: Sequence[Json], notes: list[str]) -> Json | None:
             "in success, turns and answers."
         )
         return None
-    weights = np.linalg.lstsq(design, answers)[0]
-    residual, freedom = float(((answers - design @ weights) ** 2).sum()), len(games) - 3
-    errors = np.sqrt(residual / freedom * np.diag(np.linalg.inv(design.T @ design)))
-    halves, (success, brevity) = stats.t.ppf(0.975, freedom) * errors, np.maximum(weights[1:], 0)
-    usable = bool((weights[1:] > halves[1:]).any())
+    fit = OLS(answers, design).fit()
+    bounds, (success, brevity) = fit.conf_int(), np.maximum(fit.params[1:], 0)
+    usable = bool((bounds[1:, 0] > 0).any())
     if not usable:
         notes.append(
             "Neither success nor brevity raises the answers measurably, "
@@ -190,10 +190,10 @@ def paradise(games: Sequence[Json], notes: list[str]) -> Json | None:
         )
     return {
         "questionnaires": len(games),
-        "r_squared": 1 - residual / float(answers.var() * len(games)),
+        "r_squared": float(fit.rsquared),
         "coefficients": {
-            name: {"mean": float(w), "low": float(w - h), "high": float(w + h)}
-            for name, w, h in zip(("intercept", "success", "brevity"), weights, halves, strict=True)
+            name: {"mean": float(w), "low": float(low), "high": float(high)}
+            for name, w, (low, high) in zip(TERMS, fit.params, bounds, strict=True)
         },
         "success_weight": float(success / (success + brevity)) if usable else None,
     }

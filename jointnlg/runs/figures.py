@@ -8,7 +8,6 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import CURVE_MEASURES
-from jointnlg.metrics.statistics import bootstrap_band
 from jointnlg.plotting import COLOURS, MARKERS, plain, tidy
 from jointnlg.storage import Json
 
@@ -58,6 +57,8 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
         for number, curve in enumerate(curves):
             values, (colour, marker) = curve.values[:, :, panel], style(realisers, curve.realiser)
             if len(values) > 1 and values.size:
+                from jointnlg.metrics.statistics import bootstrap_band  # which is slow to import
+
                 band = bootstrap_band(values, rng)
                 axes.fill_between(curve.episodes, *band, color=colour, alpha=0.15, linewidth=0)
             axes.plot(

@@ -60,7 +60,8 @@ def test_holm_worked_by_hand():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def test_the_band_agrees_with_scipys_bootstrap():
-    curves = np.random.default_rng(0).normal([0, 10], [1, 3], size=(10, 2))
-    theirs = stats.bootstrap((curves,), np.mean, method="percentile", rng=1).confidence_interval
-    assert np.allclose(bootstrap_band(curves, np.random.default_rng(2)), theirs, atol=0.15)
+def test_the_band_is_near_the_normal_interval_of_many_seeds():
+    curves = np.random.default_rng(0).normal([0, 10], [1, 3], size=(400, 2))
+    half = 1.96 * curves.std(axis=0) / 20
+    expected = [curves.mean(axis=0) - half, curves.mean(axis=0) + half]
+    assert np.allclose(bootstrap_band(curves, np.random.default_rng(2)), expected, atol=0.03)
