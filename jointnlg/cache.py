@@ -19,7 +19,7 @@ VERSION = 1
 
 
 def cached(inputs: object, libraries: Iterable[str], make: Callable[[], Stored]) -> Stored:
-    """One process makes it while the others wait. A cache that cannot be used is passed over."""
+    """Return the model, which one process makes while others wait. A broken cache is ignored."""
     key = _digest([inputs, [installed(name) for name in libraries], _source()])
     folder = Path(os.environ.get("JOINTNLG_CACHE") or user_cache_path("jointnlg"))
     path = folder / f"{key}.json"
@@ -59,7 +59,7 @@ def _digest(value: object) -> str:
 
 @cache
 def _source() -> str:
-    """Of the code that fits, so that a change to it is never answered from the cache."""
+    """Return a checksum of the code that fits, so that a change to it bypasses the cache."""
     root, digest = Path(__file__).parent, hashlib.sha256()
     patterns = ("realisers/**/*.py", "corpora/*.py", "language/*.py", "follower/reactions.py")
     for path in sorted(path for pattern in patterns for path in root.glob(pattern)):

@@ -13,7 +13,7 @@ MARKERS = "os^DvPX"
 
 
 def plain(text: str) -> str:
-    """A user's name for something, kept from matplotlib's mathematics and its hidden labels."""
+    """Escape a user's text, so that matplotlib neither hides it nor reads it as mathematics."""
     return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
 
 
@@ -24,7 +24,7 @@ def tidy(axes: Axes, across: str, up: str) -> None:
 
 
 def image(figure: Figure, kind: str) -> bytes:
-    """PNG or SVG. The same figure gives the same bytes."""
+    """Return the figure as PNG or SVG. The same figure gives the same bytes."""
     file = io.BytesIO()
     with mpl.rc_context({"svg.hashsalt": "jointnlg"}):
         figure.savefig(file, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else {})

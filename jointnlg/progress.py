@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def tracked(items: Iterable[T], total: int, title: str, show: bool) -> Iterator[T]:
-    """The items as they come. Into a log, it writes a line for each tenth in place of a bar."""
+    """Yield the items under a progress bar. A log gets a line for each tenth in its place."""
     if not show:
         yield from items
         return

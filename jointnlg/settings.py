@@ -37,7 +37,7 @@ class Settings(BaseModel):
         return values
 
     def changed(self, **changes: object) -> Self:
-        """A checked copy with other values. ``None`` leaves a value as it is."""
+        """Return a checked copy with other values. ``None`` leaves a value as it is."""
         given = {key: value for key, value in changes.items() if value is not None}
         return validate(type(self), dict(self) | given, "arguments")
 
@@ -107,7 +107,7 @@ def _nests_deeper(value: object, levels: int) -> bool:
 
 
 def resolve(source: object, kinds: Mapping[str, type[S]], what: str, usual: str | None = None) -> S:
-    """Settings from a name in ``kinds``, or from a file or dictionary whose ``kind`` is one.
+    """Read settings from a name in ``kinds``, or a file or dictionary whose ``kind`` is one.
 
     Where "custom" is a kind, ``module:name`` and any other object stand for that.
     """
@@ -145,7 +145,7 @@ def beside(values: Json, file: Path) -> Json:
 
 
 def difference(old: object, new: object) -> str | None:
-    """The dotted path to the first setting that differs."""
+    """Return the dotted path to the first setting that differs."""
     if old == new:
         return None
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

@@ -64,7 +64,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
+    """Return the file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
     data = read_bytes(path)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
@@ -96,7 +96,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def stamp(kind: str, version: int, body: Mapping[str, Any]) -> Json:
-    """The body under the name and version of its format."""
+    """Return the body under the name and version of its format."""
     return {"format": f"jointnlg.{kind}", "version": version, **body}
 
 
@@ -147,13 +147,13 @@ def fresh_folder(label: str) -> Path:
 
 
 def contents(folder: Path) -> list[str]:
-    """Names in the folder, apart from a lock and the remains of interrupted writes."""
+    """List the names in the folder, apart from a lock and the remains of interrupted writes."""
     names = (path.name for path in folder.iterdir()) if folder.is_dir() else ()
     return sorted(name for name in names if name != LOCK and not name.endswith(".partial"))
 
 
 def remove_partial(folder: Path) -> None:
-    """The remains of interrupted writes, in a folder that this process has claimed."""
+    """Delete the remains of interrupted writes in a folder that this process has claimed."""
     for path in folder.glob(".*.partial"):
         path.unlink()
 
@@ -193,7 +193,7 @@ def claim_empty(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def reporting_damage(path: Path) -> Iterator[Path]:
-    """Blames the file for what goes wrong while its contents are put to use."""
+    """Blame the file for what goes wrong while its contents are put to use."""
     try:
         yield path
     except _DAMAGE as error:

@@ -13,7 +13,7 @@ from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
-_NAMED = {  # the arrays with an axis that runs over inputs or actions
+_NAMED_AXES = {  # the arrays with an axis that runs over inputs or actions
     "mlp_extractor.policy_net.0.weight": ("inputs", 1),
     "mlp_extractor.value_net.0.weight": ("inputs", 1),
     "action_net.weight": ("actions", 0),
@@ -44,7 +44,7 @@ class PPOSettings(Settings):
 
 
 class PPOAgent:
-    """It draws from the masked softmax, in training and afterwards."""
+    """The agent draws each action from its network's softmax over the legal actions."""
 
     suggest: Suggestion = None
 
@@ -91,7 +91,7 @@ class PPOAgent:
         """Inputs and actions go by name. One that the stored network lacks gets no weight."""
         arrays = from_safetensors(stored.weights)
         own = self._names()
-        for name, (key, axis) in _NAMED.items():
+        for name, (key, axis) in _NAMED_AXES.items():
             had = stored.body[key]
             if arrays[name].shape[axis] != len(had):
                 raise ValueError(f"the {key} are not those of the weights")

@@ -42,7 +42,7 @@ def print_json(result: Mapping[str, Any]) -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first column to the left, and the others to the right."""
+    """Print the rows with the first column aligned to the left, and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for first, *rest in rows:
         cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
@@ -55,7 +55,7 @@ def percent(share: float | None) -> str:
 
 @contextmanager
 def output_folder(out: Path | None, label: str) -> Iterator[Path]:
-    """The given folder, or a fresh one that is taken away again if nothing gets written."""
+    """Yield the given folder, or a fresh one that is removed again if nothing gets written."""
     folder = out or fresh_folder(label)
     try:
         yield folder

@@ -45,7 +45,7 @@ Scripted = Annotated[
 
 
 def _named(paths: Sequence[Path]) -> dict[str, Path]:
-    """By the last part of the path, or by more of it where those are the same."""
+    """Name each system by the last part of its path, or by more of it where those clash."""
     for parts in range(1, 4):
         names = ["/".join(path.resolve().parts[-parts:]).removesuffix(".jsonl") for path in paths]
         if len({*names}) == len(paths):

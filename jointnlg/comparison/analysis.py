@@ -1,4 +1,4 @@
-"""From trials to tables: means with intervals, and paired tests, with the seed as the unit."""
+"""Turns trials into means with intervals and into paired tests, with the seed as the unit."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -35,7 +35,7 @@ def _row(condition: Condition, trials: Mapping[int, Json]) -> Json:
 
 
 def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
-    """Each joint policy against its realiser's other conditions, and against the other joints."""
+    """Test each joint policy against its realiser's other conditions and other joint policies."""
     tests: list[Json] = []
     for one, other in combinations(conditions, 2):
         alike = one.label == other.label

@@ -52,7 +52,7 @@ CLAIMS = (
 
 
 def _figures(claim: Claim, conditions: Sequence[Condition], trials: Trials) -> NDArray[np.float64]:
-    """Of the first realiser of each kind."""
+    """Return the claim's figure for each seed, from the first realiser of each kind."""
     names: dict[tuple[str, str], str] = {
         (each.realiser.kind, each.mode): each.name for each in reversed(conditions)
     }
@@ -64,7 +64,7 @@ def _figures(claim: Claim, conditions: Sequence[Condition], trials: Trials) -> N
 
 
 def evidence(values: NDArray[np.float64], low: float, high: float) -> tuple[float, float]:
-    """The p-values for a mean inside the range, and for one outside it."""
+    """Return the p-values for a mean inside the range, and for one outside it."""
     sides = [(s * values, s * bound) for s, bound in ((1, low), (-1, high)) if math.isfinite(bound)]
     inside = max(p_above(each, bound) for each, bound in sides)
     outside = min(p_above(-each, -bound) for each, bound in sides)

@@ -72,7 +72,7 @@ def plan_conditions(
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
-    """The hierarchy and its baselines under each realiser, and any other agents beside them."""
+    """List the hierarchy, its baselines and any other agents under each realiser."""
     given, world = _labelled(agents, agent_settings, "agents"), env_settings(env)
     learner, *more = [a for a in given.values() if isinstance(a, HSMQSettings)] or [HSMQSettings()]
     others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}

@@ -11,7 +11,7 @@ Trials = Mapping[str, Mapping[int, Json]]  # by the condition's name, and then b
 
 
 def paired(trials: Trials, measure: str, *names: str) -> NDArray[np.float64]:
-    """A row for each condition, and a column for each seed that all of them have a figure for."""
+    """Return a row for each condition, with a column for each seed that all of them scored."""
     found = [
         {seed: t[measure] for seed, t in trials.get(name, {}).items() if t[measure] is not None}
         for name in names

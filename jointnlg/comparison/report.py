@@ -8,7 +8,7 @@ import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from jointnlg.agents.hsmq_settings import HSMQSettings
-from jointnlg.comparison import report_tables as tabular
+from jointnlg.comparison import report_tables
 from jointnlg.comparison.claims import RULE
 from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
 from jointnlg.comparison.paired_results import Trials
@@ -33,7 +33,7 @@ def describe_settings(results: Json, condition: Condition) -> str:
 
 
 def _drift(curve: Curve) -> float | None:
-    """The change in mean reward from the last fifth but one to the last, as a share of it."""
+    """Return the relative change in mean reward between the last two fifths of training."""
     fifth = len(curve.episodes) // 5
     if not fifth:
         return None
@@ -63,14 +63,14 @@ def write_report(
         write_atomically(folder / f"{name}.svg", svg := image(drawn, "svg"))
         pictures[name] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
     tables = {
-        "results": tabular.conditions_table(results),
-        "tests": tabular.tests_table(results),
-        "claims": tabular.claims_table(results),
+        "results": report_tables.conditions_table(results),
+        "tests": report_tables.tests_table(results),
+        "claims": report_tables.claims_table(results),
     }
     for name, table in tables.items():
         records = results["conditions" if name == "results" else name]
-        write_atomically(folder / f"{name}.csv", tabular.as_csv(records))
-        write_atomically(folder / f"{name}.tex", tabular.as_latex(table))
+        write_atomically(folder / f"{name}.csv", report_tables.as_csv(records))
+        write_atomically(folder / f"{name}.tex", report_tables.as_latex(table))
     write_json(folder / "results.json", "results", VERSION, results)
     first = conditions[0]
     settings = first.model_dump(mode="json", include={"agent", "env"}, exclude_none=True)

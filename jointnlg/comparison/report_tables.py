@@ -30,7 +30,7 @@ class Table(NamedTuple):
 def figure(
     mean: float | None, low: float | None, high: float | None, digits: int, sign: str = ""
 ) -> str:
-    """A mean with its interval."""
+    """Format a mean with its interval, or a dash if there is none."""
     if mean is None:
         return "-"
     bounds = (
@@ -86,7 +86,7 @@ def claims_table(results: Json) -> Table:
 
 
 def as_csv(records: Sequence[Json]) -> str:
-    """Full precision. A text that a spreadsheet would take for a formula gets an apostrophe."""
+    """Return CSV at full precision. Text that looks like a formula gets an apostrophe."""
     flat = []
     for record in records:
         row = {key: value for key, value in record.items() if not isinstance(value, dict | list)}
@@ -108,7 +108,7 @@ def as_csv(records: Sequence[Json]) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """A tabular for the booktabs package."""
+    """Return a LaTeX tabular for the booktabs package."""
 
     def line(cells: Sequence[str]) -> str:
         # The braces keep a cell that begins with "[" or "*" from joining the line break above.

@@ -43,7 +43,7 @@ TEST_EPISODES = 500
 
 @dataclass(frozen=True)
 class Study:
-    """Conditions that are ready to be sent to workers."""
+    """A study holds a comparison's conditions, fitted and ready to be sent to workers."""
 
     conditions: Sequence[Condition]
     records: Sequence[RunRecord]  # an untrained run for each condition
@@ -66,7 +66,7 @@ class Study:
     def run(
         self, seeds: int, folder: Path, spread: Callable[[Calls], Results], progress: bool
     ) -> tuple[Trials, list[Json]]:
-        """The finished trials of each condition by seed, and the failures."""
+        """Return the finished trials of each condition by seed, and the failures."""
         self._open(folder)
         order = [(number, seed) for seed in range(seeds) for number in range(len(self.conditions))]
         files = [
@@ -145,11 +145,29 @@ def compare(
     scheduler: str | object | None = None,
     progress: bool = False,
 ) -> Json:
-    """The 2012 paper's experiment. It writes the report, and returns what results.json holds.
+    """Run the 2012 paper's experiment, and write its report.
 
-    ``agent`` may list the hierarchy's settings and other agents, which then join the comparison.
-    The result also names the folder, under ``out``. The same call goes on from the trials that
-    the folder holds, and may ask for more seeds. Failed trials are listed under ``failures``.
+    A condition is one realiser with one way of learning, and a trial is a condition with one seed.
+    The same call goes on from the trials that the folder holds, and may ask for more seeds.
+
+    Args:
+        realisers: The models of wording, each in a form that ``train`` takes.
+        out: The folder for the trials and the report. The default is a fresh one in ``runs/``.
+        agent: The hierarchy's settings, or a list of those and other agents to compare with it.
+        env: A name, a settings file, a world file or a dictionary of settings.
+        policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
+        preset: ``"paper-2012"`` takes the settings that are nearest to the paper's.
+        corpus: Human instructions to fit on and to score against, in place of the built-in tables.
+        words: A file of your own words, which extends the grammar.
+        seeds: How many trials each condition gets.
+        episodes: How many dialogues a trial trains on, in place of the agents' settings.
+        test_episodes: How many unseen worlds a trial is scored in.
+        jobs: How many processes to use. The default is one for each core.
+        scheduler: The address of a Dask scheduler, to use in place of this machine's cores.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        What results.json holds, with the folder under ``out`` and failed trials under ``failures``.
     """
     require_between("seeds", seeds, 1, limits.SEEDS)
     require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)

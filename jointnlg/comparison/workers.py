@@ -61,7 +61,7 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
 
 @contextmanager
 def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], Results]]:
-    """A function that runs calls. Without a number of jobs, it uses every core."""
+    """Yield a function that runs calls. Without a number of jobs, it uses every core."""
     if jobs is not None:
         require_between("jobs", jobs, 1, limits.JOBS)
     if scheduler is None:

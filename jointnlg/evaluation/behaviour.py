@@ -22,7 +22,7 @@ _TURNING = ("direction", "orientation")
 
 
 def behaviour(episodes: Iterable[Episode], types: Iterable[str]) -> dict[str, float | None]:
-    """Shares of instructions.
+    """Return the share of instructions that show each kind of behaviour.
 
     The rows on detail are over instructions to walk that name no room, since a turn nearly always
     has its extent and a name needs no detail. An instruction has changed if its type or its detail

@@ -49,7 +49,7 @@ def baselines(env: FreeTextEnv) -> dict[str, Giver]:
 
 
 def score_giver(env: FreeTextEnv, giver: Giver, episodes: int) -> tuple[float, float, float]:
-    """Success, turns and reward in the first test worlds of seed 0."""
+    """Return the mean success, turns and reward in the first test worlds of seed 0."""
     scores = []
     for episode in range(episodes):
         observation, info = env.reset(seed=0, options={"split": "test", "episode": episode})

@@ -29,7 +29,10 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class Naturalness:
-    """Bits of symmetric KL, as the mean over types. An interval holds 95% of the speaker splits."""
+    """Divergences are bits of symmetric KL, as the mean over instruction types.
+
+    People are split in halves many times, and an interval holds 95% of those splits.
+    """
 
     kl: float | None  # the system against people, over the instructions that parse
     human_kl: float | None  # people against people, at the same sample sizes
@@ -49,7 +52,7 @@ class Naturalness:
 
 
 def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
-    """A hunt's own wording has no human counterpart, and is left out."""
+    """Count the instructions, apart from a hunt's own, which have no human counterpart."""
     counts = Counts()
     for episode in episodes:
         for instruction in (each.said.instruction for each in episode.log if each.said.navigates):
@@ -76,7 +79,7 @@ def _patterns(counts: Counts, unparsed: bool) -> Counter[Key]:
 def _divergences(
     system: Counter[Key], people: Sequence[Counter[Key]], types: Sequence[str], seed: int
 ) -> NDArray[np.float64]:
-    """By split and type: the system's KL, the people's and the sample size; NaN if too few."""
+    """Return the system's KL, the people's and the sample size (or NaNs) by split and type."""
     orders = np.random.default_rng([seed, 0]).permuted(
         np.tile(range(len(people)), (SPLITS, 1)), axis=1
     )
@@ -105,7 +108,7 @@ def _divergences(
 
 
 def _summary(found: NDArray[np.float64]) -> tuple[Json, Json]:
-    """Means and intervals over the splits, of the mean over the types that each could score."""
+    """Average each split over the types that it scored, and return means and intervals."""
     scored = found[~np.isnan(found[:, :, 0]).all(axis=1)]
     means: Json = dict.fromkeys(("kl", "human_kl", "ratio"))
     intervals: Json = dict(means)
@@ -121,7 +124,7 @@ def _summary(found: NDArray[np.float64]) -> tuple[Json, Json]:
 
 
 def _gaps(system: Counter[Key], human: Counter[Key], types: Sequence[str]) -> list[Json]:
-    """Each pattern's share of its type on both sides, the most overused first."""
+    """Return each pattern's share of its type on both sides, the most overused first."""
     gaps: list[Json] = []
     for kind in types:
         ours, theirs = (
@@ -150,7 +153,7 @@ def require_speakers(tables: Tables) -> None:
 def naturalness(
     system: Counts, tables: Tables, grammar: Grammar, seed: int = 0, everyone: bool = False
 ) -> Naturalness:
-    """Against the held-out speakers, split in halves again and again, in samples of equal size.
+    """Compare the system with random halves of the held-out speakers, in samples of one size.
 
     ``everyone`` takes all speakers, of a corpus that the system was not fitted on.
     """

@@ -9,5 +9,5 @@ def repeated_share(words: Sequence[str], recent: Container[str]) -> float:
 
 
 def cas(share: float, peak: float, width: float) -> float:
-    """A bell curve over the share of repeated words, with a top of 1."""
+    """Return a bell curve over the share of repeated words, with a top of 1."""
     return math.exp(-(((share - peak) / width) ** 2) / 2)

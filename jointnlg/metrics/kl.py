@@ -8,7 +8,7 @@ SMOOTHING = 0.1
 
 
 def symmetric_kl(one: ArrayLike, other: ArrayLike, smoothing: float = SMOOTHING) -> float:
-    """The mean of both directions, in bits, from counts of the same items.
+    """Return the mean of both directions, in bits, from counts of the same items.
 
     ``smoothing`` is added to the count of every item that occurs in either sample.
     """

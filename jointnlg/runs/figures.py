@@ -27,7 +27,7 @@ _LINES = {
 
 @dataclass(frozen=True)
 class Curve:
-    """Means over stretches of training."""
+    """A learning curve holds the means over successive stretches of training."""
 
     realiser: str
     mode: str
@@ -38,19 +38,19 @@ class Curve:
     def of(
         cls, realiser: str, mode: str, summaries: Sequence[Sequence[Sequence[float]]]
     ) -> "Curve":
-        """From what ``summarise`` gives for each seed."""
+        """Build the curve from what ``summarise`` gives for each seed."""
         points = np.array(summaries).reshape(len(summaries), len(summaries[0]), 1 + len(PANELS))
         return cls(realiser, mode, points[0, :, 0], points[:, :, 1:])
 
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
-    """The realiser's colour and marker."""
+    """Return the realiser's colour and marker."""
     index = list(dict.fromkeys(realisers)).index(realiser) % len(COLOURS)
     return COLOURS[index], MARKERS[index]
 
 
 def draw_curves(curves: Sequence[Curve]) -> Figure:
-    """Colour and marker by realiser, line by mode, and 95% bootstrap bands over the seeds."""
+    """Draw a colour for each realiser, a line style for each mode, and 95% bands over seeds."""
     figure = Figure(figsize=(10, 3.6), layout="constrained")
     rng, realisers = np.random.default_rng(0), [curve.realiser for curve in curves]
     for panel, (axes, title) in enumerate(zip(figure.subplots(1, 3), PANELS.values(), strict=True)):
@@ -80,7 +80,7 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
 
 
 def draw_tradeoff(rows: Sequence[Json]) -> Figure:
-    """Success and turns against the KL ratio, from the rows of a comparison's results."""
+    """Draw success and turns against the KL ratio, from the rows of a comparison's results."""
     figure = Figure(figsize=(10, 4), layout="constrained")
     rows = [row for row in rows if row["kl_ratio"] is not None]
     realisers = [row["realiser"] for row in rows]

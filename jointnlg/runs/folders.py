@@ -32,12 +32,13 @@ def write_run(record: RunRecord, folder: Path) -> None:
     from jointnlg.plotting import image
     from jointnlg.runs.figures import Curve, draw_curves
 
-    assert record.policy and record.realiser and record.follower
     for name, part in (("policy", record.policy), ("realiser", record.realiser)):
+        assert part
         write_json(folder / f"{name}.json", name, VERSION, part.body)
         if part.weights:
             write_atomically(folder / f"{name}.safetensors", part.weights)
     write_json(folder / "space.json", "space", VERSION, record.space)
+    assert record.follower
     write_json(folder / "follower.json", "follower", VERSION, record.follower)
     write_json(folder / "corpus.json", "tables", TABLES_VERSION, record.corpus)
     settings, history = record.settings, [Outcome(*row) for row in record.history]

@@ -1,4 +1,4 @@
-"""A trained agent, as programs see it."""
+"""A run is a trained agent with its fitted models. This is its interface for programs."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,7 +36,16 @@ class Run:
     def evaluate(
         self, episodes: int = 500, seed: int = 0, env: Source | EnvSettings | None = None
     ) -> Scores:
-        """Scores in worlds that no training run meets, optionally under other settings."""
+        """Score the agent in worlds that no training run meets.
+
+        Args:
+            episodes: How many dialogues to play, each in a world of its own.
+            seed: The same seed gives the same worlds and dialogues.
+            env: Other settings or a world file, in place of the run's own.
+
+        Returns:
+            The means of success, turns, satisfaction, reward and words per instruction.
+        """
         agent = agent_of(self, env)
         return score(held_out_episodes(agent.env, agent, episodes, seed))
 
@@ -44,7 +53,16 @@ class Run:
     def naturalness(
         self, episodes: int = 500, seed: int = 0, corpus: FilePath | None = None
     ) -> Naturalness:
-        """KL against the corpus's held-out speakers, or all of them if none was fitted on."""
+        """Measure how far the agent's wording is from that of people whom it was not fitted on.
+
+        Args:
+            episodes: How many dialogues to sample the wording from.
+            seed: The same seed gives the same dialogues and the same splits of the speakers.
+            corpus: Another corpus. All its speakers count if the run was fitted on none of them.
+
+        Returns:
+            The KL divergence from the held-out speakers, beside theirs from each other.
+        """
         parts = self._parts
         tables = (
             parts.tables
@@ -59,7 +77,15 @@ class Run:
 
     @checked
     def demo(self, seed: int = 0, gif: FilePath | None = None) -> str:
-        """The map of an unseen world, and one dialogue in it. ``gif`` is a file for a film."""
+        """Play one dialogue in an unseen world.
+
+        Args:
+            seed: It chooses the world and the dialogue.
+            gif: A file to write an animation of the dialogue to.
+
+        Returns:
+            The map and the dialogue, as text.
+        """
         agent = self._parts.agent
         (episode,) = held_out_episodes(agent.env, agent, 1, seed)
         game = agent.env.dialogue.game
@@ -90,7 +116,19 @@ class Run:
         seed: int | float | str | bytes | None = 0,
         picture: FilePath | None = None,
     ) -> Directions:
-        """Directions between two places of a world file. ``picture`` is a PNG file to draw."""
+        """Give directions from one place to another in a world of your own.
+
+        Args:
+            world: A drawn world or a SAIL map.
+            start: A room, a landmark or ``"x,y"``. It may end in a heading, as ``"facing east"``.
+            goal: A room, a landmark or ``"x,y"``.
+            familiar: Whether the follower knows the rooms by name.
+            seed: The same seed gives the same wording.
+            picture: A PNG file to draw the way in.
+
+        Returns:
+            The instructions, the heading at the start, and a map with the way marked.
+        """
         settings = with_world(self._parts.settings.env, Path(world))
         plan = settings.plan
         assert plan is not None
@@ -104,13 +142,17 @@ class Run:
 
     @checked
     def save(self, folder: FilePath) -> None:
-        """Write the run into a new or empty folder."""
+        """Write the run to disk, so that ``load`` can open it.
+
+        Args:
+            folder: A new or empty folder.
+        """
         with claim_empty(Path(folder)):
             write_run(self._parts.record(), Path(folder))
 
 
 def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
-    """The run's agent, in its own environment or in another."""
+    """Return the run's agent, in its own environment or in another."""
     parts, own = run._parts, run._parts.settings.env
     if env is None:
         return parts.agent
@@ -135,10 +177,15 @@ def load(
     allow_import: bool = False,
     plugins: Mapping[str, object] | None = None,
 ) -> Run:
-    """The run in a folder. No code in the folder is run.
+    """Open a saved run. No code in its folder is run.
 
-    If the run has a realiser, an agent or a follower of your own, pass it under that key in
-    ``plugins``, or let ``allow_import`` import the module that the run names.
+    Args:
+        folder: A folder that ``train`` or ``Run.save`` wrote.
+        allow_import: Whether to import the plug-in modules that the run names, which runs them.
+        plugins: Your own ``"realiser"``, ``"agent"`` or ``"follower"``, in place of an import.
+
+    Returns:
+        The run.
     """
     record = read_run(Path(folder))
     settings = record.settings.with_plugins(plugins or {}, allow_import, record.folder)

@@ -1,4 +1,4 @@
-"""Training episodes as TensorBoard logs."""
+"""Writes training episodes as TensorBoard logs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,8 +8,8 @@ from jointnlg.agents.episodes import Outcome
 
 
 @contextmanager
-def board(folder: Path | None, done: int) -> Iterator[Callable[[int, Outcome], None]]:
-    """A function that logs an episode under its number. Logs beyond ``done`` are superseded."""
+def episode_logger(folder: Path | None, done: int) -> Iterator[Callable[[int, Outcome], None]]:
+    """Yield a function that logs a numbered episode. Logs beyond ``done`` are superseded."""
     if folder is None:
         yield lambda number, outcome: None
         return

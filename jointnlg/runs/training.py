@@ -1,4 +1,4 @@
-"""Training one agent."""
+"""Trains one agent, from the start or from a checkpoint."""
 
 import time
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from jointnlg.runs.folders import read_begun, write_checkpoint, write_run
 from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.run import Run
 from jointnlg.runs.settings import RunSettings
-from jointnlg.runs.tensorboard import board
+from jointnlg.runs.tensorboard import episode_logger
 from jointnlg.settings import Source, difference, reporting_extremes, validate
 from jointnlg.storage import CHECKPOINT, claim, claim_empty, remove_partial, reporting_damage
 
@@ -49,13 +49,26 @@ def train(
     tensorboard: FilePath | None = None,
     progress: bool = False,
 ) -> Run:
-    """Fit the realiser (``"bn"``) and the follower, and train the agent (``"hsmq"``).
+    """Fit a realiser (a model of wording) and a simulated follower, and train an agent on them.
 
-    ``realiser``, ``agent`` and ``env`` each take a name, a settings file or a dictionary of
-    settings, and the first two also a class of your own. ``mode``, ``policy`` and ``episodes``
-    override the agent's. ``corpus`` replaces the built-in tables, and ``words`` extends the
-    generation space. The run is saved, and checkpointed meanwhile, only if ``out`` is given.
-    ``resume`` goes on with the training in ``out``, from which it takes what is not given again.
+    Args:
+        realiser: A name (``"bn"`` by default), a settings file, a dictionary or your own class.
+        agent: The learner (``"hsmq"`` by default), in any of the same forms.
+        env: A name (``"navigate"`` by default), a settings file, a world file or a dictionary.
+        mode: ``"joint"`` or ``"isolated"``, in place of the agent's setting.
+        policy: How wording is chosen, such as ``"argmax"``, in place of the agent's setting.
+        corpus: Human instructions to fit on, in place of the built-in tables.
+        words: A file of your own words, which extends the grammar.
+        episodes: How many dialogues to train on, in place of the agent's setting.
+        seed: The same seed gives the same run. The default is 0.
+        out: A new or empty folder for checkpoints and the run. Without it, nothing is saved.
+        resume: Whether to go on with the training in ``out``, which supplies what is not given.
+        allow_import: Whether a resumed run may import the plug-in modules that it names.
+        tensorboard: A folder for TensorBoard's logs.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        The trained run.
     """
     folder = None if out is None else Path(out)
     begun = read_begun(require_folder(folder)) if resume else None
@@ -95,7 +108,7 @@ def train(
     done, logs = len(parts.history), None if tensorboard is None else Path(tensorboard)
     with (
         (claim if begun else claim_empty)(folder) if folder else nullcontext(),
-        board(logs, done) as log,
+        episode_logger(logs, done) as log,
         reporting_extremes(settings.realiser, settings.agent),
     ):
         left = tracked(
