@@ -25,7 +25,7 @@ def compare(
         str,
         Option(metavar="LIST", help="The hierarchy's settings, and agents to join it: hsmq,ppo."),
     ] = "hsmq",
-    env: options.Env = "navigate",
+    env: Annotated[str, options.ENV] = "navigate",
     policy: options.Policy = None,
     preset: Annotated[
         str | None,

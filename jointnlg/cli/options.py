@@ -19,10 +19,7 @@ AllowImport = Annotated[
 Words = Annotated[
     Path | None, Option(metavar="FILE", help="Your own words for the generation space.")
 ]
-Env = Annotated[
-    str,
-    Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."),
-]
+ENV = Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file.")
 Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]

@@ -38,12 +38,7 @@ def train(
     agent: Annotated[
         str | None, Option(metavar="hsmq|ppo|FILE", help="The learner. [default: hsmq]")
     ] = None,
-    env: Annotated[
-        str | None,
-        Option(
-            metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."
-        ),
-    ] = None,
+    env: Annotated[str | None, options.ENV] = None,
     mode: Annotated[
         str | None,
         Option(metavar="joint|isolated", help="Whether stages see each other. [default: joint]"),

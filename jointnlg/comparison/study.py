@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -69,20 +68,15 @@ class Study:
         """Return the finished trials of each condition by seed, and the failures."""
         self._open(folder)
         order = [(number, seed) for seed in range(seeds) for number in range(len(self.conditions))]
-        files = [
-            folder / "trials" / f"{number}-{self.conditions[number].mode}-seed{seed}.json"
-            for number, seed in order
-        ]
         done: dict[int, Json | str] = {}
-        for key, file in enumerate(files):
-            with suppress(StorageError):  # one that is missing or damaged is run again
-                done[key] = read_json(file, "trial", TRIAL_VERSION)
-        tests = self.plan["test_episodes"]
-        calls = {
-            key: partial(run_trial, self.records[number], self.conditions[number].mode, tests, seed)
-            for key, (number, seed) in enumerate(order)
-            if key not in done
-        }
+        files, calls, tests = [], {}, self.plan["test_episodes"]
+        for key, (number, seed) in enumerate(order):
+            mode = self.conditions[number].mode
+            files.append(folder / "trials" / f"{number}-{mode}-seed{seed}.json")
+            try:
+                done[key] = read_json(files[key], "trial", TRIAL_VERSION)
+            except StorageError:  # one that is missing or damaged is run again
+                calls[key] = partial(run_trial, self.records[number], mode, tests, seed)
         for key, result in tracked(
             spread(calls), len(calls), "Comparing", progress and bool(calls)
         ):
