@@ -19,6 +19,7 @@ from jointnlg.language.grammar import Grammar
 from jointnlg.render.text import draw_turns, turns_of
 from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.settings import RunSettings
+from jointnlg.settings import reporting_extremes
 from jointnlg.storage import Json
 
 
@@ -40,7 +41,8 @@ def run_trial(record: RunRecord, mode: str, test_episodes: int, seed: int) -> Js
     rounds = (
         [] if mode == SCRIPTED else make_trainer(parts.settings.agent, parts.agent, seed).rounds(0)
     )
-    history = list(chain.from_iterable(rounds))
+    with reporting_extremes(parts.settings.realiser, parts.settings.agent):
+        history = list(chain.from_iterable(rounds))
     episodes = list(held_out_episodes(env, agent, test_episodes, seed))
     natural = naturalness(counts_of_dialogues(episodes), tables, grammar, seed)
     said = [exchange for episode in episodes for exchange in episode.log]
