@@ -15,6 +15,7 @@ import pytest
 import jointnlg
 from jointnlg.comparison import study as comparison
 from jointnlg.comparison.workers import workers
+from jointnlg.runs import settings
 
 SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 30, "test_episodes": 50}
 FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=30", "--test-episodes=50", "--jobs=1"]
@@ -159,6 +160,16 @@ def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy, r
     assert "differs in conditions.agent.episodes." in message
     assert snapshot(copy) == snapshot(finished)
     assert "already holds config.toml" in cli("compare", *FLAGS, "--out", run_folder)[2]
+
+
+def test_a_stored_plan_passes_through_the_migration_of_its_version(copy, monkeypatch):
+    def longer(stored):
+        return stored | {"env": stored["env"] | {"turns_per_leg": 9}}
+
+    monkeypatch.setitem(settings.MIGRATIONS, settings.VERSION, longer)
+    monkeypatch.setattr(settings, "VERSION", settings.VERSION + 1)
+    with pytest.raises(jointnlg.JointNLGError, match=r"differs in conditions\.env\.turns_per_leg"):
+        jointnlg.compare(**SMALL, out=copy, jobs=1)
 
 
 def test_a_users_name_stays_text_everywhere(tmp_path):

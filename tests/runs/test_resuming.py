@@ -113,3 +113,11 @@ def test_stored_settings_pass_through_the_migration_of_their_version(
         7,
         7,
     ]
+
+
+def test_training_imports_no_statistics():
+    code = (
+        "import sys, jointnlg.cli, jointnlg.runs.training, jointnlg.runs.figures\n"
+        "assert 'statsmodels' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
