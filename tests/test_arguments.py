@@ -26,6 +26,7 @@ def run():
         (lambda run: run.save(None), "folder must be a string or a path"),
         (lambda run: jointnlg.load(run), "folder must be a string or a path"),
         (lambda run: jointnlg.load("run", plugins=[1]), "plugins must be a dictionary"),
+        (lambda run: jointnlg.follow(WORLD, None), "routes must be a string or a path"),
         (lambda run: jointnlg.train(corpus=5), "corpus must be"),
         (lambda run: jointnlg.train(5), "int is no realiser"),
         (lambda run: jointnlg.train(epochs=5), "unexpected keyword argument 'epochs'"),

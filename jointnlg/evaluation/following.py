@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from jointnlg.arguments import checked
 from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.dialogue.engine import read_out
 from jointnlg.errors import CorpusError
@@ -59,6 +60,7 @@ def follow_all(world: World, parser: Parser, examples: Sequence[SailExample]) ->
     return Following(len(examples), right / len(examples), still / len(examples))
 
 
+@checked
 def follow(world: str | os.PathLike[str], routes: str | os.PathLike[str]) -> Following:
     """Execute people's directions, without the follower's random reactions.
 
