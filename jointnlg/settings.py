@@ -4,7 +4,8 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -19,9 +20,6 @@ Source = str | os.PathLike[str] | Mapping[str, Any]
 
 _STRING_OR_COMMENT = re.compile(
     r"""["]{3}(?s:.*?)["]{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'.*?'|#.*"""
-)
-_TOO_DEEP = re.compile(  # by brackets, or by the dots of a key
-    rf"(?:[\[{{][^\[\]{{}}]*+){{{limits.NESTING}}}|(?:\.[\w \t-]++){{{limits.NESTING}}}"
 )
 
 
@@ -39,7 +37,7 @@ class Settings(BaseModel):
         return values
 
     def changed(self, **changes: object) -> Self:
-        """A checked copy with other values. ``None`` leaves a value as it is."""
+        """Return a checked copy with other values. ``None`` leaves a value as it is."""
         given = {key: value for key, value in changes.items() if value is not None}
         return validate(type(self), dict(self) | given, "arguments")
 
@@ -65,18 +63,51 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
         raise SettingsError(f"{origin}: {place + ': ' if place else ''}{problem}") from None
 
 
+@contextmanager
+def reporting_extremes(*parts: Settings) -> Iterator[None]:
+    """Blame a numerical failure on settings that are huge or tiny, if there are any."""
+    try:
+        yield
+    except (ArithmeticError, MemoryError, RuntimeError, ValueError) as error:
+        numbers = [(n, v) for part in parts for n, v in part if isinstance(v, int | float)]
+        extreme = [f"{n} = {v}" for n, v in numbers if v and n != "seed" and not 1e-8 < v < 1e8]
+        if not extreme:
+            raise
+        raise SettingsError(
+            f"the computation failed with {', '.join(extreme)} ({error!r:.100}). "
+            "Choose a value nearer to the default."
+        ) from error
+
+
 def read_toml(path: Path) -> Json:
     text = read_text(path)
-    if _TOO_DEEP.search(_STRING_OR_COMMENT.sub("x", text)):
-        raise SettingsError(f"{path} nests more than {limits.NESTING} lists or tables. Flatten it.")
+    too_deep = SettingsError(
+        f"{path} nests more than {limits.NESTING} lists or tables. Flatten it."
+    )
+    # tomllib takes quadratic time over a dotted key, so those are counted before it runs.
+    pieces = re.split("[,=\n]", _STRING_OR_COMMENT.sub("", text))
+    if any(piece.count(".") > limits.NESTING for piece in pieces):
+        raise too_deep
     try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        values = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
         raise SettingsError(f"{path} is not valid TOML: {error}.") from None
+    if _nests_deeper(values, limits.NESTING + 1):
+        raise too_deep
+    return values
+
+
+def _nests_deeper(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return not levels or any(_nests_deeper(each, levels - 1) for each in inner)
 
 
 def resolve(source: object, kinds: Mapping[str, type[S]], what: str, usual: str | None = None) -> S:
-    """Settings from a name in ``kinds``, or from a file or dictionary whose ``kind`` is one.
+    """Read settings from a name in ``kinds``, or a file or dictionary whose ``kind`` is one.
 
     Where "custom" is a kind, ``module:name`` and any other object stand for that.
     """
@@ -114,7 +145,7 @@ def beside(values: Json, file: Path) -> Json:
 
 
 def difference(old: object, new: object) -> str | None:
-    """The dotted path to the first setting that differs."""
+    """Return the dotted path to the first setting that differs."""
     if old == new:
         return None
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):

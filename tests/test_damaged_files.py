@@ -8,9 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jointnlg
-from jointnlg.acts.rnnlg import read_rnnlg
+from jointnlg.acts.readers import read_rnnlg, read_vectors
 from jointnlg.acts.scoring import read_outputs
-from jointnlg.acts.vectors import read_vectors
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import JointNLGError
@@ -74,7 +73,12 @@ def test_a_damaged_file_gives_a_result_or_our_error(name, tmp_path_factory, data
 
 @pytest.mark.parametrize(
     "text",
-    ["a = " + "[" * 60, "a = " + "{b = " * 60, "a" + ".a" * 100_000, "[a" + '."b"' * 60 + "]"],
+    [
+        "a = " + "[[]," * 60 + "]" * 60,
+        "a = " + "{b = " * 6000,
+        "a" + ".a" * 100_000,
+        "[a" + '."b"' * 60 + "]",
+    ],
     ids=range(4),
 )
 def test_deep_settings_are_refused_however_they_nest(text, tmp_path):

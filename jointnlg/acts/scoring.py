@@ -1,52 +1,66 @@
-"""The benchmark's protocol, and the harder measures, for any system's outputs."""
+"""Scores any system's outputs by the benchmark's protocol, and for polarity and variety."""
 
 import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
 
-from jointnlg.acts.checks import slot_check
-from jointnlg.acts.data import read_data
-from jointnlg.acts.polarity import PolarityJudge
-from jointnlg.acts.readers import ActCorpus, act_at
-from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Tokens
+from jointnlg.acts.readers import ActCorpus, act_at, read_data
+from jointnlg.acts.settings import check_arguments
+from jointnlg.acts.slot_errors import Pairs, SlotCheck, keywords, usually_quoted
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import SLOT, Tokens
 from jointnlg.corpora.sheets import json_records
-from jointnlg.errors import CorpusError, SettingsError
+from jointnlg.errors import CorpusError
 from jointnlg.metrics.bleu import References, bleu, ngrams
 from jointnlg.storage import read_text
 
 TOP = 5
 Outputs = Sequence[tuple[Act, Sequence[str]]]
 _TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")  # ordinary text loses it, as the references did
+_BEFORE, _AFTER = 6, 3  # words
 
 
 @dataclass(frozen=True)
 class Scores:
+    """The scores of a system's top five outputs for each row.
+
+    Args:
+        bleu: Corpus-level BLEU-4, from 0 to 1.
+        err: The slot error rate as a percentage, or None if no slot counts.
+        signature: The data, split and settings that the scores depend on.
+        rows: The number of rows scored.
+        outputs_per_row: The mean number of outputs for a row.
+        polarity: The share of mentioned yes/no slots that are said the right way, or None.
+        human_polarity: The same share in the references, which shows how good the judge is.
+        self_bleu: BLEU of each output against its row's others, or None. Lower is more varied.
+        distinct_bigrams: The number of different bigrams in the outputs' templates.
+        novel: The share of outputs whose template is not in the training split.
+    """
+
     bleu: float
-    err: float | None  # a percentage. None where no slot counts.
+    err: float | None
     signature: str
     rows: int
     outputs_per_row: float
-    polarity: float | None  # of the yes/no slots that are mentioned, the share said the right way
-    human_polarity: float | None  # the same judge on the references
-    self_bleu: float | None  # of each output against its row's others. Lower is more varied.
-    distinct_bigrams: int  # in all templates
-    novel: float  # the share of outputs whose template is not in the training split
-
-
-def check_part(part: str) -> None:
-    if part not in ("valid", "test"):
-        raise SettingsError(f"unknown part {part!r}. Choose valid or test.")
+    polarity: float | None
+    human_polarity: float | None
+    self_bleu: float | None
+    distinct_bigrams: int
+    novel: float
 
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
-    tokeniser, check = corpus.tokeniser, slot_check(corpus)
+    tokeniser, training = corpus.tokeniser, corpus.pairs("train")
+    check = corpus.check or SlotCheck(
+        usually_quoted(training, 0.5), keywords(training), corpus.skipped
+    )
     group = attrgetter("features" if tokeniser.thorough else "group")
     groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
     for act, template in corpus.pairs(part):
@@ -66,10 +80,7 @@ def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Score
                 alike += rows * [others.statistics(template)]
     counts = [(rows, *check.count(each, act)) for (act, each), rows in Counter(said).items()]
     errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
-    judge, known = (
-        PolarityJudge(check.keywords, corpus.pairs("train")),
-        {*corpus.templates["train"]},
-    )
+    judge, known = PolarityJudge(check.keywords, training), {*corpus.templates["train"]}
     signature = {
         "data": f"{corpus.name}@{corpus.checksum(part)}",
         "split": split,
@@ -100,10 +111,20 @@ def score(
     split: str = "standard",
     part: str = "test",
 ) -> Scores:
-    """Score a file that has a line ``{"act": ..., "outputs": [...]}`` for each row, best first."""
-    check_part(part)
+    """Score any system's outputs on a corpus.
+
+    Args:
+        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+        outputs: A file with a line ``{"act": ..., "outputs": [...]}`` for each row, best first.
+        split: "standard", or "unseen" to hold out whole acts.
+        part: Which rows are scored, "test" or "valid".
+
+    Returns:
+        The scores of the first five outputs of each row.
+    """
+    check_arguments(optional=(), data=data, outputs=outputs, split=split, part=part)
     corpus = read_data(data, split)
-    return measure(corpus, part, split, _for_part(Path(outputs), corpus, part))
+    return measure(corpus, part, split, _outputs_for_part(Path(outputs), corpus, part))
 
 
 def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
@@ -112,7 +133,7 @@ def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
 
 
 def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """The place, the act as written and the outputs of each line."""
+    """Yield each line's place in the file, its act as written and its outputs."""
     for place, record in json_records(path, read_text(path)):
         match record:
             case {"act": str(written), "outputs": [*texts]} if texts and all(
@@ -126,7 +147,7 @@ def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
                 )
 
 
-def _for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
+def _outputs_for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
     rows, outputs = corpus.parts[part], []
     as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
     for place, written, texts in read_outputs(path):
@@ -144,3 +165,48 @@ def _for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
             f"{len(rows)}. Add a line for each of the others, such as {lacking.written!r}."
         )
     return outputs
+
+
+class PolarityJudge:
+    """Judges by logistic regression whether the words round a slot's keyword say yes or no."""
+
+    def __init__(self, keywords: Mapping[str, Sequence[str]], training: Pairs) -> None:
+        self._keywords, self._model = keywords, None
+        self._any = {word for words in keywords.values() for word in words}
+        cases = list(self._cases(training))
+        if len({answer for _, answer in cases}) == 2:
+            from sklearn.feature_extraction import DictVectorizer
+            from sklearn.linear_model import LogisticRegression
+            from sklearn.pipeline import make_pipeline
+
+            regression = LogisticRegression(C=3, class_weight="balanced", max_iter=1000)
+            self._model = make_pipeline(DictVectorizer(), regression).fit(*zip(*cases, strict=True))
+
+    def accuracy(self, pairs: Iterable[tuple[Act, Tokens]]) -> float | None:
+        """Return the share of the mentioned yes/no slots that read as the act has them."""
+        cases = list(self._cases(pairs))
+        if self._model is None or not cases:
+            return None
+        return float(self._model.score(*zip(*cases, strict=True)))
+
+    def _cases(self, pairs: Iterable[tuple[Act, Tokens]]) -> Iterator[tuple[dict[str, int], str]]:
+        for act, template in pairs:
+            for key, words in self._keywords.items():
+                answers = [slot.closed for slot in act.slots if slot.key == key]
+                at = next((n for n, word in enumerate(template) if word in words), None)
+                if at is not None and answers in ([YES], [NO]):
+                    yield self._context(template, at), str(answers[0])
+
+    def _context(self, template: Tokens, at: int) -> dict[str, int]:
+        """Return the words and word pairs on each side, up to another slot's keyword."""
+        features = {template[at]: 1}
+        sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
+        for side, nearby in sides.items():
+            words = [""]
+            for word in nearby:
+                if word in self._any:
+                    break
+                words.append(SLOT if word.startswith(SLOT) else word)
+            features |= {f"{side} {word}": 1 for word in words[1:]}
+            features |= {f"{side} {one} {other}": 1 for one, other in pairwise(words)}
+        return features

@@ -38,12 +38,7 @@ def train(
     agent: Annotated[
         str | None, Option(metavar="hsmq|ppo|FILE", help="The learner. [default: hsmq]")
     ] = None,
-    env: Annotated[
-        str | None,
-        Option(
-            metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file."
-        ),
-    ] = None,
+    env: Annotated[str | None, options.ENV] = None,
     mode: Annotated[
         str | None,
         Option(metavar="joint|isolated", help="Whether stages see each other. [default: joint]"),
@@ -61,7 +56,7 @@ def train(
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
     if resume:
-        from jointnlg.runs.resuming import require_folder
+        from jointnlg.runs.training import require_folder
 
         require_folder(out)  # before a fresh one is made
     with options.output_folder(out, "train") as out:

@@ -1,41 +1,51 @@
 """Runs every condition with every seed, keeping each finished trial in a folder."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from jointnlg import limits
+from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.comparison.analysis import analyse
 from jointnlg.comparison.conditions import Condition, plan_conditions
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.comparison.report import write_report
-from jointnlg.comparison.trials import pack, run_trial
+from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results, workers
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import Tables
-from jointnlg.errors import SettingsError, StorageError
+from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
 from jointnlg.language.grammar import Grammar
 from jointnlg.progress import tracked
-from jointnlg.runs.folders import library_versions
-from jointnlg.settings import Source, difference
-from jointnlg.storage import Json, claim, contents, fresh_folder, read_json, write_json
+from jointnlg.runs.record import RunRecord, library_versions
+from jointnlg.runs.settings import VERSION, migrate
+from jointnlg.settings import Source, difference, validate
+from jointnlg.storage import (
+    Json,
+    claim,
+    contents,
+    fresh_folder,
+    read_json,
+    reporting_damage,
+    write_json,
+)
 
-VERSION = 1
+TRIAL_VERSION = 1
 PLAN = "comparison.json"
 TEST_EPISODES = 500
 
 
 @dataclass(frozen=True)
 class Study:
-    """Conditions that are ready to be sent to workers."""
+    """A study holds a comparison's conditions, fitted and ready to be sent to workers."""
 
     conditions: Sequence[Condition]
-    packed: Sequence[str]
+    records: Sequence[RunRecord]  # an untrained run for each condition
     plan: Json  # all that the results depend on, apart from the seed
 
     @classmethod
@@ -50,34 +60,28 @@ class Study:
             "test_episodes": test_episodes,
             "conditions": [each.model_dump(mode="json") for each in conditions],
         }
-        return cls(
-            conditions, [pack(each, tables, grammar, test_episodes) for each in conditions], plan
-        )
+        return cls(conditions, [prepare(each, tables, grammar) for each in conditions], plan)
 
     def run(
         self, seeds: int, folder: Path, spread: Callable[[Calls], Results], progress: bool
     ) -> tuple[Trials, list[Json]]:
-        """The finished trials of each condition by seed, and the failures."""
+        """Return the finished trials of each condition by seed, and the failures."""
         self._open(folder)
         order = [(number, seed) for seed in range(seeds) for number in range(len(self.conditions))]
-        files = [
-            folder / "trials" / f"{number}-{self.conditions[number].mode}-seed{seed}.json"
-            for number, seed in order
-        ]
         done: dict[int, Json | str] = {}
-        for key, file in enumerate(files):
-            with suppress(StorageError):  # one that is missing or damaged is run again
-                done[key] = read_json(file, "trial", VERSION)
-        calls = {
-            key: partial(run_trial, self.conditions[number], self.packed[number], seed)
-            for key, (number, seed) in enumerate(order)
-            if key not in done
-        }
+        files, calls, tests = [], {}, self.plan["test_episodes"]
+        for key, (number, seed) in enumerate(order):
+            mode = self.conditions[number].mode
+            files.append(folder / "trials" / f"{number}-{mode}-seed{seed}.json")
+            try:
+                done[key] = read_json(files[key], "trial", TRIAL_VERSION)
+            except StorageError:  # one that is missing or damaged is run again
+                calls[key] = partial(run_trial, self.records[number], mode, tests, seed)
         for key, result in tracked(
             spread(calls), len(calls), "Comparing", progress and bool(calls)
         ):
             if not isinstance(result, str):
-                write_json(files[key], "trial", VERSION, result)
+                write_json(files[key], "trial", TRIAL_VERSION, result)
             done[key] = result
         trials: dict[str, dict[int, Json]] = {each.name: {} for each in self.conditions}
         failures = []
@@ -92,7 +96,9 @@ class Study:
     def _open(self, folder: Path) -> None:
         found = contents(folder)
         if PLAN in found:
-            if place := difference(read_json(folder / PLAN, "comparison", VERSION), self.plan):
+            with reporting_damage(folder / PLAN) as path:
+                stored = read_json(path, "comparison", VERSION, _upgrade)
+            if place := difference(stored, self.plan):
                 raise StorageError(
                     f"{folder} holds another comparison: it differs in {place}. "
                     "Repeat its command to go on with it, or choose another --out."
@@ -104,38 +110,63 @@ class Study:
         (folder / "trials").mkdir(exist_ok=True)
 
 
+def _upgrade(plan: Json, version: int) -> Json:
+    found = (validate(Condition, migrate(each, version), PLAN) for each in plan["conditions"])
+    return plan | {"conditions": [each.model_dump(mode="json") for each in found]}
+
+
 def _listed(sources: object) -> Sequence[object]:
     if isinstance(sources, str):
         return [name.strip() for name in sources.split(",") if name.strip()]
     return sources if isinstance(sources, list | tuple) else [sources]
 
 
+@checked
 def compare(
-    realisers: Sequence[Source | object] = ("bn", "hmm"),
+    realisers: Source | object | Sequence[Source | object] = ("bn", "hmm"),
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     agent: Source | object | Sequence[Source | object] = "hsmq",
-    env: Source = "navigate",
+    env: Source | EnvSettings = "navigate",
     policy: str | None = None,
     preset: str | None = None,
-    corpus: str | os.PathLike[str] | None = None,
-    words: str | os.PathLike[str] | None = None,
+    corpus: FilePath | None = None,
+    words: FilePath | None = None,
     seeds: int = 10,
     episodes: int | None = None,
     test_episodes: int = TEST_EPISODES,
     jobs: int | None = None,
-    scheduler: str | None = None,
+    scheduler: str | object | None = None,
     progress: bool = False,
 ) -> Json:
-    """The 2012 paper's experiment. It writes the report, and returns what results.json holds.
+    """Run the 2012 paper's experiment, and write its report.
 
-    ``agent`` may list the hierarchy's settings and other agents, which then join the comparison.
-    The result also names the folder, under ``out``. The same call goes on from the trials that
-    the folder holds, and may ask for more seeds. Failed trials are listed under ``failures``.
+    A condition is one realiser with one way of learning, and a trial is a condition with one seed.
+    The same call goes on from the trials that the folder holds, and may ask for more seeds.
+
+    Args:
+        realisers: The models of wording, each in a form that ``train`` takes.
+        out: The folder for the trials and the report. The default is a fresh one in ``runs/``.
+        agent: The hierarchy's settings, or a list of those and other agents to compare with it.
+        env: A name, a settings file, a world file or a dictionary of settings.
+        policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
+        preset: ``"paper-2012"`` takes the settings that are nearest to the paper's.
+        corpus: Human instructions to fit on and to score against, in place of the built-in tables.
+        words: A file of your own words, which extends the grammar.
+        seeds: How many trials each condition gets.
+        episodes: How many dialogues a trial trains on, in place of the agents' settings.
+        test_episodes: How many unseen worlds a trial is scored in.
+        jobs: How many processes to use. The default is one for each core.
+        scheduler: The address of a Dask scheduler, to use in place of this machine's cores.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        What results.json holds, with the folder under ``out`` and failed trials under ``failures``.
     """
-    if seeds < 1 or test_episodes < 50:
-        raise SettingsError("a comparison needs at least 1 seed and 50 test episodes.")
+    require_between("seeds", seeds, 1, limits.SEEDS)
+    require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
     conditions = plan_conditions(_listed(realisers), _listed(agent), env, preset, policy, episodes)
+    require_between("episodes", max(c.agent.episodes for c in conditions), 0, limits.EPISODES)
     grammar = load_grammar(words)
     tables = load_tables(corpus, grammar)
     with workers(jobs, scheduler) as spread:

@@ -9,6 +9,8 @@ from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
 
+from jointnlg import limits
+from jointnlg.arguments import require_between
 from jointnlg.errors import SettingsError
 from jointnlg.extras import require
 from jointnlg.storage import Json
@@ -58,10 +60,10 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Calls], Results]]:
-    """A function that runs calls. Without a number of jobs, it uses every core."""
-    if jobs is not None and jobs < 1:
-        raise SettingsError(f"jobs must be at least 1, not {jobs}.")
+def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], Results]]:
+    """Yield a function that runs calls. Without a number of jobs, it uses every core."""
+    if jobs is not None:
+        require_between("jobs", jobs, 1, limits.JOBS)
     if scheduler is None:
         yield partial(_on_cores, jobs or cpu_count())
         return
@@ -70,7 +72,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Callable[[Calls
 
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         raise SettingsError(
             f"cannot reach a Dask scheduler at {scheduler} ({error}). Start one with "
             "`dask scheduler`, and give the address that it prints."

@@ -10,7 +10,7 @@ from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.protocol import Fitted
 from jointnlg.realisers.sample import labelled, observed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
-from jointnlg.settings import resolve
+from jointnlg.settings import reporting_extremes, resolve
 from jointnlg.storage import Stored
 
 RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | CustomSettings
@@ -28,7 +28,7 @@ def realiser_settings(source: object) -> RealiserSettings:
 
 
 def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -> Fitted:
-    """A realiser fitted on the corpus's fitting speakers. A built-in one is fitted only once."""
+    """Fit a realiser on the corpus's fitting speakers. A built-in realiser's fit is cached."""
     counts = tables.fitting_counts()
     sample, labels = observed(counts, grammar), labelled(counts)
     if lacking := [name for name, weights in sample.items() if not weights]:
@@ -39,18 +39,19 @@ def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -
     if isinstance(settings, CustomSettings):
         return settings.fit(sample, grammar, labels)
     data = [sorted(counts.wordings.items()), sorted(counts.needs.items())]
-    stored = cached(
-        [settings.model_dump(mode="json"), data, grammar.checksum],
-        ["numpy", _LIBRARIES[settings.kind]],
-        lambda: settings.fit(sample, grammar, labels).stored(),
-    )
+    with reporting_extremes(settings):
+        stored = cached(
+            [settings.model_dump(mode="json"), data, grammar.checksum],
+            ["numpy", _LIBRARIES[settings.kind]],
+            lambda: settings.fit(sample, grammar, labels).stored(),
+        )
     return settings.restore(stored, grammar)
 
 
 def restore_realiser(
     settings: RealiserSettings, stored: Stored, tables: Tables, grammar: Grammar
 ) -> Fitted:
-    """A user's own is not stored, so it is made and fitted again."""
+    """Restore a stored realiser. A user's own is not stored, so it is made and fitted again."""
     if isinstance(settings, CustomSettings):
         return fit_realiser(settings, tables, grammar)
     return settings.restore(stored, grammar)

@@ -12,19 +12,24 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.language.grammar import Grammar, Wording
-from jointnlg.realisers.compiled import UNKNOWN_WORD
+from jointnlg.realisers.compiled import NeedMixture
 from jointnlg.realisers.lookup import keep
-from jointnlg.realisers.protocol import NEEDS, Context
-from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
-from jointnlg.realisers.sclstm.settings import BOUNDARY, NetworkSettings, require_torch
-from jointnlg.realisers.sclstm.shapes import Design, Example, check_shapes
-from jointnlg.realisers.sclstm.stepping import State, Stepper
+from jointnlg.realisers.protocol import NEEDS
+from jointnlg.realisers.sample import Array, Labels, Sample, by_need, with_assumed
+from jointnlg.realisers.sclstm.settings import (
+    BOUNDARY,
+    Design,
+    Example,
+    NetworkSettings,
+    check_shapes,
+    require_torch,
+)
 from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
-# After a prefix: the state, the softmax over the next variants, and the prefix's probability.
-_Step = tuple[State, dict[str, float], float]
+_HALF = np.array(0.5)  # which numpy need not convert at each use
+State = tuple[Array, tuple[Array, ...], Array]  # every layer's h side by side, c by layer, and d
 
 
 class SCLSTMSettings(NetworkSettings):
@@ -83,7 +88,7 @@ class _Code:
         return [self._features.index(kind), self._features.index(need)]
 
 
-class NeuralRealiser:
+class NeuralRealiser(NeedMixture):
     def __init__(
         self,
         settings: SCLSTMSettings,
@@ -91,22 +96,22 @@ class NeuralRealiser:
         needs: Mapping[str, Mapping[str, float]],
         arrays: Arrays,
     ) -> None:
-        self.grammar, self.settings, self.arrays, self.code = (
-            grammar,
-            settings,
-            arrays,
-            _Code(grammar),
-        )
+        self.grammar, self.settings, self.arrays = grammar, settings, arrays
+        self.code = _Code(grammar)
         check_shapes(arrays, settings, self.code.design)
         self._needs = {
             kind: {need: float(needs[kind][need]) for need in NEEDS} for kind in grammar.types
+        }
+        self._priors = {
+            kind: {need: count / sum(counts.values()) for need, count in counts.items()}
+            for kind, counts in self._needs.items()
         }
         self._stepper = Stepper(settings, arrays)
         self._outputs = {
             kind: [self._stepper.output(list(variants.values())) for variants in parts]
             for kind, parts in self.code.tokens.items()
         }
-        self._known: dict[object, _Step] = {}
+        self._known: dict[object, tuple[State, dict[str, float]]] = {}
 
     @property
     def parameters(self) -> int:
@@ -115,46 +120,75 @@ class NeuralRealiser:
     def stored(self) -> Stored:
         return Stored({"needs": self._needs}, to_safetensors(self.arrays))
 
-    def probability(self, kind: str, wording: Wording, context: Context) -> float:
-        if context.need in NEEDS:
-            return self._product(kind, wording, context.need)
-        return sum(self._shares(kind, wording).values())
+    def _row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
+        return self._after(kind, prefix, need)[1]
 
-    def next_distribution(
-        self, kind: str, prefix: Wording, context: Context
-    ) -> Mapping[str, float]:
-        if context.need in NEEDS:
-            return self._after(kind, prefix, context.need)[1]
-        shares = self._shares(kind, prefix)
-        total = sum(shares.values())
-        rows = [(share / total, self._after(kind, prefix, n)[1]) for n, share in shares.items()]
-        return {name: sum(share * row[name] for share, row in rows) for name in rows[0][1]}
-
-    def _shares(self, kind: str, prefix: Wording) -> dict[str, float]:
-        """The prefix's probability jointly with each need."""
-        counts, total = self._needs[kind], sum(self._needs[kind].values())
-        return {need: n / total * self._product(kind, prefix, need) for need, n in counts.items()}
-
-    def _product(self, kind: str, prefix: Wording, need: str) -> float:
-        if not prefix:
-            return 1.0
-        _, row, before = self._after(kind, prefix[:-1], need)
-        return before * row.get(prefix[-1], UNKNOWN_WORD)
-
-    def _after(self, kind: str, prefix: Wording, need: str) -> _Step:
+    def _after(self, kind: str, prefix: Wording, need: str) -> tuple[State, dict[str, float]]:
+        """Return the network's state after the prefix, and its softmax over the next variants."""
         if found := self._known.get(key := (kind, prefix, need)):
             return found
         tokens, stepper = self.code.tokens[kind], self._stepper
         if prefix:
-            state, row, product = self._after(kind, prefix[:-1], need)
+            state, _ = self._after(kind, prefix[:-1], need)
             state = stepper.step(state, tokens[len(prefix) - 1].get(prefix[-1], BOUNDARY))
-            product *= row.get(prefix[-1], UNKNOWN_WORD)
         else:
-            state, product = (
-                stepper.step(stepper.start(self.code.features(kind, need)), BOUNDARY),
-                1.0,
-            )
+            state = stepper.step(stepper.start(self.code.features(kind, need)), BOUNDARY)
         weights, bias = self._outputs[kind][len(prefix)]
         odds = np.exp(state[0].dot(weights) + bias).tolist()
         row = dict(zip(tokens[len(prefix)], map((1 / sum(odds)).__mul__, odds), strict=False))
-        return keep(self._known, key, (state, row, product))
+        return keep(self._known, key, (state, row))
+
+
+class Stepper:
+    """All gates come from one product and one tanh, since sigmoid(x) = (1 + tanh(x / 2)) / 2."""
+
+    def __init__(self, settings: NetworkSettings, arrays: Arrays) -> None:
+        w = {
+            name: (each[0] if each.ndim == 3 else each).astype(float)
+            for name, each in arrays.items()
+        }
+        self._weights, self._size, self._layers = w, settings.hidden, range(settings.layers)
+        size, self._features = settings.hidden, w["W_wr"].shape[1]
+        halves = np.repeat([0.5, 1.0], [3 * size, size])
+        words = [
+            (w["embedding"] @ w[f"W_w{n}"] + w.get(f"b_{n}", 0)) * halves for n in self._layers
+        ]
+        self._words = list(np.hstack([*words, (w["embedding"] @ w["W_wr"] + w.get("b_r", 0)) / 2]))
+        recurrent = np.zeros((len(words) * size, len(words) * 4 * size))
+        for n in self._layers:
+            recurrent[n * size : (n + 1) * size, n * 4 * size : (n + 1) * 4 * size] = (
+                w[f"W_h{n}"] * halves
+            )
+        self._recurrent = np.hstack([recurrent, settings.alpha * w["W_hr"] / 2])
+        self._below = [w[f"W_below{n}"] * halves for n in self._layers[1:]]
+        self._acts = [w[f"W_dc{n}"] for n in self._layers]
+
+    def start(self, features: list[int]) -> State:
+        d = np.isin(range(self._features), features).astype(float)
+        return np.zeros(len(self._recurrent)), (np.zeros(self._size),) * len(self._layers), d
+
+    def output(self, tokens: list[int]) -> tuple[Array, Array]:
+        """Return the weights and the bias of these tokens' logits, centred on zero."""
+        weights = self._weights["W_ho"][:, tokens]
+        bias = self._weights["b_o"][0, tokens] if "b_o" in self._weights else np.zeros(len(tokens))
+        return weights - weights.mean(axis=1, keepdims=True), bias - bias.mean()
+
+    def step(self, state: State, token: int) -> State:
+        (h, cells, d), size = state, self._size
+        total = h.dot(self._recurrent)
+        total += self._words[token]
+        gates = np.tanh(total)
+        shares = gates * _HALF + _HALF
+        d = d * shares[-self._features :]  # (12) and (8)
+        hs: list[Array] = []
+        cs: list[Array] = []
+        for n, c in enumerate(cells):
+            if n:
+                gates = np.tanh(
+                    total[n * 4 * size : (n + 1) * 4 * size] + hs[-1].dot(self._below[n - 1])
+                )
+                shares = gates * _HALF + _HALF
+            proposed = shares[:size] * gates[3 * size : 4 * size]
+            cs.append(shares[size : 2 * size] * c + proposed + np.tanh(d.dot(self._acts[n])))  # (9)
+            hs.append(shares[2 * size : 3 * size] * np.tanh(cs[-1]))  # (6)
+        return hs[0] if len(hs) == 1 else np.concatenate(hs), tuple(cs), d

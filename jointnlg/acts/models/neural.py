@@ -8,17 +8,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from jointnlg.acts.checks import Pairs
-from jointnlg.acts.inventory import Inventory
-from jointnlg.acts.proposing import Candidate, over_generate
-from jointnlg.acts.search import Indices, Sentence
+from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.readers import read_vectors
 from jointnlg.acts.settings import Decoding, NeuralSettings
+from jointnlg.acts.slot_errors import Pairs
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Tokens
-from jointnlg.acts.vectors import read_vectors
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
-from jointnlg.realisers.sclstm.shapes import Design, Example
+from jointnlg.realisers.sclstm.settings import Design, Example
 from jointnlg.weights import Arrays
 
 
@@ -28,7 +27,7 @@ def _design(settings: NeuralSettings, inventory: Inventory) -> Design:
 
 
 def upsampled(pairs: Pairs, rows: int) -> Pairs:
-    """The rows of each abstracted act, repeated until it has at least so many."""
+    """Repeat the rows of each abstracted act until it has at least this many."""
     sizes = Counter(act.features for act, _ in pairs)
     return [pair for pair in pairs for _ in range(max(-(-rows // sizes[pair[0].features]), 1))]
 
@@ -79,7 +78,7 @@ class NeuralProposer:
             return over_generate(stepper, costs, self.inventory, acts, decoding, rng)
 
     def gates(self, act: Act, template: Tokens) -> dict[str, list[float]]:
-        """Each of the act's features in d, before the first word and after every word."""
+        """Return each of the act's features in d, before the first word and after every word."""
         generator, example = self.network.generator(), self._example(act, template)
         batch = generator.batch([example])
         states = generator.run(batch.inputs, generator.start(batch.acts))
