@@ -13,8 +13,8 @@ from jointnlg.evaluation.behaviour import behaviour
 def main() -> None:
     env, settings = NavigateEnv("hmm"), HSMQSettings()
     agents = {
-        "Untrained": HierarchicalAgent(settings, env),
-        "Trained": HierarchicalAgent(settings, env),
+        "Untrained": HierarchicalAgent(settings, env.vocabulary),
+        "Trained": HierarchicalAgent(settings, env.vocabulary),
         "Always full detail": ScriptedInstructor(env.vocabulary),
     }
     for episode in range(settings.episodes):

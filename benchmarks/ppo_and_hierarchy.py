@@ -12,6 +12,7 @@ from printing import print_table
 
 from jointnlg.agents.episodes import held_out_episodes, score
 from jointnlg.agents.learning import make_agent, make_trainer
+from jointnlg.agents.protocol import Instructor
 from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.envs.navigate import NavigateEnv
@@ -23,7 +24,11 @@ DECISIONS = (30_000, 100_000, 250_000, None)  # and at the end
 def trial(source: str, seed: int, split: str) -> list[tuple[float, ...]]:
     settings, env = agent_settings(source), NavigateEnv()
     agent, rows = make_agent(settings, env), []
-    rounds, decisions, seconds = make_trainer(settings, agent, seed).rounds(0), 0, 0.0
+    rounds, decisions, seconds = (
+        make_trainer(settings, Instructor(env, agent), seed).rounds(0),
+        0,
+        0.0,
+    )
     for wanted in DECISIONS:
         start = time.process_time()
         for outcomes in rounds:

@@ -59,7 +59,13 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
     env = gym.make(
         f"jointnlg/{'Navigate' if learning else name}-v0", realiser=realiser, settings=settings
     )
-    agent, rng, steps, said, cells = HierarchicalAgent(HSMQSettings(), env), Random(0), 0, 0, []
+    agent, rng, steps, said, cells = (
+        HierarchicalAgent(HSMQSettings(), env.vocabulary),
+        Random(0),
+        0,
+        0,
+        [],
+    )
     start = time.perf_counter()
     while steps < STEPS:
         if learning:

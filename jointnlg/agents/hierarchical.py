@@ -10,7 +10,6 @@ from jointnlg.agents.hsmq import QTable, Row, Visit
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.pseudo_rewards import shaped
 from jointnlg.dialogue.decisions import State, Suggestion
-from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.storage import Json, Stored
 
@@ -20,7 +19,8 @@ class _Learner:
 
     def __init__(self, subtask: Subtask, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
         self.subtask, self.variables = subtask, subtask.variables(settings.mode)
-        self.state = itemgetter(*(vocabulary.column[name] for name in self.variables))
+        first, *more = (vocabulary.column[name] for name in self.variables)
+        self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
         self.table = QTable(settings.gamma, settings.alpha_decay)
         self.visits: list[Visit] = []
         self.rewards = subtask.rewards or subtask.stage
@@ -44,8 +44,8 @@ class _Learner:
 
 
 class HierarchicalAgent:
-    def __init__(self, settings: HSMQSettings, env: NavigateEnv) -> None:
-        self.settings, self.env, self.vocabulary = settings, env, env.vocabulary
+    def __init__(self, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+        self.settings, self.vocabulary = settings, vocabulary
         self.suggest: Suggestion = "likeliest" if settings.policy == "greedy" else None
         seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
@@ -54,7 +54,7 @@ class HierarchicalAgent:
         }
         starts = {each.subtask.when[0] for each in self.learners.values() if each.subtask.when}
         self._where = itemgetter(*(self.vocabulary.column[n] for n in ("decision", *starts)))
-        self._owners: dict[State, _Learner] = {}
+        self._owners: dict[object, _Learner] = {}
         self.begin(Random(0), learning=False)
 
     def begin(self, rng: Random, learning: bool) -> None:
@@ -94,7 +94,7 @@ class HierarchicalAgent:
             row, weights = learner.table.rows.get(state), info["prior"]
             chance = self._rng.random() * (self._exploration + (row.visits if row else 0))
             if row and chance >= self._exploration:
-                weights = learner.weights(learner.table.values(state, legal), weights)
+                weights = learner.weights(row.values(legal), weights)
             elif not learner.temperature:
                 weights = learner.weights([0.0] * len(legal), weights)
             (action,) = self._rng.choices(legal, weights)
@@ -155,7 +155,7 @@ class HierarchicalAgent:
                 pairs = list(zip(learner.variables, each["state"], strict=True))
                 if other_game and not all(value in numbers[v] for v, value in pairs):
                     continue
-                row = learner.table.rows[tuple(numbers[v][value] for v, value in pairs)] = Row()
+                row = learner.table.rows[tuple(numbers[v][value] for v, value in pairs)] = Row(0.0)
                 for action, (q, count) in each["actions"].items():
                     row.q[actions[action]], row.counts[actions[action]] = float(q), int(count)
                 row.mean, row.visits = float(each["mean"]), sum(row.counts.values())

@@ -1,7 +1,6 @@
 """HSMQ-learning (Dietterich, 2000) for one SMDP. It knows nothing of navigation."""
 
 from collections.abc import Sequence
-from itertools import repeat
 
 State = tuple[int, ...]
 
@@ -11,11 +10,14 @@ class Row:
 
     __slots__ = ("counts", "mean", "q", "visits")
 
-    def __init__(self) -> None:
+    def __init__(self, mean: float) -> None:
         self.q: dict[int, float] = {}
         self.counts: dict[int, int] = {}
-        self.mean = 0.0
-        self.visits = 0
+        self.mean, self.visits = mean, 0
+
+    def values(self, legal: Sequence[int]) -> list[float]:
+        q, mean = self.q, self.mean
+        return [q.get(action, mean) for action in legal]
 
 
 # A subtask's decision: its state, the legal actions, the one taken, and the time in primitive
@@ -28,23 +30,18 @@ class QTable:
         self.gamma, self.alpha_decay = gamma, alpha_decay
         self.rows: dict[State, Row] = {}
 
-    def values(self, state: State, legal: Sequence[int]) -> list[float]:
-        row = self.rows.get(state)
-        if row is None:
-            return [0.0] * len(legal)
-        return [*map(row.q.get, legal, repeat(row.mean))]
-
-    def update(self, state: State, action: int, target: float) -> None:
+    def update(self, state: State, action: int, target: float) -> Row:
         """Apply Q(s,a) += alpha * (target - Q(s,a)), where alpha decays with the pair's count."""
         row = self.rows.get(state)
         if row is None:
-            row = self.rows[state] = Row()
-            row.mean = target
-        count, value = row.counts.get(action, 0), row.q.get(action, row.mean)
-        row.q[action] = value + (count + 2) ** -self.alpha_decay * (target - value)
+            row = self.rows[state] = Row(target)
+        mean, decay = row.mean, -self.alpha_decay
+        count, value = row.counts.get(action, 0), row.q.get(action, mean)
+        row.q[action] = value + (count + 2) ** decay * (target - value)
         row.counts[action] = count + 1
         row.visits += 1
-        row.mean += row.visits**-self.alpha_decay * (target - row.mean)
+        row.mean = mean + row.visits**decay * (target - mean)
+        return row
 
     def learn(self, visits: Sequence[Visit], rewards: Sequence[float], after: float = 0.0) -> None:
         """Learn from one run of the subtask, which lasted until the last of the rewards.
@@ -58,6 +55,6 @@ class QTable:
             while end > time:
                 end -= 1
                 after = rewards[end] + gamma * after
-            self.update(state, action, after)
+            row = self.update(state, action, after)
             if time > first:
-                after = max(self.values(state, legal))
+                after = max(row.values(legal)) if len(legal) > 1 else row.q[action]

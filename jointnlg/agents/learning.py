@@ -7,7 +7,7 @@ from jointnlg.agents.custom import CustomAgent, CustomSettings
 from jointnlg.agents.episodes import Outcome, play
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
-from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.agents.settings import AgentSettings
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.extras import require
@@ -19,32 +19,33 @@ class Trainer(Protocol):
         """Train on from so many episodes. Between two rounds, training can be stored."""
 
     def stored(self) -> Stored:
-        """What training needs to go on, besides the agent."""
+        """Return what training needs to go on, besides the agent."""
 
     def restore(self, stored: Stored) -> None: ...
 
 
 class _Episodic:
-    def __init__(self, agent: StoredAgent, seed: int, episodes: int) -> None:
-        self._agent, self._seed, self._episodes = agent, seed, episodes
+    def __init__(self, instructor: Instructor, seed: int, episodes: int) -> None:
+        self._instructor, self._seed, self._episodes = instructor, seed, episodes
 
     def rounds(self, done: int) -> Iterator[list[Outcome]]:
         for number in range(done, self._episodes):
-            yield [play(self._agent.env, self._agent, self._seed, "train", number, True).outcome]
+            yield [play(*self._instructor, self._seed, "train", number, True).outcome]
 
     def stored(self) -> Stored:
         return Stored({})
 
     def restore(self, stored: Stored) -> None:
-        """Each episode's chances follow from its number."""
+        """Nothing is needed, since each episode's chances follow from its number."""
 
 
 def make_agent(settings: AgentSettings, env: NavigateEnv) -> StoredAgent:
+    """Make an untrained agent. Only a user's own is given the environment."""
     if isinstance(settings, PPOSettings):
-        return PPOAgent(settings, env)
+        return PPOAgent(settings, env.vocabulary)
     if isinstance(settings, CustomSettings):
         return CustomAgent(settings, env)
-    return HierarchicalAgent(settings, env)
+    return HierarchicalAgent(settings, env.vocabulary)
 
 
 def require_libraries(settings: AgentSettings) -> None:
@@ -53,9 +54,10 @@ def require_libraries(settings: AgentSettings) -> None:
         settings.require_whole_batches()
 
 
-def make_trainer(settings: AgentSettings, agent: StoredAgent, seed: int) -> Trainer:
+def make_trainer(settings: AgentSettings, instructor: Instructor, seed: int) -> Trainer:
+    env, agent = instructor
     if not isinstance(agent, PPOAgent):
-        return _Episodic(agent, seed, settings.episodes)
+        return _Episodic(instructor, seed, settings.episodes)
     from jointnlg.agents.ppo_training import PPOTrainer
 
-    return PPOTrainer(agent, seed)
+    return PPOTrainer(agent, env, seed)

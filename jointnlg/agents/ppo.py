@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from jointnlg.dialogue.decisions import State, Suggestion
-from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
 from jointnlg.settings import Settings
+from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.storage import Json, Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
@@ -48,8 +48,8 @@ class PPOAgent:
 
     suggest: Suggestion = None
 
-    def __init__(self, settings: PPOSettings, env: NavigateEnv) -> None:
-        self.settings, self.env, vocabulary = settings, env, env.vocabulary
+    def __init__(self, settings: PPOSettings, vocabulary: Vocabulary) -> None:
+        self.settings, self._actions = settings, vocabulary.actions
         self._inputs = [
             [name, value] for name, each in vocabulary.variables.items() for value in each
         ]
@@ -82,7 +82,7 @@ class PPOAgent:
         return self._rng.choices(legal, self.probabilities(observation, legal))[0]
 
     def _names(self) -> Json:
-        return {"inputs": self._inputs, "actions": list(self.env.vocabulary.actions)}
+        return {"inputs": self._inputs, "actions": list(self._actions)}
 
     def stored(self) -> Stored:
         return Stored(self._names(), to_safetensors(self.arrays))

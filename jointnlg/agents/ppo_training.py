@@ -28,7 +28,7 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
     env: NavigateEnv
 
     def __init__(self, trainer: "PPOTrainer") -> None:
-        super().__init__(NavigateEnv(simulation=trainer.agent.env.simulation))
+        super().__init__(NavigateEnv(simulation=trainer.simulation))
         self._trainer = trainer
 
     def reset(
@@ -50,7 +50,8 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
 
 
 class PPOTrainer:
-    def __init__(self, agent: PPOAgent, seed: int) -> None:
+    def __init__(self, agent: PPOAgent, env: NavigateEnv, seed: int) -> None:
+        self.simulation = env.simulation
         self.agent, self.seed, self.begun, settings = agent, seed, 0, agent.settings
         self.ended: list[Outcome] = []
         self._envs = DummyVecEnv([lambda: _Episodes(self)] * settings.envs)

@@ -1,7 +1,7 @@
 """What an agent must do."""
 
 from random import Random
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.envs.navigate import NavigateEnv
@@ -26,9 +26,14 @@ class Agent(Protocol):
 class StoredAgent(Agent, Protocol):
     """An agent that a run can hold."""
 
-    env: NavigateEnv
-
     def stored(self) -> Stored: ...
 
     def restore(self, stored: Stored, other_game: bool = False) -> None:
         """Take up a stored policy. Of one from another game, take what applies to this one."""
+
+
+class Instructor(NamedTuple):
+    """An agent, and the environment that it speaks in."""
+
+    env: NavigateEnv
+    agent: StoredAgent

@@ -16,8 +16,6 @@ from jointnlg.language.commands import Command
 from jointnlg.language.speaking import speak_turn
 from jointnlg.world.view import View
 
-_PATIENCE = 20  # unclear turns in a row, after which one turn is said step by step
-
 
 class _Proofreader(Follower):
     """Does what has one reading and takes no needless step, and asks about anything else."""
@@ -35,7 +33,10 @@ class _Proofreader(Follower):
 def rehearse(
     agent: Agent, env: NavigateEnv, game: Game, familiar: bool, rng: Random
 ) -> Iterator[list[Exchange]]:
-    """Yield turn after turn, as said to a proofreader in a copy of the game."""
+    """Yield turn after turn, as said to a proofreader in a copy of the game.
+
+    Once half of the turns are gone, what the agent fails to get across is said step by step.
+    """
     simulation = env.simulation
     follower = _Proofreader(
         simulation.settings.follower, simulation.reactions, simulation.parser, familiar, rng
@@ -49,7 +50,8 @@ def rehearse(
         state, _, info = dialogue.step(giver.act(state, info))
         if info.get("turn_over"):
             yield dialogue.log[told:]
-            told, stuck = len(dialogue.log), dialogue.composer.draft.failures >= _PATIENCE
+            told, late = len(dialogue.log), 2 * dialogue.game.turns >= game.limit
+            stuck = late and dialogue.composer.draft.failed
             giver = ScriptedInstructor(env.vocabulary, step_by_step=True) if stuck else agent
             dialogue.suggest = giver.suggest
 

@@ -18,7 +18,7 @@ from jointnlg.extras import require
 from jointnlg.storage import checksum_of, claim
 
 if TYPE_CHECKING:
-    from jointnlg.agents.protocol import StoredAgent
+    from jointnlg.agents.protocol import Instructor
     from jointnlg.play.games import Games
     from jointnlg.play.log import Log
     from jointnlg.play.ratings import Ratings
@@ -101,7 +101,7 @@ def play(
     from jointnlg.runs.run import agent_of
 
     folders, checksums = _named(runs), {}
-    agents: dict[str, StoredAgent] = {}
+    agents: dict[str, Instructor] = {}
     for system, folder in folders.items():
         shared = next(iter(agents.values())).env.simulation.settings if agents else env
         agents[system] = agent = agent_of(jointnlg.load(folder, allow_import=allow_import), shared)

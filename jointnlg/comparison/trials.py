@@ -36,10 +36,12 @@ def run_trial(record: RunRecord, mode: str, test_episodes: int, seed: int) -> Js
     if (wanted := record.libraries["jointnlg"]) != version("jointnlg"):
         raise SettingsError(f"a worker has jointnlg {version('jointnlg')}. Install {wanted} there.")
     parts = record.restore()
-    env, tables, grammar = parts.agent.env, parts.tables, parts.realiser.grammar
+    env, tables, grammar = parts.env, parts.tables, parts.realiser.grammar
     agent: Agent = ScriptedInstructor(env.vocabulary) if mode == SCRIPTED else parts.agent
     rounds = (
-        [] if mode == SCRIPTED else make_trainer(parts.settings.agent, parts.agent, seed).rounds(0)
+        []
+        if mode == SCRIPTED
+        else make_trainer(parts.settings.agent, parts.instructor, seed).rounds(0)
     )
     with reporting_extremes(parts.settings.realiser, parts.settings.agent):
         history = list(chain.from_iterable(rounds))

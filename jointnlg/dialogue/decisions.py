@@ -1,12 +1,13 @@
 """Drives the turn engine with an agent's decisions, one numbered action at a time."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from jointnlg.dialogue.engine import Dialogue, Exchange
 from jointnlg.speaker.decisions import REPEAT
 from jointnlg.storage import Json
 
-State = tuple[int, ...]  # the number of each variable's value
+State = Sequence[int]  # the number of each variable's value
 # A baseline can ask for `info["suggested"]`: the action that continues the realiser's likeliest
 # true wording, or the likeliest with the detail that content selection asked for.
 Suggestion = Literal["likeliest", "detailed"] | None
@@ -19,18 +20,17 @@ class DecisionDialogue(Dialogue):
     def observe(self) -> tuple[State, Json]:
         """Return all that an agent is given: the observation and ``info``."""
         composer = self.composer
-        choices, actions, _, prior, _ = composer.legal
-        info: Json = {"legal": actions, "prior": prior, "masked": False}
-        if composer.place and not (self.ended and self.game.over):
-            if len(choices) > 1:
-                draft = composer.draft
-                row = self.simulation.lookup.row(draft.type, draft.wording, composer.need)
-                weights = [*map(row.__getitem__, choices)]
-                total = sum(weights)
-                info["prior"] = tuple([weight / total for weight in weights])
+        legal = composer.legal
+        info: Json = {"legal": legal.actions, "prior": legal.uniform, "masked": False}
+        if composer.place and not self.ended:
+            draft = composer.draft
+            if len(legal.actions) > 1:
+                info["prior"] = self.lookup.prior(
+                    draft.type, draft.wording, composer.need, legal.choices
+                )
             if self.suggest:
                 info["suggested"] = self._suggested()
-        return tuple(composer.state), info
+        return composer.state, info
 
     def step(self, action: int) -> tuple[State, float, Json]:
         """Take an action. One that is masked costs more, and stands for a legal one."""

@@ -55,7 +55,7 @@ class Dialogue:
 
     def __init__(self, simulation: Simulation, game: Game, follower: Follower) -> None:
         self.simulation, self.game, self.follower = simulation, game, follower
-        self.reward = simulation.settings.reward
+        self.reward, self.lookup = simulation.settings.reward, simulation.lookup
         self.composer = Composer(simulation.speaker, game, follower.familiar, follower.parser)
         self.satisfaction = Satisfaction(game, self.reward)
         self.log: list[Exchange] = []
@@ -101,7 +101,7 @@ class Dialogue:
         kind, wording, _, _ = said.instruction
         if not wording:
             return self.reward.unparsed_probability
-        likelihood = self.simulation.lookup.probability(kind, wording, said.need)
+        likelihood = self.lookup.probability(kind, wording, said.need)
         return self.reward.word_probability(likelihood, len(wording))
 
     def close_turn(self) -> float:

@@ -9,7 +9,7 @@ from secrets import choice
 from statistics import fmean
 
 from jointnlg.agents.episodes import play
-from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.protocol import Instructor
 from jointnlg.corpora.annotation import features
 from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.dialogue.simulation import stream
@@ -36,7 +36,7 @@ class Games:
     def __init__(
         self,
         log: Log,
-        agents: Mapping[str, StoredAgent],
+        agents: Mapping[str, Instructor],
         checksums: Mapping[str, str],
         seed: int = 0,
     ) -> None:
@@ -145,9 +145,9 @@ class Games:
         return LiveDialogue(simulation, game, stranger)
 
     def _speak(self, system: str, world: int, dialogue: LiveDialogue) -> None:
-        agent = self.agents[system]
+        env, agent = self.agents[system]
         agent.begin(stream(self._seed, "test", world, f"turn {dialogue.game.turns}"), False)
-        agent.env.dialogue, dialogue.suggest = dialogue, agent.suggest
+        env.dialogue, dialogue.suggest = dialogue, agent.suggest
         dialogue.speak(agent.act)
 
     def _close_turn(
@@ -212,9 +212,9 @@ def _facts(dialogue: LiveDialogue, said: Utterance, readings: int) -> Json:
     }
 
 
-def _simulated(agent: StoredAgent, seed: int) -> Json:
+def _simulated(instructor: Instructor, seed: int) -> Json:
     outcomes = [
-        play(agent.env, agent, seed, "test", n, familiar=False).outcome for n in range(_SIMULATED)
+        play(*instructor, seed, "test", n, familiar=False).outcome for n in range(_SIMULATED)
     ]
     return {
         name: fmean(getattr(each, name) for each in outcomes)

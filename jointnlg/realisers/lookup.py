@@ -43,15 +43,18 @@ class WithEvenTypes:
 class Lookup:
     def __init__(self, realiser: Realiser) -> None:
         self.realiser = realiser
-        self._rows: dict[object, Mapping[str, float]] = {}
+        self._priors: dict[object, tuple[float, ...]] = {}
         self._wholes: dict[object, float] = {}
         self._best: dict[object, Wording | None] = {}
 
-    def row(self, kind: str, prefix: Wording, need: str) -> Mapping[str, float]:
-        key = (kind, prefix, need)
-        return self._rows.get(key) or keep(
-            self._rows, key, self.realiser.next_distribution(kind, prefix, _CONTEXTS[need])
-        )
+    def prior(self, kind: str, prefix: Wording, need: str, choices: Wording) -> tuple[float, ...]:
+        """Return the probability of each of the variants that are allowed after the prefix."""
+        if found := self._priors.get(key := (kind, prefix, need, choices)):
+            return found
+        row = self.realiser.next_distribution(kind, prefix, _CONTEXTS[need])
+        weights = [row[name] for name in choices]
+        total = sum(weights)
+        return keep(self._priors, key, tuple([weight / total for weight in weights]))
 
     def probability(self, kind: str, wording: Wording, need: str) -> float:
         key = (kind, wording, need)
@@ -72,7 +75,7 @@ class Lookup:
             position, tags = len(wording), kind.tags(wording)
             if position == len(kind.constituents):
                 return keep(self._best, key, wording)
-            row = self.row(kind.name, wording, need)
+            row = self.realiser.next_distribution(kind.name, wording, _CONTEXTS[need])
             for variant in kind.allowed(position, tags, facts):
                 if detail in (None, *kind.details(position + 1, tags | variant.gives, facts)):
                     heapq.heappush(frontier, (score * row[variant.name], (*wording, variant.name)))

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.protocol import Instructor
 from jointnlg.agents.rehearsal import rehearse
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.errors import SettingsError
@@ -20,7 +20,7 @@ from jointnlg.storage import write_atomically
 from jointnlg.world.grid import COMPASS, Pose
 from jointnlg.world.map_file import MapFile
 
-_TURNS_PER_LEG = 50  # what the follower asks about is dropped, so turns are free
+_TURNS_PER_LEG = 100  # what the follower asks about is dropped, so turns are free
 
 
 class _DrawnWhenRead:
@@ -53,18 +53,19 @@ class Directions:
 
 
 def directions(
-    agent: StoredAgent,
+    instructor: Instructor,
     plan: MapFile,
     task: Task,
     familiar: bool,
     seed: int,
     picture: Path | None,
 ) -> Directions:
+    env, agent = instructor
     game, turns = Game(task, _TURNS_PER_LEG), []
-    for turn in rehearse(agent, agent.env, game, familiar, Random(seed)):
+    for turn in rehearse(agent, env, game, familiar, Random(seed)):
         if done := [each for each in turn if each.moves]:
             turns.append(done)
-    if not agent.env.dialogue.game.arrived:
+    if not env.dialogue.game.arrived:
         raise SettingsError("the policy found no clear directions. Train it for more episodes.")
     sentences = [_as_typed(_words(turn), plan) for turn in turns]
     trail = _trail(game, "".join(each.moves for turn in turns for each in turn))

@@ -9,7 +9,7 @@ from typing import Any
 
 from jointnlg.agents.episodes import Outcome
 from jointnlg.agents.learning import make_agent
-from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.cache import installed
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.simulation import Simulation
@@ -38,8 +38,13 @@ class RunParts:
     libraries: dict[str, str]  # the versions that trained it
     tables: Tables
     realiser: Fitted
+    env: NavigateEnv
     agent: StoredAgent
     history: list[Outcome]
+
+    @property
+    def instructor(self) -> Instructor:
+        return Instructor(self.env, self.agent)
 
     @classmethod
     def fit(cls, settings: RunSettings, tables: Tables, grammar: Grammar) -> "RunParts":
@@ -47,7 +52,7 @@ class RunParts:
         realiser = fit_realiser(settings.realiser, tables, grammar)
         env = NavigateEnv(simulation=Simulation.fit(settings.env, realiser, tables))
         agent = make_agent(settings.agent, env)
-        return cls(settings, library_versions(), tables, realiser, agent, [])
+        return cls(settings, library_versions(), tables, realiser, env, agent, [])
 
     def record(self, with_policy: bool = True) -> "RunRecord":
         """Return the run as plain data. A run that has yet to start needs no policy."""
@@ -59,7 +64,7 @@ class RunParts:
             self.history,
             self.agent.stored() if with_policy else None,
             self.realiser.stored(),
-            self.agent.env.simulation.reactions.to_json(),
+            self.env.simulation.reactions.to_json(),
         )
 
 
@@ -94,7 +99,7 @@ class RunRecord:
             checks.require_numbers("its length", len(history), high=settings.agent.episodes)
         if self.realiser is None or self.follower is None:
             fitted = RunParts.fit(settings, tables, grammar)
-            realiser, agent = fitted.realiser, fitted.agent
+            realiser, env, agent = fitted.realiser, fitted.env, fitted.agent
         else:
             with self._reading("realiser.json"):
                 checks.check_realiser(self.realiser.body, settings.realiser, grammar)
@@ -111,7 +116,7 @@ class RunRecord:
                 if settings.agent.kind == "hsmq":
                     checks.check_hierarchy(self.policy.body, len(history))
                 agent.restore(self.policy)
-        return RunParts(settings, self.libraries, tables, realiser, agent, history)
+        return RunParts(settings, self.libraries, tables, realiser, env, agent, history)
 
     def _reading(self, name: str, part: Stored | None = None) -> AbstractContextManager[Path]:
         if part and part.weights:

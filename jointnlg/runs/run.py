@@ -7,7 +7,7 @@ from typing import cast
 
 from jointnlg.agents.episodes import Scores, held_out_episodes, score
 from jointnlg.agents.learning import make_agent
-from jointnlg.agents.protocol import StoredAgent
+from jointnlg.agents.protocol import Instructor
 from jointnlg.arguments import FilePath, checked
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_world
@@ -46,8 +46,7 @@ class Run:
         Returns:
             The means of success, turns, satisfaction, reward and words per instruction.
         """
-        agent = agent_of(self, env)
-        return score(held_out_episodes(agent.env, agent, episodes, seed))
+        return score(held_out_episodes(*agent_of(self, env), episodes, seed))
 
     @checked
     def naturalness(
@@ -69,9 +68,7 @@ class Run:
             if corpus is None
             else load_tables(corpus, parts.realiser.grammar, fitting=False)
         )
-        counts = counts_of_dialogues(
-            held_out_episodes(parts.agent.env, parts.agent, episodes, seed)
-        )
+        counts = counts_of_dialogues(held_out_episodes(*parts.instructor, episodes, seed))
         strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
         return naturalness(counts, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
 
@@ -86,9 +83,8 @@ class Run:
         Returns:
             The map and the dialogue, as text.
         """
-        agent = self._parts.agent
-        (episode,) = held_out_episodes(agent.env, agent, 1, seed)
-        game = agent.env.dialogue.game
+        (episode,) = held_out_episodes(*self._parts.instructor, 1, seed)
+        game = self._parts.env.dialogue.game
         fresh = new_game(game.task, game.turns_per_leg)
         won = "takes the trophy" if game.task.puzzle else "reaches the goal"
         lost = "sets off an alarm" if game.tripped else "has not reached the goal"
@@ -151,23 +147,23 @@ class Run:
             write_run(self._parts.record(), Path(folder))
 
 
-def agent_of(run: Run, env: Source | EnvSettings | None) -> StoredAgent:
+def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     """Return the run's agent, in its own environment or in another."""
     parts, own = run._parts, run._parts.settings.env
     if env is None:
-        return parts.agent
+        return parts.instructor
     settings, grammar = env_settings(env, own), parts.realiser.grammar
     if settings.kind == HUNT != own.kind:
         raise SettingsError(
             "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
         )
-    reactions = parts.agent.env.simulation.reactions
+    reactions = parts.env.simulation.reactions
     if settings.follower.features != own.follower.features:
         reactions = fit_reactions(parts.tables, tuple(grammar.types), settings.follower.features)
     other = NavigateEnv(simulation=Simulation(settings, grammar, parts.realiser, reactions))
     agent = make_agent(parts.settings.agent, other)
     agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
-    return agent
+    return Instructor(other, agent)
 
 
 @checked

@@ -101,7 +101,7 @@ def train(
         grammar = load_grammar(words)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
     with reporting_extremes(settings.agent):
-        trainer = make_trainer(settings.agent, parts.agent, settings.seed)
+        trainer = make_trainer(settings.agent, parts.instructor, settings.seed)
     if begun and begun.trainer:
         with reporting_damage(begun.folder / CHECKPOINT):
             trainer.restore(begun.trainer)

@@ -45,7 +45,9 @@ class Composer:
     familiar: bool
     draft: Draft
     situation: Situation
+    levels: dict[str, str]  # of the types that can be said
     content: Content  # of the type that has been chosen
+    due: str  # the decision or the constituent that comes next
     legal: LegalActions  # what may be chosen next
     state: list[int]  # the number of each variable's value
 
@@ -76,16 +78,13 @@ class Composer:
         game, draft = self.game, self.draft
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
         self.situation = now = Situation(self.view, game.route(draft.pose), game.goal, draft.again)
-        self.levels = {  # of the types that can be said
-            name: level
-            for name in self.vocabulary.grammar.types
-            if (level := INSTRUCTION_TYPES[name].level(now))
-        }
+        self.levels = {name: at for name, level in self.vocabulary.rules if (at := level(now))}
         self._contents: dict[str, Content] = {}
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
         self._recent = set[str]().union(*draft.recent)
         self.length = self.echoed = 0  # the words so far, and those of them that were said lately
         self.place: GrammarState | None = None  # while an instruction is being worded
+        self.given = ABSENT  # the detail in the words so far
         self._assess(now.readings)
         self._offer()
         self.state = [numbers[read(self)] for _, numbers, read in self.vocabulary.readers]
@@ -111,8 +110,9 @@ class Composer:
             detail = draft.detail if self.speaker.enforce_detail else None
             self.place = vocabulary.state(draft.type, 0, frozenset(), self.content.facts, detail)
             assert self.place.legal is not None
-            self.legal = self.place.legal
+            self.legal, self.due = self.place.legal, self.place.constituent
         else:
+            self.due = draft.decision
             choices, _, allowed, _ = DECISIONS[draft.decision]
             self.legal = vocabulary.legal(draft.decision, allowed(self) if allowed else choices)
 
@@ -127,7 +127,7 @@ class Composer:
                 self._count((self._fill(choice) if "{" in choice else choice).split())
             if place.legal is None:
                 return self._finish(self._word(place.tags))
-            self.legal = place.legal
+            self.legal, self.due, self.given = place.legal, place.constituent, place.given
         elif choice == REPEAT and draft.failed:
             draft.repair, draft.decision, draft.left = choice, "count", 1
             return self._finish(self._again(draft.failed))

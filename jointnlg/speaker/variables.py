@@ -74,7 +74,7 @@ def _given(vocabulary: "Vocabulary") -> tuple[str, ...]:
 VARIABLES = {
     "decision": Variable(
         lambda v: (*v.choices, *v.constituents),
-        lambda c: c.place.constituent if c.place else c.draft.decision,
+        attrgetter("due"),
         (*DECISIONS, SAY),
     ),
     # The situation
@@ -105,7 +105,7 @@ VARIABLES = {
     "join": Variable((FIRST, *JOINS), attrgetter("draft.join"), ("join",)),
     "place": Variable(("first", "later"), _place),
     # Surface realisation
-    "given": Variable(_given, lambda c: c.place.given if c.place else ABSENT, (SAY,)),
+    "given": Variable(_given, attrgetter("given"), (SAY,)),
     "last_given": Variable(_given, attrgetter("draft.last_given")),
     "last_verb": Variable(
         lambda v: (ABSENT, *v.verbs), _last_verb, ("detail", "warning", "reference", SAY)

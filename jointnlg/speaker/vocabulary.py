@@ -16,6 +16,7 @@ from jointnlg.language.grammar import (
     Tags,
     contents_of,
 )
+from jointnlg.speaker.content import INSTRUCTION_TYPES
 from jointnlg.speaker.decisions import DECISIONS, SAY
 from jointnlg.speaker.referring import REFER
 from jointnlg.speaker.variables import VARIABLES
@@ -76,6 +77,7 @@ class Vocabulary:
         self.grammar, types = grammar, grammar.types
         self.choices = {n: d.choices for n, d in DECISIONS.items() if d.needs in (None, *types)}
         self.choices["type"] = tuple(name for name in types if name not in grammar.hunt_types)
+        self.rules = [(name, INSTRUCTION_TYPES[name].level) for name in types]
         refers = "reference" in self.choices
         self.levels = (ABSENT, *self.choices["level"], *[REFER] * refers)
         self.all_details = tuple(dict.fromkeys(CONTENTS + REFERENCES * refers))

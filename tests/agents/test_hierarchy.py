@@ -24,7 +24,7 @@ DECIDED_BY = {
 
 
 def agent_for(env, **settings):
-    return HierarchicalAgent(HSMQSettings(**settings), env)
+    return HierarchicalAgent(HSMQSettings(**settings), env.vocabulary)
 
 
 def at_the_verb(env, detail="none", opening=OPENING):

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from jointnlg.agents.hsmq import QTable
+from jointnlg.agents.hsmq import QTable, Row
 
 # A courier on a line must fetch a parcel from one end and deliver it at the other. A walk moves
 # one cell, and a run moves two but costs more and sometimes fails.
@@ -38,7 +38,7 @@ def flat_optimum():
 
 
 def choose(table, state, legal, rng, epsilon):
-    values = table.values(state, legal)
+    values = table.rows.get(state, Row(0.0)).values(legal)
     return rng.choice(legal) if rng.random() < epsilon else legal[values.index(max(values))]
 
 
@@ -84,7 +84,7 @@ def test_one_update_worked_by_hand():
     visits = [((0,), [7], 7, 0), ((1,), [8, 9], 8, 3)]
     table.learn(visits, [-1, -2, 4, 6], after=2)
     # The second lasts 1 step: 6 + 0.5 * 2. The first lasts 3: -1 - 0.5 * 2 + 0.25 * 4 + 0.125 * 7.
-    assert table.values((1,), [8, 9]) == [7, 7]
-    assert table.values((0,), [7]) == [-0.125]
+    assert table.rows[1,].values([8, 9]) == [7, 7]
+    assert table.rows[0,].values([7]) == [-0.125]
     table.update((1,), 8, 1)
-    assert table.values((1,), [8, 9]) == [7 + (1 - 7) / 3, 4]  # the untried one has the mean
+    assert table.rows[1,].values([8, 9]) == [7 + (1 - 7) / 3, 4]  # the untried one has the mean

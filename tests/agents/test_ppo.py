@@ -28,14 +28,14 @@ def test_it_learns_and_its_run_works_like_any_other(tmp_path):
 
 
 def test_the_policy_is_maskable_ppos_own_and_keeps_to_the_mask(env, monkeypatch):
-    agent, step = PPOAgent(PPOSettings(**SMALL, episodes=3), env), type(env).step
+    agent, step = PPOAgent(PPOSettings(**SMALL, episodes=3), env.vocabulary), type(env).step
 
     def checked(self, action):
         assert self.action_masks()[action]
         return step(self, action)
 
     monkeypatch.setattr(type(env), "step", checked)
-    before, trainer = torch.get_rng_state(), PPOTrainer(agent, 0)
+    before, trainer = torch.get_rng_state(), PPOTrainer(agent, env, 0)
     assert sum(map(len, trainer.rounds(0))) == 3
     assert torch.equal(before, torch.get_rng_state())
     assert play(env, agent, 0, "test", 0).outcome.decisions > 10
@@ -63,7 +63,7 @@ def test_tensorboard_gets_every_episode(agent, tmp_path):
 def test_it_does_not_bootstrap_where_the_turns_run_out():
     follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
     env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower})
-    trainer = PPOTrainer(PPOAgent(PPOSettings(envs=1, steps=8, batch=8), env), 0)
+    trainer = PPOTrainer(PPOAgent(PPOSettings(envs=1, steps=8, batch=8), env.vocabulary), env, 0)
     episodes, done = trainer.model.get_env(), False
     episodes.reset()
     while not done:

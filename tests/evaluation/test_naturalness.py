@@ -35,7 +35,7 @@ def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
     tables = builtin_tables()
     people = naturalness(tables.pooled(tables.fitting), tables, grammar)
     for policy in ("greedy", "random"):
-        agent = HierarchicalAgent(HSMQSettings(policy=policy), env)
+        agent = HierarchicalAgent(HSMQSettings(policy=policy), env.vocabulary)
         system = naturalness(
             counts_of_dialogues(held_out_episodes(env, agent, 300, 0)), tables, grammar
         )

@@ -97,7 +97,7 @@ def test_a_followers_own_reactions_move_the_game():
     )
     env.reset(seed=0)
     assert env.step("Turn left.")[4]["reaction"] == "undesired"
-    assert env.game.pose.heading == (env.game.task.start.heading + 1) % 4
+    assert env.dialogue.game.pose.heading == (env.dialogue.game.task.start.heading + 1) % 4
     with pytest.raises(JointNLGError, match=r"Spinner\.react returned"):
         env.step("Turn right.")
 

@@ -36,12 +36,10 @@ def dialogues(run_folder, env):
     trained = read_run(run_folder).restore().agent
     agents = {
         "trained": trained,
-        "untrained": HierarchicalAgent(HSMQSettings(), env),
+        "untrained": HierarchicalAgent(HSMQSettings(), env.vocabulary),
         "scripted": ScriptedInstructor(env.vocabulary),
     }
-    return {
-        name: list(held_out_episodes(agent.env, agent, 500, 0)) for name, agent in agents.items()
-    }
+    return {name: list(held_out_episodes(env, agent, 500, 0)) for name, agent in agents.items()}
 
 
 def test_the_hmm_policy_arrives_sooner_than_untrained_and_says_less_than_full_detail(dialogues):
