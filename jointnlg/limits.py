@@ -3,7 +3,8 @@
 FILE_BYTES = 256 * 2**20  # of a file that is read whole, and of a workbook once unpacked
 LINE_CHARACTERS = 20_000  # of a table's cell, an instruction or an act
 NESTING = 50  # of lists and tables in a settings file
-WORLD_SIDE = 500  # cells
+WORLD_SIDE = 500  # cells; all floors together have at most its square
+FLOORS = 100  # of a drawn world
 SLOTS = 1000  # in one act, and so values of one slot
 VARIANTS = 500  # of one constituent
 REQUEST_BYTES = 16_384  # from a browser

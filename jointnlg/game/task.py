@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from jointnlg.storage import Json
-from jointnlg.world.grid import Cell, Pose, World, cell_at, position
+from jointnlg.world.grid import Cell, Pose, World, cell_from_json, cell_to_json
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.puzzle import Puzzle
 
@@ -17,6 +17,7 @@ class Task:
     start: Pose
     goal: Cell
     puzzle: Puzzle | None = None
+    to_room: bool = False  # the destination is a room, and the goal is its middle
 
     @classmethod
     def from_map(cls, plan: MapFile, rng: Random) -> "Task":
@@ -28,18 +29,19 @@ class Task:
         if goal is None:
             goals = world.landmarks.keys() - {start.cell} or world.area_of.keys() - {start.cell}
             goal = rng.choice(sorted(goals))
-        return cls(world, start, goal, plan.puzzle)
+        return cls(world, start, goal, plan.puzzle, plan.to_room)
 
     def to_json(self) -> Json:
         return {
             "world": self.world.to_json(),
             "start": self.start.to_json(),
-            "goal": list(position(self.goal)),
+            "goal": cell_to_json(self.goal),
             "puzzle": self.puzzle and self.puzzle.to_json(),
+            "to_room": self.to_room,
         }
 
     @classmethod
     def from_json(cls, body: Json) -> "Task":
         world, start = World.from_json(body["world"]), Pose.from_json(body["start"])
         puzzle = Puzzle.from_json(body["puzzle"]) if body["puzzle"] else None
-        return cls(world, start, cell_at(*body["goal"]), puzzle)
+        return cls(world, start, cell_from_json(body["goal"]), puzzle, body.get("to_room", False))

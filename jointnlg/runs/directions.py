@@ -48,7 +48,8 @@ def directions(
     if picture is not None:
         from jointnlg.render.pictures import as_png, draw_game
 
-        write_atomically(picture, as_png(draw_game(game, Turn(" ".join(sentences), ()), trail)))
+        image = draw_game(game, Turn(" ".join(sentences), ()), trail, still=True)
+        write_atomically(picture, as_png(image))
     drawn = draw_map(game, [pose.cell for pose in trail])
     return Directions(sentences, COMPASS[task.start.heading], drawn)
 

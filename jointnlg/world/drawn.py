@@ -11,16 +11,22 @@ from jointnlg.world.grid import (
     SAFE,
     Area,
     Cell,
+    Connection,
     Control,
     Landmark,
     Pose,
     World,
+    connect,
+    floor_of,
+    position,
 )
 from jointnlg.world.legend import ARROWS, DOORWAY_MARK, GOAL_MARK, Drawing, Entry, read_drawing
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.puzzle import Puzzle, barriers, reach
 
 _, EAST, SOUTH, _ = DELTAS
+_WIDEST_HALLWAY = 3  # cells
+_HALLWAY_RATIO = 3  # the least of length to width
 
 
 def read_drawn(text: str, origin: str) -> MapFile:
@@ -30,7 +36,7 @@ def read_drawn(text: str, origin: str) -> MapFile:
 class _Reader:
     def __init__(self, drawing: Drawing, origin: str) -> None:
         self.symbols, self.legend, self.spot = drawing.symbols, drawing.legend, drawing.spot
-        self.origin = origin
+        self.floors, self.origin = drawing.floors, origin
         self.cells: dict[str, list[Cell]] = {}  # by symbol
         for cell, symbol in self.symbols.items():
             self.cells.setdefault(symbol, []).append(cell)
@@ -53,15 +59,40 @@ class _Reader:
         start = None if cell is None else Pose(cell, ARROWS.index(self.symbols[cell]))
         goal = self.at_most_one([*self.of_kind("safe"), *self.marked(GOAL_MARK)], "goal or safe")
         first = min(world.area_of) if cell is None else cell
-        reached = world.distances([first])
-        for lost in (c for c in [goal, *world.area_of] if c is not None and c not in reached):
-            what, source = "the goal" if lost == goal else "this floor", self.spot(first)
-            raise self.spot(lost).error(
-                f"{what} cannot be reached from line {source.line}, column {source.column}. "
-                "Open a wall with + or a dot."
+        self.check_floors_are_joined(world, floor_of(first))
+        self.check_cells_are_reached(world, first, goal)
+        return MapFile(world, start, goal, self.puzzle(world, start))
+
+    def check_floors_are_joined(self, world: World, first: int) -> None:
+        beside: list[set[int]] = [set() for _ in self.floors]
+        for cell, (_, *ends) in world.connections.items():
+            beside[floor_of(cell)].update(floor_of(end) for end in ends if end is not None)
+        joined = [first]
+        for level in joined:
+            joined += beside[level].difference(joined)
+        for lost in (floor for level, floor in enumerate(self.floors) if level not in joined):
+            raise lost.heading.error(
+                f"nothing joins {lost.name!r} to {self.floors[first].name!r}. Draw the same symbol "
+                "on both floors, and explain it as in 's = stairs' or 'l = lift'."
             )
-        names = tuple(entry.name for entry in self.of_kind("room", "landmark").values())
-        return MapFile(world, start, goal, self.puzzle(world, start), names)
+
+    def check_cells_are_reached(self, world: World, first: Cell, goal: Cell | None) -> None:
+        """Stairs that are walled in are named before the goal that they cut off."""
+        reached, source = world.distances([first]), self.spot(first)
+        if len(reached) == len(world.area_of):
+            return
+        entered = {*map(floor_of, reached)}
+        names = {
+            cell: f"the {world.spelling(world.landmarks[cell].name)}"
+            for cell in world.connections
+            if floor_of(cell) in entered
+        } | ({} if goal is None else {goal: "the goal"})
+        lost = next(cell for cell in (*names, *world.area_of) if cell not in reached)
+        what = names.get(lost, "this cell" if world.floor_names else "this floor")
+        raise self.spot(lost).error(
+            f"{what} cannot be reached from line {source.line}, column {source.column}. "
+            "Open a wall with + or a dot."
+        )
 
     def world(self) -> World:
         gaps = [cell for cell in self.of_kind("alarm") if self.is_gap_between_rooms(cell)]
@@ -84,6 +115,9 @@ class _Reader:
             landmarks[cell] = Landmark(as_spoken(entry.name))
             if landmarks[cell].name in rooms:
                 raise entry.spot.error(f"a room is called {entry.name!r} too. Rename one.")
+        floors = [each.name for each in self.floors] if len(self.floors) > 1 else []
+        typed = dict.fromkeys(entry.name for entry in self.of_kind("room", "landmark").values())
+        spellings = {as_spoken(name): name for name in (*floors, *typed)}
         return World(
             area_of | dict.fromkeys(sorted(doorways), NOWHERE),
             areas,
@@ -94,7 +128,29 @@ class _Reader:
                 cell: Control(BUTTON, entry.name, self.wall(cell))
                 for cell, entry in self.of_kind("button").items()
             },
+            floor_names=tuple(map(as_spoken, floors)),
+            connections=self.connections(),
+            spellings={name: each for name, each in spellings.items() if each != name},
         )
+
+    def connections(self) -> dict[Cell, Connection]:
+        """A symbol that stands twice on a floor joins the cells that lie one above the other."""
+        found: dict[Cell, Connection] = {}
+        for symbol, entry in self.legend.items():
+            cells = self.cells.get(symbol, [])
+            if not entry.joins or (served := len({*map(floor_of, cells)})) < 2:
+                continue
+            shafts: dict[tuple[int, int] | None, list[Cell]] = {}
+            for cell in cells:
+                shafts.setdefault(position(cell) if len(cells) > served else None, []).append(cell)
+            for shaft in shafts.values():
+                if len(shaft) == 1:
+                    raise self.spot(shaft[0]).error(
+                        f"{symbol!r} stands twice on a floor, and none is right above or below "
+                        "this one. Give each staircase or lift a symbol of its own."
+                    )
+                found |= connect(entry.joins, shaft)
+        return found
 
     def is_gap_between_rooms(self, cell: Cell) -> bool:
         """An alarm in a gap of a wall lies in a doorway, and one in a corridor does not."""
@@ -109,6 +165,7 @@ class _Reader:
     def areas(self, floor: set[Cell]) -> tuple[dict[Cell, int], tuple[Area, ...]]:
         """Cut the floor at walls and doorways. A narrow part without a name is a corridor."""
         bare, named = World(dict.fromkeys(floor, NOWHERE)), self.of_kind("room")
+        marked = self.of_kind("corridor").keys()
         area_of: dict[Cell, int] = {}
         areas: list[Area] = []
         for seed in sorted(floor):
@@ -123,7 +180,11 @@ class _Reader:
                 name = here
             wide = any({c + EAST, c + SOUTH, c + EAST + SOUTH} <= floor for c in cells)
             area_of.update(dict.fromkeys(cells, len(areas)))
-            areas.append(Area("room", name) if name or wide else Area("corridor"))
+            if name or wide:
+                hallway = not marked.isdisjoint(cells) or (not name and _is_hallway({*cells}))
+                areas.append(Area("room", name, hallway))
+            else:
+                areas.append(Area("corridor"))
         return area_of, tuple(areas)
 
     def wall(self, cell: Cell) -> int:
@@ -180,3 +241,15 @@ class _Reader:
                 f"column {bar.column}."
             )
         return puzzle
+
+
+def _is_hallway(cells: set[Cell]) -> bool:
+    """Tell whether an area is long and narrow. A pillar does not make it narrower."""
+    beyond = {cell + EAST for cell in cells} - cells
+    corners = cells | {c for c in beyond if all(c + delta in cells for delta in DELTAS)}
+    width = 1  # of the squares that fit into the area, whose top left corners are ``corners``
+    while corners := {c for c in corners if {c + EAST, c + SOUTH, c + EAST + SOUTH} <= corners}:
+        if (width := width + 1) > _WIDEST_HALLWAY:
+            return False
+    xs, ys = ([position(cell)[axis] for cell in cells] for axis in (0, 1))
+    return 1 + max(max(xs) - min(xs), max(ys) - min(ys)) >= _HALLWAY_RATIO * width

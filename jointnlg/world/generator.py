@@ -1,68 +1,87 @@
 """Builds a world as a chain of rooms and corridors, with side rooms that lead nowhere."""
 
 from random import Random
+from typing import NamedTuple
 
 from jointnlg.errors import SettingsError
-from jointnlg.world.grid import DELTAS, NOWHERE, Area, Cell, Landmark, Pose, World, position
+from jointnlg.world import shapes
+from jointnlg.world.grid import (
+    DELTAS,
+    LIFT,
+    NOWHERE,
+    STAIRS,
+    Area,
+    Cell,
+    Connection,
+    Landmark,
+    Pose,
+    World,
+    cell_at,
+    connect,
+    floor_of,
+    position,
+)
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.settings import CORRIDOR, WorldSettings
+from jointnlg.world.settings import CORRIDOR, FLOOR_NAMES, PLAIN_STOREYS, WorldSettings, room_number
+from jointnlg.world.shapes import Box, happens
 
 _PLACES_TRIED = 20  # for one area, before the world is begun again
 _SETBACKS = 200  # in one world
+_ROOM_LANDINGS = 0.25  # the chance that stairs or a lift lead into a room, and not a corridor
+_NUMBERED_STARTS = (
+    0.3  # the chance that the route begins in a numbered room, and does not end there
+)
+_NARROW, _WIDE = Area(CORRIDOR), Area("room", hallway=True)
 
-_Box = tuple[int, int, int, int]  # left, top, right and bottom
-_ROW = DELTAS[2]
 
+class _Outline(NamedTuple):
+    """An outline is what is drawn before the chain, so that setbacks do not make it rarer."""
 
-def _box(corner: Cell, heading: int, length: int, width: int = 1) -> _Box:
-    """Return the box that reaches from a corner onwards in the heading, and to the right of it."""
-    (x, y), ahead, right = position(corner), length - 1, width - 1
-    if heading < 2:
-        return (x, y, x + ahead, y + right) if heading else (x, y - ahead, x + right, y)
-    return (x - right, y, x, y + ahead) if heading == 2 else (x - ahead, y - right, x, y)
+    rooms: int
+    floors: int
+    doors: int  # on each side of the long corridor, or 0 if there is none
+    from_corridor: bool
 
 
 class _Builder:
     def __init__(self, settings: WorldSettings, rng: Random) -> None:
         self.settings, self.rng = settings, rng
         self.areas: list[Area] = []
-        self.cells: list[list[Cell]] = []  # by area
+        self.boxes: list[list[Box]] = []  # by area
+        self.cells: list[list[Cell]] = []  # likewise, without those of stairs and lifts
         self.far_end: list[Cell] = []  # the last box of the last area
-        self.taken: list[_Box] = []  # with the walls round them, the newest first
+        self.taken: list[Box] = []  # with the walls round them, the newest first
         self.area_of: dict[Cell, int] = {}
         self.doorways: set[Cell] = set()
         self.landmarks: dict[Cell, Landmark] = {}
+        self.connections: dict[Cell, Connection] = {}
+        self.numbered: list[int] = []  # the areas along the long corridor
+
+    def corridor(self) -> Area:
+        return _WIDE if happens(self.settings.wide_corridors, self.rng) else _NARROW
 
     def next_area(self, before: Area | None, room_only: bool) -> Area:
         """Names are not used twice, and a room has none once they run out."""
-        weights = self.settings.shares_after("" if before is None else before.name or before.kind)
-        for _, name in self.areas:
-            if name in weights:
-                del weights[name]
+        label = (
+            "" if before is None else before.name or (CORRIDOR if before.hallway else before.kind)
+        )
+        weights = self.settings.shares_after(label)
+        for area in self.areas:
+            if area.name in weights:
+                del weights[area.name]
         if room_only:
             weights.pop(CORRIDOR, None)
         drawn = self.rng.choices([*weights], [*weights.values()])[0] if weights else None
-        return Area(CORRIDOR) if drawn == CORRIDOR else Area("room", drawn)
+        return self.corridor() if drawn == CORRIDOR else Area("room", drawn)
 
-    def shape(self, kind: str, entry: Cell, heading: int) -> list[_Box]:
-        """Draw the boxes of an area that one enters at this cell, with this heading."""
-        rng, below = self.rng, self.rng.randrange
-        if kind == "room":
-            least, most = self.settings.room_size
-            width, depth = least + below(most - least + 1), least + below(most - least + 1)
-            return [_box(entry + below(width) * DELTAS[heading - 1], heading, depth, width)]
-        length, straight_on = 5 + below(5), rng.random() < 0.5
-        side = (heading + 1 + 2 * below(2)) % 4
-        along, branch = (heading, side) if straight_on else (side, heading)
-        if not straight_on:  # it passes the doorway
-            entry -= below(3) * DELTAS[along]
-        boxes = [_box(entry, along, length)]
-        if rng.random() < 0.6:  # a corner or a junction
-            fork = entry + (length - 1, 3 + below(length - 3))[below(2)] * DELTAS[along]
-            boxes.append(_box(fork + DELTAS[branch], branch, 3 + below(4)))
-        return boxes
+    def begin(self, area: Area, entry: Cell, heading: int, doors: int = 0) -> None:
+        """Add the first area of a floor. A corridor has one of its ends at the entry."""
+        if area is _NARROW or area is _WIDE:
+            self.add(area, shapes.corridor(self.rng, entry, heading, area.hallway, doors, True))
+        else:
+            self.add(area, shapes.room(self.settings, self.rng, entry, heading))
 
-    def is_free(self, boxes: list[_Box]) -> bool:
+    def is_free(self, boxes: list[Box]) -> bool:
         """Tell whether there is space for a wall between these boxes and every other."""
         for west, north, east, south in boxes:
             for left, top, right, bottom in self.taken:
@@ -70,20 +89,23 @@ class _Builder:
                     return False
         return True
 
-    def add(self, area: Area, boxes: list[_Box]) -> None:
+    def add(self, area: Area, boxes: list[Box], door: Cell | None = None) -> None:
         cells: list[Cell] = []
         area_of, index = self.area_of, len(self.areas)
-        for left, top, right, bottom in boxes:
-            self.taken.insert(0, (left - 1, top - 1, right + 1, bottom + 1))
-            columns, rows = range(left, right + 1), range(top * _ROW, bottom * _ROW + 1, _ROW)
-            self.far_end = [row + x for row in rows for x in columns]
+        for box in boxes:
+            self.taken.insert(0, (box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1))
+            self.far_end = shapes.cells_in(box)
             cells += self.far_end
         for cell in cells:
             area_of[cell] = index
-        self.cells.append(cells)
+        if door is not None:
+            area_of[door] = NOWHERE
+            self.doorways.add(door)
         self.areas.append(area)
+        self.boxes.append(boxes)
+        self.cells.append(cells)
 
-    def attach(self, parent: int, area: Area, cells: list[Cell]) -> bool:
+    def attach(self, parent: int, area: Area, cells: list[Cell], doors: int = 0) -> bool:
         """Put the area behind a new doorway beyond one of these cells, if there is space."""
         rng, area_of = self.rng, self.area_of
         for _ in range(_PLACES_TRIED):
@@ -93,35 +115,108 @@ class _Builder:
                 door += ahead
             if door in area_of or door + across in area_of or door - across in area_of:
                 continue
-            if self.is_free(boxes := self.shape(area.kind, door + ahead, heading)):
-                self.add(area, boxes)
-                area_of[door] = NOWHERE
-                self.doorways.add(door)
+            if area is _NARROW or area is _WIDE:
+                boxes = shapes.corridor(rng, door + ahead, heading, area.hallway, doors)
+            else:
+                boxes = shapes.room(self.settings, rng, door + ahead, heading)
+            if self.is_free(boxes) and door - ahead not in self.connections:
+                self.add(area, boxes, door)
                 return True
         return False
 
-    def lay_out(self, rooms: int) -> bool:
-        self.add(self.next_area(None, room_only=True), self.shape("room", 0, 0))
+    def lay_out(self, outline: _Outline) -> bool:
+        """Build the chain, whose last area is the long corridor if there is one."""
+        rng, (rooms, floors, doors, from_corridor) = self.rng, outline
+        first, other, crossing = 0, 0, 0  # two floors, and the rooms left on going between them
+        if floors > 1:
+            (first, other), crossing = rng.sample(range(floors), 2), rng.randint(2, rooms)
+        area = self.corridor() if from_corridor else self.next_area(None, room_only=True)
+        self.begin(area, cell_at(0, 0, first), rng.randrange(4) if from_corridor else 0)
         while rooms > 1:
-            last = self.areas[-1]
-            area = self.next_area(last, room_only=last.kind == CORRIDOR)
-            if not self.attach(len(self.areas) - 1, area, self.far_end):
+            last, in_row = self.areas[-1], doors if rooms == 2 else 0
+            if in_row or (rooms == crossing and not happens(_ROOM_LANDINGS, rng)):
+                area = self.corridor()
+            else:
+                area = self.next_area(last, room_only=last is _NARROW or last is _WIDE)
+            if rooms == crossing:
+                crossing = 0
+                self.begin(area, self.sink_shaft(floors)[other], rng.randrange(4), in_row)
+            elif not self.attach(len(self.areas) - 1, area, self.far_end, in_row):
                 return False
-            rooms -= area.kind == "room"
+            if in_row:
+                return self.line_with_rooms(floors)
+            rooms -= area is not _NARROW and area is not _WIDE
         return True
+
+    def sink_shaft(self, floors: int) -> list[Cell]:
+        """Put stairs or a lift into a far corner of the last area. Return its cell by floor."""
+
+        def exits(cell: Cell) -> int:
+            beside = [cell + delta for delta in DELTAS]
+            return len(self.area_of.keys() & beside) + 4 * len(self.doorways.intersection(beside))
+
+        corner = min(self.rng.sample(shapes.corners(self.boxes[-1][-1]), 4), key=exits)
+        shaft = [cell_at(*position(corner), floor) for floor in range(floors)]
+        kind = LIFT if happens(self.settings.lift_share, self.rng) else STAIRS
+        self.connections = connect(kind, shaft)
+        self.landmarks = dict.fromkeys(shaft, Landmark(kind))
+        return shaft
+
+    def line_with_rooms(self, floors: int) -> bool:
+        """Add the numbered rooms along the last area, and tell whether several had space."""
+        (box,) = self.boxes[-1]
+        storey = floor_of(self.far_end[0]) if floors > 1 else self.rng.randrange(1, PLAIN_STOREYS)
+        rooms = [
+            (Area("room", room_number(storey, number)), [inside], door)
+            for number, door, inward, inside in shapes.numbered_rooms(box, self.rng)
+            if self.is_free([inside]) and door - DELTAS[inward] not in self.connections
+        ]
+        self.numbered = [*range(len(self.areas), len(self.areas) + len(rooms))]
+        for room in rooms:
+            self.add(*room)
+        return len(rooms) > 1
+
+    def finish_floors(self) -> None:
+        """Give each floor that the route does not use a corridor and a room."""
+        for cell in self.connections:
+            if cell not in self.area_of:
+                self.begin(landing := self.corridor(), cell, self.rng.randrange(4))
+                self.attach(len(self.areas) - 1, self.next_area(landing, True), self.far_end)
+            self.cells[self.area_of[cell]].remove(cell)
+
+    def obstruct(self) -> None:
+        """Put up pillars and partitions, where they block no doorway, stairs or lift."""
+        for index, area in enumerate(self.areas):
+            if area is _NARROW or area is _WIDE or index in self.numbered:
+                continue
+            cut = shapes.obstacles(self.settings, self.rng, self.boxes[index][0])
+            beside = (cell + delta for cell in cut for delta in DELTAS)
+            if cut and self.doorways.isdisjoint(beside) and self.connections.keys().isdisjoint(cut):
+                for cell in cut:
+                    del self.area_of[cell]
+                    self.cells[index].remove(cell)
+
+    def furniture(self, label: str) -> tuple[list[str], list[float]]:
+        """Return the landmarks of an area and their weights. No lift is there only for show."""
+        row = self.settings.furniture.get(label, self.settings.landmarks)
+        if self.connections:
+            row = {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or row
+        return [*row], [*row.values()]
 
     def furnish(self, index: int) -> list[Cell]:
         """Put landmarks into an area. Return their cells, if it is a room."""
         area, cells, rng = self.areas[index], self.cells[index], self.rng
-        row = self.settings.furniture.get(area.name or area.kind, self.settings.landmarks)
-        things, weights = [*row], [*row.values()]
-        if area.kind == CORRIDOR:
+        if area is _NARROW or area is _WIDE:
             for cell in rng.sample(cells, 2):
                 walls = [h for h in range(4) if cell + DELTAS[h] not in self.area_of]
-                if walls in ([0, 2], [1, 3]):
-                    name = rng.choices(things, weights)[0]
+                if len(walls) == 1 if area.hallway else walls in ([0, 2], [1, 3]):
+                    name = rng.choices(*self.furniture(CORRIDOR))[0]
                     self.landmarks[cell] = Landmark(name, rng.choice(walls))
             return []
+        things, weights = self.furniture(area.name or area.kind)
+        if index in self.numbered:
+            self.landmarks[cell := rng.choice(cells)] = Landmark(rng.choices(things, weights)[0])
+            return [cell]
         names = rng.choices(things, weights, k=rng.randint(*self.settings.landmarks_per_room))
         if rng.random() < self.settings.duplicates:
             names.append(names[0])
@@ -130,23 +225,48 @@ class _Builder:
         return places
 
 
-def generate(settings: WorldSettings, rng: Random) -> MapFile:
-    """The start is in the chain's first room, and the goal is a landmark in its last."""
+def _draw_outline(settings: WorldSettings, rng: Random) -> _Outline:
+    """A change of floors or a long corridor takes the place of a room, to keep the route short."""
     rooms = rng.randint(*settings.rooms)
+    floors = rng.randint(*settings.floors) if happens(settings.several_floors, rng) else 1
+    doors = rng.randint(*settings.doors_per_side) if happens(settings.long_corridor, rng) else 0
+    rooms = max(2, rooms - (floors > 1 or doors > 0))
+    return _Outline(rooms, floors, doors, happens(settings.start_in_corridor, rng))
+
+
+def generate(settings: WorldSettings, rng: Random) -> MapFile:
+    """The start is at one end of the chain, and the goal is a landmark or the room at the other."""
+    outline = _draw_outline(settings, rng)
     for _ in range(_SETBACKS):
         builder = _Builder(settings, rng)
-        if builder.lay_out(rooms):
+        if builder.lay_out(outline):
             break
     else:
-        raise SettingsError(f"a chain of {rooms} rooms kept running into itself. Ask for fewer.")
-    last = len(builder.areas) - 1
+        raise SettingsError(
+            f"a chain of {outline.rooms} rooms kept running into itself. Ask for fewer."
+        )
+    first, last = 0, len(builder.areas) - len(builder.numbered) - 1
     for _ in range(rng.randint(*settings.side_rooms)):
         parent = rng.randrange(last)
         side = builder.next_area(builder.areas[parent], room_only=True)
         builder.attach(parent, side, builder.cells[parent])
+    builder.finish_floors()
+    if settings.pillars or settings.partitions:
+        builder.obstruct()
     places = [builder.furnish(index) for index in range(len(builder.areas))]
     world = World(
-        builder.area_of, tuple(builder.areas), frozenset(builder.doorways), builder.landmarks
+        builder.area_of,
+        tuple(builder.areas),
+        frozenset(builder.doorways),
+        builder.landmarks,
+        floor_names=FLOOR_NAMES[: len(builder.connections)],
+        connections=builder.connections,
     )
-    start = Pose(rng.choice(builder.cells[0]), rng.randrange(4))
+    if builder.numbered:
+        last = rng.choice(builder.numbered)
+        if not outline.from_corridor and happens(_NUMBERED_STARTS, rng):
+            first, last = last, first
+    start = Pose(rng.choice(builder.cells[first]), rng.randrange(4))
+    if world.areas[last].name and happens(settings.goal_is_room, rng):
+        return MapFile(world, start, world.middle(last), to_room=True)
     return MapFile(world, start, rng.choice(places[last]))

@@ -1,17 +1,19 @@
-"""A building: cells joined by edges, with rooms, corridors, doorways and landmarks."""
+"""A building: cells joined by edges, with rooms, corridors, doorways, landmarks and floors."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jointnlg.storage import Json
 
 # A cell is one integer, so that a step is one addition.
 Cell = int
 _STRIDE = 16779  # with a power of two, all cells of a column would collide in hash tables
+_HALF = _STRIDE // 2  # x and y lie between this and its negative
+_CENTRE = _HALF * _STRIDE + _HALF
 _SEARCHES_KEPT = 16
 
 COMPASS = ("north", "east", "south", "west")  # the headings 0 to 3; north is towards smaller y
@@ -22,15 +24,34 @@ _PREFERRED = [[(heading + turn) % 4 for turn in (0, 1, 3, 2)] for heading in ran
 NOWHERE = -1  # the area of a doorway, or of a cell in a world without rooms
 BUTTON, SAFE, TROPHY = "button", "safe", "trophy"
 USE, HEED = "U", "H"  # moves on the spot: use the control ahead, and take note of the alarms here
+UP, DOWN = "A", "D"  # the moves that ascend and descend by stairs or a lift
+STAIRS, LIFT = "stairs", "lift"
 
 
-def cell_at(x: int, y: int) -> Cell:
-    return y * _STRIDE + x
+def cell_at(x: int, y: int, floor: int = 0) -> Cell:
+    return (floor * _STRIDE + y) * _STRIDE + x
 
 
 def position(cell: Cell) -> tuple[int, int]:
-    y, x = divmod(cell + _STRIDE // 2, _STRIDE)
-    return x - _STRIDE // 2, y
+    """Return x and y, whatever the floor. For a difference of cells they are the offsets."""
+    y, x = divmod(cell + _CENTRE, _STRIDE)
+    return x - _HALF, y % _STRIDE - _HALF
+
+
+def floor_of(cell: Cell) -> int:
+    """Return the number of the cell's floor, counted from 0 for the lowest."""
+    return (cell + _CENTRE) // (_STRIDE * _STRIDE)
+
+
+def cell_to_json(cell: Cell, *values: object) -> list[Any]:
+    """Return x, y and any values that belong to the cell, and then its floor unless that is 0."""
+    floor = floor_of(cell)
+    return [*position(cell), *values, floor] if floor else [*position(cell), *values]
+
+
+def cell_from_json(row: list[Any], values: int = 0) -> Cell:
+    """Return the cell of a row that ``cell_to_json`` wrote with so many values."""
+    return cell_at(*row[:2], *row[2 + values :])
 
 
 class Pose(NamedTuple):
@@ -38,16 +59,17 @@ class Pose(NamedTuple):
     heading: int
 
     def to_json(self) -> list[int]:
-        return [*position(self.cell), self.heading]
+        return cell_to_json(self.cell, self.heading)
 
     @classmethod
     def from_json(cls, body: list[int]) -> "Pose":
-        return cls(cell_at(*body[:2]), body[2])
+        return cls(cell_from_json(body, 1), body[2])
 
 
 class Area(NamedTuple):
     kind: str  # "room" or "corridor"
     name: str | None = None
+    hallway: bool = False  # it is of kind "room", but a person would call it a corridor
 
 
 _DOORWAY, _OPEN = Area("doorway"), Area("corridor")
@@ -73,6 +95,20 @@ class Control(NamedTuple):
     wall: int
 
 
+class Connection(NamedTuple):
+    """Stairs or a lift lead from a cell to one on the next floor that they serve, each way."""
+
+    kind: str  # STAIRS or LIFT
+    below: Cell | None
+    above: Cell | None
+
+
+def connect(kind: str, cells: list[Cell]) -> dict[Cell, Connection]:
+    """Join cells that are on different floors, and are given lowest first."""
+    ends = [None, *cells, None]
+    return {cell: Connection(kind, ends[n], ends[n + 2]) for n, cell in enumerate(cells)}
+
+
 @dataclass(frozen=True)
 class World:
     area_of: Mapping[Cell, int]  # every cell, with its place in ``areas`` or NOWHERE
@@ -83,6 +119,9 @@ class World:
     halls: Mapping[tuple[Cell, Cell], Hall] = field(default_factory=dict)  # likewise, with one
     controls: Mapping[Cell, Control] = field(default_factory=dict)
     alarms: frozenset[Cell] = frozenset()  # that are active
+    floor_names: tuple[str, ...] = ()  # lowest first, and empty if there is one floor
+    connections: Mapping[Cell, Connection] = field(default_factory=dict)  # each is a landmark too
+    spellings: Mapping[str, str] = field(default_factory=dict)  # of names typed otherwise
 
     @property
     def is_maze(self) -> bool:
@@ -92,6 +131,10 @@ class World:
         """Return the names of the landmarks, and those of the rooms."""
         things = {landmark.name for landmark in self.landmarks.values()}
         return tuple(sorted(things)), tuple(sorted({a.name for a in self.areas if a.name}))
+
+    def spelling(self, name: str) -> str:
+        """Return the name of a room, a landmark or a floor as the world's file typed it."""
+        return self.spellings.get(name, name)
 
     def middle(self, area: int) -> Cell:
         """Return the area's cell that is nearest to its centre."""
@@ -123,7 +166,7 @@ class World:
         return _DOORWAY if cell in self.doorways else _OPEN
 
     def walk(self, pose: Pose, moves: str) -> Pose:
-        """Make the moves Forward, Back, Left and Right. A step into a wall does nothing."""
+        """Make the moves Forward, Back, Left, Right, UP and DOWN. A barred move does nothing."""
         cell, heading = pose
         for move in moves:
             if move in "FB":
@@ -131,6 +174,9 @@ class World:
                     cell = after
             elif move in "LR":
                 heading = (heading + (1 if move == "R" else 3)) % 4
+            elif move in (UP, DOWN) and (link := self.connections.get(cell)):
+                after = link.above if move == UP else link.below
+                cell = cell if after is None else after
         return Pose(cell, heading)
 
     def distances(
@@ -143,6 +189,8 @@ class World:
         steps = dict.fromkeys(sources, 0)
         layer, far = list(steps), 0
         spread = self._spread_between_walls if self.walls else self._spread
+        if self.connections:
+            spread = self._spread_between_floors
         steps |= (avoided := dict.fromkeys([cell for cell in avoid if cell not in steps], -1))
         while layer and (until not in steps or until in avoided):
             layer = spread(layer, steps, far := far + 1)
@@ -176,6 +224,27 @@ class World:
         steps |= reached
         return list(reached)
 
+    def _spread_between_floors(
+        self, layer: list[Cell], steps: dict[Cell, int], far: int
+    ) -> list[Cell]:
+        reached = (self._spread_between_walls if self.walls else self._spread)(layer, steps, far)
+        for link in filter(None, map(self.connections.get, layer)):
+            for after in (link.below, link.above):
+                if after is not None and after not in steps:
+                    steps[after] = far
+                    reached.append(after)
+        return reached
+
+    def climb(self, cell: Cell, distances: Mapping[Cell, int]) -> str | None:
+        """Return UP or DOWN if that leads nearer to distance 0 and no step on the floor does."""
+        if (link := self.connections.get(cell)) is None:
+            return None
+        ways = [(None, self.step(cell, heading)) for heading in range(4)]
+        for move, after in (*ways, (UP, link.above), (DOWN, link.below)):
+            if after is not None and distances.get(after) == distances[cell] - 1:
+                return move
+        return None
+
     def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, int]) -> int:
         """Return the heading of a step that leads nearer to distance 0, straight on if it does."""
         nearer = distances[cell] - 1
@@ -190,14 +259,18 @@ class World:
         """Return the pose after each step of a shortest way to distance 0."""
         (cell, heading), way = pose, []
         for _ in range(distances[cell]):
-            heading = self.onward(cell, heading, distances)
-            way.append(Pose(cell := cell + DELTAS[heading], heading))
+            if cell in self.connections and (move := self.climb(cell, distances)):
+                cell = self.walk(Pose(cell, heading), move).cell
+            else:
+                heading = self.onward(cell, heading, distances)
+                cell += DELTAS[heading]
+            way.append(Pose(cell, heading))
         return way
 
     def way(self, pose: Pose, ends: Collection[Cell], avoid: Set[Cell]) -> tuple[str, int] | None:
         """Return the moves of a shortest way to the nearest end and the heading there, or None.
 
-        Two straight stretches that are free are as short as any way, and need no search.
+        Two straight stretches that are free are as short as any way on a floor, and need no search.
         """
         if len(ends) == 1 and (found := self._elbow(pose, min(ends), avoid)):
             return found
@@ -208,10 +281,13 @@ class World:
             distances = self._searched[key] = self.distances(ends, pose.cell, avoid)
         if pose.cell not in distances:
             return None
-        heading, moves = pose.heading, ""
-        for _, onward in self.descend(pose, distances):
-            moves += TURNS[(onward - heading) % 4] + "F"
-            heading = onward
+        (cell, heading), moves = pose, ""
+        for after, onward in self.descend(pose, distances):
+            if after == cell + DELTAS[onward]:
+                moves += TURNS[(onward - heading) % 4] + "F"
+            else:
+                moves += UP if after > cell else DOWN
+            cell, heading = after, onward
         return moves, heading
 
     @cached_property
@@ -230,7 +306,7 @@ class World:
                     cell = after
                 moves += TURNS[(onward - heading) % 4] + "F" * steps
                 heading = onward
-        return moves, heading
+        return (moves, heading) if cell == end else None  # else the end is on another floor
 
     def entrances(self, areas: Set[int]) -> set[Cell]:
         """Return the cells of these rooms by which one comes into them."""
@@ -265,38 +341,50 @@ class World:
 
     def to_json(self) -> Json:
         return {
-            "cells": [[*position(cell), area] for cell, area in sorted(self.area_of.items())],
-            "areas": [list(area) for area in self.areas],
+            "cells": [cell_to_json(cell, area) for cell, area in sorted(self.area_of.items())],
+            "areas": [list(area if area.hallway else area[:2]) for area in self.areas],
             "doorways": cells_to_json(self.doorways),
-            "landmarks": [
-                [*position(cell), *each] for cell, each in sorted(self.landmarks.items())
-            ],
-            "walls": [[*position(one), *position(other)] for one, other in sorted(self.walls)],
-            "halls": [
-                [*position(one), *position(other), *hall]
-                for (one, other), hall in self.halls.items()
-            ],
-            "controls": [[*position(cell), *each] for cell, each in sorted(self.controls.items())],
+            "landmarks": [cell_to_json(c, *each) for c, each in sorted(self.landmarks.items())],
+            "walls": [cell_to_json(one, *position(other)) for one, other in sorted(self.walls)],
+            "halls": [cell_to_json(a, *position(b), *hall) for (a, b), hall in self.halls.items()],
+            "controls": [cell_to_json(c, *each) for c, each in sorted(self.controls.items())],
             "alarms": cells_to_json(self.alarms),
+            "floor_names": list(self.floor_names),
+            "connections": [
+                cell_to_json(cell, kind, *(None if c is None else cell_to_json(c) for c in ends))
+                for cell, (kind, *ends) in sorted(self.connections.items())
+            ],
+            "spellings": dict(self.spellings),
         }
 
     @classmethod
     def from_json(cls, body: Json) -> "World":
+        """The last three keys are missing from what the first release stored."""
+
+        def edge(row: list[Any], values: int) -> tuple[Cell, Cell]:
+            return cell_from_json(row, 2 + values), cell_from_json(row[2:], values)
+
         return cls(
-            {cell_at(x, y): area for x, y, area in body["cells"]},
+            {cell_from_json(row, 1): row[2] for row in body["cells"]},
             tuple(Area(*area) for area in body["areas"]),
             cells_from_json(body["doorways"]),
-            {cell_at(x, y): Landmark(*rest) for x, y, *rest in body["landmarks"]},
-            frozenset((cell_at(*ends[:2]), cell_at(*ends[2:])) for ends in body["walls"]),
-            {(cell_at(*e[:2]), cell_at(*e[2:4])): Hall(*e[4:]) for e in body["halls"]},
-            {cell_at(x, y): Control(*rest) for x, y, *rest in body["controls"]},
+            {cell_from_json(row, 2): Landmark(*row[2:4]) for row in body["landmarks"]},
+            frozenset(edge(row, 0) for row in body["walls"]),
+            {edge(row, 2): Hall(*row[4:6]) for row in body["halls"]},
+            {cell_from_json(row, 3): Control(*row[2:5]) for row in body["controls"]},
             cells_from_json(body["alarms"]),
+            tuple(body.get("floor_names", ())),
+            {
+                cell_from_json(row, 3): Connection(row[2], *(c and cell_at(*c) for c in row[3:5]))
+                for row in body.get("connections", ())
+            },
+            body.get("spellings", {}),
         )
 
 
 def cells_to_json(cells: Iterable[Cell]) -> list[list[int]]:
-    return [list(position(cell)) for cell in sorted(cells)]
+    return [cell_to_json(cell) for cell in sorted(cells)]
 
 
 def cells_from_json(listed: Iterable[list[int]]) -> frozenset[Cell]:
-    return frozenset(cell_at(*xy) for xy in listed)
+    return frozenset(map(cell_from_json, listed))

@@ -1,4 +1,4 @@
-"""The text of a world file: its drawn grid and its legend, each entry with its place."""
+"""The text of a world file: the drawn grid of each floor and the legend, each with its place."""
 
 import re
 import unicodedata
@@ -8,16 +8,24 @@ from typing import NamedTuple
 from jointnlg import limits
 from jointnlg.errors import WorldError
 from jointnlg.language.parsing import COLOURS, as_spoken, name_fault
-from jointnlg.world.grid import Cell, cell_at, position
+from jointnlg.world.grid import LIFT, STAIRS, Cell, cell_at, floor_of, position
 
-VERSION = 1
+VERSION = 2  # which adds floors and marked corridors to version 1
 WALLS, FLOOR, DOORWAY_MARK, GOAL_MARK, ARROWS = "# \u00a0", ".", "+", "*", "^>v<"
 BUILT_IN = WALLS + FLOOR + DOORWAY_MARK + GOAL_MARK + ARROWS
 
 _HEADING = re.compile(r"(map|legend)\s*:|version\s*[:=]?\s*(\d{1,9})", re.IGNORECASE)
+_FLOOR_HEADING = re.compile(r"map\s+([^:\s][^:]*):\s*(?://.*)?", re.IGNORECASE)
 _ENTRY = re.compile(r"(\s*)(\S)\s*[=:]\s*(.*)")
 _BUTTON = re.compile(r"(\w+) button(?:,? (?:opens|switches off) (.+))?", re.IGNORECASE)
 _SAFE = re.compile(r"safe,? opened by (.+)", re.IGNORECASE)
+_JOINING = {  # by the end of a landmark's name, as in "north stairs" and "lift B"
+    STAIRS: re.compile(r"\b(?:stairs|stair ?(?:case|way|well)|escalator)(?: \w| \d+)?$"),
+    LIFT: re.compile(r"\b(?:lift|elevator)s?(?: \w| \d+)?$"),
+}
+_NAME_FLOORS = "where there are several floors, name each, as in 'map ground floor:'."
+
+_Lines = list[tuple[int, str]]  # each with its number
 
 
 class Spot(NamedTuple):
@@ -31,72 +39,111 @@ class Spot(NamedTuple):
 
 class Entry(NamedTuple):
     spot: Spot
-    kind: str  # room, landmark, door, alarm, button or safe
+    kind: str  # room, corridor, landmark, door, alarm, button or safe
     name: str = ""  # as typed, or a button's colour
     refers: tuple[str, ...] = ()  # the symbols that a button clears, or those of the safe's code
+    joins: str = ""  # STAIRS or LIFT, for a landmark that joins the floors on which it stands
+
+
+class Floor(NamedTuple):
+    name: str  # as typed, and empty below a plain "map:"
+    heading: Spot
+    lines: _Lines
 
 
 class Drawing(NamedTuple):
     symbols: dict[Cell, str]  # all but walls, in reading order
     legend: dict[str, Entry]
-    corner: Spot  # where the grid begins
+    floors: list[Floor]
+    indent: int  # the columns that all lines of all grids leave blank
 
     def spot(self, cell: Cell) -> Spot:
-        (origin, line, column), (x, y) = self.corner, position(cell)
-        return Spot(origin, line + y, column + x)
+        (_, heading, lines), (x, y) = self.floors[floor_of(cell)], position(cell)
+        return Spot(heading.origin, lines[y][0], self.indent + x + 1)
 
 
 def read_drawing(text: str, origin: str) -> Drawing:
-    sections: dict[str, list[tuple[int, str]]] = {}
-    lines: list[tuple[int, str]] | None = None
+    floors, explained = _sections(text, origin)
+    if not any(floor.lines for floor in floors):
+        raise WorldError(f"{origin} has no grid. Draw one below a line 'map:'.")
+    legend: dict[str, Entry] = {}
+    for number, line in explained:
+        symbol, entry = _entry(line, Spot(origin, number, 1))
+        if legend.setdefault(symbol, entry) is not entry:
+            raise entry.spot.error(f"line {legend[symbol].spot.line} already explains {symbol!r}.")
+    columns = zip(*(line for floor in floors for _, line in floor.lines), strict=False)
+    indent = len([*takewhile(lambda each: len({*each}) == 1 and each[0].isspace(), columns)])
+    drawing = Drawing({}, legend, floors, indent)
+    for level in range(len(floors)):
+        _read_grid(drawing, level)
+    return drawing
+
+
+def _sections(text: str, origin: str) -> tuple[list[Floor], _Lines]:
+    """Sort the lines into those of each floor and those of the legend."""
+    floors: list[Floor] = []
+    legend: _Lines | None = None
+    lines: _Lines | None = None
     for number, line in enumerate(unicodedata.normalize("NFC", text).split("\n"), 1):
         spot, heading = Spot(origin, number, 1), _HEADING.fullmatch(line.strip())
+        in_plain_map = floors and not floors[0].name and lines is floors[0].lines
+        named = None if in_plain_map else _FLOOR_HEADING.fullmatch(line.strip())
         if heading and heading[2]:
-            if int(heading[2]) != VERSION:
-                raise spot.error(f"this release reads version {VERSION}. Upgrade jointnlg.")
-        elif heading:
-            if heading[1].lower() in sections:
+            if not 1 <= int(heading[2]) <= VERSION:
+                raise spot.error(f"this release reads versions 1 to {VERSION}. Upgrade jointnlg.")
+        elif heading and heading[1].lower() == "legend":
+            if legend is not None:
                 raise spot.error(f"this is a second {line.strip()!r}. Keep one.")
-            lines = sections[heading[1].lower()] = []
+            lines = legend = []
+        elif heading or named:
+            floors.append(_next_floor(floors, " ".join(named[1].split()) if named else "", spot))
+            lines = floors[-1].lines
         elif line.strip() and not line.lstrip().startswith("//"):
             if lines is None:
                 raise spot.error("put a line 'map:' above the grid, and // before a comment.")
             lines.append((number, line.rstrip()))
-    if not sections.get("map"):
-        raise WorldError(f"{origin} has no grid. Draw one below a line 'map:'.")
-    legend: dict[str, Entry] = {}
-    for number, line in sections.get("legend", ()):
-        symbol, entry = _entry(line, Spot(origin, number, 1))
-        if legend.setdefault(symbol, entry) is not entry:
-            raise entry.spot.error(f"line {legend[symbol].spot.line} already explains {symbol!r}.")
-    return _grid(sections["map"], legend, origin)
+    return floors, legend or []
 
 
-def _grid(lines: list[tuple[int, str]], legend: dict[str, Entry], origin: str) -> Drawing:
-    """An indentation that all lines share is no part of the grid. A short line ends in wall."""
-    columns = zip(*(line for _, line in lines), strict=False)
-    indent = len([*takewhile(lambda each: len({*each}) == 1 and each[0].isspace(), columns)])
-    drawing = Drawing({}, legend, Spot(origin, lines[0][0], indent + 1))
+def _next_floor(below: list[Floor], name: str, spot: Spot) -> Floor:
+    name = _without_article(name)
+    if below and not (as_spoken(name) and as_spoken(below[0].name)):
+        raise spot.error(f"this is a second map, and {_NAME_FLOORS}")
+    if len(below) == limits.FLOORS:
+        raise spot.error(f"a world has at most {limits.FLOORS} floors.")
+    for other in (floor for floor in below if as_spoken(floor.name) == as_spoken(name)):
+        raise spot.error(f"line {other.heading.line} already begins {name!r}. Rename one floor.")
+    return Floor(name, spot, [])
+
+
+def _read_grid(drawing: Drawing, level: int) -> None:
+    """Enter one floor's symbols in the drawing. A short line ends in wall."""
+    _, heading, lines = drawing.floors[level]
+    known, side = {*BUILT_IN, *drawing.legend}, limits.WORLD_SIDE
+    for number, line in lines:  # a row that only looks like a heading is a row, as in version 1
+        if _FLOOR_HEADING.fullmatch(line.strip()) and not known.issuperset(line.strip()):
+            raise heading._replace(line=number).error(f"this is a second map, and {_NAME_FLOORS}")
     for y, (number, line) in enumerate(lines):
         if number != lines[0][0] + y:
-            gap = Spot(origin, lines[y - 1][0] + 1, 1)
-            raise gap.error(
+            raise heading._replace(line=lines[y - 1][0] + 1).error(
                 "this line inside the grid could be a wall or nothing. Draw # or remove it."
             )
-        for x, symbol in enumerate(line[indent:]):
-            if symbol == "\t":
-                problem = "a tab could stand for any number of cells. Use spaces or #."
-            elif x >= limits.WORLD_SIDE or y >= limits.WORLD_SIDE:
-                problem = f"a map has at most {limits.WORLD_SIDE} cells a side."
-            elif symbol in BUILT_IN or symbol in legend:
-                if symbol not in WALLS:
-                    drawing.symbols[cell_at(x, y)] = symbol
-                continue
-            else:
-                problem = f"unknown symbol {symbol!r}. Explain it below 'legend:', as in "
-                problem += f"'{symbol} = lamp'."
-            raise drawing.spot(cell_at(x, y)).error(problem)
-    return drawing
+        first = cell_at(0, y, level)
+        for x, symbol in enumerate(line[drawing.indent :]):
+            if symbol not in known or x >= side or y >= side:
+                raise drawing.spot(first + x).error(_symbol_fault(symbol, max(x, y)))
+            if symbol not in WALLS:
+                drawing.symbols[first + x] = symbol
+        if len(drawing.symbols) > side * side:
+            raise drawing.spot(first).error(f"all floors together have at most {side**2:,} cells.")
+
+
+def _symbol_fault(symbol: str, distance: int) -> str:
+    if symbol == "\t":
+        return "a tab could stand for any number of cells. Use spaces or #."
+    if distance >= limits.WORLD_SIDE:
+        return f"a map has at most {limits.WORLD_SIDE} cells a side."
+    return f"unknown symbol {symbol!r}. Explain it below 'legend:', as in '{symbol} = lamp'."
 
 
 def _entry(line: str, spot: Spot) -> tuple[str, Entry]:
@@ -107,7 +154,7 @@ def _entry(line: str, spot: Spot) -> tuple[str, Entry]:
     if symbol in BUILT_IN:
         raise spot.error(f"{symbol!r} has a fixed meaning. Choose another symbol.")
     words = " ".join(found[3].partition("//")[0].split())
-    if words.lower() in ("door", "alarm"):
+    if words.lower() in ("door", "alarm", "corridor"):
         return symbol, Entry(spot, words.lower())
     if safe := _SAFE.fullmatch(words):
         return symbol, Entry(spot, "safe", "", _symbols(safe[1]))
@@ -119,12 +166,18 @@ def _entry(line: str, spot: Spot) -> tuple[str, Entry]:
             )
         return symbol, Entry(spot, "button", button[1].lower(), _symbols(button[2] or ""))
     kind, _, name = words.partition(" ")
+    joins = ""
     if kind.lower() not in ("room", "landmark") or not name:
         kind, name = "landmark", words
-    name = re.sub(r"^the\s+", "", name, flags=re.IGNORECASE)
+        joins = next((each for each, end in _JOINING.items() if end.search(as_spoken(name))), "")
+    name = _without_article(name)
     if fault := name_fault(as_spoken(name)):
         raise spot._replace(column=found.start(3) + 1).error(fault)
-    return symbol, Entry(spot, kind.lower(), name)
+    return symbol, Entry(spot, kind.lower(), name, joins=joins)
+
+
+def _without_article(name: str) -> str:
+    return re.sub(r"^the\s+", "", name, flags=re.IGNORECASE)
 
 
 def _symbols(words: str) -> tuple[str, ...]:

@@ -10,10 +10,10 @@ from jointnlg.world.grid import (
     Cell,
     Control,
     World,
-    cell_at,
+    cell_from_json,
+    cell_to_json,
     cells_from_json,
     cells_to_json,
-    position,
 )
 
 
@@ -28,19 +28,17 @@ class Puzzle(NamedTuple):
 
     def to_json(self) -> Json:
         return {
-            "effects": [
-                [*position(cell), cells_to_json(each)] for cell, each in self.effects.items()
-            ],
+            "effects": [cell_to_json(c, cells_to_json(each)) for c, each in self.effects.items()],
             "doors": cells_to_json(self.doors),
             "alarms": cells_to_json(self.alarms),
-            "code": [list(position(cell)) for cell in self.code],
+            "code": [cell_to_json(cell) for cell in self.code],
             "safe_wall": self.safe_wall,
         }
 
     @classmethod
     def from_json(cls, body: Json) -> "Puzzle":
-        effects = {cell_at(x, y): cells_from_json(each) for x, y, each in body["effects"]}
-        code = tuple(cell_at(*xy) for xy in body["code"])
+        effects = {cell_from_json(row, 1): cells_from_json(row[2]) for row in body["effects"]}
+        code = tuple(map(cell_from_json, body["code"]))
         doors, alarms = cells_from_json(body["doors"]), cells_from_json(body["alarms"])
         return cls(effects, doors, alarms, code, body["safe_wall"])
 

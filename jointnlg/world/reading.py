@@ -13,7 +13,9 @@ from jointnlg.world.map_file import MapFile
 
 def is_world(text: str) -> bool:
     """Tell whether a file is meant as a world, and not as settings."""
-    return bool(re.search(r"\A\s*<|^[ \t]*(?:map|legend)[ \t]*:[ \t]*$", text, re.I | re.M))
+    return bool(
+        re.search(r"\A\s*<|^[ \t]*(?:map\b[^:\n]*|legend[ \t]*):[ \t]*$", text, re.I | re.M)
+    )
 
 
 @lru_cache(maxsize=8)

@@ -1,16 +1,16 @@
-"""Settings of generated worlds: their size, and the uni- and bigrams of the spatial setting."""
+"""Settings of generated worlds: their size and shape, and the spatial setting's n-grams."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import permutations
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from jointnlg.language.parsing import name_fault
 from jointnlg.settings import Settings
-from jointnlg.world.grid import SAFE, World
+from jointnlg.world.grid import LIFT, SAFE, STAIRS, World
 
 CORRIDOR = "corridor"
 
@@ -29,6 +29,27 @@ _FURNITURE = {
     CORRIDOR: ("lift", "plant", "poster", "fire extinguisher"),
 }
 _ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
+FLOOR_NAMES = tuple(f"{n} floor" for n in ("ground", "first", "second", "third", "fourth", "fifth"))
+PLAIN_STOREYS = 3  # a world with one floor numbers its rooms as if it were one of so many
+
+# These values give buildings as users draw them. They are assumed, not measured.
+VARIED: dict[str, Any] = {
+    "side_rooms": (1, 3),
+    "several_floors": 0.25,
+    "long_corridor": 0.35,
+    "wide_corridors": 0.3,
+    "halls": 0.1,
+    "l_shapes": 0.15,
+    "pillars": 0.08,
+    "partitions": 0.1,
+    "start_in_corridor": 0.2,
+    "goal_is_room": 0.5,
+}
+
+
+def room_number(storey: int, door: int) -> str:
+    """Name the room behind one of a long corridor's doors, which are counted from 0."""
+    return f"{storey}.{11 + door}"
 
 
 def _speakable(name: str) -> str:
@@ -45,6 +66,7 @@ def _ordered(span: tuple[int, int]) -> tuple[int, int]:
 
 Name = Annotated[str, AfterValidator(_speakable)]
 Span = Annotated[tuple[int, int], AfterValidator(_ordered)]
+Chance = Annotated[float, Field(ge=0, le=1)]
 Row = Annotated[dict[Name, Annotated[float, Field(gt=0)]], Field(min_length=1)]
 
 
@@ -52,7 +74,7 @@ class WorldSettings(Settings):
     """The next area is drawn by its unigram share plus its share in the last area's bigram row.
 
     Landmarks are drawn from the area's row of ``furniture``, or from ``landmarks`` if it has none.
-    The default tables are assumed, not measured.
+    The default tables are assumed, not measured. A chance of 0 takes no random draw.
     """
 
     rooms: Span = Field((3, 5), description="on the route, the first and the last included")
@@ -60,6 +82,19 @@ class WorldSettings(Settings):
     room_size: Span = Field((3, 5), description="cells along a wall")
     landmarks_per_room: Span = (1, 3)
     duplicates: float = Field(0.4, ge=0, le=1, description="chance of a second one of a landmark")
+    several_floors: Chance = Field(0.0, description="chance that the route changes floors")
+    floors: Span = Field((2, 3), description="of a world that has several")
+    lift_share: Chance = Field(0.4, description="of such worlds; the rest have stairs")
+    long_corridor: Chance = Field(0.0, description="chance of rows of doors to numbered rooms")
+    doors_per_side: Span = Field((3, 8), description="of a long corridor")
+    wide_corridors: Chance = Field(0.0, description="chance that one is two or three cells wide")
+    halls: Chance = Field(0.0, description="chance that a room is a wide hall")
+    hall_size: Span = Field((7, 9), description="cells along a hall's wall")
+    l_shapes: Chance = Field(0.0, description="chance that a room has a wing")
+    pillars: Chance = Field(0.0, description="chance that a room has one, or a hall four")
+    partitions: Chance = Field(0.0, description="chance that a room has one, if it is wide enough")
+    start_in_corridor: Chance = 0.0
+    goal_is_room: Chance = Field(0.0, description="chance of a room in place of a landmark")
     unigram: Row = dict.fromkeys(_ROOMS, 1.0) | {"office": 3.0, CORRIDOR: 3.0}
     bigram: dict[Name, Row] = {name: {CORRIDOR: 1.0} for name in _ROOMS} | {
         "kitchen": {"dining room": 1.0, CORRIDOR: 1.0},
@@ -72,9 +107,12 @@ class WorldSettings(Settings):
 
     @model_validator(mode="after")
     def _large_enough(self) -> Self:
-        for name, least in (("rooms", 2), ("room_size", 2), ("landmarks_per_room", 1)):
+        pairs = ("rooms", "room_size", "floors", "doors_per_side", "hall_size")
+        for name, least in (dict.fromkeys(pairs, 2) | {"landmarks_per_room": 1}).items():
             if getattr(self, name)[0] < least:
                 raise ValueError(f"{name} must be at least {least}.")
+        if self.floors[1] > len(FLOOR_NAMES):
+            raise ValueError(f"floors must be at most {len(FLOOR_NAMES)}.")
         return self
 
     def shares_after(self, label: str) -> dict[str, float]:
@@ -95,6 +133,11 @@ class WorldSettings(Settings):
         """Return every landmark and every room that these worlds can have."""
         things = set(self.landmarks).union(*self.furniture.values())
         rooms = set(self.unigram).union(*self.bigram.values()) - {CORRIDOR}
+        if self.several_floors:
+            things |= {STAIRS, LIFT}
+        if self.long_corridor:
+            storeys, doors = max(PLAIN_STOREYS, self.floors[1]), 2 * self.doors_per_side[1]
+            rooms |= {room_number(n, door) for n in range(storeys) for door in range(doors)}
         return tuple(sorted(things)), tuple(sorted(rooms))
 
     def counted_from(self, worlds: Iterable[World]) -> Self:

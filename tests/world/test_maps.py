@@ -86,7 +86,7 @@ def test_a_world_is_the_same_however_it_was_saved(tmp_path, content):
         ("..c#", "+.c#", "line 4, column 1: a doorway needs floor on two opposite sides"),
         ("L..#K..", "L^.#K.^", "line 2, column 7: this is a second start"),
         ("d = desk", "c = desk", "line 15, column 1: line 14 already explains 'c'"),
-        ("d = desk", "d = Corridor", "line 15, column 5: the name 'corridor' already stands for"),
+        ("d = desk", "d = Junction", "line 15, column 5: the name 'junction' already stands for"),
         ("d = desk", "d = kitchen", "line 15, column 1: a room is called 'kitchen' too"),
         (
             "d = desk",
@@ -96,7 +96,7 @@ def test_a_world_is_the_same_however_it_was_saved(tmp_path, content):
         ("d = desk", "d = red button opens Q", "line 15, column 1: the map has no door or alarm"),
         ("#+###+###", "   ", "line 5, column 1: this line inside the grid"),
         ("d = desk", "desk", "line 15, column 1: write a line of the legend"),
-        ("map:", "version: 2\nmap:", "line 1, column 1: this release reads version 1"),
+        ("map:", "version: 3\nmap:", "line 1, column 1: this release reads versions 1 to 2"),
         ("map:\n", "", "line 1, column 1: put a line 'map:' above the grid"),
     ],
 )
