@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
@@ -19,10 +19,20 @@ from jointnlg import limits
 from jointnlg.errors import StorageError
 
 Json = dict[str, Any]
+Upgrade = Callable[[Json, int], Json]  # from a body and its format version to today's body
 
 LOCK = ".lock"
 CHECKPOINT = "checkpoint.json"
 CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
+_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+    csv.Error,
+)
 
 
 class Stored(NamedTuple):
@@ -54,7 +64,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
+    """Return the file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
     data = read_bytes(path)
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
@@ -86,32 +96,39 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def stamp(kind: str, version: int, body: Mapping[str, Any]) -> Json:
-    """The body under the name and version of its format."""
+    """Return the body under the name and version of its format."""
     return {"format": f"jointnlg.{kind}", "version": version, **body}
 
 
-def unstamp(document: object, kind: str, version: int, source: object) -> Json:
-    """The body of a stamped document, if this release can read it."""
+def unstamp(
+    document: object, kind: str, version: int, source: object, upgrade: Upgrade | None = None
+) -> Json:
+    """Return the body of a stamped document of this format version or an earlier one."""
     if not isinstance(document, dict) or document.get("format") != f"jointnlg.{kind}":
         raise StorageError(f"{source} is not a jointnlg {kind} file.")
-    if document.get("version") != version:
+    if document.get("version") not in range(1, version + 1):
         raise StorageError(
             f"{source} has format version {document.get('version')!r}, and this release reads "
             f"version {version}. Upgrade jointnlg."
         )
-    return {key: value for key, value in document.items() if key not in ("format", "version")}
+    body = {key: value for key, value in document.items() if key not in ("format", "version")}
+    return upgrade(body, int(document["version"])) if upgrade else body
 
 
 def write_json(path: Path, kind: str, version: int, body: Mapping[str, Any]) -> None:
     write_atomically(path, json.dumps(stamp(kind, version, body), allow_nan=False) + "\n")
 
 
-def read_json(path: Path, kind: str, version: int) -> Json:
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"it holds {name}")
+
+
+def read_json(path: Path, kind: str, version: int, upgrade: Upgrade | None = None) -> Json:
     try:
-        document = json.loads(read_text(path))
+        document = json.loads(read_text(path), parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
-    return unstamp(document, kind, version, path)
+    return unstamp(document, kind, version, path, upgrade)
 
 
 def fresh_folder(label: str) -> Path:
@@ -130,13 +147,13 @@ def fresh_folder(label: str) -> Path:
 
 
 def contents(folder: Path) -> list[str]:
-    """Names in the folder, apart from a lock and the remains of interrupted writes."""
+    """List the names in the folder, apart from a lock and the remains of interrupted writes."""
     names = (path.name for path in folder.iterdir()) if folder.is_dir() else ()
     return sorted(name for name in names if name != LOCK and not name.endswith(".partial"))
 
 
 def remove_partial(folder: Path) -> None:
-    """The remains of interrupted writes, in a folder that this process has claimed."""
+    """Delete the remains of interrupted writes in a folder that this process has claimed."""
     for path in folder.glob(".*.partial"):
         path.unlink()
 
@@ -176,10 +193,10 @@ def claim_empty(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def reporting_damage(path: Path) -> Iterator[Path]:
-    """Blames the file for what goes wrong while its contents are put to use."""
+    """Blame the file for what goes wrong while its contents are put to use."""
     try:
         yield path
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError, csv.Error) as error:
+    except _DAMAGE as error:
         raise StorageError(
             f"{path} is damaged, or does not match {CONFIG} ({error!r}). "
             "Restore the folder from a copy."

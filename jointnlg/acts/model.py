@@ -1,57 +1,84 @@
-"""A trained model of dialogue acts, as programs see it."""
+"""Trains, loads and runs a model of dialogue acts."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jointnlg.acts.data import read_data
-from jointnlg.acts.folders import Learnt, read_model, write_model
-from jointnlg.acts.proposing import Proposer, rerank
-from jointnlg.acts.scoring import TOP, Scores, check_part, measure, outputs_file
-from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
+from jointnlg.acts.folders import ModelParts, read_model, write_model
+from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
+from jointnlg.acts.models.decoding import Proposer, rerank
+from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.readers import ActCorpus, read_data
+from jointnlg.acts.scoring import TOP, Scores, measure, outputs_file
+from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, check_arguments
+from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.errors import ActError, SettingsError
-from jointnlg.storage import claim_empty, write_atomically
+from jointnlg.realisers.sclstm.settings import require_torch
+from jointnlg.settings import Source, resolve
+from jointnlg.storage import Json, claim_empty, write_atomically
 
-_Changes = Mapping[str, Any] | None
+_Overrides = Mapping[str, Any] | None
 
 
 class Model:
-    """``train`` and ``load`` make one. ``decoding`` changes those settings for one call."""
+    """A trained generator of sentences from dialogue acts. ``train`` and ``load`` make one."""
 
-    def __init__(self, parts: Learnt, proposer: Proposer) -> None:
+    def __init__(self, parts: ModelParts, proposer: Proposer) -> None:
         self._parts, self._proposer = parts, proposer
 
     def generate(
-        self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Changes = None
+        self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Overrides = None
     ) -> list[str]:
-        """Up to ``top`` different sentences in ordinary text, best first."""
+        """Generate sentences for a dialogue act.
+
+        Args:
+            act: The act, as in ``inform(name='the mill';area=east)``.
+            top: The most sentences to return.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+
+        Returns:
+            Different sentences in ordinary text, best first.
+        """
+        check_arguments(act=act, top=top, seed=seed, decoding=decoding)
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
-        parsed, templates = self._speakable(act, top, seed, decoding)
+        parsed, templates = self._valid_templates(act, top, seed, decoding)
         texts = (self._parts.style.write(template, parsed) for template in templates)
         return list(dict.fromkeys(texts))[:top]
 
     def plot_gates(
-        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Changes = None
+        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Overrides = None
     ) -> None:
-        """Draw how the act's features are turned off along its best sentence, as PNG or SVG."""
+        """Draw how the act's features are turned off along its best sentence.
+
+        Args:
+            act: The act, as for ``generate``.
+            file: The picture to write. Its name ends in .png or .svg.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+        """
+        check_arguments(act=act, file=file, seed=seed, decoding=decoding)
         settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
         if not isinstance(settings, NeuralSettings) or settings.gate == "none":
             raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
         if kind not in ("png", "svg"):
             raise SettingsError(f"cannot plot to {file}. End its name in .png or .svg.")
-        from jointnlg.acts.gates import draw_gates
-        from jointnlg.acts.neural import NeuralProposer
+        from jointnlg.acts.models.gates import draw_gates
+        from jointnlg.acts.models.neural import NeuralProposer
         from jointnlg.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
-        parsed, (template, *_) = self._speakable(act, 1, seed, decoding)
+        parsed, (template, *_) = self._valid_templates(act, 1, seed, decoding)
         figure = draw_gates(act, template, self._proposer.gates(parsed, template))
         write_atomically(Path(file), image(figure, kind))
 
@@ -62,11 +89,23 @@ class Model:
         part: str = "test",
         outputs: str | os.PathLike[str] | None = None,
         seed: int = 0,
-        decoding: _Changes = None,
+        decoding: _Overrides = None,
     ) -> Scores:
-        """Scores on the data, split as it was for training. ``outputs`` is a file to write."""
-        check_part(part)
-        split, settings = self._parts.origin["split"], self._decoding(decoding)
+        """Generate sentences for a corpus, split as it was for training, and score them.
+
+        Args:
+            data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+            part: Which rows are scored, "test" or "valid".
+            outputs: A JSON Lines file to write the sentences to, if any.
+            seed: The seed of any sampling.
+            decoding: Decoding settings that replace the model's own for this call.
+
+        Returns:
+            The scores of the best five sentences for each row.
+        """
+        check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
+        split = self._parts.origin["split"]
+        settings = self._parts.settings.decoding.changed(**decoding or {})
         corpus = read_data(data, split)
         acts = [row.act for row in corpus.parts[part]]
         merged = [self._parts.inventory.merged(act) for act in acts]
@@ -87,12 +126,14 @@ class Model:
         return replace(scores, signature=scores.signature + how)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model into a new or empty folder."""
+        """Write the model to disk.
+
+        Args:
+            folder: A new or empty folder.
+        """
+        check_arguments(folder=folder)
         with claim_empty(Path(folder)):
             write_model(self._parts, Path(folder))
-
-    def _decoding(self, changes: _Changes) -> Decoding:
-        return self._parts.settings.decoding.changed(**changes or {})
 
     def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> list[list[Tokens]]:
         if seed < 0:
@@ -113,11 +154,11 @@ class Model:
             token if quoted else constants.get(token, token) for token, (_, quoted) in filled
         )
 
-    def _speakable(
-        self, written: str, top: int, seed: int, changes: _Changes
+    def _valid_templates(
+        self, written: str, top: int, seed: int, changes: _Overrides
     ) -> tuple[Act, list[Tokens]]:
-        """The act, and its ranked templates that quote its values and no others."""
-        act, decoding = parse_act(written), self._decoding(changes)
+        """Return the parsed act, and the ranked templates that quote its values and no others."""
+        act, decoding = parse_act(written), self._parts.settings.decoding.changed(**changes or {})
         self._parts.inventory.refuse_unknown(act)
         act = self._parts.inventory.merged(act)
         decoding = decoding.changed(candidates=max(decoding.candidates, top))
@@ -147,5 +188,85 @@ def _reranked_by(decoding: Decoding) -> str:
 
 
 def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
-    """The model in a folder. No code in the folder is run."""
+    """Load a saved model. No code in its folder is run.
+
+    Args:
+        folder: A folder that ``train`` or ``Model.save`` wrote.
+        device: The torch device on which a network runs.
+
+    Returns:
+        The model.
+    """
+    check_arguments(folder=folder, device=device)
     return Model(*read_model(Path(folder), device))
+
+
+def train(
+    data: str | os.PathLike[str],
+    model: Source = "sclstm",
+    *,
+    split: str = "standard",
+    epochs: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    out: str | os.PathLike[str] | None = None,
+    progress: bool = False,
+) -> Model:
+    """Train a model of dialogue acts.
+
+    Args:
+        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+        model: A model's name, a settings file or a dictionary of settings.
+        split: "standard", or "unseen" to hold out whole acts.
+        epochs: The most epochs for a network, in place of its own setting.
+        seed: The seed of a network's first weights, batches and dropout.
+        device: The torch device on which a network runs.
+        out: A new or empty folder to save the model in. Without it, nothing is saved.
+        progress: Whether to print each epoch's costs to standard error.
+
+    Returns:
+        The trained model.
+    """
+    check_arguments(data=data, split=split, epochs=epochs, seed=seed, device=device, out=out)
+    settings = resolve(model, KINDS, "model")
+    if not 0 <= seed < 2**63:
+        raise SettingsError(f"the seed must be between 0 and 2**63, not {seed}.")
+    if isinstance(settings, NeuralSettings):
+        require_torch()
+        settings = settings.changed(epochs=epochs)
+    corpus = read_data(data, split)
+    origin = {
+        "seed": seed,
+        "corpus": corpus.name,
+        "checksum": corpus.checksum("train"),
+        "split": split,
+        "jointnlg": version("jointnlg"),
+    }
+    with nullcontext() if out is None else claim_empty(Path(out)):
+        if isinstance(settings, NeuralSettings):
+            parts = _learn(settings, corpus, origin, device, progress)
+        else:
+            store = handcrafted_sentences if settings.kind == "handcrafted" else training_sentences
+            parts = ModelParts(
+                settings, origin, Inventory.of(corpus), Style.of(corpus), store(corpus)
+            )
+        if out is not None:
+            write_model(parts, Path(out))
+    return Model(parts, parts.proposer(device))
+
+
+def _learn(
+    settings: NeuralSettings, corpus: ActCorpus, origin: Json, device: str, progress: bool
+) -> ModelParts:
+    from jointnlg.acts.models.neural import NeuralProposer
+
+    inventory, history = Inventory.of(corpus), []
+    learner = NeuralProposer.untrained(settings, inventory, origin["seed"], device)
+    for epoch in learner.learn(corpus.pairs("train"), corpus.pairs("valid"), origin["seed"]):
+        history.append(epoch)
+        if progress:
+            costs = f"{epoch.training_cost:.2f} in training, {epoch.validation_cost:.2f} validating"
+            print(f"Epoch {len(history)}: a sentence costs {costs}", file=sys.stderr)
+    origin = origin | {"torch": version("torch")}
+    arrays = learner.network.arrays()
+    return ModelParts(learner.settings, origin, inventory, Style.of(corpus), {}, arrays, history)

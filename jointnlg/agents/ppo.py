@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.envs.navigate import NavigateEnv, Observation
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.errors import SettingsError
 from jointnlg.settings import Settings
 from jointnlg.storage import Json, Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
-_NAMED = {  # the arrays with an axis that runs over inputs or actions
+_NAMED_AXES = {  # the arrays with an axis that runs over inputs or actions
     "mlp_extractor.policy_net.0.weight": ("inputs", 1),
     "mlp_extractor.value_net.0.weight": ("inputs", 1),
     "action_net.weight": ("actions", 0),
@@ -33,9 +35,18 @@ class PPOSettings(Settings):
     entropy: float = Field(0.01, ge=0, description="the weight of the entropy bonus")
     reward_scale: float = Field(0.05, gt=0, description="the learner sees rewards times this")
 
+    def require_whole_batches(self) -> None:
+        if self.episodes and self.envs * self.steps % self.batch == 1:
+            raise SettingsError(
+                f"envs x steps is {self.envs * self.steps}, so batches of {self.batch} leave one "
+                "decision over, whose advantage PPO cannot normalise. Change one of the three."
+            )
+
 
 class PPOAgent:
-    """It draws from the masked softmax, in training and afterwards."""
+    """The agent draws each action from its network's softmax over the legal actions."""
+
+    suggest: Suggestion = None
 
     def __init__(self, settings: PPOSettings, env: NavigateEnv) -> None:
         self.settings, self.env, vocabulary = settings, env, env.vocabulary
@@ -54,17 +65,17 @@ class PPOAgent:
     def begin(self, rng: Random, learning: bool) -> None:
         self._rng = rng
 
-    def learn(self, reward: float, observation: Observation, info: Json) -> None:
+    def learn(self, reward: float, observation: State, info: Json) -> None:
         """Stable-Baselines3 has a loop of its own for learning."""
 
-    def probabilities(self, observation: Observation, legal: tuple[int, ...]) -> list[float]:
+    def probabilities(self, observation: State, legal: tuple[int, ...]) -> list[float]:
         (first, bias), (second, second_bias), (last, last_bias) = self._layers
         hidden = np.tanh(first[:, self._offsets + observation].sum(axis=1) + bias)
         logits = (last.dot(np.tanh(second.dot(hidden) + second_bias)) + last_bias)[list(legal)]
         odds = np.exp(logits - logits.max())
         return list((odds / odds.sum()).tolist())
 
-    def act(self, observation: Observation, info: Json) -> int:
+    def act(self, observation: State, info: Json) -> int:
         legal: tuple[int, ...] = info["legal"]
         if len(legal) == 1:
             return legal[0]
@@ -80,8 +91,14 @@ class PPOAgent:
         """Inputs and actions go by name. One that the stored network lacks gets no weight."""
         arrays = from_safetensors(stored.weights)
         own = self._names()
-        for name, (key, axis) in _NAMED.items():
+        for name, (key, axis) in _NAMED_AXES.items():
             had = stored.body[key]
+            if arrays[name].shape[axis] != len(had):
+                raise ValueError(f"the {key} are not those of the weights")
             places = [had.index(each) if each in had else -1 for each in own[key]]
             arrays[name] = np.insert(arrays[name], len(had), 0, axis).take(places, axis)
         self.take(arrays)
+        hidden, inputs, actions = self.settings.hidden, len(own["inputs"]), len(own["actions"])
+        shapes = [(hidden, inputs), (hidden, hidden), (actions, hidden)]
+        if [(w.shape, b.shape) for w, b in self._layers] != [(each, each[:1]) for each in shapes]:
+            raise ValueError(f"the weights are not those of two layers of {hidden} units")

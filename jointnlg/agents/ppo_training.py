@@ -43,14 +43,10 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
         self._total, self._decisions = self._total + reward, self._decisions + 1
         if terminated or truncated:
             self._trainer.ended.append(outcome_of(self.env, self._total, self._decisions, info))
+        # Running out of turns is charged for the rest of the route, so PPO must not bootstrap too.
         # The vector environment deep-copies every info, and PPO reads none.
-        return (
-            observation,
-            reward * self._trainer.agent.settings.reward_scale,
-            terminated,
-            truncated,
-            {},
-        )
+        scaled = reward * self._trainer.agent.settings.reward_scale
+        return observation, scaled, terminated or truncated, False, {}
 
 
 class PPOTrainer:
@@ -103,9 +99,13 @@ class PPOTrainer:
 
     def restore(self, stored: Stored) -> None:
         self.begun, optimiser = stored.body["begun"], self.model.policy.optimizer
+        if type(self.begun) is not int or self.begun < 0:
+            raise ValueError(f"{self.begun!r} episodes cannot have begun")
         state: dict[int, dict[str, torch.Tensor]] = {}
         for name, array in from_safetensors(stored.weights).items():
             number, _, key = name.partition("/")
+            if key != "exp_avg" and (array < 0).any():
+                raise ValueError(f"the optimiser's {key} is negative")
             state.setdefault(int(number), {})[key] = torch.tensor(array)
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 

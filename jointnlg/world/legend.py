@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from jointnlg import limits
 from jointnlg.errors import WorldError
-from jointnlg.language.parsing import COLOURS, as_spoken, name_fault
+from jointnlg.language.meanings import COLOURS
+from jointnlg.language.parsing import as_spoken, name_fault
 from jointnlg.world.grid import LIFT, STAIRS, Cell, cell_at, floor_of, position
 
 VERSION = 2  # which adds floors and marked corridors to version 1

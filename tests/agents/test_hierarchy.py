@@ -11,7 +11,8 @@ from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.speaker.content import SEVERAL
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.speaker.situation import SEVERAL
 
 OPENING = ["move:navigate", "count:1", "level:low", "type:direction"]
 # The variables that record each stage's decisions. All others describe the situation.
@@ -137,18 +138,33 @@ def test_a_baseline_learns_content_and_plan_but_no_wording(env, policy):
 
 
 def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
+    """Both agents explore at every step, so they act alike while they learn different values."""
     plain, blamed = (
-        agent_for(env, turn_penalty=n, contradiction_penalty=n, leg_worth=n) for n in (0, 50)
+        agent_for(env, turn_penalty=n, contradiction_penalty=n, leg_worth=n, exploration=1e12)
+        for n in (0, 50)
     )
-    assert play(env, plain, 0, "train", 0) == play(env, blamed, 0, "train", 0)
-    for agent in (plain, blamed):
-        play(env, agent, 0, "train", 0, True)
+    assert play(env, plain, 0, "train", 0, True) == play(env, blamed, 0, "train", 0, True)
     assert plain.stored() != blamed.stored()
 
 
 def test_the_scripted_instructor_always_gives_the_detail(env):
-    episodes = list(held_out_episodes(env, ScriptedInstructor(env), 100, 0))
+    episodes = list(held_out_episodes(env, ScriptedInstructor(env.vocabulary), 100, 0))
     said = [exchange.said for episode in episodes for exchange in episode.log]
     assert all(each.given <= {"extent", "position", "order"} for each in said)
     assert any(each.readings in SEVERAL for each in said)
     assert sum(episode.outcome.success for episode in episodes) >= 97
+
+
+def test_running_out_of_turns_counts_the_rest_of_the_route_once():
+    """With one turn and no discount, root's value is the return, whatever it expected before."""
+    world = "map:\n^.t\nlegend:\nt = table"
+    follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
+    env = NavigateEnv("hmm", {"map": world, "turns_per_leg": 1, "follower": follower})
+    agent = agent_for(env, gamma=1, turn_penalty=0)
+    rows = agent.learners["root"].table.rows
+    for familiar in range(2):  # the states that the turn can end in
+        for last_given in range(6):
+            agent.learners["root"].table.update((3, familiar, 0, last_given), 0, -1000)
+    seeded = set(rows)
+    reward = play(env, agent, 0, "train", 0, True).outcome.reward
+    assert [rows[state].mean for state in rows.keys() - seeded] == pytest.approx([reward])
