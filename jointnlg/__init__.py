@@ -40,13 +40,20 @@ _HOMES = {
 }
 
 # Wrappers would hide action_masks(), so an environment checks order and truncates by itself.
-for _name, _entry in {
-    "jointnlg/Navigate-v0": "navigate:NavigateEnv",
-    "jointnlg/TreasureHunt-v0": "navigate:TreasureHuntEnv",
-    "jointnlg/FreeText-v0": "free_text:FreeTextEnv",
-}.items():
-    if _name not in registry:
-        register(_name, f"jointnlg.envs.{_entry}", order_enforce=False, disable_env_checker=True)
+for _game, _entry, _kind in (
+    ("Navigate", "navigate:NavigateEnv", "navigate"),
+    ("TreasureHunt", "navigate:TreasureHuntEnv", "treasure-hunt"),
+    ("FreeText", "free_text:FreeTextEnv", "navigate"),
+):
+    for _version, _suffix in ((0, "-v0"), (1, "")):
+        if (_id := f"jointnlg/{_game}-v{_version}") not in registry:
+            register(
+                _id,
+                f"jointnlg.envs.{_entry}",
+                order_enforce=False,
+                disable_env_checker=True,
+                kwargs={"kind": _kind + _suffix},
+            )
 
 
 def __getattr__(name: str) -> Any:

@@ -73,7 +73,7 @@ def knn_outputs():
 
 @pytest.fixture(scope="session")
 def grammar():
-    return builtin_grammar()
+    return builtin_grammar(0)
 
 
 @pytest.fixture(scope="session")

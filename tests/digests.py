@@ -21,7 +21,7 @@ import jointnlg
 ROOT = Path(__file__).parents[1]
 RECORD = ROOT / "tests/stored/digests.json"
 SEEDS = 200
-NAVIGATE, HUNT = "navigate", "treasure-hunt"
+NAVIGATE, HUNT = "navigate-v0", "treasure-hunt-v0"
 FACTORS = ("satisfaction", "probability", "cas")
 SENTENCES = (
     "Go through the doorway.",

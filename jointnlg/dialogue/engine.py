@@ -98,7 +98,7 @@ class Dialogue:
 
     def _probability(self, said: Utterance) -> float:
         """Return P(words), which the realiser can give only within the grammar."""
-        kind, wording, _, _ = said.instruction
+        kind, wording = said.instruction[:2]
         if not wording:
             return self.reward.unparsed_probability
         likelihood = self.lookup.probability(kind, wording, said.need)

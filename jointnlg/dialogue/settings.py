@@ -16,13 +16,20 @@ from jointnlg.world.grid import SAFE
 from jointnlg.world.hunt_generator import HuntSettings
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.reading import is_world, read_map_file
-from jointnlg.world.settings import WorldSettings
+from jointnlg.world.settings import VARIED, WorldSettings
 
-NAVIGATE, HUNT = "navigate", "treasure-hunt"
+NAVIGATE, HUNT, V0 = "navigate", "treasure-hunt", "-v0"
+KINDS = (NAVIGATE, HUNT, NAVIGATE + V0, HUNT + V0)
+# Where version 1 differs from the defaults of the settings classes, which are version 0's.
+V1: Json = {
+    "turns_per_leg": 3,
+    "world": VARIED,
+    "follower": {"compass": False, "odometer": False},
+}
 
 
 class EnvSettings(Settings):
-    kind: Literal["navigate", "treasure-hunt"] = "navigate"
+    kind: Literal["navigate", "treasure-hunt", "navigate-v0", "treasure-hunt-v0"] = "navigate"
     turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
     enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
     high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
@@ -34,18 +41,46 @@ class EnvSettings(Settings):
     follower: FollowerSettings = FollowerSettings()
     reward: RewardSettings = RewardSettings()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_versions_defaults(cls, values: object) -> object:
+        if not isinstance(values, Mapping) or str(values.get("kind")).endswith(V0):
+            return values
+        tables = {
+            key: usual | dict(values.get(key, {}))
+            for key, usual in V1.items()
+            if isinstance(usual, dict) and isinstance(values.get(key, {}), Mapping)
+        }
+        return V1 | dict(values) | tables
+
+    @property
+    def version(self) -> int:
+        return int(not self.kind.endswith(V0))
+
+    @property
+    def game(self) -> str:
+        """The kind without its version: NAVIGATE or HUNT."""
+        return self.kind.removesuffix(V0)
+
+    def kind_for(self, game: str) -> str:
+        """Name a game in these settings' version, unless its name has a version already."""
+        return game + V0 if game in (NAVIGATE, HUNT) and not self.version else game
+
     @property
     def plan(self) -> MapFile | None:
         return read_map_file(self.map, "the setting `map`") if self.map else None
 
     @model_validator(mode="after")
     def _map_suits_kind(self) -> Self:
-        if (plan := self.plan) and _kind_of(plan) != self.kind:
-            raise ValueError(f"the map is for kind = {_kind_of(plan)!r}, and not {self.kind!r}.")
+        plan = self.plan
+        if plan and _game_of(plan) != self.game:
+            raise ValueError(f"the map is for kind = {_game_of(plan)!r}, and not {self.kind!r}.")
+        if not self.version and (plan.world.connections if plan else self.world.several_floors):
+            raise ValueError(f"{self.kind} has no words for stairs. Train with --env {self.game}.")
         return self
 
 
-def _kind_of(plan: MapFile) -> str:
+def _game_of(plan: MapFile) -> str:
     return NAVIGATE if plan.puzzle is None else HUNT
 
 
@@ -59,20 +94,25 @@ def _is_settings(path: Path) -> bool:
 def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
     """Put a world file's text into the settings, so that a run needs nothing outside its folder."""
     text = read_text(path)
-    return settings.changed(kind=_kind_of(read_map_file(text, str(path))), map=text)
+    return settings.changed(
+        kind=settings.kind_for(_game_of(read_map_file(text, str(path)))), map=text
+    )
 
 
 def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None) -> EnvSettings:
-    """Read an environment's settings. A world file changes only the map of the ``usual`` ones."""
+    """Read an environment's settings, in the version of the ``usual`` ones unless they name v0.
+
+    A world file changes only the map of the ``usual`` settings.
+    """
     if isinstance(source, EnvSettings):
         return source
     usual, folder, origin = usual or EnvSettings(), Path(), "environment settings"
-    if source in (NAVIGATE, HUNT):
-        return EnvSettings().changed(kind=source)
+    if source in KINDS:
+        source = {"kind": source}
     if not isinstance(source, Mapping):
         path = Path(source)
         if not path.is_file():
-            return resolve(source, {NAVIGATE: EnvSettings, HUNT: EnvSettings}, "environment")
+            return resolve(source, dict.fromkeys(KINDS, EnvSettings), "environment")
         if path.suffix.lower() != ".toml" and not _is_settings(path):
             return with_world(usual, path)
         source, folder, origin = read_toml(path), path.parent, str(path)
@@ -85,9 +125,12 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         inline = is_world(str(named))
         text = str(named) if inline else read_text(folder / named)
         plan = read_map_file(text, f"{origin}: map" if inline else str(folder / named))
-        values = {"kind": _kind_of(plan), **source, "map": text}
+        values = {"kind": _game_of(plan), **source, "map": text}
+    if isinstance(values["kind"], str):
+        values["kind"] = usual.kind_for(values["kind"])
     if isinstance(world := values.get("world"), Mapping) and "counted_from" in world:
-        values["world"] = _counted(dict(world), folder, origin)
+        varied = {} if str(values["kind"]).endswith(V0) else VARIED
+        values["world"] = _counted(varied | dict(world), folder, origin)
     return validate(EnvSettings, values, origin)
 
 

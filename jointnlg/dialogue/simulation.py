@@ -34,7 +34,7 @@ class Simulation:
     ) -> None:
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
         things, rooms = (self.plan.world if self.plan else settings.world).names()
-        if settings.kind == HUNT:
+        if settings.game == HUNT:
             grammar, things = grammar.for_hunts, (*things, SAFE)
             realiser = WithEvenTypes(
                 realiser, {name: grammar.types[name] for name in grammar.hunt_types}
@@ -60,7 +60,7 @@ class Simulation:
         settings = self.settings
         if self.plan:
             return Task.from_map(self.plan, rng)
-        if settings.kind == HUNT:
+        if settings.game == HUNT:
             return Task.from_map(generate_hunt(settings.hunt, settings.world, rng), rng)
         return Task.from_map(generate(settings.world, rng), rng)
 

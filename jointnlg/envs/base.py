@@ -42,11 +42,12 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         corpus: The human data to fit on, in place of the built-in tables.
         render_mode: One of "ansi", "human" and "rgb_array", or None.
         words: A file of words to add to the grammar.
+        kind: The game and its version where ``settings`` do not say. An environment's id sets it.
         simulation: Settings and fitted models to share, in place of all but ``render_mode``.
     """
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}
-    usual = EnvSettings()
+    kind = "navigate-v0"
     driver: type[D]
 
     def __init__(
@@ -57,6 +58,7 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         render_mode: str | None = None,
         *,
         words: Path | str | None = None,
+        kind: str | None = None,
         simulation: Simulation | None = None,
     ) -> None:
         if render_mode not in (None, *(modes := self.metadata["render_modes"])):
@@ -65,7 +67,9 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
             )
         self.render_mode = render_mode
         if simulation is None:
-            chosen, grammar = env_settings(settings or self.usual, self.usual), load_grammar(words)
+            usual = env_settings(kind or self.kind)
+            chosen = env_settings(settings or usual, usual)
+            grammar = load_grammar(words, chosen.version)
             tables = load_tables(corpus, grammar)
             fitted = fit_realiser(realiser_settings(realiser), tables, grammar)
             simulation = Simulation.fit(chosen, fitted, tables)

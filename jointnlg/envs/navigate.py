@@ -8,7 +8,6 @@ from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from numpy.typing import NDArray
 
 from jointnlg.dialogue.decisions import DecisionDialogue, State
-from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.envs.base import GuidingEnv
 from jointnlg.render.text import Turn, turns_of
 from jointnlg.storage import Json
@@ -77,4 +76,4 @@ class TreasureHuntEnv(NavigateEnv):
     refer to a button that is in view.
     """
 
-    usual = EnvSettings(kind="treasure-hunt")
+    kind = "treasure-hunt-v0"

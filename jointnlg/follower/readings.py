@@ -16,7 +16,7 @@ def heading_of(word: str, heading: int) -> int | None:
 
 def candidates(target: Target, view: View, looking_round: bool = False) -> list[VisibleObject]:
     """Return the objects that fit a description, nearest first. Equally near ones share a rank."""
-    relation, noun, bearing, rank, back, onward, _, _ = target
+    relation, noun, bearing, rank, back, onward = target[:6]
     heading = view.pose.heading
     if relation == "into":
         found = [sight for sight in view.sights if sight.beyond and sight.beyond.kind == noun]

@@ -29,6 +29,8 @@ class FollowerSettings(Settings):
     features: tuple[Literal["type", "specified", "length", "place"], ...] = Field(
         ("type", "specified"), min_length=1, description="what the Naive Bayes model looks at"
     )
+    compass: bool = Field(True, description="it knows the compass points, as a robot does")
+    odometer: bool = Field(True, description="it measures degrees, and counts above seven")
     custom: Plugin | None = Field(
         None, description="a follower of your own, in place of that model"
     )

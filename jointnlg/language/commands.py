@@ -24,7 +24,7 @@ _ACTIONS = {
 class Target(NamedTuple):
     """What a command leads to, as far as the words describe it."""
 
-    relation: str  # "to", "room" (by name), "use", or one of _RELATIONS
+    relation: str  # one of _RELATIONS, or to, room (by name), use, stairs, turning or here
     noun: str = ""
     bearing: str | None = None  # left, right, ahead, behind or a compass point
     rank: int | None = None  # 1 is the nearest
@@ -32,6 +32,11 @@ class Target(NamedTuple):
     onward: bool = False  # it is reached by going on
     colour: str | None = None
     beside: str | None = None  # the landmark that it is next to
+    plain: bool = False  # it is read as people mean it, and a stranger may find a name on a door
+    counted: bool = False  # the rank counts only what lies ahead, and -1 is the last
+    lean: str | None = None  # the side of the straight way that it lies on
+    beyond: str | None = None  # the room or the floor that it leads to
+    stay: bool = False  # whoever is there already stays
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Command(NamedTuple):
     # turn, walk, use (a button or the trophy) or heed (the alarms). Free text also gives check
     # and locate (statements of where one is, or the goal is) and ask (not understood).
     action: str
-    way: str | None  # left, right, behind or a compass point
+    way: str | None  # left, right, behind, up, down or a compass point
     amount: float | None  # quarter turns or steps
     until: Target | None
     # What the words were like, which bears on the follower's reaction.
@@ -68,50 +73,77 @@ class Command(NamedTuple):
         return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
 
 
-def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
-    if room := meaning.get("room"):
-        return Target("room", room)
-    relation = next(filter(tags.__contains__, _RELATIONS), "to")
-    if relation in ("end", "along"):
-        return Target(relation)
-    noun = meaning.get("thing") or meaning.get("via") or meaning.get("area") or meaning.get("here")
-    if "doorway" in meaning:
-        relation, noun = "through", "doorway"
+def _target(kind: str, tags: Tags, meaning: Meaning, plain: bool) -> Target | None:
+    stay, room, here = kind == "stop", meaning.get("room"), meaning.get("here")
+    origin = meaning.get("origin") or here
+    relation, beyond = next(filter(tags.__contains__, _RELATIONS), "to"), None
+    noun = meaning.get("thing") or meaning.get("via") or meaning.get("area") or here
+    bearing = "ahead" if "ahead" in tags else "behind" if "behind" in tags else None
+    rank = 1 if "nearest" in tags else -1 if "last" in tags else meaning.get("ordinal")
+    if stay and not (room or meaning.get("thing")):
+        return Target("here", stay=True)
+    if "stairs" in meaning:
+        relation, noun, beyond = "stairs", meaning["stairs"], meaning.get("floor")
+    elif "leaving" in tags:
+        relation, noun, beyond = "out", origin, room or meaning.get("area")
+        bearing = "ahead" if "crossing" in tags or "through" in tags else bearing
+    elif "doorway" in meaning:
+        relation, noun, beyond = "through", "doorway", room or meaning.get("area")
+    elif room:
+        return Target("room", room, plain=plain, stay=stay)
+    elif "turned" in tags:
+        relation, noun, rank = "turning", "junction", rank or meaning.get("turning")
+    elif "fully" in tags or relation in ("end", "along"):
+        return Target("end" if "fully" in tags else relation)
     if not noun:
         return None
-    bearing = "ahead" if "ahead" in tags else "behind" if "behind" in tags else None
-    if kind not in ("direction", "straight"):  # there, the side is the way to go
-        bearing = bearing or meaning.get("side") or meaning.get("compass")
-    rank = 1 if "nearest" in tags else meaning.get("ordinal")
+    if kind not in ("direction", "straight") or relation in ("into", "through"):
+        bearing = bearing or meaning.get("side") or meaning.get("compass")  # else it is the way
     onward = "onward" in tags and kind != "straight"
-    return Target(relation, noun, bearing, rank, "back" in tags, onward)
+    found = relation, noun, bearing, rank, "back" in tags, onward, None, None
+    return Target(*found, plain, "counted" in tags, meaning.get("lean"), beyond, stay)
 
 
-def command_for(kind: str, tags: Tags, meaning: Meaning, words: str, join: str) -> Command:
-    """Return what an instruction with these tags and this meaning tells its hearer to do."""
-    length = words.count(" ") + 1
-    action, control = _ACTIONS.get(kind, ("walk", ""))
+def command_for(
+    kind: str, tags: Tags, meaning: Meaning, words: str, join: str, plain: bool
+) -> Command:
+    """Return what an instruction with these tags and this meaning tells its hearer to do.
+
+    ``plain`` is set for the wording of version 1.
+    """
+    length, (action, control) = words.count(" ") + 1, _ACTIONS.get(kind, ("walk", ""))
     if control:  # No corpus has reactions to these, so they count as detailed destinations.
         place = meaning.get("place") or meaning.get("hue_place")
         until = Target(
             "use", control, place, colour=meaning.get("hue"), beside=meaning.get("beside")
         )
         return Command(action, None, None, until, "destination", False, length, join, words)
-    way: str | None = None
-    if kind == "direction":
+    target, way = _target(kind, tags, meaning, plain), None
+    if kind == "direction" and ("into" in tags or "through" in tags):
+        action = "walk"  # as in "turn left into the kitchen"
+    elif kind == "direction":
         way = meaning["side"]
     elif "around" in tags or "reverse" in tags:
         way = "behind"
+    elif "stairs" in meaning:
+        way = "up" if "up" in tags else "down" if "down" in tags else None
     elif kind in ("orientation", "straight") or "along" in tags:
         way = meaning.get("compass")
     angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
-    amount = steps if angle is None else angle / 90
-    target, bare = _target(kind, tags, meaning), DETAILS.isdisjoint(tags)
-    return Command(action, way, amount, target, kind, bare, length, join, words)
+    amount = steps if angle is None or action == "walk" else angle / 90
+    # People react to where they are told to stop as they do to a destination.
+    heard = "destination" if kind == "stop" else kind
+    return Command(
+        action, way, amount, target, heard, DETAILS.isdisjoint(tags), length, join, words
+    )
 
 
 def command(instruction: Instruction, parser: Parser) -> Command:
     """Return what an instruction that the strict parser has read tells its hearer to do."""
-    kind, wording, values, join = instruction
-    tags = parser.grammar.types[kind].tags(wording)
-    return command_for(kind, tags, parser.meaning(values), speak(instruction), join)
+    kind, grammar = instruction.type, parser.grammar
+    tags, meaning = (
+        grammar.types[kind].tags(instruction.wording),
+        parser.meaning(instruction.values),
+    )
+    words = speak(instruction).lower()
+    return command_for(kind, tags, meaning, words, instruction.join, grammar.version > 0)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from jointnlg import limits
 from jointnlg.errors import SettingsError
-from jointnlg.language.grammar import ABSENT, SLOT, Grammar, builtin_grammar
+from jointnlg.language.grammar import ABSENT, LATEST, SLOT, Grammar, builtin_grammar
 from jointnlg.language.parsing import Parser, as_spoken
 from jointnlg.language.speaking import example
 from jointnlg.settings import Settings, read_toml, suggest, validate
@@ -27,13 +27,13 @@ class Words(Settings):
     )
 
 
-def load_grammar(path: str | os.PathLike[str] | None) -> Grammar:
+def load_grammar(path: str | os.PathLike[str] | None, version: int = LATEST) -> Grammar:
     """Return the built-in grammar, with the file's words if there is one."""
     if path is None:
-        return builtin_grammar()
+        return builtin_grammar(version)
     words, definition = (
         validate(Words, read_toml(Path(path)), path),
-        deepcopy(builtin_grammar().definition),
+        deepcopy(builtin_grammar(version).definition),
     )
     for kind, nouns in words.nouns.items():
         definition["nouns"][kind] += filter(None, map(as_spoken, nouns))

@@ -5,13 +5,14 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from itertools import product
 
 from jointnlg.storage import Json
 
+LATEST = 1  # the version of the grammar that the -v1 tasks use
 ABSENT = "none"
 SLOT = re.compile(r"\{(\w+)\}")
 
@@ -55,6 +56,10 @@ class Condition:
                 for words in map(str.split, text.split("|"))
             )
         )
+
+    def __and__(self, other: "Condition") -> "Condition":
+        pairs = product(self.alternatives, other.alternatives)
+        return Condition(tuple((a | c, b | d) for (a, b), (c, d) in pairs))
 
     def holds(self, tags: Tags) -> bool:
         for yes, no in self.alternatives:  # noqa: SIM110  (a generator takes twice as long)
@@ -155,34 +160,66 @@ class InstructionType:
 
 
 class Grammar:
-    """A generation space, built from a definition in the form of ``grammar.toml``."""
+    """All that can be said, built from a definition in the form of ``grammar.toml``.
+
+    A definition that has the table ``v1`` is of version 1, and ``earlier`` is then version 0's part.
+    """
 
     def __init__(self, definition: Json) -> None:
-        self.definition = definition
-        self.nouns: Mapping[str, Sequence[str]] = definition["nouns"]
-        self.assumed: Mapping[str, float] = definition["assumed"]
+        self.definition, added = definition, definition.get("v1", {})
+        self.version = int(bool(added))
+        self.earlier: Grammar | None = None
+        self.nouns: dict[str, list[str]] = dict(definition["nouns"])
+        for kind, nouns in added.get("nouns", {}).items():
+            self.nouns[kind] = [*self.nouns.get(kind, ()), *nouns]
+        self.assumed: Mapping[str, float] = definition["assumed"] | added.get("assumed", {})
+        self.ordinals: int = added.get("ordinals", 5)
+        self.wrong_way: str = added.get("wrong_way", "")
         self.hunt_types = tuple(definition.get("hunt", ()))
+        variants: dict[str, dict[str, dict[str, Variant]]] = {}
+        for name, parts in definition["types"].items():
+            variants[name] = {part: self._variants(groups, {}) for part, groups in parts.items()}
+        if added:
+            self.earlier = Grammar({key: each for key, each in definition.items() if key != "v1"})
+            self._grow(variants, added)
         self.types = {
-            name: InstructionType(
-                name, [Constituent(part, self._variants(groups)) for part, groups in parts.items()]
-            )
-            for name, parts in definition["types"].items()
+            name: InstructionType(name, [Constituent(*part) for part in parts.items()])
+            for name, parts in variants.items()
         }
 
-    def _variants(self, groups: Sequence[Mapping[str, Any]]) -> dict[str, Variant]:
-        variants: dict[str, Variant] = {}
+    def _grow(self, variants: dict[str, dict[str, dict[str, Variant]]], added: Json) -> None:
+        """Add version 1's groups: first those of the shared lists in use, and then the own ones."""
+        for name, parts in self.definition["types"].items():
+            for part, groups in parts.items():
+                for shared in (group["use"] for group in groups if "use" in group):
+                    self._variants(added["shared"].get(shared, ()), variants[name][part])
+        for name, parts in added["types"].items():
+            for part, groups in parts.items():
+                found = variants.setdefault(name, {}).setdefault(part, {})
+                self._variants(groups, found, added["shared"])
+
+    def _variants(
+        self, groups: Sequence[Json], found: dict[str, Variant], more: Json | None = None
+    ) -> dict[str, Variant]:
+        """Enter the groups' variants in ``found``. ``more`` extends the shared lists."""
         for group in groups:
-            if "use" in group:
-                variants |= self._variants(self.definition["shared"][group["use"]])
+            if shared := group.get("use"):
+                used = [*self.definition["shared"][shared], *(more or {}).get(shared, ())]
+                self._variants(used, found)
+            gives = frozenset(group.get("gives", "").split())
             for name in group.get("say", ()):
-                variants[name] = Variant(
-                    name,
-                    frozenset(SLOT.findall(name)),
-                    frozenset(group.get("gives", "").split()),
-                    Condition.read(group.get("after", "")),
-                    Condition.read(group.get("true_if", "")),
-                )
-        return variants
+                if "also_if" in group:
+                    old = found[name]
+                    true_if = old.true_if & Condition.read(group["also_if"])
+                    found[name] = replace(old, gives=old.gives | gives, true_if=true_if)
+                else:
+                    after, true_if = (
+                        Condition.read(group.get(k, "")) for k in ("after", "true_if")
+                    )
+                    found[name] = Variant(
+                        name, frozenset(SLOT.findall(name)), gives, after, true_if
+                    )
+        return found
 
     @cached_property
     def for_hunts(self) -> "Grammar":
@@ -197,10 +234,12 @@ class Grammar:
 
     @cached_property
     def synonyms(self) -> Mapping[str, str]:
-        """Each word for a doorway or a corridor, with the word that worlds use for it."""
-        return {word: kind for kind in ("doorway", "corridor") for word in self.nouns[kind]}
+        """Each word for a part of a building, with the word that worlds use for it."""
+        kinds = ("doorway", "corridor", "stairs", "lift")
+        return {word: kind for kind in kinds for word in self.nouns.get(kind, ())}
 
 
 @cache
-def builtin_grammar() -> Grammar:
-    return Grammar(tomllib.loads(files(__package__).joinpath("grammar.toml").read_text("utf-8")))
+def builtin_grammar(version: int = LATEST) -> Grammar:
+    definition = tomllib.loads(files(__package__).joinpath("grammar.toml").read_text("utf-8"))
+    return Grammar({key: each for key, each in definition.items() if version or key != "v1"})

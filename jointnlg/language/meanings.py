@@ -35,6 +35,13 @@ class Meaning(TypedDict, total=False):
     place: str | None  # a button's place among all buttons: a key of PLACES
     hue_place: str | None  # its place among those of its colour
     beside: str | None  # the landmark next to it
+    origin: str | None  # the name of the room that the follower is in
+    lean: str | None  # the side of the straight way on which something ahead lies
+    passage: str | None  # the corridor, as the place at whose end something is
+    turning: int | None  # which of the turnings to one side
+    faced: str | None  # what lies ahead after a turn
+    stairs: str | None  # the stairs or the lift
+    floor: str | None  # the name of the floor that they lead to
 
 
 class Slot(NamedTuple):
@@ -56,6 +63,7 @@ def _steps(count: int, more: str = "") -> str:
 
 
 _PLACE = Slot("left", PLACES.__getitem__, {words: at for at, words in PLACES.items()}.__getitem__)
+_RANK = Slot(2, lambda rank: ORDINALS[rank - 1], lambda word: ORDINALS.index(word) + 1, "ordinal")
 SLOTS = {
     "side": Slot("left"),
     "via_side": Slot("right", abstract="side"),
@@ -63,7 +71,7 @@ SLOTS = {
     "angle": Slot(90, lambda degrees: f"{say_number(degrees)} degrees", read_amount),
     "distance": Slot(3, _steps, read_amount),
     "more": Slot(2, lambda count: _steps(count, "more "), read_amount, "more distance"),
-    "ordinal": Slot(2, lambda rank: ORDINALS[rank - 1], lambda word: ORDINALS.index(word) + 1),
+    "ordinal": _RANK,
     "thing": _noun("chair"),
     "via": _noun("lift"),
     "doorway": _noun("doorway"),
@@ -75,4 +83,11 @@ SLOTS = {
     "place": _PLACE,
     "hue_place": _PLACE,
     "beside": _noun("lamp"),
+    "origin": Slot("kitchen", abstract="thing"),
+    "lean": Slot("left", abstract="side"),
+    "passage": _noun("corridor"),
+    "turning": _RANK,
+    "faced": _noun("chair"),
+    "stairs": _noun("stairs"),
+    "floor": Slot("first floor"),
 }

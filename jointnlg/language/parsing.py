@@ -15,11 +15,19 @@ from jointnlg.language.grammar import (
     Wording,
 )
 from jointnlg.language.meanings import COLOURS, PLACES, SLOTS, Meaning
+from jointnlg.language.names import Names
 from jointnlg.language.numbers import NUMBER, ORDINALS
-from jointnlg.language.speaking import FIRST, Instruction
+from jointnlg.language.speaking import FIRST, Instruction, template
 
 _UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
 _OWN_WORDS = ("doorway", "corridor", "room", "junction", "corner")  # that the speaker needs
+_ALIKE = {
+    "origin": "room",
+    "lean": "side",
+    "passage": "corridor",
+    "turning": "ordinal",
+    "faced": "thing",
+}
 _JOIN = re.compile(r"(\. )?(and )?(then )?")
 _Step = tuple[Variant, re.Pattern[str] | None]
 
@@ -54,7 +62,7 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 def slot_patterns(
-    grammar: Grammar, things: Iterable[str], rooms: Iterable[str]
+    grammar: Grammar, things: Iterable[str], rooms: Iterable[str], floors: Iterable[str] = ()
 ) -> Mapping[str, str]:
     """Return a regular expression for the values of each slot. Every one is a closed set."""
     things, rooms = set(things), set(rooms)
@@ -67,14 +75,16 @@ def slot_patterns(
     thing = quality + _any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
     if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
         thing = f"(?!{_any_of(taken)} ){thing}"
-    return {
+    climbed = [*grammar.nouns.get("stairs", ()), *grammar.nouns.get("lift", ())]
+    climbed += [name for name in things if {*name.split()} & {*climbed, "escalator"}]
+    patterns = {
         "side": "left|right",
         "via_side": "left|right",
         "compass": "(?:north|south)(?: ?(?:east|west))?|east|west",
         "angle": f"{NUMBER} degrees?",
         "distance": f"(?:{NUMBER}|a few|half a|a) {_UNIT}",
         "more": f"{NUMBER} more {_UNIT}",
-        "ordinal": _any_of(ORDINALS),
+        "ordinal": _any_of(ORDINALS[: grammar.ordinals]),
         "doorway": quality + _any_of(nouns["doorway"]),
         "corridor": _any_of(nouns["corridor"]),
         "area": quality + _any_of(areas),
@@ -86,17 +96,28 @@ def slot_patterns(
         "hue": _any_of(COLOURS),
         "place": _any_of(PLACES.values()),
         "hue_place": _any_of(PLACES.values()),
+        "stairs": quality + _any_of(climbed),
+        "floor": _any_of([*grammar.nouns.get("floor", ()), *floors]),
     }
+    return patterns | {slot: patterns[like] for slot, like in _ALIKE.items()}
 
 
 class Parser:
     """Parses with a grammar, and with any further names that a world has for things and rooms."""
 
     def __init__(
-        self, grammar: Grammar, things: Iterable[str] = (), rooms: Iterable[str] = ()
+        self,
+        grammar: Grammar,
+        things: Iterable[str] = (),
+        rooms: Iterable[str] = (),
+        floors: Iterable[str] = (),
+        spellings: Mapping[str, str] | None = None,
     ) -> None:
         self.grammar, self.things, self.rooms = grammar, frozenset(things), frozenset(rooms)
-        self._slots = slot_patterns(grammar, self.things, self.rooms)
+        self._slots = slot_patterns(grammar, self.things, self.rooms, floors := tuple(floors))
+        named = {"": self.things, "floor": floors, "room": self.rooms}
+        self.names = Names(named if grammar.version else {}, spellings or {})
+        self._preface = normalise(grammar.wrong_way) + " . "
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
     def meaning(self, values: Mapping[str, str]) -> Meaning:
@@ -107,9 +128,18 @@ class Parser:
                 found[slot] = self.grammar.synonyms.get(words, words)
         return cast(Meaning, found)
 
+    def voiced(self, instruction: Instruction) -> Instruction:
+        """Add the words with this world's names as they are said. Version 0 says them as they are."""
+        if not self.grammar.version:
+            return instruction
+        text = self.names.voice(template(instruction.wording), instruction.values)
+        return instruction._replace(text=text)
+
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
         """Return the instructions of a turn, or None if some word belongs to no instruction."""
         text = normalise(text) + " "
+        if self.grammar.version:
+            text = self.names.with_articles(text.removeprefix(self._preface))
         # Each place where an instruction can end, with that instruction and where it began.
         reached: dict[int, tuple[int, Instruction]] = {}
         starts = [0]
@@ -128,7 +158,7 @@ class Parser:
         instructions, end = [], len(text)
         while end:
             end, instruction = reached[end]
-            instructions.append(instruction)
+            instructions.append(self.voiced(instruction))
         return tuple(reversed(instructions))
 
     def _read(

@@ -17,6 +17,8 @@ class Instruction(NamedTuple):
     wording: Wording
     values: Mapping[str, str]
     join: str = FIRST  # how it hangs on the instruction before it
+    text: str = ""  # the words with a world's names as they are said, in version 1
+    preface: str = ""  # a sentence that comes before it
 
 
 def say(meaning: Mapping[str, object]) -> dict[str, str]:
@@ -37,8 +39,8 @@ def pattern(wording: Wording) -> str:
 
 
 def speak(instruction: Instruction) -> str:
-    """Return the instruction's own words, in lower case and without its join."""
-    return template(instruction.wording).format_map(instruction.values)
+    """Return the instruction's own words, without its join."""
+    return instruction.text or template(instruction.wording).format_map(instruction.values)
 
 
 def example(wording: Wording) -> str:
@@ -53,5 +55,5 @@ def speak_turn(instructions: Sequence[Instruction]) -> str:
         words = speak(each)
         if each.join in (FIRST, "sentence"):
             words = words[0].upper() + words[1:]
-        text += JOINS.get(each.join, "") + words
+        text += (f"{each.preface} " if each.preface else JOINS.get(each.join, "")) + words
     return text + "."

@@ -8,7 +8,7 @@ from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.custom import CustomSettings
 from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.protocol import Fitted
-from jointnlg.realisers.sample import labelled, observed
+from jointnlg.realisers.sample import labelled, observed, with_assumed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
 from jointnlg.settings import reporting_extremes, resolve
 from jointnlg.storage import Stored
@@ -31,7 +31,11 @@ def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -
     """Fit a realiser on the corpus's fitting speakers. A built-in realiser's fit is cached."""
     counts = tables.fitting_counts()
     sample, labels = observed(counts, grammar), labelled(counts)
-    if lacking := [name for name, weights in sample.items() if not weights]:
+    if lacking := [
+        name
+        for name, weights in with_assumed(sample, grammar, grammar.version).items()
+        if not weights
+    ]:
         raise CorpusError(
             f"the corpus's fitting speakers ({len(tables.fitting)} of {len(tables.speakers)}) "
             f"give no instruction of the type {', '.join(lacking)}. Give more dialogues."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from jointnlg.corpora.tables import Counts
 from jointnlg.errors import CorpusError
-from jointnlg.language.grammar import Grammar, InstructionType, Wording
+from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
 from jointnlg.language.parsing import Parser
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 
@@ -17,6 +17,7 @@ Weights = Mapping[Wording, float]
 Sample = Mapping[str, Weights]
 Labels = Mapping[tuple[str, Wording, str], float]  # how often a wording is marked with a need
 
+_NOMINAL = 1000  # the instructions that a type is taken to have if the corpus has none
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
 
 
@@ -24,6 +25,7 @@ def observed(counts: Counts, grammar: Grammar) -> dict[str, dict[Wording, float]
     sample: dict[str, dict[Wording, float]] = {name: {} for name in grammar.types}
     for (kind, *wording), count in sorted(counts.wordings.items()):
         parts = grammar.types[kind].constituents if kind in grammar.types else ()
+        wording += [ABSENT] * (len(parts) - len(wording))  # as an earlier grammar counted it
         if len(parts) != len(wording) or any(
             name not in part.variants for part, name in zip(parts, wording, strict=True)
         ):
@@ -58,7 +60,8 @@ def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
     for text, share in grammar.assumed.items() if scale else ():
         (instruction,) = parser.parse(text) or ()
         weights, size = result[instruction.type], sum(sample[instruction.type].values())
-        weights[instruction.wording] = weights.get(instruction.wording, 0) + scale * share * size
+        seen, assumed = weights.get(instruction.wording, 0), scale * share * (size or _NOMINAL)
+        weights[instruction.wording] = max(seen, assumed) if grammar.version else seen + assumed
     return result
 
 

@@ -153,7 +153,7 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     if env is None:
         return parts.instructor
     settings, grammar = env_settings(env, own), parts.realiser.grammar
-    if settings.kind == HUNT != own.kind:
+    if settings.game == HUNT != own.game:
         raise SettingsError(
             "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
         )
@@ -162,7 +162,7 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
         reactions = fit_reactions(parts.tables, tuple(grammar.types), settings.follower.features)
     other = NavigateEnv(simulation=Simulation(settings, grammar, parts.realiser, reactions))
     agent = make_agent(parts.settings.agent, other)
-    agent.restore(parts.agent.stored(), other_game=settings.kind != own.kind)
+    agent.restore(parts.agent.stored(), other_game=settings.game != own.game)
     return Instructor(other, agent)
 
 

@@ -98,7 +98,7 @@ def train(
             return Run(parts)
     else:
         require_between("episodes", settings.agent.episodes, 0, limits.EPISODES)
-        grammar = load_grammar(words)
+        grammar = load_grammar(words, settings.env.version)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
     with reporting_extremes(settings.agent):
         trainer = make_trainer(settings.agent, parts.instructor, settings.seed)

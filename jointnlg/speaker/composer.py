@@ -164,12 +164,13 @@ class Composer:
 
     def _word(self, tags: Tags) -> Utterance:
         draft, meaning, referent = self.draft, cast(Meaning, self._meaning), self.content.referent
+        plain = self.vocabulary.grammar.version > 0
         if "ordinal" in meaning and referent:  # which counts what the rest of the words describe
-            described = command_for(draft.type, tags, meaning, "", draft.join).until
+            described = command_for(draft.type, tags, meaning, "", draft.join, plain).until
             meaning["ordinal"] = (described and rank_of(referent, described, self.view)) or 1
         instruction = Instruction(draft.type, draft.wording, say(meaning), draft.join)
         words = template(draft.wording).format_map(instruction.values)
-        command = command_for(draft.type, tags, meaning, words, draft.join)
+        command = command_for(draft.type, tags, meaning, words, draft.join, plain)
         return self._utterance(instruction, command, tags)
 
     def adopt(self, command: Command) -> Utterance:

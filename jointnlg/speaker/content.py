@@ -178,6 +178,7 @@ INSTRUCTION_TYPES = {
     "orientation": TypeRule(lambda now: None if now.bearing == "ahead" else LOW, _orientation),
     "path": TypeRule(_path_level, _path),
     "straight": TypeRule(_straight_level, _straight),
+    "stop": TypeRule(lambda now: None, _fixed_words),
     # The treasure hunt
     "press": TypeRule(_refers_to(BUTTON), press_content),
     "take": TypeRule(_refers_to(TROPHY), _fixed_words),
