@@ -162,7 +162,7 @@ class InstructionType:
 class Grammar:
     """All that can be said, built from a definition in the form of ``grammar.toml``.
 
-    A definition that has the table ``v1`` is of version 1, and ``earlier`` is then version 0's part.
+    A definition that has the table ``v1`` is of version 1, and ``earlier`` is version 0's part.
     """
 
     def __init__(self, definition: Json) -> None:

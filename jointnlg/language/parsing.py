@@ -129,7 +129,7 @@ class Parser:
         return cast(Meaning, found)
 
     def voiced(self, instruction: Instruction) -> Instruction:
-        """Add the words with this world's names as they are said. Version 0 says them as they are."""
+        """Add the words, with this world's names as they are said. Version 0 needs no such step."""
         if not self.grammar.version:
             return instruction
         text = self.names.voice(template(instruction.wording), instruction.values)

@@ -21,10 +21,10 @@ def _describe(now: Situation) -> tuple[dict[str, object], Meaning]:
         return {}, {}
     turn = (sight.toward - now.view.pose.heading) % 4
     facts: dict[str, object] = {
-        "can_go_on": sight.onward,
+        "can_go_on": sight.onward and not (sight.right and now.view.in_room),
         "been_there": sight.been_there and not sight.is_inner,
-        "is_nearest": sight.distance == now.rivals[0].distance,
-        "is_ahead": turn == 0,
+        "is_nearest": now.is_nearest(sight),
+        "is_ahead": turn == 0 and not sight.right,
         "is_behind": turn == 2,
     }
     return facts, {
@@ -122,7 +122,8 @@ def _corridor_path(now: Situation) -> Content:
         "via": via.noun if via else None,
         "side": now.side(via.toward) if via else None,
     }
-    facts = {"can_go_on": 1, "is_ahead": 1, "is_nearest": 1, "is_end": run >= len(view.corridor)}
+    nearest, to_end = via and now.is_nearest(via), run >= len(view.corridor)
+    facts = {"can_go_on": True, "is_ahead": True, "is_nearest": nearest, "is_end": to_end}
     return content(facts, meaning)
 
 

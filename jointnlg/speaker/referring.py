@@ -32,11 +32,19 @@ def _describe(now: Situation) -> tuple[Meaning, str]:
     view, bare = now.view, Target("use", meant.noun)
     coloured = bare._replace(colour=meant.colour)
 
+    # Buttons along a side wall stand one behind the other, and are all on that side.
+    holds = {
+        "left": meant.slant < 0,
+        "right": meant.slant > 0,
+        "middle": meant.wall == view.pose[1],
+    }
+    true_places = [at for at in PLACES if holds.get(at, True)]
+
     def settles(target: Target) -> bool:
         return controls_meant(target, view) == [meant]
 
     def place(target: Target) -> str | None:
-        return next((at for at in PLACES if settles(target._replace(bearing=at))), None)
+        return next((at for at in true_places if settles(target._replace(bearing=at))), None)
 
     def rivals(noun: str) -> tuple[int, int]:
         with_colour, without = (each._replace(beside=noun) for each in (coloured, bare))
@@ -52,4 +60,4 @@ def _describe(now: Situation) -> tuple[Meaning, str]:
         "colour landmark": beside and rivals(beside)[1] == 1,
         "colour position": meaning["hue_place"],
     }
-    return meaning, next((name for name, holds in settling.items() if holds), CLOSER)
+    return meaning, next((name for name, does in settling.items() if does), CLOSER)

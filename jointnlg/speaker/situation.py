@@ -90,8 +90,21 @@ class Situation:
         rank = len({s.distance for s in counted})
         return len(in_line) > 1 and counted == in_line[:rank] and len(counted) <= len(ORDINALS)
 
+    def is_nearest(self, sight: VisibleObject) -> bool:
+        """Tell whether nothing of its kind is nearer on any side, and it needs no turning round."""
+        view, (cell, heading) = self.view, self.view.pose
+        if sight.forward < 0:
+            return False
+        square = sight.forward**2 + sight.right**2
+        for other in view.sights:
+            nearer = other.distance < sight.distance or other.forward**2 + other.right**2 < square
+            if nearer and other.noun == sight.noun:
+                return False
+        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: sight.distance - 1]
+        return not any(sight.noun in view.nouns_at(each, heading) for each in behind)
+
     def _settled_by(self, sight: VisibleObject) -> str:
-        nearest = sum([s.distance <= sight.distance for s in self.rivals]) == 1
+        alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
         by_position = sum([s.toward == sight.toward for s in self.rivals]) == 1
-        by_order = nearest or self.is_countable(sight)
+        by_order = (alone and self.is_nearest(sight)) or self.is_countable(sight)
         return ("both", "order", "position", "either")[2 * by_position + by_order]

@@ -327,6 +327,14 @@ class World:
             cells[self.area_of[cell]].append(cell)
         return cells
 
+    def is_rectangle(self, area: int) -> bool:
+        """Tell whether an area is a plain rectangle, no part of which can hide another."""
+        cells = self.cells_of[area]
+        width = max(position(cells[-1] - cells[0])[0] + 1, 1)
+        firsts = range(cells[0], cells[-1] + 1, _STRIDE)
+        lasts = range(cells[0] + width - 1, cells[-1] + 1, _STRIDE)
+        return cells[::width] == [*firsts] and cells[width - 1 :: width] == [*lasts]
+
     @cached_property
     def contents(self) -> list[list[tuple[Cell, int | None]]]:
         """Each area has its landmarks here, and its doorways with the heading that leaves it."""

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from jointnlg.world.grid import DELTAS, Area, Cell, Pose, World, position
+from jointnlg.world.sight import in_sight
 
 DOORWAY = "doorway"
 FORKS = ("junction", "corner")
@@ -20,6 +21,7 @@ class VisibleObject(NamedTuple):
     toward: int  # the heading in which it lies; for a doorway, the heading that leads through
     distance: int
     forward: int  # how many steps ahead it lies; negative behind
+    right: int  # how many steps to the right it lies; negative to the left
     seen: bool  # False if one has to turn round to find it
     onward: bool  # it is reached by going on
     beyond: Area | None = None
@@ -39,7 +41,7 @@ class VisibleControl(NamedTuple):
 
 
 class View:
-    """A room shows all that is in it, and a corridor what lies along it, ahead.
+    """A room shows what is in the line of sight, and a corridor what lies along it, ahead.
 
     From a doorway one sees the area that one faces.
     """
@@ -103,7 +105,7 @@ class View:
             x, y = position(2 * (cell - here) + DELTAS[control.wall])  # in half cells
             offsets = (-y, x, y, -x)
             forward, right = offsets[heading], offsets[(heading + 1) % 4]
-            if forward >= abs(right):
+            if forward >= abs(right) and (not self.in_room or self._shows(cell)):
                 beside = {
                     DOORWAY if leaving is not None else world.landmarks[other].name
                     for other, leaving in world.contents[area]
@@ -137,7 +139,9 @@ class View:
             nouns.append(FORKS[open_sides == 1 and world.step(cell, heading) is None])
         return nouns
 
-    def _doorway(self, cell: Cell, toward: int, distance: int, forward: int) -> VisibleObject:
+    def _doorway(
+        self, cell: Cell, toward: int, distance: int, forward: int, right: int
+    ) -> VisibleObject:
         after = self.world.step(cell, toward)
         been = after is not None and self.world.area_of[after] in self.visited
         behind = toward == self.pose.heading ^ 2
@@ -147,6 +151,7 @@ class View:
             toward,
             distance,
             forward,
+            right,
             been if behind else forward >= 0,
             toward == self.pose.heading or (not self.in_room and forward > 0),
             None if after is None else self.world.area(after),
@@ -154,24 +159,37 @@ class View:
             after is not None and self.world.area_of[after] == self.world.area_of[self.pose.cell],
         )
 
+    def _shows(self, cell: Cell, leaving: int | None = None) -> bool:
+        """Tell whether a cell of this room, or the room's side of a doorway, is in sight."""
+        if leaving is not None:
+            cell -= DELTAS[leaving]
+            x, y = position(cell - self.inside)
+            if (-y, x, y, -x)[leaving] < 0:
+                return False
+        return in_sight(self.world, self.inside, cell)
+
     def _in_room(self) -> list[VisibleObject]:
         world, (here, heading), found = self.world, self.pose, []
         x, y = position(here)
-        for cell, leaving in world.contents[world.area_of[self.inside]]:
-            if cell == here:
+        area = world.area_of[self.inside]
+        plain = world.is_rectangle(area)
+        for cell, leaving in world.contents[area]:
+            if cell == here or not (plain or self._shows(cell, leaving)):
                 continue
             there = position(cell)
             offsets = (y - there[1], there[0] - x, there[1] - y, x - there[0])
             forward, right = offsets[heading], offsets[(heading + 1) % 4]
             distance = abs(forward) + abs(right)
             if leaving is not None:
-                found.append(self._doorway(cell, leaving, distance, forward))
+                found.append(self._doorway(cell, leaving, distance, forward, right))
                 continue
             sideways = 2 * abs(right) > abs(forward)
             bearing = (1 if right > 0 else 3) if sideways else 0 if forward > 0 else 2
             name, toward = world.landmarks[cell].name, (heading + bearing) % 4
             found.append(
-                VisibleObject(name, cell, toward, distance, forward, forward >= 0, not bearing)
+                VisibleObject(
+                    name, cell, toward, distance, forward, right, forward >= 0, not bearing
+                )
             )
         return found
 
@@ -181,8 +199,9 @@ class View:
             for turn in (0, 1, 3) if steps else range(4):
                 toward = (heading + turn) % 4
                 if cell + DELTAS[toward] in world.doorways and world.step(cell, toward) is not None:
-                    forward = steps + (1, 0, -1, 0)[turn]
-                    found.append(self._doorway(cell + DELTAS[toward], toward, steps + 1, forward))
+                    forward, right = steps + (1, 0, -1, 0)[turn], (0, 1, 0, -1)[turn]
+                    door = cell + DELTAS[toward]
+                    found.append(self._doorway(door, toward, steps + 1, forward, right))
             for noun in self.nouns_at(cell, heading) if steps else ():
                 if noun != DOORWAY:
                     wall = (
@@ -191,5 +210,5 @@ class View:
                         else world.landmarks[cell].wall
                     )
                     toward = heading if wall in (None, heading ^ 2) else int(wall or 0)
-                    found.append(VisibleObject(noun, cell, toward, steps, steps, True, True))
+                    found.append(VisibleObject(noun, cell, toward, steps, steps, 0, True, True))
         return found

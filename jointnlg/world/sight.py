@@ -1,0 +1,56 @@
+"""Lines of sight inside one area, whose walls may have corners, pillars and partitions."""
+
+from jointnlg.world.grid import DELTAS, Cell, World, position
+
+_DEPTH, _REACH = 12, 60  # how far to the side and how far ahead a corner is looked for
+
+
+def in_sight(world: World, cell: Cell, other: Cell) -> bool:
+    """Tell whether the straight line between the middles of two cells stays inside their area.
+
+    A line that grazes a wall's corner counts as blocked.
+    """
+    area_of, area = world.area_of, world.area_of[cell]
+    x, y = position(other - cell)
+    across, down = DELTAS[1 if x > 0 else 3], DELTAS[2 if y > 0 else 0]
+    x, y, error = abs(x), abs(y), abs(x) - abs(y)
+    while cell != other:
+        if error == 0:
+            if area_of.get(cell + across) != area or area_of.get(cell + down) != area:
+                return False
+            cell, error = cell + across + down, 2 * (x - y)
+        elif error > 0:
+            cell, error = cell + across, error - 2 * y
+        else:
+            cell, error = cell + down, error + 2 * x
+        if area_of.get(cell) != area:
+            return False
+    return True
+
+
+def opens_at(world: World, cell: Cell, heading: int, side: int) -> bool:
+    """Tell whether a wall to one side ends just before this cell, so that one can turn round it.
+
+    A pillar or the end of a partition, which is passed in one step, makes no such corner.
+    """
+    area = world.area_of[cell]
+
+    def depth(steps_back: int) -> int:
+        start = cell - steps_back * DELTAS[heading]
+        line = (world.area_of.get(start + n * DELTAS[side]) for n in range(_DEPTH))
+        return next((n for n, each in enumerate(line) if each != area), _DEPTH)
+
+    return (before := depth(1)) > 0 and depth(0) >= before + 2 and depth(2) <= before
+
+
+def corners_ahead(world: World, cell: Cell, heading: int) -> list[tuple[int, tuple[int, ...]]]:
+    """Return the steps to each corner of a room straight ahead, and the headings round it."""
+    found, area = [], world.area_of[cell]
+    for steps in range(1, _REACH):
+        if world.area_of.get(cell := cell + DELTAS[heading]) != area:
+            break
+        if sides := tuple(
+            s for s in (heading ^ 1, heading ^ 3) if opens_at(world, cell, heading, s)
+        ):
+            found.append((steps, sides))
+    return found
