@@ -18,22 +18,20 @@ app = typer.Typer(
 
 @app.command()
 def stats(
-    path: Annotated[
-        Path | None, Argument(help="A corpus. Without one, the built-in tables.")
-    ] = None,
+    path: Annotated[str, Argument(help="A corpus, or the built-in tables r2r or scout.")] = "r2r",
     words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count the movement commands, and the share that the generation space parses."""
     from jointnlg.corpora.annotation import commonest_outside
-    from jointnlg.corpora.loading import read_corpus, tables_of
-    from jointnlg.corpora.tables import Tables, builtin_tables, tabulate
+    from jointnlg.corpora.loading import completed, read_corpus
+    from jointnlg.corpora.tables import Tables, tabulate
     from jointnlg.language.extending import load_grammar
 
     grammar = load_grammar(words)
-    corpus = builtin_tables() if path is None else read_corpus(path, grammar)
-    notes = tables_of(corpus, grammar).notes
+    corpus = read_corpus(path, grammar)
     tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, grammar)
+    notes = tables.notes if isinstance(corpus, Tables) else completed(tables, corpus, grammar).notes
     commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, grammar)
 
     def measure(speakers: list[str]) -> Json:
@@ -86,11 +84,11 @@ def annotate(
 ) -> None:
     """Print each line's type and constituents as a line of JSON. Blank lines are passed over."""
     from jointnlg.corpora import annotation
+    from jointnlg.corpora.phrases import CorpusParser
     from jointnlg.corpora.sheets import read_rows
     from jointnlg.language.extending import load_grammar
-    from jointnlg.language.parsing import Parser
 
-    parser = Parser(load_grammar(words))
+    parser = CorpusParser(load_grammar(words))
     lines = (row.cells["text"] for row in read_rows(file, ["text"]))
     results = [annotation.annotate(line, parser) for line in lines]
     for result in [{"instructions": results}] if as_json else results:
@@ -99,19 +97,19 @@ def annotate(
 
 @app.command()
 def tables(
-    path: Annotated[Path, Argument(help="A corpus.")],
+    path: Annotated[str, Argument(help="A corpus.")],
     out: Annotated[Path, Option(metavar="FILE", help="A JSON file, which `--corpus` accepts.")],
     replace: Annotated[bool, Option("--replace", help="Overwrite the file.")] = False,
     words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count a corpus into frequency tables like the built-in ones."""
-    from jointnlg.corpora.loading import load_tables
+    from jointnlg.corpora.loading import tables_to_save
     from jointnlg.language.extending import load_grammar
 
     if out.exists() and not replace:
         raise StorageError(f"{out} exists. Choose another --out, or add --replace.")
-    counted = load_tables(path, load_grammar(words))
+    counted = tables_to_save(path, load_grammar(words))
     counted.save(out)
     if as_json:
         print_json({"tables": str(out), "checksum": counted.checksum})

@@ -24,7 +24,10 @@ Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]
 Corpus = Annotated[
-    Path | None, Option(metavar="PATH", help="A table, SAIL's XML or a SCOUT clone.")
+    str | None,
+    Option(
+        metavar="NAME|PATH", help="r2r, scout, a table, SAIL's XML, or a folder of R2R or SCOUT."
+    ),
 ]
 Episodes = Annotated[
     int | None, Option(min=0, metavar="N", help="Dialogues to train on, in place of the agent's.")

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
+from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import Record
-from jointnlg.language.cleaning import clean
+from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
 from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT, Grammar
 from jointnlg.language.parsing import Parser, slot_patterns
@@ -33,10 +34,27 @@ _TYPE_RULES = (
     ("direction", re.compile(r"^\w+ (?:to (?:the|your) )?(?:left|right)\b")),
     ("destination", re.compile(r"^approach\b|\b(?:to|towards?) (?!the (?:north|south|east|west))")),
 )
+# For the verbs that version 1 adds. These come first.
+_LATER_RULES = (
+    ("stop", re.compile(r"^(?:stop|wait|stand|you are)\b")),
+    (
+        "direction",
+        re.compile(r"^(?:take|make|veer|keep)\b(?: \w+){0,3} (?<!the )(?<!your )(?:left|right)\b"),
+    ),
+    ("path", re.compile(r"^(?:leave|pass|take|cross|climb)\b|^\w+ (?:up (?!to\b)|across\b)")),
+)
+_LONG = 12  # words, from which on commands count as equally long
 
 
-def guess_type(cleaned: str) -> str:
-    return next((name for name, rule in _TYPE_RULES if rule.search(cleaned)), "straight")
+def guess_type(cleaned: str, version: int = 0) -> str:
+    rules = (*_LATER_RULES, *_TYPE_RULES) if version else _TYPE_RULES
+    return next((name for name, rule in rules if rule.search(cleaned)), "straight")
+
+
+def shape(cleaned: str) -> str:
+    """Describe a command by its verb and its length to within three words, as in "walk 4+"."""
+    verb, *rest = cleaned.split() or [""]
+    return f"{verb if verb in MOVEMENT_VERBS else 'other'} {min(len(rest), _LONG) // 3 * 3 + 1}+"
 
 
 def features(command: Command, underspecified: bool) -> tuple[str, str, str, str]:
@@ -65,12 +83,14 @@ def _values(grammar: Grammar) -> re.Pattern[str]:
 
 def digest(cleaned: str, grammar: Grammar) -> str:
     """Hash the pattern of a command that does not parse, so that its words need not be stored."""
-    abstract = _values(grammar).sub(lambda match: f"<{match.lastgroup}>", cleaned)
+    abstract = _values(grammar.earlier or grammar).sub(
+        lambda match: f"<{match.lastgroup}>", cleaned
+    )
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
 
 def commonest_outside(records: Iterable[Record], grammar: Grammar) -> list[tuple[str, int]]:
-    parser, counts = Parser(grammar), Counter(record.text for record in records)
+    parser, counts = CorpusParser(grammar), Counter(record.text for record in records)
     return list(islice(((t, n) for t, n in counts.most_common() if not parser.parse(t)), 10))
 
 

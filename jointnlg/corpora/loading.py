@@ -9,12 +9,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from jointnlg.corpora import r2r
 from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS, Corpus, Record
 from jointnlg.corpora.sail import read_examples
 from jointnlg.corpora.scout import read_scout
 from jointnlg.corpora.sheets import Row, read_rows
-from jointnlg.corpora.tables import Counts, Tables, builtin_tables, is_held_out, tabulate
+from jointnlg.corpora.tables import BUILTIN, Counts, Tables, builtin_tables, is_held_out, tabulate
 from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import split_opening
 from jointnlg.language.grammar import Grammar, builtin_grammar
@@ -27,13 +28,21 @@ _log = logging.getLogger("jointnlg")
 _ROW_GROUPS = 30  # that stand in for speakers
 
 
-def read_corpus(path: Path, grammar: Grammar) -> Corpus | Tables:
-    """Read a corpus in any format, which is told from the file's contents and not its name."""
+def read_corpus(source: str | os.PathLike[str] | None, grammar: Grammar) -> Corpus | Tables:
+    """Read a corpus in any format, which is told from the file's contents and not its name.
+
+    The strings "r2r" and "scout" name the built-in tables, and ``None`` the grammar's default.
+    """
+    if source is None or source in BUILTIN:
+        return builtin_tables(str(source or BUILTIN[grammar.version]), grammar.version)
+    path = Path(source)
     if not path.is_file():
-        return read_scout(path)
+        return r2r.read_r2r(path) if r2r.files_of(path) else read_scout(path)
     start = "" if read_bytes(path).startswith(b"PK\x03\x04") else read_text(path)[:4096].lstrip()
     if re.match(r'\{\s*"format":\s*"jointnlg\.', start):
         return Tables.load(path)
+    if r2r.is_r2r(path, start):
+        return r2r.read_r2r(path)
     if re.match(r"<(?:\?xml|examples|!DOCTYPE)", start):
         return read_sail(path)
     return read_scout(path) if start.startswith("id\ttime\tstream\t") else read_table(path, grammar)
@@ -41,16 +50,27 @@ def read_corpus(path: Path, grammar: Grammar) -> Corpus | Tables:
 
 def tables_of(corpus: Corpus | Tables, grammar: Grammar) -> Tables:
     if isinstance(corpus, Tables):
-        return corpus
-    tables = tabulate(corpus, grammar)
-    usual, notes = builtin_tables().fitting_counts(), [*corpus.notes]
+        return corpus.under(grammar.version)
+    return completed(tabulate(corpus, grammar), corpus, grammar)
+
+
+def completed(tables: Tables, corpus: Corpus, grammar: Grammar) -> Tables:
+    """Fill the gaps in a corpus's tables from the built-in ones, with a note for each."""
+    notes = [*corpus.notes]
+    # SCOUT is in the public domain, and stays so by borrowing nothing from R2R.
+    lender = "scout" if corpus.name == "SCOUT" else BUILTIN[grammar.version]
+    builtin = builtin_tables(lender, grammar.version)
+    usual = builtin.fitting_counts()
     if corpus.records and all(record.by_system for record in corpus.records):
         notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
-        people = {n: replace(c, reactions=Counter()) for n, c in builtin_tables().speakers.items()}
+        people = {n: replace(c, reactions=Counter()) for n, c in builtin.speakers.items()}
         players = {name: Counts(reactions=each.reactions) for name, each in tables.speakers.items()}
         tables = replace(tables, speakers=people | players)
+        if builtin.split is not None:
+            tables = replace(tables, split=(*builtin.split, *filter(is_held_out, players)))
     own = tables.fitting_counts()
-    lacking = [name for name in grammar.types if all(key[0] != name for key in own.wordings)]
+    wanted = {key[0] for key in usual.wordings} - {key[0] for key in own.wordings}
+    lacking = [name for name in grammar.types if name in wanted]
     if lacking:
         notes.append(
             f"{corpus.name} has no {', '.join(lacking)} instruction to fit on, "
@@ -75,20 +95,28 @@ def tables_of(corpus: Corpus | Tables, grammar: Grammar) -> Tables:
 def load_tables(
     path: str | os.PathLike[str] | None, grammar: Grammar | None = None, fitting: bool = True
 ) -> Tables:
-    """Load a corpus's tables, or the built-in ones for ``None``. Assumptions are logged."""
-    if path is None:
-        return builtin_tables()
+    """Load the tables of what ``read_corpus`` takes. Assumptions are logged."""
     grammar = grammar or builtin_grammar()
-    tables = tables_of(corpus := read_corpus(Path(path), grammar), grammar)
+    tables = tables_of(corpus := read_corpus(path, grammar), grammar)
+    if path is None or path in BUILTIN:
+        return tables
     for note in (tables if fitting else corpus).notes:
         _log.warning(note)
     return tables
 
 
+def tables_to_save(source: str, grammar: Grammar) -> Tables:
+    """Return a corpus's tables with the counts of both versions of the grammar."""
+    tables = load_tables(source, grammar)
+    if grammar.earlier is None or not tables.version:
+        return tables
+    return replace(tables, earlier=tables_of(read_corpus(source, grammar.earlier), grammar.earlier))
+
+
 def read_table(path: Path, grammar: Grammar) -> Corpus:
     labels: dict[str, Collection[str]] = {
         "reaction": REACTIONS,
-        "type": grammar.types,
+        "type": dict.fromkeys([*grammar.types, *builtin_grammar().types]),
         "need": ("low", "high"),
         "specified": FEATURES["specified"],
         "giver": ("person", "system"),

@@ -25,3 +25,6 @@ class Corpus:
     checksum: str  # SHA-256 of the text that was read
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()  # of what had to be assumed
+    held_out: tuple[str, ...] | None = None  # its speakers, if the corpus has its own split
+    is_directions: bool = False  # the records are the clauses of whole directions, in order
+    is_restricted: bool = False  # its terms forbid passing its text on, so none is even hashed

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import Episode
+from jointnlg.corpora.annotation import guess_type, shape
+from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import Record
 from jointnlg.corpora.sheets import read_rows
 from jointnlg.corpora.tables import Counts, Key, Tables
 from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import clean
 from jointnlg.language.grammar import Grammar
-from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST, pattern
 from jointnlg.metrics.kl import SMOOTHING, symmetric_kl
 from jointnlg.storage import Json
@@ -63,14 +64,16 @@ def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
 
 def counts_of_file(path: Path, grammar: Grammar) -> Counts:
     """Every line that has words counts, by the same rules as a person's."""
-    counts, parser = Counts(), Parser(grammar)
+    counts, parser = Counts(), CorpusParser(grammar)
     for text in filter(None, (clean(row.cells["text"]) for row in read_rows(path, ["text"]))):
         counts.add(Record(text, "", FIRST, None), parser)
+        if not parser.parse(text):
+            counts.shapes[guess_type(text, grammar.version), shape(text)] += 1
     return counts
 
 
-def _patterns(counts: Counts, unparsed: bool) -> Counter[Key]:
-    found = Counter(counts.unparsed if unparsed else {})
+def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter[Key]:
+    found = Counter((counts.shapes if by_shape else counts.unparsed) if unparsed else {})
     for (kind, *wording), n in counts.wordings.items():
         found[kind, pattern(tuple(wording))] += n
     return found
@@ -160,10 +163,12 @@ def naturalness(
     speakers, types = list(tables.speakers) if everyone else tables.held_out, list(grammar.types)
     speakers = [name for name in speakers if tables.speakers[name].lines]
     require_speakers(tables)
+    people = tables.pooled(speakers)
+    by_shape = bool(people.shapes)  # R2R's tables know no more of what does not parse
     parsed, everything = (
         _divergences(
-            _patterns(system, unparsed),
-            [_patterns(tables.speakers[name], unparsed) for name in speakers],
+            _patterns(system, unparsed, by_shape),
+            [_patterns(tables.speakers[name], unparsed, by_shape) for name in speakers],
             types,
             seed,
         )
@@ -174,7 +179,6 @@ def naturalness(
             f"too few instructions to compare: some type needs {FEWEST} from the system, which "
             f"gave {system.lines.total()} in all, and {FEWEST} from each half of the speakers."
         )
-    people = tables.pooled(speakers)
     by_type = {}
     for column, kind in enumerate(types):
         means, intervals = _summary(parsed[:, [column]])

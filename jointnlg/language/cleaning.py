@@ -14,6 +14,12 @@ _MOVEMENT = re.compile(
     r"(?:turn|rotate|pivot|face|go|move|proceed|continue|drive|travel|head|walk|follow|enter"
     r"|exit|approach)\b"
 )
+# The verbs before which written directions are cut into clauses.
+MOVEMENT_VERBS = (
+    *("turn", "go", "walk", "move", "proceed", "continue", "head", "follow", "enter", "exit"),
+    *("leave", "pass", "take", "make", "stop", "wait", "face", "keep", "veer", "step", "cross"),
+    *("climb", "stand", "travel"),
+)
 _PICTURE = re.compile(r"\b(?:pic|picture|photo|photograph|image)s?\b")
 
 

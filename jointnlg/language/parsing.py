@@ -56,7 +56,7 @@ def name_fault(name: str) -> str | None:
     return None
 
 
-def _any_of(words: Iterable[str]) -> str:
+def any_of(words: Iterable[str]) -> str:
     ordered = sorted({normalise(word) for word in words}, key=lambda word: (-len(word), word))
     return f"(?:{'|'.join(map(re.escape, ordered))})"
 
@@ -70,11 +70,11 @@ def slot_patterns(
         kind: [word for word in words if word not in (things if kind == "room" else rooms | things)]
         for kind, words in grammar.nouns.items()
     }
-    quality = f"(?:{_any_of(grammar.nouns['adjective'])} ){{0,2}}"
+    quality = f"(?:{any_of(grammar.nouns['adjective'])} ){{0,2}}"
     areas = [*nouns["area"], *nouns["corridor"]]
-    thing = quality + _any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
+    thing = quality + any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
     if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
-        thing = f"(?!{_any_of(taken)} ){thing}"
+        thing = f"(?!{any_of(taken)} ){thing}"
     climbed = [*grammar.nouns.get("stairs", ()), *grammar.nouns.get("lift", ())]
     climbed += [name for name in things if {*name.split()} & {*climbed, "escalator"}]
     patterns = {
@@ -84,20 +84,20 @@ def slot_patterns(
         "angle": f"{NUMBER} degrees?",
         "distance": f"(?:{NUMBER}|a few|half a|a) {_UNIT}",
         "more": f"{NUMBER} more {_UNIT}",
-        "ordinal": _any_of(ORDINALS[: grammar.ordinals]),
-        "doorway": quality + _any_of(nouns["doorway"]),
-        "corridor": _any_of(nouns["corridor"]),
-        "area": quality + _any_of(areas),
-        "here": _any_of(areas),
-        "room": _any_of([*nouns["room"], *rooms]),
+        "ordinal": any_of(ORDINALS[: grammar.ordinals]),
+        "doorway": quality + any_of(nouns["doorway"]),
+        "corridor": any_of(nouns["corridor"]),
+        "area": quality + any_of(areas),
+        "here": any_of(areas),
+        "room": any_of([*nouns["room"], *rooms]),
         "thing": thing,
         "via": thing,
         "beside": thing,
-        "hue": _any_of(COLOURS),
-        "place": _any_of(PLACES.values()),
-        "hue_place": _any_of(PLACES.values()),
-        "stairs": quality + _any_of(climbed),
-        "floor": _any_of([*grammar.nouns.get("floor", ()), *floors]),
+        "hue": any_of(COLOURS),
+        "place": any_of(PLACES.values()),
+        "hue_place": any_of(PLACES.values()),
+        "stairs": quality + any_of(climbed),
+        "floor": any_of([*grammar.nouns.get("floor", ()), *floors]),
     }
     return patterns | {slot: patterns[like] for slot, like in _ALIKE.items()}
 
@@ -112,9 +112,12 @@ class Parser:
         rooms: Iterable[str] = (),
         floors: Iterable[str] = (),
         spellings: Mapping[str, str] | None = None,
+        phrases: Mapping[str, str] | None = None,
     ) -> None:
+        """``phrases`` has regular expressions that replace the closed sets of some slots."""
         self.grammar, self.things, self.rooms = grammar, frozenset(things), frozenset(rooms)
-        self._slots = slot_patterns(grammar, self.things, self.rooms, floors := tuple(floors))
+        closed = slot_patterns(grammar, self.things, self.rooms, floors := tuple(floors))
+        self._slots = {**closed, **(phrases or {})}
         named = {"": self.things, "floor": floors, "room": self.rooms}
         self.names = Names(named if grammar.version else {}, spellings or {})
         self._preface = normalise(grammar.wrong_way) + " . "

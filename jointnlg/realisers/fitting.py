@@ -30,7 +30,7 @@ def realiser_settings(source: object) -> RealiserSettings:
 def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -> Fitted:
     """Fit a realiser on the corpus's fitting speakers. A built-in realiser's fit is cached."""
     counts = tables.fitting_counts()
-    sample, labels = observed(counts, grammar), labelled(counts)
+    sample, labels = observed(counts, grammar), labelled(counts, grammar)
     if lacking := [
         name
         for name, weights in with_assumed(sample, grammar, grammar.version).items()

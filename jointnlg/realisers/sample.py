@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.corpora.phrases import padded
 from jointnlg.corpora.tables import Counts
 from jointnlg.errors import CorpusError
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
@@ -37,8 +38,12 @@ def observed(counts: Counts, grammar: Grammar) -> dict[str, dict[Wording, float]
     return sample
 
 
-def labelled(counts: Counts) -> Labels:
-    return {(kind, tuple(wording), need): n for (kind, *wording, need), n in counts.needs.items()}
+def labelled(counts: Counts, grammar: Grammar) -> Labels:
+    return {
+        (kind, padded(wording, grammar.types[kind]), need): n
+        for (kind, *wording, need), n in counts.needs.items()
+        if kind in grammar.types
+    }
 
 
 def by_need(

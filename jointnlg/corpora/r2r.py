@@ -1,0 +1,109 @@
+"""Reader of Room-to-Room's directions (Anderson et al., CVPR 2018), cut into clauses."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from jointnlg import limits
+from jointnlg.corpora.records import Corpus, Record
+from jointnlg.errors import CorpusError
+from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
+from jointnlg.language.speaking import FIRST
+from jointnlg.storage import read_text
+
+NAME = "R2R"
+_FILES = ("R2R_train.json", "R2R_val_seen.json", "R2R_val_unseen.json")
+_HELD_OUT = _FILES[-1]
+_VERB = rf"(?:{'|'.join(MOVEMENT_VERBS)})\b"
+_LINK = r"(?:,|\b(?:and|then)\b)"
+_CUT = re.compile(rf"({_LINK}(?:\s*{_LINK}){{0,3}})\s*(?={_VERB})")
+_CLAUSE = re.compile(rf"\s*((?:(?:and|then|now)\s+)*)({_VERB}.*)", re.DOTALL)
+_REMEDY = "Restore the file from R2R (github.com/peteanderson80/Matterport3DSimulator)."
+
+
+def files_of(folder: Path) -> list[Path]:
+    """Return R2R's files in a folder, or in the data folder of a clone."""
+    places = (folder, folder / "data", folder / "tasks/R2R/data")
+    found = ([place / name for name in _FILES if (place / name).is_file()] for place in places)
+    return next(filter(None, found), [])
+
+
+def is_r2r(path: Path, start: str) -> bool:
+    """Tell R2R by a route's keys, or by its name if the start of the file is damaged."""
+    keys = re.search(r'"(?:scan|instructions)"\s*:', start) and '"text"' not in start.lower()
+    return path.name in _FILES or (start.startswith("[") and bool(keys))
+
+
+def clauses(direction: str) -> Iterator[tuple[str, str]]:
+    """Yield each piece that begins with a verb of movement, and its join to the clause before."""
+    opened = False
+    for sentence in re.split(r"[.;!]", direction.lower()):
+        pieces, within = ["", *_CUT.split(sentence)], False
+        for link, piece in zip(pieces[::2], pieces[1::2], strict=True):
+            if not (clause := _CLAUSE.match(piece)):
+                continue
+            then = "then" in link + clause[1]
+            if within:
+                join = "then" if then else "and" if "and" in link else "comma"
+            else:
+                join = FIRST if not opened else "sentence then" if then else "sentence"
+            yield " ".join(clause[2].split()), join
+            opened = within = True
+
+
+def read_r2r(path: Path) -> Corpus:
+    """Read R2R's folder or one of its files. A building stands for a speaker.
+
+    The buildings of val_unseen are held out. Where that leaves none on one side, a third are.
+    """
+    checksum, records, unseen = hashlib.sha256(), [], set()
+    for file in files_of(path) if path.is_dir() else [path]:
+        routes = list(_routes(file))
+        checksum.update(json.dumps(routes).encode())
+        for scan, directions in routes:
+            records += [(scan, *clause) for each in directions for clause in clauses(each)]
+            if file.name == _HELD_OUT:
+                unseen.add(scan)
+    if not records:
+        raise CorpusError(f"{path} holds no clause with a verb of movement. {_REMEDY}")
+    scans = sorted({scan for scan, _, _ in records})
+    names = {scan: f"building {number}" for number, scan in enumerate(scans, 1)}
+    held_out, notes = [scan for scan in scans if scan in unseen], []
+    if len(held_out) in (0, len(scans)):
+        held_out = scans[2::3]
+        notes.append(f"{path.name} is a part of R2R, so every third building is held out.")
+    return Corpus(
+        NAME,
+        checksum.hexdigest(),
+        tuple(Record(clean(text), names[scan], join, None) for scan, text, join in records),
+        tuple(notes),
+        held_out=tuple(names[scan] for scan in held_out),
+        is_directions=True,
+        is_restricted=True,
+    )
+
+
+def _routes(file: Path) -> Iterator[tuple[str, list[str]]]:
+    try:
+        routes = json.loads(read_text(file))
+    except json.JSONDecodeError as error:
+        place = f"{file}, line {error.lineno}, column {error.colno}"
+        raise CorpusError(f"{place}: this is not valid JSON ({error.msg}). {_REMEDY}") from None
+    except (RecursionError, ValueError):
+        routes = None
+    if not isinstance(routes, list) or not routes:
+        raise CorpusError(f"{file}, line 1: expected a list of routes. {_REMEDY}")
+    for number, route in enumerate(routes, 1):
+        found, place = route if isinstance(route, dict) else {}, f"{file}, route {number}"
+        scan, directions = found.get("scan"), found.get("instructions")
+        if not isinstance(scan, str) or not scan:
+            raise CorpusError(f"{place}: it needs 'scan', the name of its building. {_REMEDY}")
+        if not isinstance(directions, list) or not all(isinstance(d, str) for d in directions):
+            raise CorpusError(f"{place}: it needs 'instructions', a list of texts. {_REMEDY}")
+        if any(len(each) > limits.LINE_CHARACTERS for each in directions):
+            raise CorpusError(
+                f"{place}: an instruction has over {limits.LINE_CHARACTERS} characters. {_REMEDY}"
+            )
+        yield scan, directions
