@@ -60,7 +60,8 @@ def completed(tables: Tables, corpus: Corpus, grammar: Grammar) -> Tables:
     # SCOUT is in the public domain, and stays so by borrowing nothing from R2R.
     lender = "scout" if corpus.name == "SCOUT" else BUILTIN[grammar.version]
     builtin = builtin_tables(lender, grammar.version)
-    usual = builtin.fitting_counts()
+    reactions = builtin_tables("scout", grammar.version).fitting_counts().reactions
+    usual = replace(builtin.fitting_counts(), reactions=reactions)
     if corpus.records and all(record.by_system for record in corpus.records):
         notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
         people = {n: replace(c, reactions=Counter()) for n, c in builtin.speakers.items()}

@@ -69,8 +69,9 @@ def read_r2r(path: Path) -> Corpus:
     if not records:
         raise CorpusError(f"{path} holds no clause with a verb of movement. {_REMEDY}")
     scans = sorted({scan for scan, _, _ in records})
-    names = {scan: f"building {number}" for number, scan in enumerate(scans, 1)}
     held_out, notes = [scan for scan in scans if scan in unseen], []
+    names = {scan: f"building {n}" for n, scan in enumerate(sorted({*scans} - unseen), 1)}
+    names |= {scan: f"unseen building {n}" for n, scan in enumerate(held_out, 1)}
     if len(held_out) in (0, len(scans)):
         held_out = scans[2::3]
         notes.append(f"{path.name} is a part of R2R, so every third building is held out.")

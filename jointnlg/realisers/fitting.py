@@ -32,9 +32,7 @@ def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -
     counts = tables.fitting_counts()
     sample, labels = observed(counts, grammar), labelled(counts, grammar)
     if lacking := [
-        name
-        for name, weights in with_assumed(sample, grammar, grammar.version).items()
-        if not weights
+        name for name, weights in with_assumed(sample, grammar, 0).items() if not weights
     ]:
         raise CorpusError(
             f"the corpus's fitting speakers ({len(tables.fitting)} of {len(tables.speakers)}) "

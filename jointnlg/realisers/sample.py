@@ -59,13 +59,19 @@ def by_need(
 
 
 def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
-    """Add the wordings that the corpus lacks, each at its assumed share times the scale."""
+    """Add the wordings that the corpus lacks, each at its assumed share times the scale.
+
+    In version 1, a type that has nothing else keeps its assumed wordings at a scale of 0.
+    """
     parser = Parser(grammar)
     result = {kind: dict(weights) for kind, weights in sample.items()}
-    for text, share in grammar.assumed.items() if scale else ():
+    for text, share in grammar.assumed.items() if scale or grammar.version else ():
         (instruction,) = parser.parse(text) or ()
         weights, size = result[instruction.type], sum(sample[instruction.type].values())
-        seen, assumed = weights.get(instruction.wording, 0), scale * share * (size or _NOMINAL)
+        if size and not scale:
+            continue
+        seen = weights.get(instruction.wording, 0)
+        assumed = (scale or 1) * share * (size or _NOMINAL)
         weights[instruction.wording] = max(seen, assumed) if grammar.version else seen + assumed
     return result
 

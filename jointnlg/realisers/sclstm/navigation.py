@@ -28,6 +28,7 @@ from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
+_EPOCH = 5000  # instructions. In a larger corpus, one weighted example stands for several alike.
 _HALF = np.array(0.5)  # which numpy need not convert at each use
 State = tuple[Array, tuple[Array, ...], Array]  # every layer's h side by side, c by layer, and d
 
@@ -52,15 +53,18 @@ class SCLSTMSettings(NetworkSettings):
         training: list[Example] = []
         validation: list[Example] = []
         priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in grammar.types}
+        size = sum(sum(weights.values()) for weights in sample.values())
+        thinning = max(1, size / _EPOCH) if grammar.version else 1
         for kind, weights in with_assumed(sample, grammar, self.assumed_wording).items():
             for (wording, need), weight in by_need(grammar.types[kind], weights, labels).items():
                 copies = math.ceil(weight)
                 priors[kind][need] += weight
                 tokens = [code.tokens[kind][n][name] for n, name in enumerate(wording)]
-                example = Example(tokens, code.features(kind, need), weight / copies)
                 held = rng.binomial(int(min(sample[kind].get(wording, 0), weight)), _VALIDATION)
-                validation += [example] * held
-                training += [example] * (copies - held)
+                for part, count in ((validation, held), (training, copies - held)):
+                    if kept := math.ceil(count / thinning):
+                        share = weight / copies * (count / kept / thinning)
+                        part.extend([Example(tokens, code.features(kind, need), share)] * kept)
         network = Network.random(self, code.design, self.seed)
         for _ in learn(network, training, validation or training, self.seed):
             pass
