@@ -10,10 +10,12 @@ from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.follower.inference import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
 from jointnlg.language.speaking import speak_turn
+from jointnlg.world.grid import DOWN, UP
 from jointnlg.world.view import View
 
 
@@ -22,11 +24,16 @@ class _Proofreader(Follower):
 
     game: Game
 
-    def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
-        moves, left = ways[0], self.game.distances
-        gained = left[view.pose.cell] - left.get(view.world.walk(view.pose, moves).cell, math.inf)
-        if len(ways) == 1 and (gained == moves.count("F") + moves.count("B")):
-            return Response("perform", moves, False)
+    def react(self, command: Command, view: View) -> Response:
+        ways, left = best_readings(command, view, self.parser, self.familiar), self.game.distances
+        if len(ways) == 1:
+            end = view.world.walk(view.pose, ways[0])
+            steps = sum(map(ways[0].count, ("F", "B", UP, DOWN)))
+            if (
+                command.action == "heed"
+                or left[view.pose.cell] - left.get(end.cell, math.inf) == steps
+            ):
+                return Response("perform", ways[0], False)
         return Response("help", "", True)
 
 

@@ -14,8 +14,8 @@ _PREFERENCES = {
     "warning": ("warn",),
     "reference": ("none",),
     "level": ("high", "low"),
-    "type": ("direction", "path", "destination", "orientation", "straight"),
-    "detail": ("position", "extent", "order", "none"),
+    "type": ("direction", "path", "destination", "orientation", "straight", "stop"),
+    "detail": ("position", "extent", "order", "none", "name"),
 }
 
 
@@ -53,5 +53,5 @@ class ScriptedInstructor:
             wanted = (now["settled_by"], *wanted)
         elif decision == "detail" and now["readings"] == "order":
             wanted = ("order", *wanted)
-        actions = (self.vocabulary.action_number[f"{decision}:{name}"] for name in wanted)
+        actions = (self.vocabulary.action_number.get(f"{decision}:{name}", -1) for name in wanted)
         return next(action for action in actions if action in info["legal"])

@@ -46,7 +46,7 @@ class DecisionDialogue(Dialogue):
             if said.repair == REPEAT:  # It is one action, but costs what a paraphrase would.
                 reward *= _PARAPHRASE_ACTIONS + len(said.instruction.wording)
             reward += self.reward.earned(exchange.factors)
-            if turn_over := self.game.over or not composer.draft.left:
+            if turn_over := self.is_cut_short or not composer.draft.left:
                 reward -= self.close_turn()
             else:
                 composer.continue_turn()

@@ -86,6 +86,12 @@ class Dialogue:
         self.log.append(exchange := Exchange(game.turns, said, *outcome))
         return exchange
 
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether the game ends in mid-turn. In version 1 one arrives only by stopping there."""
+        game = self.game
+        return game.over if game.task.puzzle or not self.composer.hearer.plain else False
+
     def fail_unspoken(self) -> None:
         """Count a turn without any instruction as one that the follower asked about."""
         self._failure = self.composer.silence(), "help"

@@ -51,6 +51,6 @@ class TextDialogue(Dialogue):
                 self.composer.continue_turn()
             said = self.composer.adopt(command)
             exchanges.append(self.hear(said, last=len(exchanges) + 1 == len(commands)))
-            if self.game.over:
+            if self.is_cut_short:
                 break
         return exchanges

@@ -18,10 +18,11 @@ class Satisfaction:
         if game.tripped:
             return 0.0
         route = game.route(game.pose)
-        share = 1 - route.leg_moves / moves if route.legs == legs else 0.0
+        share = 1 - route.leg_moves / moves if route.legs == legs > 0 else 0.0
         if reached := route.legs < legs:
             self.leg = route.legs, route.leg_moves, game.turns + turn_over
         turns = game.turns - first_turn + 1
+        reached = reached or not route.legs  # as it stays while one is told to stop
         return self._reward.satisfaction(reached, share, turns, game.turns_per_leg)
 
     def of_dialogue(self) -> float:

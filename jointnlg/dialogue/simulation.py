@@ -1,6 +1,7 @@
 """What all dialogues of one environment share: its settings and its fitted models."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from random import Random
 
 from jointnlg.corpora.tables import Tables
@@ -19,8 +20,9 @@ from jointnlg.realisers.protocol import Fitted, Realiser
 from jointnlg.speaker.composer import Speaker
 from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.world.generator import generate
-from jointnlg.world.grid import SAFE
+from jointnlg.world.grid import SAFE, World
 from jointnlg.world.hunt_generator import generate_hunt
+from jointnlg.world.settings import FLOOR_NAMES
 
 
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
@@ -33,6 +35,9 @@ class Simulation:
         self, settings: EnvSettings, grammar: Grammar, realiser: Realiser, reactions: ReactionModel
     ) -> None:
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
+        if self.plan and not grammar.version:  # to which a wide corridor is a room
+            areas = tuple(area._replace(hallway=False) for area in self.plan.world.areas)
+            self.plan = replace(self.plan, world=replace(self.plan.world, areas=areas))
         things, rooms = (self.plan.world if self.plan else settings.world).names()
         if settings.game == HUNT:
             grammar, things = grammar.for_hunts, (*things, SAFE)
@@ -40,21 +45,26 @@ class Simulation:
                 realiser, {name: grammar.types[name] for name in grammar.hunt_types}
             )
         self.grammar, self.lookup = grammar, Lookup(realiser)
-        self.parser = self.parser_for(things, rooms)
+        self.parser = self.parser_for(things, rooms, self.plan.world if self.plan else None)
         self.speaker = Speaker(
             Vocabulary(grammar),
             settings.enforce_detail,
             settings.high_need,
             settings.reward.cas_memory,
+            settings.follower.compass,
+            settings.follower.odometer,
         )
 
-    def parser_for(self, things: Collection[str], rooms: Collection[str]) -> Parser:
+    def parser_for(
+        self, things: Collection[str], rooms: Collection[str], world: World | None
+    ) -> Parser:
         """Return a parser that knows these names, and refuse any that could be misunderstood."""
         for name in sorted({*things} & {*rooms}):
             raise SettingsError(f"a room and a landmark are both called {name!r}. Rename one.")
         for fault in filter(None, map(name_fault, (*things, *rooms))):
             raise SettingsError(fault)
-        return Parser(self.grammar, things, rooms)
+        floors, spellings = (world.floor_names, world.spellings) if world else (FLOOR_NAMES, {})
+        return Parser(self.grammar, things, rooms, floors, spellings)
 
     def task(self, rng: Random) -> Task:
         settings = self.settings
@@ -73,7 +83,7 @@ class Simulation:
         task: Task | None = None,
     ) -> tuple[Game, Follower]:
         """Draw an episode's game and follower, unless its task or familiarity is given."""
-        parser = self.parser_for(*task.world.names()) if task else self.parser
+        parser = self.parser_for(*task.world.names(), task.world) if task else self.parser
         task = task or self.task(stream(seed, split, number, "world"))
         rng, profile = stream(seed, split, number, "follower"), self.settings.follower
         drawn = rng.random() < profile.familiar

@@ -1,8 +1,19 @@
 """What a command can mean to someone with a view: every sequence of moves that fits it."""
 
 from jointnlg.language.commands import Command, Target
-from jointnlg.world.grid import BEARINGS, COMPASS, DELTAS, HEED, TURNS, USE, Pose
-from jointnlg.world.view import DOORWAY, View, VisibleControl, VisibleObject
+from jointnlg.world.grid import (
+    BEARINGS,
+    COMPASS,
+    DELTAS,
+    DOWN,
+    HEED,
+    TURNS,
+    UP,
+    USE,
+    Pose,
+    floor_of,
+)
+from jointnlg.world.view import DOORWAY, FORKS, View, VisibleControl, VisibleObject
 
 _CROSSINGS = ("through", "into", "out")
 
@@ -19,11 +30,20 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     relation, noun, bearing, rank, back, onward = target[:6]
     heading = view.pose.heading
     if relation == "into":
-        found = [sight for sight in view.sights if sight.beyond and sight.beyond.kind == noun]
+        found = [sight for sight in view.sights if sight.beyond and sight.beyond.noun == noun]
     elif relation == "out":
-        found = [sight for sight in view.sights if sight.noun == DOORWAY and view.here.kind == noun]
+        found = [
+            s for s in view.sights if s.noun == DOORWAY and noun in (view.here.noun, view.here.name)
+        ]
+        if target.plain and not bearing:  # One looks round for a way out, and rather not back.
+            found, looking_round = [s for s in found if not s.is_inner], True
+            found = [s for s in found if s.been_there == back] or found
+    elif noun == "corner" and target.plain and view.in_room:
+        found = view.corners
     else:
         found = [sight for sight in view.sights if sight.noun == noun]
+    if (beyond := target.beyond) and relation != "stairs":
+        found = [s for s in found if s.beyond and beyond in (s.beyond.name, s.beyond.noun)]
     toward = None if bearing is None else heading_of(bearing, heading)
     # All that one can walk past lies ahead, whichever wall it stands against.
     anywhere = bearing is None or (relation == "past" and toward == heading)
@@ -37,18 +57,28 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     ]
     if len(found) > 1 and not looking_round:
         found = [sight for sight in found if sight.toward != heading ^ 2] or found
+    if target.plain and bearing == "ahead":  # "Ahead" is first of all what lies on the way.
+        found = [s for s in found if s.lean == target.lean] or ([] if target.lean else found)
+    if target.counted:
+        found = [sight for sight in found if sight.forward > 0]
     if rank is not None:
-        distance = sorted({sight.distance for sight in found})[rank - 1 : rank]
-        found = [sight for sight in found if sight.distance in distance]
+        distances = sorted({sight.distance for sight in found})
+        wanted = distances[-1:] if rank < 0 else distances[rank - 1 : rank]
+        found = [sight for sight in found if sight.distance in wanted]
     return found
 
 
 def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
     """Return the object's place among those that fit the rest of the description."""
     found = candidates(target._replace(rank=None), view)
-    return (
-        len({s.distance for s in found if s.distance <= sight.distance}) if sight in found else None
-    )
+    nearer = {each.distance for each in found if each.distance <= sight.distance}
+    return len(nearer) if sight in found else None
+
+
+def turnings(view: View, side: int) -> list[VisibleObject]:
+    """Return the forks or corners ahead at which one can turn to this heading."""
+    ahead = view.corners if view.in_room else view.sights
+    return [each for each in ahead if each.noun in FORKS and view.opens(each, side)]
 
 
 def controls_meant(target: Target, view: View) -> list[VisibleControl]:
@@ -79,6 +109,8 @@ def controls_meant(target: Target, view: View) -> list[VisibleControl]:
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Return the command's readings: each distinct sequence of moves that carries it out."""
     until = command.until
+    if until and until.stay and _is_at(until, view):
+        return [""]
     if command.action == "turn":
         found = _turns(command, view)
     elif command.action == "heed":
@@ -88,19 +120,64 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     elif until is None or command.type == "straight":
         found = _straight_walks(command, view)
     elif until.relation == "room":
-        found = _way_to_room(until.noun, view) if knows_names else []
+        found = _way_by_sign(until.noun, view) if until.plain else []
+        found = found or (_way_to_room(until.noun, view) if knows_names else [])
+    elif until.relation == "stairs":
+        found = _climbs(command.way, until, view)
     elif until.relation in ("end", "along"):
         steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
         found = ["F" * round(command.amount or steps)] if view.corridor else []
     elif until.relation == "past":
+        to_fork = view.corridor and not until.plain
         found = [
-            "F" * (view.stop_after(s.forward) if view.corridor else s.forward + 1)
+            "F" * (view.stop_after(s.forward) if to_fork else s.forward + 1)
             for s in candidates(until, view)
         ]
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
         found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
     return found if len(found) < 2 else list(dict.fromkeys(found))
+
+
+def _is_at(target: Target, view: View) -> bool:
+    landmark = view.world.landmarks.get(view.pose.cell)
+    return target.relation == "here" or target.noun in (view.here.name, landmark and landmark.name)
+
+
+def _steps_to_turn(until: Target, way: str, view: View) -> list[int]:
+    side = (view.pose.heading + BEARINGS.index(way)) % 4
+    if until.relation == "end":
+        return [len(view.corridor)] if view.corridor else []
+    if until.relation == "turning":
+        return [each.forward for each in turnings(view, side)][(until.rank or 1) - 1 :][:1]
+    found = candidates(until, view)
+    if until.plain:  # One does not turn into a wall.
+        found = [sight for sight in found if view.opens(sight, side)] or found
+    return [sight.forward for sight in found]
+
+
+def _climbs(way: str | None, until: Target, view: View) -> list[str]:
+    """Walk to stairs or a lift, and go one floor up or down, or to the floor that is named."""
+    world, found = view.world, []
+    underfoot = view.pose.cell in world.connections and _is_at(until, view) and not until.bearing
+    starts = [(s.cell, _way_to(s, view)) for s in candidates(until, view)]
+    for cell, approach in [(view.pose.cell, "")] if underfoot else starts:
+        for move in {"up": UP, "down": DOWN}.get(way or "", UP + DOWN):
+            pose, moves = Pose(cell, 0), approach
+            while (after := world.walk(pose, move)).cell != pose.cell:
+                pose, moves = after, moves + move
+                if until.beyond in (None, world.floor_names[floor_of(pose.cell)]):
+                    found += [moves] if approach or underfoot else []
+                    break
+    return found
+
+
+def _way_by_sign(name: str, view: View) -> list[str]:
+    """Return the way through the nearest doorway in view that bears the name."""
+    doors = (
+        candidates(Target("through", DOORWAY, beyond=name), view) if name != view.here.name else []
+    )
+    return [way + "F" for door in doors[:1] if (way := _way_to(door, view))]
 
 
 def _turns(command: Command, view: View) -> list[str]:
@@ -110,7 +187,7 @@ def _turns(command: Command, view: View) -> list[str]:
         turn = TURNS[quarters if command.way == "right" else -quarters]
         if until is None:
             return [turn]
-        return ["F" * sight.forward + turn for sight in candidates(until, view)]
+        return ["F" * steps + turn for steps in _steps_to_turn(until, command.way, view)]
     if command.way is not None:
         toward = heading_of(command.way, heading)
         return [] if toward is None else [TURNS[(toward - heading) % 4]]
@@ -146,7 +223,7 @@ def natural_stops(view: View, toward: int) -> list[int]:
     last = min(next(doors, len(cells)), len(cells))
     facing = view
     if toward != view.pose.heading:
-        facing = view.at(Pose(view.pose.cell, toward))
+        facing = view.facing(toward)
     level = {s.forward for s in facing.sights if s.noun != DOORWAY or s.toward != toward}
     if facing.in_room:  # and at the far wall, even if a doorway leads on
         level |= {s.forward - 1 for s in facing.sights if s.noun == DOORWAY and s.toward == toward}

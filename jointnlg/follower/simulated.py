@@ -66,7 +66,8 @@ class Follower:
         ways = best_readings(command, view, self.parser, self.familiar)
         if not ways:
             return Response("help", "", True)
-        if command.action in ("heed", "check", "locate"):
+        stays = command.until and command.until.stay and ways == [""]
+        if stays or command.action in ("heed", "check", "locate"):
             return Response("perform", ways[0], False)
         drawn = self._draw(command, view, ways)
         return drawn._replace(moves=view.short_of_alarms(drawn.moves)) if view.heeded else drawn

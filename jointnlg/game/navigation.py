@@ -64,16 +64,17 @@ class Game(Walk):
         self.limit = turns_per_leg * self.route(task.start).legs
 
     def _begin(self) -> None:
-        self.distances = self.world.distances(
-            [self.goal] if self.goal in self.world.area_of else []
-        )
+        world, goals = self.world, [self.goal] if self.goal in self.world.area_of else []
+        if goals and self.task.to_room:
+            goals = world.cells_of[world.area_of[self.goal]]
+        self.distances = world.distances(goals)
         if not self.distances.get(self.pose.cell):
             raise SettingsError(
                 "the goal must be a cell that the start leads to, and not the start."
             )
 
     def wins_at(self, pose: Pose) -> bool:
-        return pose.cell == self.goal
+        return self.distances.get(pose.cell) == 0
 
     @property
     def arrived(self) -> bool:

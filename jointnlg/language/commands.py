@@ -94,7 +94,7 @@ def _target(kind: str, tags: Tags, meaning: Meaning, plain: bool) -> Target | No
     elif "turned" in tags:
         relation, noun, rank = "turning", "junction", rank or meaning.get("turning")
     elif "fully" in tags or relation in ("end", "along"):
-        return Target("end" if "fully" in tags else relation)
+        return Target("end" if "fully" in tags else relation, plain=plain)
     if not noun:
         return None
     if kind not in ("direction", "straight") or relation in ("into", "through"):

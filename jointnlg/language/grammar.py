@@ -174,7 +174,7 @@ class Grammar:
             self.nouns[kind] = [*self.nouns.get(kind, ()), *nouns]
         self.assumed: Mapping[str, float] = definition["assumed"] | added.get("assumed", {})
         self.ordinals: int = added.get("ordinals", 5)
-        self.wrong_way: str = added.get("wrong_way", "")
+        self.remarks: Mapping[str, str] = added.get("remarks", {})
         self.hunt_types = tuple(definition.get("hunt", ()))
         variants: dict[str, dict[str, dict[str, Variant]]] = {}
         for name, parts in definition["types"].items():

@@ -117,7 +117,7 @@ class Parser:
         self._slots = slot_patterns(grammar, self.things, self.rooms, floors := tuple(floors))
         named = {"": self.things, "floor": floors, "room": self.rooms}
         self.names = Names(named if grammar.version else {}, spellings or {})
-        self._preface = normalise(grammar.wrong_way) + " . "
+        self._remarks = re.compile(rf"^{_any_of(grammar.remarks.values())} \. ")
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
     def meaning(self, values: Mapping[str, str]) -> Meaning:
@@ -139,7 +139,7 @@ class Parser:
         """Return the instructions of a turn, or None if some word belongs to no instruction."""
         text = normalise(text) + " "
         if self.grammar.version:
-            text = self.names.with_articles(text.removeprefix(self._preface))
+            text = self.names.with_articles(self._remarks.sub("", text))
         # Each place where an instruction can end, with that instruction and where it began.
         reached: dict[int, tuple[int, Instruction]] = {}
         starts = [0]

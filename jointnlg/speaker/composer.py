@@ -14,16 +14,17 @@ from jointnlg.language.commands import Command, command_for
 from jointnlg.language.grammar import ABSENT, SLOT, Tags, contents_of
 from jointnlg.language.meanings import SLOTS, Meaning
 from jointnlg.language.parsing import Parser, normalise
-from jointnlg.language.speaking import FIRST, JOINS, Instruction, say, template
+from jointnlg.language.speaking import FIRST, JOINS, Instruction, say, speak
 from jointnlg.metrics.alignment import repeated_share
-from jointnlg.speaker.content import INSTRUCTION_TYPES, LOW
+from jointnlg.speaker.content import INSTRUCTION_TYPES, LOW, STOP
 from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.referring import REFER
-from jointnlg.speaker.situation import SEVERAL, Content, Situation
+from jointnlg.speaker.situation import SEVERAL, Content, Hearer, Situation
+from jointnlg.speaker.variables import ASTRAY
 from jointnlg.speaker.vocabulary import GrammarState, LegalActions, Vocabulary, given
 from jointnlg.world.grid import Pose
-from jointnlg.world.view import View
+from jointnlg.world.view import DOORWAY, View
 
 _JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
 
@@ -35,6 +36,8 @@ class Speaker(NamedTuple):
     enforce_detail: bool
     high_need: Collection[str]  # what makes the information need high
     memory: int  # how many instructions count as recent
+    compass: bool  # whether the follower has one
+    odometer: bool
 
 
 class Composer:
@@ -53,7 +56,9 @@ class Composer:
 
     def __init__(self, speaker: Speaker, game: Game, familiar: bool, parser: Parser) -> None:
         self.speaker, self.vocabulary, self.parser = speaker, speaker.vocabulary, parser
-        self.game, self.familiar = game, familiar
+        self.game, self.familiar, grammar = game, familiar, speaker.vocabulary.grammar
+        plain = grammar.version > 0
+        self.hearer = Hearer(familiar, speaker.compass, speaker.odometer, plain, grammar.ordinals)
         self.draft = Draft(game.pose, game.visited, game.heeded)
         self.look()
 
@@ -77,7 +82,7 @@ class Composer:
         """Size up the situation before an instruction."""
         game, draft = self.game, self.draft
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
-        self.situation = now = Situation(self.view, game.route(draft.pose), game.goal, draft.again)
+        self.situation = now = Situation(self.view, game, self.hearer, draft.again)
         self.levels = {name: at for name, level in self.vocabulary.rules if (at := level(now))}
         self._contents: dict[str, Content] = {}
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
@@ -164,14 +169,25 @@ class Composer:
 
     def _word(self, tags: Tags) -> Utterance:
         draft, meaning, referent = self.draft, cast(Meaning, self._meaning), self.content.referent
-        plain = self.vocabulary.grammar.version > 0
+        plain = self.hearer.plain
         if "ordinal" in meaning and referent:  # which counts what the rest of the words describe
             described = command_for(draft.type, tags, meaning, "", draft.join, plain).until
             meaning["ordinal"] = (described and rank_of(referent, described, self.view)) or 1
-        instruction = Instruction(draft.type, draft.wording, say(meaning), draft.join)
-        words = template(draft.wording).format_map(instruction.values)
+        values = say(meaning)
+        if plain and "door" not in self.parser.things and "door" not in self.parser.rooms:
+            values = {slot: "door" if each == DOORWAY else each for slot, each in values.items()}
+        instruction = self.parser.voiced(Instruction(draft.type, draft.wording, values, draft.join))
+        if plain and draft.join == FIRST and draft.trouble in ("undesired", ASTRAY):
+            instruction = instruction._replace(preface=self._remark())
+        words = speak(instruction).lower()
         command = command_for(draft.type, tags, meaning, words, draft.join, plain)
         return self._utterance(instruction, command, tags)
+
+    def _remark(self) -> str:
+        """Tell a follower who has made a wrong move so."""
+        failed, distances = self.draft.failed, self.game.distances
+        further = failed and distances[self.draft.pose.cell] > distances[failed.start.cell]
+        return self.vocabulary.grammar.remarks["wrong_way" if further else "wrong"]
 
     def adopt(self, command: Command) -> Utterance:
         """Treat another giver's command as the next instruction, as if it had been chosen here."""
@@ -214,7 +230,7 @@ class Composer:
     def _again(self, failed: Utterance) -> Utterance:
         command = failed.command._replace(join=FIRST)
         return failed._replace(
-            instruction=failed.instruction._replace(join=FIRST),
+            instruction=failed.instruction._replace(join=FIRST, preface=""),
             command=command,
             need=self.need,
             repair=REPEAT,
@@ -252,6 +268,17 @@ class Composer:
             return said
         draft.again = (said.instruction.type, self.situation.bearing)
         draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
-        draft.left = 0 if said.level == REFER or game.wins_at(said.end) else draft.left - 1
+        draft.left = 0 if said.level == REFER else draft.left - 1
+        if game.wins_at(said.end):  # In plain speech the last instruction names the destination.
+            draft.left = int(self.hearer.plain and not self._names_goal(said))
         draft.failed, draft.repair = None, ABSENT
         return said
+
+    def _names_goal(self, said: Utterance) -> bool:
+        world, goal, values = self.game.world, self.game.goal, said.instruction.values
+        if said.instruction.type == STOP:
+            return True
+        if self.game.task.to_room:
+            return values.get("room", "") == world.area(goal).name
+        walked_to = said.command.action == "walk" and goal in world.landmarks
+        return walked_to and values.get("thing") == world.landmarks[goal].name

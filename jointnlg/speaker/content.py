@@ -3,159 +3,267 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jointnlg.follower.readings import natural_stops
+from jointnlg.follower.readings import candidates, natural_stops, turnings
+from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
+from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
-from jointnlg.speaker.situation import Content, Situation, content
-from jointnlg.world.grid import BUTTON, COMPASS, TROPHY
-from jointnlg.world.view import DOORWAY, FORKS, VisibleObject
+from jointnlg.speaker.situation import MOST_STEPS, Content, Situation, content
+from jointnlg.world.grid import BUTTON, STAIRS, TROPHY
+from jointnlg.world.view import DOORWAY, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
-WARN = "warn"
+WARN, STOP = "warn", "stop"
 _BACKWARDS = 3  # the most steps that anyone is asked to walk backwards
 
 
-def _describe(now: Situation) -> tuple[dict[str, object], Meaning]:
-    """Return the facts and the meaning that place the referent."""
-    if (sight := now.referent) is None:
-        return {}, {}
-    turn = (sight.toward - now.view.pose.heading) % 4
-    facts: dict[str, object] = {
-        "can_go_on": sight.onward and not (sight.right and now.view.in_room),
-        "been_there": sight.been_there and not sight.is_inner,
-        "is_nearest": now.is_nearest(sight),
-        "is_ahead": turn == 0 and not sight.right,
-        "is_behind": turn == 2,
-    }
-    return facts, {
-        "side": now.side(sight.toward),
-        "compass": COMPASS[sight.toward],
-        "ordinal": 1 if now.is_countable(sight) else None,  # counted once the rest has been said
-    }
-
-
-def _passed_landmark(now: Situation) -> VisibleObject | None:
-    """Find the first landmark in the corridor that the route goes past."""
-    passed = (s for s in now.view.sights if s.noun not in (DOORWAY, *FORKS))
-    return next((s for s in passed if s.forward < now.route.run), None)
+def _content(
+    now: Situation,
+    facts: places.Facts,
+    meaning: Meaning,
+    readings: str = "one",
+    referent: VisibleObject | None = None,
+) -> Content:
+    facts["is_robot"] = now.hearer.compass and now.hearer.odometer
+    return content(facts, meaning, readings, referent)
 
 
 def _runs_to_end(now: Situation) -> bool:
     sight = now.referent
     to_end = now.bearing == "ahead" and 0 < len(now.view.corridor) <= now.route.run
+    if now.hearer.plain and len(now.view.corridor) < 2:
+        return False
     return to_end and (sight is None or (sight.onward and not sight.been_there))
 
 
 def _destination_level(now: Situation) -> str | None:
-    return HIGH if now.referent or now.room or _runs_to_end(now) else None
+    """In plain speech nobody is sent to a doorway, but through it."""
+    thing = now.referent and not (now.hearer.plain and now.referent.noun == DOORWAY)
+    return HIGH if thing or now.room or (_runs_to_end(now) and _has_one_end(now)) else None
+
+
+def _has_one_end(now: Situation) -> bool:
+    """With a referent to one side, a compass point could be the way or the wall."""
+    return not (now.referent and now.side(now.referent.toward))
 
 
 def _destination(now: Situation) -> Content:
-    sight, (facts, meaning), to_end = now.referent, _describe(now), _runs_to_end(now)
+    sight, (facts, meaning), to_end = now.referent, places.describe(now), _runs_to_end(now)
     meaning["room"] = now.room
-    if to_end and (via := _passed_landmark(now)):
+    if to_end and (via := places.passed_landmark(now)):
         meaning["via"], meaning["via_side"] = via.noun, now.side(via.toward)
-    if to_end and not meaning.get("side"):  # a compass point could be the way or the wall
+    if to_end and _has_one_end(now):
         meaning["corridor"] = "corridor"
     if sight:
-        meaning["thing"], facts["is_door"] = sight.noun, sight.noun == DOORWAY
+        meaning["thing"] = sight.noun
         facts["is_beyond"] = sight.beyond and sight.beyond.name == now.room
-    return content(facts, meaning, now.readings, sight)
+    climb, stairs = places.describe_stairs(now) if sight else ({}, {})
+    return _content(now, facts | climb, meaning | stairs, now.readings, sight)
+
+
+def _door_at_side(now: Situation) -> Meaning:
+    """Describe a doorway that one can be told to turn into, or nothing if there is none."""
+    door = now.referent
+    if not (now.hearer.plain and door and door.beyond and (side := now.side(door.toward))):
+        return {}
+    alone = sum(each.toward == door.toward for each in now.rivals) == 1
+    room, area = now.name_beyond(door), alone and door.beyond.noun != now.view.here.noun
+    if now.bearing not in ("ahead", side) or not (alone or room):
+        return {}
+    kind = door.beyond.noun if area else None
+    return {"side": side, "room": room, "area": kind, "doorway": DOORWAY if alone else None}
 
 
 def _direction_level(now: Situation) -> str | None:
     if now.bearing != "ahead":
         return None if now.bearing == "behind" else LOW
-    route, sight = now.route, now.referent
-    return HIGH if route.leg == "turn" and sight and sight.forward == route.run else None
+    return HIGH if places.turning_point(now) or _door_at_side(now) else None
 
 
 def _direction(now: Situation) -> Content:
-    if now.bearing != "ahead" or now.referent is None:
-        again = now.again == ("direction", now.bearing)
-        return content({"is_again": again}, {"side": now.bearing, "angle": 90})
-    meaning: Meaning = {"side": now.side(now.route.then), "angle": 90, "thing": now.referent.noun}
-    return content({"is_ahead": True}, meaning, now.readings)
+    view, heading = now.view, now.route.heading
+    if now.bearing != "ahead":
+        meaning: Meaning = {"side": now.bearing, "angle": now.degrees(90)}
+        if now.hearer.plain:
+            faced = now.referent if now.referent and now.referent.toward == heading else None
+            along = len(view.facing(heading).corridor) > 2
+            meaning |= _door_at_side(now)
+            meaning["faced"] = faced.noun if faced else None
+            meaning["corridor"] = "corridor" if along else None
+        return _content(now, {"is_again": now.again == ("direction", now.bearing)}, meaning)
+    if (point := places.turning_point(now)) is None or (then := now.route.then) is None:
+        return _content(now, {"is_ahead": True}, _door_at_side(now))
+    meaning = {"side": now.side(then), "angle": now.degrees(90), "thing": point.noun}
+    if not now.hearer.plain:
+        return _content(now, {"is_ahead": True}, meaning, now.readings)
+    alike = candidates(Target("to", point.noun, plain=True, counted=True), view)
+    turns = [each.cell for each in turnings(view, then)]
+    # Someone may take a doorway for a turning, so none may come first.
+    doors = (s for s in view.sights if s.noun == DOORWAY and s.toward == then)
+    if len(turns) > 1 and not any(0 < door.forward < point.forward for door in doors):
+        rank = turns.index(point.cell) + 1 if point.cell in turns[: now.hearer.ordinals] else None
+        meaning["turning"] = rank
+    meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[: now.hearer.ordinals] else None
+    meaning["passage"] = places.passage_ending_at(now, point)
+    facts: places.Facts = {
+        "is_ahead": True,
+        "is_next": len(alike) > 1 and alike[0] == point,
+        "is_next_turning": meaning.get("turning") == 1,
+    }
+    several = sum(each.cell in turns for each in alike) > 1
+    return _content(now, facts, meaning, "order" if several else "one", point)
+
+
+def _faced(now: Situation) -> str | None:
+    return now.target.noun if now.target and now.target.toward == now.route.heading else None
+
+
+def _orientation_level(now: Situation) -> str | None:
+    sayable = now.bearing == "behind" or now.hearer.compass or _faced(now)
+    return LOW if now.bearing != "ahead" and sayable else None
 
 
 def _orientation(now: Situation) -> Content:
-    half, target, heading = now.bearing == "behind", now.target, now.route.heading
+    half = now.bearing == "behind"
     meaning: Meaning = {
-        "compass": COMPASS[heading],
-        "angle": 180 if half else 90,
-        "thing": target.noun if target and target.toward == heading else None,
+        "compass": now.compass(now.route.heading),
+        "angle": now.degrees(180 if half else 90),
+        "thing": _faced(now),
         "side": None if half else now.bearing,
     }
     again = now.again == ("orientation", now.bearing)
-    return content({"is_half_turn": half, "is_again": again}, meaning)
+    return _content(now, {"is_half_turn": half, "is_again": again}, meaning)
+
+
+def _is_through_door(now: Situation) -> bool:
+    if now.route.leg != "door" or not (now.target and now.target.beyond):
+        return False
+    return bool(now.referent) or (now.hearer.plain and places.is_sole_exit(now))
 
 
 def _path_level(now: Situation) -> str | None:
     view, route = now.view, now.route
-    if route.leg == "door":
-        return HIGH if now.referent and now.referent.beyond else None
+    if _is_through_door(now) or (route.leg == "stairs" and places.describe_stairs(now)[1]):
+        return HIGH
     along = now.bearing == "ahead" and view.corridor and view.stop_after(0) <= route.run
-    return HIGH if along else None
+    return HIGH if along and (route.leg != "door" or now.hearer.plain) else None
 
 
 def _path(now: Situation) -> Content:
-    sight, here = now.referent, now.view.here.kind
-    if now.route.leg != "door" or sight is None or sight.beyond is None:
-        return _corridor_path(now)
-    facts, meaning = _describe(now)
-    meaning["doorway"], meaning["room"] = DOORWAY, now.nameable(sight.beyond.name)
-    if not sight.is_inner:
-        meaning["area"] = sight.beyond.kind if sight.beyond.kind != DOORWAY else None
-        meaning["here"] = here if here != DOORWAY else None
-    facts["is_like_here"] = sight.beyond.kind == here
-    return content(facts, meaning, now.readings, sight)
+    if not _is_through_door(now):
+        climb, stairs = places.describe_stairs(now)
+        if not stairs:
+            return _corridor_path(now)
+        facts, meaning = places.describe(now)
+        return _content(now, facts | climb, meaning | stairs, now.readings, now.referent)
+    door, here, (facts, meaning) = now.target, now.view.here, places.describe(now)
+    assert door is not None
+    assert door.beyond is not None
+    meaning["doorway"], meaning["room"] = DOORWAY, now.name_beyond(now.referent)
+    if not door.is_inner and door.beyond.kind != DOORWAY:
+        meaning["area"] = door.beyond.noun if now.referent else None
+    facts["is_like_here"] = door.beyond.noun == here.noun
+    if not now.hearer.plain:
+        meaning["here"] = None if door.is_inner or here.kind == DOORWAY else here.kind
+    elif door in places.exits(now):
+        meaning["here"], meaning["origin"] = here.noun, here.name
+        ahead = sum(each.toward == door.toward for each in now.rivals) == 1
+        facts["is_crossing"] = ahead and facts["is_in_front"] and door.forward > 2
+    facts["is_only_exit"], facts["is_close"] = now.referent is None, door.distance <= 2
+    facts["is_to_corridor"] = door.beyond.noun == "corridor"
+    return _content(now, facts, meaning, now.readings if now.referent else "one", now.referent)
 
 
 def _corridor_path(now: Situation) -> Content:
-    view, run, via = now.view, now.route.run, _passed_landmark(now)
-    if via is not None and view.stop_after(via.forward) > run:
+    view, run, via = now.view, now.route.run, places.passed_landmark(now)
+    if via is not None and view.stop_after(via.forward) > run and not now.hearer.plain:
         via = None
     meaning: Meaning = {
         "corridor": "corridor",
-        "distance": min(run, len(view.corridor)),
-        "compass": COMPASS[view.pose.heading],
+        "distance": now.steps(min(run, len(view.corridor))),
+        "compass": now.compass(view.pose.heading),
         "via": via.noun if via else None,
         "side": now.side(via.toward) if via else None,
     }
-    nearest, to_end = via and now.is_nearest(via), run >= len(view.corridor)
-    facts = {"can_go_on": True, "is_ahead": True, "is_nearest": nearest, "is_end": to_end}
-    return content(facts, meaning)
+    facts: places.Facts = {
+        "can_go_on": True,
+        "is_ahead": not now.hearer.plain,
+        "is_nearest": via and now.is_nearest(via),
+        "is_end": run >= len(view.corridor),
+    }
+    return _content(now, facts, meaning)
+
+
+def _steps_in_sight(now: Situation) -> int:
+    """Count the route's steps straight on. A person is not asked to count through a doorway."""
+    view, (run, heading) = now.view, (now.route.run, now.route.heading)
+    if now.hearer.odometer:
+        return run
+    cells = enumerate(view.line(heading)[:run])
+    return next((n for n, cell in cells if cell in view.world.doorways and cell != now.goal), run)
 
 
 def _straight_level(now: Situation) -> str | None:
     """A step-by-step instruction is one move, so a way to the side takes a turn first."""
-    run, bearing = now.route.run, now.bearing
-    return (
-        LOW if run and (bearing == "ahead" or (bearing == "behind" and run <= _BACKWARDS)) else None
-    )
+    backs_up = now.bearing == "behind" and now.route.run <= _BACKWARDS
+    return LOW if (now.bearing == "ahead" or backs_up) and _steps_in_sight(now) else None
 
 
 def _straight(now: Situation) -> Content:
-    view, heading, run = now.view, now.route.heading, now.route.run
+    view, heading, run = now.view, now.route.heading, _steps_in_sight(now)
     cells, ahead = view.line(heading), now.bearing == "ahead"
-    reached = view.nouns_at(cells[run - 1], heading)
-    for cell in cells[: run - 1]:
-        if reached and (passed := view.nouns_at(cell, heading)):
-            reached = [noun for noun in reached if noun not in passed]
+    first: dict[str, int] = {}  # the steps to the first thing of each kind on the way
+    for steps, cell in enumerate(cells[:run], 1):
+        for noun in view.nouns_at(cell, heading):
+            first.setdefault(noun, steps)
+    if not (now.steps(run) or run == len(cells)):  # Go as far as can be said.
+        run = max(MOST_STEPS, *first.values(), 0)
     meaning: Meaning = {
-        "distance": run,
-        "more": run,
-        "compass": COMPASS[heading] if ahead else None,
-        "thing": reached[0] if reached else None,
+        "distance": now.steps(run),
+        "more": now.steps(run),
+        "compass": now.compass(heading) if ahead else None,
+        "thing": next((noun for noun, steps in first.items() if steps == run), None),
     }
-    facts = {
+    stops = natural_stops(view, heading) if len(cells) > 1 else [1]
+    facts: places.Facts = {
         "can_go_on": ahead,
         "is_behind": not ahead,
         "is_end": run == len(cells),
         "is_again": ahead and now.again == ("straight", "ahead"),
+        "is_natural": run in stops,
     }
-    single = len(cells) == 1 or len(natural_stops(view, heading)) == 1
-    return content(facts, meaning, "one" if single else "extent")
+    return _content(now, facts, meaning, "one" if len(stops) == 1 else "extent")
+
+
+def _stop_level(now: Situation) -> str | None:
+    """One is told where to stop at the goal, or when it is in view. A hunt ends otherwise."""
+    if now.task.puzzle or now.route.legs > 1:
+        return None
+    in_view = now.name_beyond(now.referent) if now.task.to_room else now.route.leg == "goal"
+    return HIGH if not now.route.legs or (now.referent and in_view) else None
+
+
+def _stop(now: Situation) -> Content:
+    view, sight = now.view, now.referent
+    if now.route.legs and sight:
+        facts, meaning = places.describe(now)
+        if now.task.to_room:
+            return _content(now, {}, {"room": now.name_beyond(sight)})
+        return _content(now, facts, meaning | {"thing": sight.noun}, now.readings, sight)
+    landmark = None if now.task.to_room else view.world.landmarks.get(now.goal)
+    if landmark is None:
+        meaning = {
+            "room": view.here.name,
+            "doorway": DOORWAY if view.here.kind == DOORWAY else None,
+        }
+        meaning["here"] = "room" if view.here.noun == "room" and not view.here.name else None
+        named = now.task.to_room and view.here.name
+        return _content(now, {"is_there": True, "is_nameless": not named}, meaning)
+    link = view.world.connections.get(now.goal)
+    facts = {"is_there": True}
+    if link and link.kind == STAIRS:
+        facts |= {"is_top": link.above is None, "is_bottom": link.below is None}
+    return _content(now, facts, {"thing": landmark.name, "stairs": landmark.name})
 
 
 def _refers_to(noun: str) -> Callable[[Situation], str | None]:
@@ -176,10 +284,10 @@ class TypeRule(NamedTuple):
 INSTRUCTION_TYPES = {
     "destination": TypeRule(_destination_level, _destination),
     "direction": TypeRule(_direction_level, _direction),
-    "orientation": TypeRule(lambda now: None if now.bearing == "ahead" else LOW, _orientation),
+    "orientation": TypeRule(_orientation_level, _orientation),
     "path": TypeRule(_path_level, _path),
     "straight": TypeRule(_straight_level, _straight),
-    "stop": TypeRule(lambda now: None, _fixed_words),
+    STOP: TypeRule(_stop_level, _stop),
     # The treasure hunt
     "press": TypeRule(_refers_to(BUTTON), press_content),
     "take": TypeRule(_refers_to(TROPHY), _fixed_words),

@@ -5,17 +5,27 @@ from itertools import compress
 from typing import NamedTuple
 
 from jointnlg.follower.readings import candidates
-from jointnlg.game.route import Route
+from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
 from jointnlg.language.meanings import Meaning
-from jointnlg.language.numbers import ORDINALS
-from jointnlg.world.grid import BEARINGS, Cell
+from jointnlg.world.grid import BEARINGS, COMPASS
 from jointnlg.world.view import DOORWAY, View, VisibleObject
 
 # What a bare instruction would leave open: nothing, or the detail that would settle it.
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
+MOST_STEPS = 7  # that a person is asked to count
+
+
+class Hearer(NamedTuple):
+    """What the speaker may assume of the follower."""
+
+    familiar: bool
+    compass: bool
+    odometer: bool
+    plain: bool  # it is spoken to as people speak to people, which is version 1
+    ordinals: int  # the highest that the grammar has
 
 
 class Content(NamedTuple):
@@ -45,8 +55,9 @@ class Situation:
     can see it, and the *rivals* are all the objects that its bare noun could mean.
     """
 
-    def __init__(self, view: View, route: Route, goal: Cell, again: tuple[str, str] | None) -> None:
-        self.view, self.route, self.goal = view, route, goal
+    def __init__(self, view: View, game: Game, hearer: Hearer, again: object) -> None:
+        self.view, self.hearer, self.goal, self.task = view, hearer, game.goal, game.task
+        self.route = route = game.route(view.pose)
         self.again = again  # the type that was last said, and its bearing
         self.bearing = BEARINGS[(route.heading - view.pose.heading) % 4]
         self.hazards = view.alarms - view.heeded if view.world.alarms else frozenset()
@@ -65,46 +76,85 @@ class Situation:
         self.room = self._room_to_name()
 
     def _room_to_name(self) -> str | None:
-        """Name the goal's room, or the next one if "go back to" fits it."""
-        view, sight = self.view, self.referent
-        if sight and sight.been_there:
-            return self.nameable(sight.beyond and sight.beyond.name)
-        return self.nameable(view.world.area(self.goal).name)
+        """Name the goal's room, or the next one if "go back to" fits it or only a sign can help."""
+        sight = self.referent
+        if (self.hearer.plain and not self.hearer.familiar) or (sight and sight.been_there):
+            return self.name_beyond(sight)
+        return self.nameable(self.view.world.area(self.goal).name)
 
     def nameable(self, room: str | None) -> str | None:
         """Return the name if it can only mean one room, and the follower is not in that one."""
         view = self.view
         return room if room in view.world.unique_rooms and room != view.here.name else None
 
+    def name_beyond(self, door: VisibleObject | None) -> str | None:
+        """Return the name of the room behind a doorway in view, if it singles that doorway out."""
+        name = door.beyond.name if door and door.beyond else None
+        if not (self.hearer.plain and door and name):
+            return self.nameable(name)
+        signed = candidates(Target("through", DOORWAY, beyond=name), self.view)
+        return name if signed[:1] == [door] and name != self.view.here.name else None
+
     def side(self, toward: int | None) -> str | None:
         """Return left or right for a heading to the follower's side, and else None."""
         turn = 0 if toward is None else (toward - self.view.pose.heading) % 4
         return BEARINGS[turn] if turn % 2 else None
 
+    def compass(self, heading: int) -> str | None:
+        return COMPASS[heading] if self.hearer.compass else None
+
+    def degrees(self, angle: int) -> int | None:
+        return angle if self.hearer.odometer else None
+
+    def steps(self, count: int) -> int | None:
+        return count if self.hearer.odometer or count <= MOST_STEPS else None
+
+    def row(self, sight: VisibleObject) -> list[VisibleObject]:
+        """Return the rivals that stand in one row with the object, ahead of the follower.
+
+        A row runs along one wall or along a corridor, and nothing else can be counted by a person.
+        """
+        if self.view.in_room and not (sight.noun == DOORWAY and self.side(sight.toward)):
+            return []
+        row = [s for s in self.rivals if s.toward == sight.toward and s.forward > 0]
+        return row if sight in row and all(s.right == sight.right for s in row) else []
+
     def is_countable(self, sight: VisibleObject) -> bool:
-        """A person can count things that are not level, and in a room only along one side."""
+        """Tell whether an ordinal would tell the object from its rivals beyond doubt."""
         if len(self.rivals) == 1:
             return False
+        if self.hearer.plain:
+            # Nobody knows whether a door beside them counts, unless they came out of it.
+            row, alike = self.row(sight), [s for s in self.rivals if s.toward == sight.toward]
+            doubtful = any(s.forward <= 0 and not s.been_there for s in alike)
+            return sight in row[: self.hearer.ordinals] and len(alike) > 1 and not doubtful
         counted = [s for s in self.rivals if s.distance <= sight.distance]
         in_line = [s for s in self.rivals if s.toward == sight.toward or not self.view.in_room]
         rank = len({s.distance for s in counted})
-        return len(in_line) > 1 and counted == in_line[:rank] and len(counted) <= len(ORDINALS)
+        return len(in_line) > 1 and counted == in_line[:rank] and rank <= self.hearer.ordinals
 
     def is_nearest(self, sight: VisibleObject) -> bool:
-        """Tell whether nothing of its kind is nearer on any side, and it needs no turning round."""
-        view, (cell, heading) = self.view, self.view.pose
-        if sight.forward < 0:
+        """Tell whether nothing of its kind is nearer on any side, and it needs no turning round.
+
+        In plain speech there must also be another in view, and none as near.
+        """
+        view, (cell, heading), margin = self.view, self.view.pose, self.hearer.plain
+        others = [s for s in view.sights if s.noun == sight.noun and s is not sight]
+        if sight.forward < 0 or (margin and not any(s.seen and s.forward >= 0 for s in others)):
             return False
-        square = sight.forward**2 + sight.right**2
-        for other in view.sights:
-            nearer = other.distance < sight.distance or other.forward**2 + other.right**2 < square
-            if nearer and other.noun == sight.noun:
+        steps, square = sight.distance + margin, sight.forward**2 + sight.right**2 + margin
+        for other in others:
+            if other.distance < steps or other.forward**2 + other.right**2 < square:
                 return False
-        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: sight.distance - 1]
+        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: steps - 1]
         return not any(sight.noun in view.nouns_at(each, heading) for each in behind)
 
     def _settled_by(self, sight: VisibleObject) -> str:
+        alike = [s for s in self.rivals if s.toward == sight.toward]
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
-        by_position = sum([s.toward == sight.toward for s in self.rivals]) == 1
         by_order = (alone and self.is_nearest(sight)) or self.is_countable(sight)
-        return ("both", "order", "position", "either")[2 * by_position + by_order]
+        if self.hearer.plain:
+            by_order = by_order or (len(row := self.row(sight)) > 1 and row[-1] == sight)
+            if sight.toward == self.view.pose.heading:
+                alike = [s for s in alike if s.lean == sight.lean]
+        return ("both", "order", "position", "either")[2 * (len(alike) == 1) + by_order]

@@ -34,7 +34,7 @@ class Variable(NamedTuple):
 
 
 def _few(count: int) -> str:
-    return _FEW[count - 1] if 0 < count < 3 else "3+"
+    return "3+" if count > 2 else "2" if count == 2 else "1"
 
 
 def _spare(c: "Composer") -> str:
@@ -81,7 +81,9 @@ VARIABLES = {
     "familiar": Variable(("no", "yes"), lambda c: "yes" if c.familiar else "no"),
     "trouble": Variable((ABSENT, *REACTIONS[1:], ASTRAY), attrgetter("draft.trouble")),
     "failures": Variable(("0", "1", "2+"), lambda c: ("0", "1", "2+")[min(c.draft.failures, 2)]),
-    "leg": Variable(LEGS, attrgetter("situation.route.leg")),
+    "leg": Variable(
+        lambda v: LEGS if v.grammar.version else LEGS[:3], attrgetter("situation.route.leg")
+    ),
     "legs": Variable(_FEW, lambda c: _few(c.situation.route.legs)),
     "way": Variable(
         ("ahead", "side", "behind"),

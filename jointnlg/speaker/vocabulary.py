@@ -72,6 +72,8 @@ class Vocabulary:
     choices: dict[str, tuple[str, ...]]  # by decision
     constituents: tuple[str, ...]
     verbs: dict[str, None]
+    actions: tuple[str, ...]
+    variables: dict[str, tuple[str, ...]]
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar, types = grammar, grammar.types
@@ -90,12 +92,17 @@ class Vocabulary:
             for decision, names in (self.choices | {SAY: words}).items()
             for choice in names
         )
+        earlier = Vocabulary(grammar.earlier) if grammar.earlier else None
+        if earlier:  # Its numbers stay, so what a version adds comes at the ends.
+            self.actions = tuple(dict.fromkeys(earlier.actions + self.actions))
         self.action_number = {name: number for number, name in enumerate(self.actions)}
         self.variables = {
             name: each.values(self) if callable(each.values) else each.values
             for name, each in VARIABLES.items()
             if each.needs in (None, *types)
         }
+        for name, values in earlier.variables.items() if earlier else ():
+            self.variables[name] = tuple(dict.fromkeys(values + self.variables[name]))
         self.column = {name: number for number, name in enumerate(self.variables)}
         self.value_number = {
             name: {value: number for number, value in enumerate(values)}

@@ -71,6 +71,10 @@ class Area(NamedTuple):
     name: str | None = None
     hallway: bool = False  # it is of kind "room", but a person would call it a corridor
 
+    @property
+    def noun(self) -> str:
+        return "corridor" if self.hallway else self.kind
+
 
 _DOORWAY, _OPEN = Area("doorway"), Area("corridor")
 
@@ -176,8 +180,12 @@ class World:
                 heading = (heading + (1 if move == "R" else 3)) % 4
             elif move in (UP, DOWN) and (link := self.connections.get(cell)):
                 after = link.above if move == UP else link.below
-                cell = cell if after is None else after
+                cell, heading = (cell, heading) if after is None else (after, self.way_out(after))
         return Pose(cell, heading)
+
+    def way_out(self, cell: Cell) -> int:
+        """Return the heading in which one steps off stairs or out of a lift: the longest view."""
+        return max(range(4), key=lambda heading: len(self.line(cell, heading)))
 
     def distances(
         self, sources: Iterable[Cell], until: Cell | None = None, avoid: Set[Cell] = frozenset()
@@ -260,7 +268,7 @@ class World:
         (cell, heading), way = pose, []
         for _ in range(distances[cell]):
             if cell in self.connections and (move := self.climb(cell, distances)):
-                cell = self.walk(Pose(cell, heading), move).cell
+                cell, heading = self.walk(Pose(cell, heading), move)
             else:
                 heading = self.onward(cell, heading, distances)
                 cell += DELTAS[heading]

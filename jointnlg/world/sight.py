@@ -43,14 +43,12 @@ def opens_at(world: World, cell: Cell, heading: int, side: int) -> bool:
     return (before := depth(1)) > 0 and depth(0) >= before + 2 and depth(2) <= before
 
 
-def corners_ahead(world: World, cell: Cell, heading: int) -> list[tuple[int, tuple[int, ...]]]:
-    """Return the steps to each corner of a room straight ahead, and the headings round it."""
+def corners_ahead(world: World, cell: Cell, heading: int) -> list[int]:
+    """Return the steps to each corner of a room that lies straight ahead."""
     found, area = [], world.area_of[cell]
     for steps in range(1, _REACH):
         if world.area_of.get(cell := cell + DELTAS[heading]) != area:
             break
-        if sides := tuple(
-            s for s in (heading ^ 1, heading ^ 3) if opens_at(world, cell, heading, s)
-        ):
-            found.append((steps, sides))
+        if any(opens_at(world, cell, heading, heading ^ turn) for turn in (1, 3)):
+            found.append(steps)
     return found

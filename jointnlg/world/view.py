@@ -2,14 +2,16 @@
 
 from collections.abc import Set
 from functools import cached_property
+from itertools import takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
 from jointnlg.world.grid import DELTAS, Area, Cell, Pose, World, position
-from jointnlg.world.sight import in_sight
+from jointnlg.world.sight import corners_ahead, in_sight, opens_at
 
 DOORWAY = "doorway"
 FORKS = ("junction", "corner")
+_WIDEST = 3  # of a corridor, in cells
 _DISTANCE = attrgetter("distance")
 
 
@@ -27,6 +29,11 @@ class VisibleObject(NamedTuple):
     beyond: Area | None = None
     been_there: bool = False  # the area beyond has been visited
     is_inner: bool = False  # a doorway in a partition, with the same area on both sides
+
+    @property
+    def lean(self) -> str | None:
+        """The side of the straight way on which it lies, or None if it lies on that way."""
+        return "right" if self.right > 0 else "left" if self.right else None
 
 
 class VisibleControl(NamedTuple):
@@ -62,11 +69,18 @@ class View:
             if world.area(cell).kind != "corridor":
                 break
             self.corridor.append(cell)
+        if inside.hallway:  # which counts as a corridor along its length, and not across
+            ahead, behind = (self._within(pose.heading ^ turn) for turn in (0, 2))
+            self.corridor = ahead if len(ahead) + len(behind) > _WIDEST else []
         self._sights: list[VisibleObject] | None = None
 
     def line(self, heading: int) -> list[Cell]:
         """Return the cells that lie in a straight line from here, up to the first wall."""
         return self.world.line(self.pose.cell, heading)
+
+    def _within(self, heading: int) -> list[Cell]:
+        area_of = self.world.area_of
+        return [*takewhile(lambda cell: area_of[cell] == area_of[self.inside], self.line(heading))]
 
     @property
     def sights(self) -> list[VisibleObject]:
@@ -78,6 +92,27 @@ class View:
 
     def at(self, pose: Pose) -> "View":
         return View(self.world, pose, self.visited, self.heeded)
+
+    def facing(self, heading: int) -> "View":
+        return self.at(Pose(self.pose.cell, heading))
+
+    @cached_property
+    def corners(self) -> list[VisibleObject]:
+        """The places straight ahead at which one can turn round a wall of this room."""
+        world, (cell, heading) = self.world, self.pose
+        if self.here.kind != "room" or world.is_rectangle(world.area_of[cell]):
+            return []
+        return [
+            VisibleObject("corner", cell + n * DELTAS[heading], heading, n, n, 0, True, True)
+            for n in corners_ahead(world, cell, heading)
+        ]
+
+    def opens(self, sight: VisibleObject, side: int) -> bool:
+        """Tell whether one can turn to this heading at something that lies straight ahead."""
+        if self.in_room:
+            return sight.noun in FORKS and opens_at(self.world, sight.cell, self.pose.heading, side)
+        after = self.world.step(sight.cell, side)
+        return after is not None and after not in self.world.doorways
 
     @cached_property
     def alarms(self) -> frozenset[Cell]:
@@ -116,7 +151,8 @@ class View:
 
     def stop_after(self, steps: int) -> int:
         """Count the steps to the corridor's first junction, corner or end beyond so many steps."""
-        forks = (s.forward for s in self.sights if s.noun in FORKS and s.forward > steps)
+        ahead = self.corners if self.in_room else self.sights
+        forks = (s.forward for s in ahead if s.noun in FORKS and s.forward > steps)
         return next(forks, len(self.corridor))
 
     def nouns_at(self, cell: Cell, heading: int) -> list[str]:
