@@ -34,7 +34,7 @@ def main() -> None:
             )
             return [*map(float, printed.split())]
 
-        rounds = [(run(old, "navigate"), run(ROOT, "navigate")) for _ in range(ROUNDS)]
+        rounds = [(run(old, "navigate"), run(ROOT, "navigate-v0")) for _ in range(ROUNDS)]
     rows = [
         (name, *(f"{median(each):.2f}" for each in zip(*runs, strict=True)))
         for name, runs in zip((RELEASE, "this tree"), zip(*rounds, strict=True), strict=True)

@@ -88,9 +88,9 @@ def env():
 
 @pytest.fixture(scope="session")
 def run_folder(cache_folder):
-    """A run of the HMM with default settings. Tests only read it."""
+    """A run of the HMM in navigate-v0, with default settings. Tests only read it."""
     with FileLock(f"{cache_folder}.lock"):
-        jointnlg.train("hmm", out=cache_folder.parent / "hmm", resume=True)
+        jointnlg.train("hmm", env="navigate-v0", out=cache_folder.parent / "hmm", resume=True)
     return cache_folder.parent / "hmm"
 
 

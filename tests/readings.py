@@ -28,7 +28,7 @@ def readings():
             jointnlg.load("run").instruct("my.world", "start", "desk").instructions
         ),
         "words": lambda: list(
-            load_grammar("words.toml").types["straight"].constituents[0].variants
+            load_grammar("words.toml", 0).types["straight"].constituents[0].variants
         ),
         "tables": lambda: load_tables("tables.json").fitting_counts().wordings.total(),
         "comparison": lambda: [

@@ -5,6 +5,7 @@ from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.ppo import PPOSettings
 from jointnlg.errors import SettingsError
 from jointnlg.settings import resolve
+from jointnlg.storage import Json
 
 AgentSettings = HSMQSettings | PPOSettings | CustomSettings
 _KINDS: dict[str, type[AgentSettings]] = {
@@ -12,10 +13,17 @@ _KINDS: dict[str, type[AgentSettings]] = {
     "ppo": PPOSettings,
     "custom": CustomSettings,
 }
+# By kind of agent: where version 1 differs from the defaults of the classes, which are version 0's.
+V1: dict[str, Json] = {}
 
 
-def agent_settings(source: object) -> AgentSettings:
-    return resolve(source, _KINDS, "agent", "hsmq")
+def agent_settings(source: object, version: int) -> AgentSettings:
+    """Read an agent's settings. Those that are not given get the defaults of the task's version."""
+    settings = resolve(source, _KINDS, "agent", "hsmq")
+    usual = V1.get(settings.kind, {}) if version else {}
+    return settings.changed(
+        **{k: v for k, v in usual.items() if k not in settings.model_fields_set}
+    )
 
 
 def overridden(

@@ -19,7 +19,11 @@ AllowImport = Annotated[
 Words = Annotated[
     Path | None, Option(metavar="FILE", help="Your own words for the generation space.")
 ]
-ENV = Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file.")
+ENV = Option(
+    metavar="navigate|treasure-hunt|FILE",
+    help="The game in version 1, its settings, or a world file. navigate-v0 and treasure-hunt-v0 "
+    "are the first release's tasks. What --out has begun keeps its version.",
+)
 Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]

@@ -15,7 +15,7 @@ from jointnlg.cli import options
 from jointnlg.cli.options import print_json
 from jointnlg.errors import SettingsError
 from jointnlg.extras import require
-from jointnlg.storage import checksum_of, claim
+from jointnlg.storage import claim
 
 if TYPE_CHECKING:
     from jointnlg.agents.protocol import Instructor
@@ -84,7 +84,7 @@ def _serve(
 def play(
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Players are spread over these.")],
     env: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="In place of the first run's.")
+        str | None, Option(metavar="NAME|FILE", help="In place of the first run's, in its version.")
     ] = None,
     port: Port = 8000,
     host: Host = "127.0.0.1",
@@ -98,6 +98,7 @@ def play(
     """Let people follow trained policies in a browser."""
     require("play", "`play`", "fastapi", "uvicorn")
     from jointnlg.play.games import Games
+    from jointnlg.play.systems import system_checksum
     from jointnlg.runs.run import agent_of
 
     folders, checksums = _named(runs), {}
@@ -105,8 +106,7 @@ def play(
     for system, folder in folders.items():
         shared = next(iter(agents.values())).env.simulation.settings if agents else env
         agents[system] = agent = agent_of(jointnlg.load(folder, allow_import=allow_import), shared)
-        worlds = f"{seed} {agent.env.simulation.settings.model_dump_json()}"
-        checksums[system] = checksum_of(sorted(folder.glob("policy.*")), worlds)
+        checksums[system] = system_checksum(folder, agent.env.simulation.settings, seed)
     _serve(
         lambda opened: Games(opened, agents, checksums, seed),
         log,

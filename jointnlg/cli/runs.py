@@ -92,7 +92,8 @@ def train(
 def evaluate(
     run: options.RunFolder,
     env: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="Other settings, or a world file.")
+        str | None,
+        Option(metavar="NAME|FILE", help="Other settings, or a world file, in the run's version."),
     ] = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
     seed: options.Seed = 0,

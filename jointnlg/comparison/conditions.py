@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -9,11 +10,11 @@ from pydantic import Field
 
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.settings import AgentSettings, agent_settings
-from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.errors import SettingsError
 from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
-from jointnlg.settings import Settings, Source, suggest
+from jointnlg.settings import Settings, suggest
 
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
@@ -22,7 +23,7 @@ S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
 PAPER_DIFFERS = (
-    "The corpus is SCOUT (speech to a remote robot), not GIVE-2, and the generation space is ours.",
+    "The corpus is R2R, or SCOUT in the -v0 tasks, and not GIVE-2. The generation space is ours.",
     "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
     "The paper gives no formula for satisfaction or CAS, so both are ours.",
     "State variables, exploration, the turn limit and the charge for failure are ours.",
@@ -67,16 +68,17 @@ def condition(
 def plan_conditions(
     realisers: Sequence[object],
     agents: Sequence[object],
-    env: Source | EnvSettings,
+    world: EnvSettings,
     preset: str | None,
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
     """List the hierarchy, its baselines and any other agents under each realiser."""
-    given, world = _labelled(agents, agent_settings, "agents"), env_settings(env)
-    learner, *more = [a for a in given.values() if isinstance(a, HSMQSettings)] or [HSMQSettings()]
+    read = partial(agent_settings, version=world.version)
+    given = _labelled(agents, read, "agents")
+    *more, learner = [a for a in (read("hsmq"), *given.values()) if isinstance(a, HSMQSettings)]
     others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
-    if more or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED}:
+    if len(more) > 1 or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED}:
         raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)

@@ -16,7 +16,7 @@ from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results, workers
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import Tables
-from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.dialogue.settings import EnvSettings, default_settings, env_settings
 from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
@@ -95,9 +95,7 @@ class Study:
 
     def _open(self, folder: Path) -> None:
         found = contents(folder)
-        if PLAN in found:
-            with reporting_damage(folder / PLAN) as path:
-                stored = read_json(path, "comparison", VERSION, _upgrade)
+        if stored := _read_plan(folder):
             if place := difference(stored, self.plan):
                 raise StorageError(
                     f"{folder} holds another comparison: it differs in {place}. "
@@ -110,7 +108,24 @@ class Study:
         (folder / "trials").mkdir(exist_ok=True)
 
 
+def _read_plan(folder: Path) -> Json | None:
+    if PLAN not in contents(folder):
+        return None
+    with reporting_damage(folder / PLAN) as path:
+        return read_json(path, "comparison", VERSION, _upgrade)
+
+
+def _usual_task(out: FilePath | None) -> EnvSettings | None:
+    """Return the default task in the version of the comparison that the folder holds, if any."""
+    stored = None if out is None else _read_plan(Path(out))
+    for condition in stored["conditions"] if stored else ():
+        return default_settings(validate(EnvSettings, condition["env"], PLAN).version)
+    return None
+
+
 def _upgrade(plan: Json, version: int) -> Json:
+    if version == 1:  # which had only the -v0 tasks, and every release gives those alike
+        plan = plan | {"jointnlg": library_versions()["jointnlg"]}
     found = (validate(Condition, migrate(each, version), PLAN) for each in plan["conditions"])
     return plan | {"conditions": [each.model_dump(mode="json") for each in found]}
 
@@ -142,13 +157,15 @@ def compare(
     """Run the 2012 paper's experiment, and write its report.
 
     A condition is one realiser with one way of learning, and a trial is a condition with one seed.
-    The same call goes on from the trials that the folder holds, and may ask for more seeds.
+    The same call goes on from the trials that the folder holds, and may ask for more seeds. It
+    keeps the version of the task that the folder was begun with.
 
     Args:
         realisers: The models of wording, each in a form that ``train`` takes.
         out: The folder for the trials and the report. The default is a fresh one in ``runs/``.
         agent: The hierarchy's settings, or a list of those and other agents to compare with it.
         env: A name, a settings file, a world file or a dictionary of settings.
+            ``"navigate-v0"`` and ``"treasure-hunt-v0"`` are the tasks of the first release.
         policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
         preset: ``"paper-2012"`` takes the settings that are nearest to the paper's.
         corpus: Human instructions to fit on and to score against, in place of the built-in tables.
@@ -165,9 +182,10 @@ def compare(
     """
     require_between("seeds", seeds, 1, limits.SEEDS)
     require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
-    conditions = plan_conditions(_listed(realisers), _listed(agent), env, preset, policy, episodes)
+    task = env_settings(env, _usual_task(out))
+    conditions = plan_conditions(_listed(realisers), _listed(agent), task, preset, policy, episodes)
     require_between("episodes", max(c.agent.episodes for c in conditions), 0, limits.EPISODES)
-    grammar = load_grammar(words)
+    grammar = load_grammar(words, task.version)
     tables = load_tables(corpus, grammar)
     with workers(jobs, scheduler) as spread:
         study = Study.of(conditions, tables, grammar, test_episodes)

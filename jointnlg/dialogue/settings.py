@@ -12,7 +12,7 @@ from jointnlg.errors import SettingsError
 from jointnlg.follower.simulated import FollowerSettings
 from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
 from jointnlg.storage import Json, read_text
-from jointnlg.world.grid import SAFE
+from jointnlg.world.grid import LIFT, SAFE, STAIRS
 from jointnlg.world.hunt_generator import HuntSettings
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.reading import is_world, read_map_file
@@ -25,6 +25,14 @@ V1: Json = {
     "turns_per_leg": 3,
     "world": VARIED,
     "follower": {"compass": False, "odometer": False},
+}
+# A user's own value for one of these world settings turns off what version 1 would put in its way.
+_GIVING_WAY: dict[str, Json] = {
+    "rooms": {"exact_rooms": True},
+    "room_size": {"halls": 0.0, "l_shapes": 0.0, "long_corridor": 0.0},
+    "landmarks_per_room": {"long_corridor": 0.0},
+    "unigram": {"long_corridor": 0.0},
+    "counted_from": {"long_corridor": 0.0},
 }
 
 
@@ -46,6 +54,8 @@ class EnvSettings(Settings):
     def _with_the_versions_defaults(cls, values: object) -> object:
         if not isinstance(values, Mapping) or str(values.get("kind")).endswith(V0):
             return values
+        if isinstance(world := values.get("world"), Mapping):
+            values = {**values, "world": _varied(world)}
         tables = {
             key: usual | dict(values.get(key, {}))
             for key, usual in V1.items()
@@ -78,6 +88,22 @@ class EnvSettings(Settings):
         if not self.version and (plan.world.connections if plan else self.world.several_floors):
             raise ValueError(f"{self.kind} has no words for stairs. Train with --env {self.game}.")
         return self
+
+
+def _varied(world: Mapping[str, object]) -> Json:
+    """Add version 1's defaults to a user's world settings, so that those keep their meaning."""
+    usual = dict(V1["world"])
+    for name in _GIVING_WAY.keys() & world.keys():
+        usual |= _GIVING_WAY[name]
+    rooms = world.get("unigram")
+    if isinstance(rooms, Mapping) and (STAIRS in rooms or LIFT in rooms):
+        usual["several_floors"] = 0.0
+    return usual | dict(world)
+
+
+def default_settings(version: int) -> EnvSettings:
+    """Return the navigation task of this version, with no setting changed."""
+    return validate(EnvSettings, {"kind": NAVIGATE if version else NAVIGATE + V0}, "the defaults")
 
 
 def _game_of(plan: MapFile) -> str:
@@ -129,8 +155,8 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
     if isinstance(values["kind"], str):
         values["kind"] = usual.kind_for(values["kind"])
     if isinstance(world := values.get("world"), Mapping) and "counted_from" in world:
-        varied = {} if str(values["kind"]).endswith(V0) else VARIED
-        values["world"] = _counted(varied | dict(world), folder, origin)
+        world = dict(world) if str(values["kind"]).endswith(V0) else _varied(world)
+        values["world"] = _counted(world, folder, origin)
     return validate(EnvSettings, values, origin)
 
 
@@ -146,4 +172,6 @@ def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:
         raise SettingsError(
             f"{origin}: world.counted_from: the files need a named room and a landmark."
         )
+    if rooms & {STAIRS, LIFT}:
+        values["several_floors"] = 0.0
     return validate(WorldSettings, values, origin).counted_from(worlds)

@@ -42,7 +42,7 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         corpus: The human data to fit on, in place of the built-in tables.
         render_mode: One of "ansi", "human" and "rgb_array", or None.
         words: A file of words to add to the grammar.
-        kind: The game and its version where ``settings`` do not say. An environment's id sets it.
+        kind: The version, and the game where ``settings`` do not say. An environment's id sets it.
         simulation: Settings and fitted models to share, in place of all but ``render_mode``.
     """
 
@@ -69,6 +69,11 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         if simulation is None:
             usual = env_settings(kind or self.kind)
             chosen = env_settings(settings or usual, usual)
+            if kind and chosen.version != usual.version:
+                raise SettingsError(
+                    f"the settings are for {chosen.kind}, and this id is of version "
+                    f"{usual.version}. Use the id that ends in -v{chosen.version}."
+                )
             grammar = load_grammar(words, chosen.version)
             tables = load_tables(corpus, grammar)
             fitted = fit_realiser(realiser_settings(realiser), tables, grammar)

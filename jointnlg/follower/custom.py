@@ -54,10 +54,10 @@ class CustomFollower(Follower):
         )
         match answer := self._own.react(hearing):
             case (str(reaction), str(moves)) if reaction in REACTIONS and re.fullmatch(
-                "[FBLRUH]*", moves
+                "[FBLRADUH]*", moves
             ):
                 return Response(reaction, view.short_of_alarms(moves), len(ways) != 1)
         raise SettingsError(
             f"{type(self._own).__name__}.react returned {answer!r}. Return one of "
-            f"{', '.join(REACTIONS)}, and the moves as a string of F, B, L and R."
+            f"{', '.join(REACTIONS)}, and the moves as a string of F, B, L, R, A and D."
         )

@@ -22,9 +22,9 @@ from jointnlg.play.log import Log, admit, person_of
 from jointnlg.play.scene import seen
 from jointnlg.speaker.draft import Utterance
 from jointnlg.storage import Json
-from jointnlg.world.grid import USE
+from jointnlg.world.grid import DOWN, UP, USE
 
-MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE}
+MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE, "up": UP, "down": DOWN}
 _ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
 _SIMULATED = 200  # dialogues behind the simulator's prediction
 _MOST_MOVES = 1000  # in a turn

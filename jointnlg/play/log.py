@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jointnlg.errors import StorageError
 
-VERSION = 1
+VERSION = 2  # The tables are those of version 1, but a game's state holds more.
 FILE = "log.sqlite"
 _APPLICATION = 0x4A4E4C47
 _SCHEMA = f"""
@@ -57,13 +57,14 @@ class Log:
             )
             if kind != _APPLICATION:
                 raise StorageError(f"{self.path} is not a jointnlg log.")
-            if version != VERSION:
+            if version not in range(1, VERSION + 1):
                 raise StorageError(
                     f"{self.path} has format version {version}, and this release reads version "
                     f"{VERSION}. Upgrade jointnlg."
                 )
             if create:
                 self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
+                self._db.execute(f"PRAGMA user_version = {VERSION}")
             self.id: str = self._db.execute("SELECT id FROM about").fetchone()[0]
 
     @contextmanager

@@ -38,7 +38,7 @@ class Start(_Body):
 
 class Action(_Body):
     step: Count
-    action: Literal["forward", "back", "left", "right", "use", "done", "help"]
+    action: Literal["forward", "back", "left", "right", "use", "up", "down", "done", "help"]
 
 
 class Questionnaire(_Body):

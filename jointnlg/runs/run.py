@@ -41,7 +41,8 @@ class Run:
         Args:
             episodes: How many dialogues to play, each in a world of its own.
             seed: The same seed gives the same worlds and dialogues.
-            env: Other settings or a world file, in place of the run's own.
+            env: Other settings or a world file, in place of the run's own. A name without
+                ``-v0`` means the version of the task that the run was trained in.
 
         Returns:
             The means of success, turns, satisfaction, reward and words per instruction.
@@ -155,7 +156,13 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     settings, grammar = env_settings(env, own), parts.realiser.grammar
     if settings.game == HUNT != own.game:
         raise SettingsError(
-            "this run has learnt to navigate, and not to hunt. Train with --env treasure-hunt."
+            "this run has learnt to navigate, and not to hunt. "
+            f"Train with --env {own.kind_for(HUNT)}."
+        )
+    if settings.version > own.version:
+        raise SettingsError(
+            f"a run of {own.kind} lacks the words of {settings.kind}. "
+            f"To use it beside later runs, give --env {own.kind}."
         )
     reactions = parts.env.simulation.reactions
     if settings.follower.features != own.follower.features:

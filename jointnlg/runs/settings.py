@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from jointnlg.agents.settings import AgentSettings
-from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.dialogue.settings import V0, EnvSettings
 from jointnlg.errors import SettingsError
 from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings
@@ -15,10 +15,20 @@ from jointnlg.settings import Settings, suggest
 from jointnlg.storage import Json
 
 # The format version of run folders, checkpoints and the plans of comparisons.
-VERSION = 1
+VERSION = 2
+
+
+def _name_the_released_task(stored: Json) -> Json:
+    """Format 1 knew only the -v0 tasks, by their plain names.
+
+    The settings that it lacks need no entry here, since the defaults of the classes are v0's.
+    """
+    return stored | {"env": stored["env"] | {"kind": stored["env"]["kind"] + V0}}
+
+
 # MIGRATIONS[n] turns stored settings of version n into those of version n + 1. It gets a run's
 # settings or a comparison's condition, which both have the keys "realiser", "agent" and "env".
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {}
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _name_the_released_task}
 
 
 def migrate(stored: Json, version: int) -> Json:

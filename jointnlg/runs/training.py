@@ -13,7 +13,7 @@ from jointnlg.agents.learning import Trainer, make_trainer, require_libraries
 from jointnlg.agents.settings import agent_settings, overridden
 from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.corpora.loading import load_tables
-from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.dialogue.settings import EnvSettings, default_settings, env_settings
 from jointnlg.errors import SettingsError, StorageError
 from jointnlg.extras import require
 from jointnlg.language.extending import load_grammar
@@ -55,6 +55,7 @@ def train(
         realiser: A name (``"bn"`` by default), a settings file, a dictionary or your own class.
         agent: The learner (``"hsmq"`` by default), in any of the same forms.
         env: A name (``"navigate"`` by default), a settings file, a world file or a dictionary.
+            ``"navigate-v0"`` and ``"treasure-hunt-v0"`` are the tasks of the first release.
         mode: ``"joint"`` or ``"isolated"``, in place of the agent's setting.
         policy: How wording is chosen, such as ``"argmax"``, in place of the agent's setting.
         corpus: Human instructions to fit on, in place of the built-in tables.
@@ -63,6 +64,7 @@ def train(
         seed: The same seed gives the same run. The default is 0.
         out: A new or empty folder for checkpoints and the run. Without it, nothing is saved.
         resume: Whether to go on with the training in ``out``, which supplies what is not given.
+            It keeps the version of the task that it was begun with.
         allow_import: Whether a resumed run may import the plug-in modules that it names.
         tensorboard: A folder for TensorBoard's logs.
         progress: Whether to show a progress bar on standard error.
@@ -75,10 +77,12 @@ def train(
     usual = dict(begun.settings) if begun else _USUAL
     given = {"seed": seed, "realiser": realiser, "agent": agent, "env": env}
     chosen: dict[str, Any] = {n: usual[n] if each is None else each for n, each in given.items()}
+    task = env_settings(chosen["env"], begun and default_settings(begun.settings.env.version))
+    learner = agent_settings(chosen["agent"], task.version)
     values = chosen | {
         "realiser": realiser_settings(chosen["realiser"]),
-        "agent": overridden(agent_settings(chosen["agent"]), mode, policy, episodes),
-        "env": env_settings(chosen["env"]),
+        "agent": overridden(learner, mode, policy, episodes),
+        "env": task,
     }
     settings = validate(RunSettings, values, "arguments")
     finished = begun is not None and begun.trainer is None
@@ -131,9 +135,10 @@ def require_folder(out: Path | None) -> Path:
 def _reopen(begun: RunRecord, corpus: FilePath | None, words: FilePath | None) -> RunParts:
     """Restore the run, unless a corpus or words are given that it was not begun with."""
     parts = begun.restore()
-    grammar = parts.realiser.grammar if words is None else load_grammar(words)
+    own = parts.realiser.grammar
+    grammar = own if words is None else load_grammar(words, own.version)
     tables = parts.tables if corpus is None else load_tables(corpus, grammar)
-    stored = {"words": parts.realiser.grammar.checksum, "corpus": parts.tables.checksum}
+    stored = {"words": own.checksum, "corpus": parts.tables.checksum}
     _refuse_other(begun, stored, {"words": grammar.checksum, "corpus": tables.checksum})
     return parts
 

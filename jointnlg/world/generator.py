@@ -230,8 +230,9 @@ def _draw_outline(settings: WorldSettings, rng: Random) -> _Outline:
     rooms = rng.randint(*settings.rooms)
     floors = rng.randint(*settings.floors) if happens(settings.several_floors, rng) else 1
     doors = rng.randint(*settings.doors_per_side) if happens(settings.long_corridor, rng) else 0
-    rooms = max(2, rooms - (floors > 1 or doors > 0))
-    return _Outline(rooms, floors, doors, happens(settings.start_in_corridor, rng))
+    from_corridor = happens(settings.start_in_corridor, rng)
+    rooms += from_corridor if settings.exact_rooms else -(floors > 1 or doors > 0)
+    return _Outline(max(2, rooms), floors, doors, from_corridor)
 
 
 def generate(settings: WorldSettings, rng: Random) -> MapFile:

@@ -78,6 +78,7 @@ class WorldSettings(Settings):
     """
 
     rooms: Span = Field((3, 5), description="on the route, the first and the last included")
+    exact_rooms: bool = Field(False, description="no corridor or stairs count as one of those")
     side_rooms: Span = Field((2, 4), description="off the route; they add doorways")
     room_size: Span = Field((3, 5), description="cells along a wall")
     landmarks_per_room: Span = (1, 3)
