@@ -120,7 +120,7 @@ class Parser:
         self._slots = {**closed, **(phrases or {})}
         named = {"": self.things, "floor": floors, "room": self.rooms}
         self.names = Names(named if grammar.version else {}, spellings or {})
-        self._remarks = re.compile(rf"^{_any_of(grammar.remarks.values())} \. ")
+        self._remarks = re.compile(rf"^{any_of(grammar.remarks.values())} \. ")
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
     def meaning(self, values: Mapping[str, str]) -> Meaning:
