@@ -41,7 +41,7 @@ def instruct(
         return
     if draw:
         print(found.map, end="\n\n")
-    print(f"Start facing {found.facing}.")
+    print(found.start)
     for number, words in enumerate(found.instructions, 1):
         print(f"{number:2}. {words}")
 

@@ -17,7 +17,7 @@ from jointnlg.follower.simulated import Response
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
-from jointnlg.world.grid import HEED, USE, Pose
+from jointnlg.world.grid import DOWN, HEED, UP, USE, Pose
 from jointnlg.world.view import View
 
 
@@ -62,7 +62,7 @@ class LiveDialogue(DecisionDialogue):
 
     def finish_turn(self, ending: str) -> list[Exchange]:
         """Judge the turn, which ended with "done", "help" or "used"."""
-        self._rest, self._ending = self.trail, ending
+        self._rest, self._ending = self.trail + self._last_step(ending), ending
         exchanges: list[Exchange] = []
         for said, ways in zip(self.turn, self.ways, strict=True):
             self._ways, self._last = ways, len(exchanges) + 1 == len(self.turn)
@@ -73,6 +73,19 @@ class LiveDialogue(DecisionDialogue):
         self.close_turn()
         self.trail = [game.pose]
         return exchanges
+
+    def _last_step(self, ending: str) -> list[Pose]:
+        """Finish the walk of someone who stops just beside its landmark, or in its doorway."""
+        world, (cell, _), end = self.game.world, self.trail[-1], self.turn[-1].end
+        if ending != "done" or not self.composer.hearer.plain or len(self.trail) == 1:
+            return []
+        walked = any(said.command.action == "walk" for said in self.turn[-2:])
+        toward = next((h for h in range(4) if world.step(cell, h) == end.cell), None)
+        if toward is None or not (
+            walked and (cell in world.doorways or world.stands_by(cell, end.cell))
+        ):
+            return []
+        return [Pose(cell, toward), Pose(end.cell, toward)]
 
     def _react(self, said: Utterance) -> Response:
         """Count it as performed if the trail reaches its end. The last must also stop there."""
@@ -93,7 +106,8 @@ class LiveDialogue(DecisionDialogue):
     def _moves(self, trail: Sequence[Pose]) -> str:
         walk = self.game.world.walk
         steps = ((one, other) for one, other in pairwise(trail) if one != other)
-        return "".join(next(m for m in "FBLR" if walk(one, m) == other) for one, other in steps)
+        moves = ("F", "B", "L", "R", "RR", UP, DOWN)
+        return "".join(next(m for m in moves if walk(one, m) == other) for one, other in steps)
 
     def _failure_of(self, said: Utterance) -> str:
         if self._ending == "help":

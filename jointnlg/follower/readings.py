@@ -109,7 +109,7 @@ def controls_meant(target: Target, view: View) -> list[VisibleControl]:
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Return the command's readings: each distinct sequence of moves that carries it out."""
     until = command.until
-    if until and until.stay and _is_at(until, view):
+    if until and until.stay and not (until.bearing or until.rank) and _is_at(until, view):
         return [""]
     if command.action == "turn":
         found = _turns(command, view)
@@ -251,5 +251,6 @@ def _way_to_room(name: str, view: View) -> list[str]:
     rooms = {index for index, area in enumerate(world.areas) if area.name == name}
     if world.area_of[view.pose.cell] in rooms:
         return []
-    found = world.way(view.pose, world.entrances(rooms) - world.alarms, world.alarms)
+    landings = {cell for cell in world.connections if world.area_of[cell] in rooms}
+    found = world.way(view.pose, (world.entrances(rooms) | landings) - world.alarms, world.alarms)
     return [found[0]] if found else []

@@ -1,7 +1,8 @@
 """Directions from one place to another, checked on a follower before they are given."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,14 +14,17 @@ from jointnlg.dialogue.engine import Exchange
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game
 from jointnlg.game.task import Task
-from jointnlg.language.parsing import as_spoken
+from jointnlg.language.parsing import Parser, as_spoken
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.render.text import Turn, draw_map
 from jointnlg.storage import write_atomically
-from jointnlg.world.grid import COMPASS, Pose
+from jointnlg.world.grid import COMPASS, Pose, floor_of, position
 from jointnlg.world.map_file import MapFile
+from jointnlg.world.view import DOORWAY, FORKS, View, VisibleObject
 
-_TURNS_PER_LEG = 100  # what the follower asks about is dropped, so turns are free
+_TURNS_PER_LEG = 100  # what the proofreader asks about is dropped, so turns are free
+_SIDES = ("in front of you", "on your right", "behind you", "on your left")
+_EDGES = ("top", "right edge", "bottom", "left edge")
 
 
 class _DrawnWhenRead:
@@ -38,62 +42,134 @@ class _DrawnWhenRead:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One instruction of a route.
+
+    Args:
+        words: The instruction, as a sentence.
+        cells: The cells that it leads through, from the one in which it is said. Each is
+            ``[x, y]``, with the floor's number after it if the world has several.
+    """
+
+    words: str
+    cells: Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
 class Directions:
     """Directions from one place to another.
 
     Args:
         instructions: A sentence or a few for each turn.
-        facing: The compass point that the follower faces at the start.
+        facing: The compass point that the follower faces at the start. North is up on the map.
         map: The world as text, with the way marked.
+        steps: Each instruction with the cells that it covers.
+        start: A sentence that tells a person how to stand at the start.
     """
 
     instructions: Sequence[str]
     facing: str
     map: _DrawnWhenRead = _DrawnWhenRead()
+    steps: Sequence[Step] = ()
+    start: str = ""
+
+
+def game_for(plan: MapFile, start: Pose, goal: str, by_room: bool = True) -> Game:
+    """Set up the walk to a place. Unless ``by_room``, a room stands for its middle."""
+    task = Task(plan.world, start, plan.cell(goal), to_room=by_room and plan.is_room(goal))
+    area_of = plan.world.area_of
+    if start.cell == task.goal or (task.to_room and area_of[start.cell] == area_of[task.goal]):
+        raise SettingsError(f"the start and {goal!r} are the same place. Choose another goal.")
+    return Game(task, _TURNS_PER_LEG)
+
+
+def clear_turns(
+    instructor: Instructor, game: Game, familiar: bool, rng: Random
+) -> Iterator[list[Exchange]]:
+    """Yield the instructions of each turn that a proofreader performs, as far as the goal."""
+    env, agent = instructor
+    for turn in rehearse(agent, env, game, familiar, rng):
+        if done := [each for each in turn if each.reaction == "perform"]:
+            yield done
+    if not env.dialogue.game.arrived:
+        raise SettingsError("the policy found no clear directions. Train it for more episodes.")
 
 
 def directions(
-    instructor: Instructor,
-    plan: MapFile,
-    task: Task,
-    familiar: bool,
-    seed: int,
-    picture: Path | None,
+    instructor: Instructor, game: Game, goal: str, familiar: bool, seed: int, picture: Path | None
 ) -> Directions:
-    env, agent = instructor
-    game, turns = Game(task, _TURNS_PER_LEG), []
-    for turn in rehearse(agent, env, game, familiar, Random(seed)):
-        if done := [each for each in turn if each.moves]:
-            turns.append(done)
-    if not env.dialogue.game.arrived:
-        raise SettingsError("the policy found no clear directions. Train it for more episodes.")
-    sentences = [_as_typed(_words(turn), plan) for turn in turns]
-    trail = _trail(game, "".join(each.moves for turn in turns for each in turn))
+    simulation = instructor.env.simulation
+    assert simulation.plan is not None
+    turns = list(clear_turns(instructor, game, familiar, Random(seed)))
+    sentences = [words_of(turn, instructor) for turn in turns]
+    exchanges, plain = [each for turn in turns for each in turn], simulation.grammar.version > 0
+    steps = [Step(words_of([each], instructor), _cells(game, each)) for each in exchanges]
+    if plain and not instructor.env.dialogue.composer.names_goal(exchanges[-1].said):
+        sentences[-1] += f" {(last := arrival(instructor, simulation.plan, goal))}"
+        steps.append(Step(last, steps[-1].cells[-1:]))
+    start, trail = _start(game, simulation.parser, plain), trail_of(game, exchanges)
     if picture is not None:
         from jointnlg.render.pictures import as_png, draw_game
 
-        image = draw_game(game, Turn(" ".join(sentences), ()), trail, still=True)
-        write_atomically(picture, as_png(image))
-    drawn = partial(draw_map, game, [pose.cell for pose in trail])
-    return Directions(sentences, COMPASS[task.start.heading], drawn)
+        caption = Turn("\n".join([start] * plain + sentences), ())
+        write_atomically(picture, as_png(draw_game(game, caption, trail, still=True)))
+    drawn = partial(draw_map, game, [pose.cell for pose in trail], as_typed=plain)
+    return Directions(sentences, COMPASS[game.pose.heading], drawn, steps, start)
 
 
-def _trail(game: Game, moves: str) -> list[Pose]:
-    trail = [game.pose]
-    for move in moves:
+def trail_of(game: Game, exchanges: Sequence[Exchange]) -> list[Pose]:
+    """Return the pose before the exchanges, and after each of their moves."""
+    trail = [exchanges[0].said.start]
+    for move in "".join(each.moves for each in exchanges):
         trail.append(game.world.walk(trail[-1], move))
     return trail
 
 
-def _words(turn: Sequence[Exchange]) -> str:
+def _cells(game: Game, exchange: Exchange) -> list[list[int]]:
+    cells = dict.fromkeys(pose.cell for pose in trail_of(game, [exchange]))
+    return [[*position(cell), floor_of(cell)][: 2 + bool(game.world.floor_names)] for cell in cells]
+
+
+def words_of(turn: Sequence[Exchange], instructor: Instructor) -> str:
     first, *rest = (exchange.said.instruction for exchange in turn)
-    return speak_turn([first._replace(join=FIRST), *rest])
-
-
-def _as_typed(sentence: str, plan: MapFile) -> str:
-    """Spell the world's names as its file does."""
-    typed = {as_spoken(name): name for name in plan.spellings}
-    names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
-    if not names:
+    sentence, plan = speak_turn([first._replace(join=FIRST), *rest]), instructor.env.simulation.plan
+    if first.text or not (plan and plan.spellings):
         return sentence
+    typed = {as_spoken(name): name for name in plan.spellings}  # Version 0 only respells names.
+    names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
     return re.sub(rf"(?<= )(?:{names})(?=[ ,.])", lambda found: typed[found[0]], sentence)
+
+
+def arrival(instructor: Instructor, plan: MapFile, goal: str) -> str:
+    """Return a sentence that tells someone at the goal where they are."""
+    cell, names = plan.cell(goal), instructor.env.simulation.parser.names
+    if plan.is_room(goal):
+        return f"You are in {names.phrase(str(plan.world.area(cell).name))}."
+    landmark = plan.world.landmarks.get(cell)
+    return f"You are at {names.phrase(landmark.name)}." if landmark else "You have arrived."
+
+
+def _start(game: Game, parser: Parser, plain: bool) -> str:
+    """Fix the first heading by the nearest thing that is the only one of its kind in sight."""
+    view = game.view()
+    if not plain:
+        return f"Start facing {COMPASS[game.pose.heading]}."
+    landmark, room = game.world.landmarks.get(game.pose.cell), view.here.name
+    place = f" at {parser.names.phrase(landmark.name)}" if landmark else ""
+    place += f" in {parser.names.phrase(room)}" if room else ""
+    around = {(s.noun, s.cell): s for h in range(4) for s in view.facing(h).sights if s.seen}
+    nouns = Counter(noun for noun, _ in around)
+    for sight in sorted(around.values(), key=lambda each: each.distance):
+        in_line = sight.noun == DOORWAY or not sight.right
+        if nouns[sight.noun] == 1 and in_line and sight.noun not in FORKS:
+            thing = "the door" if sight.noun == DOORWAY else parser.names.phrase(sight.noun)
+            toward = _heading_of(sight, view)
+            return f"Start{place}, with {thing} {_SIDES[(toward - game.pose.heading) % 4]}."
+    return f"Start{place}, facing the {_EDGES[game.pose.heading]} of the map."
+
+
+def _heading_of(sight: VisibleObject, view: View) -> int:
+    if sight.noun == DOORWAY and view.in_room:
+        return sight.toward
+    x, y = position(sight.cell - view.pose.cell)
+    return max(range(4), key=(-y, x, y, -x).__getitem__)

@@ -17,13 +17,14 @@ from jointnlg.errors import SettingsError
 from jointnlg.evaluation.naturalness import Naturalness, counts_of_dialogues, naturalness
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
-from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map, draw_turns, turns_of
-from jointnlg.runs.directions import Directions, directions
+from jointnlg.runs.directions import Directions, directions, game_for
 from jointnlg.runs.folders import read_run, write_run
+from jointnlg.runs.guide import Guide
 from jointnlg.runs.record import RunParts
 from jointnlg.settings import Source
 from jointnlg.storage import claim_empty, write_atomically
+from jointnlg.world.map_file import MapFile
 
 
 class Run:
@@ -124,18 +125,35 @@ class Run:
             picture: A PNG file to draw the way in.
 
         Returns:
-            The instructions, the heading at the start, and a map with the way marked.
+            The instructions, their steps, the heading at the start, and a map with the way marked.
         """
-        settings = with_world(self._parts.settings.env, Path(world))
-        plan = settings.plan
-        assert plan is not None
-        if plan.puzzle:
-            raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
-        task = Task(plan.world, plan.pose(start), plan.cell(goal))
-        if task.start.cell == task.goal:
-            raise SettingsError(f"{start!r} and {goal!r} are the same place.")
+        instructor, plan = self._in_world(world)
+        game = game_for(plan, plan.pose(start), goal, instructor.env.simulation.grammar.version > 0)
         drawn = None if picture is None else Path(picture)
-        return directions(agent_of(self, settings), plan, task, familiar, cast(int, seed), drawn)
+        return directions(instructor, game, goal, familiar, cast(int, seed), drawn)
+
+    @checked
+    def guide(self, world: FilePath, goal: str, *, familiar: bool = False, seed: int = 0) -> Guide:
+        """Make a guide that is told each new pose, and answers with the next words.
+
+        Args:
+            world: A drawn world or a SAIL map.
+            goal: A room, a landmark or ``"x,y"``.
+            familiar: Whether the user knows the rooms by name.
+            seed: The same seed and the same poses give the same words.
+
+        Returns:
+            The guide. Call its ``update`` with the user's first pose, and then with each new one.
+        """
+        return Guide(*self._in_world(world), goal, familiar, seed)
+
+    def _in_world(self, world: FilePath) -> tuple[Instructor, MapFile]:
+        settings = with_world(self._parts.settings.env, Path(world))
+        if settings.game == HUNT:
+            raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
+        instructor = agent_of(self, settings)
+        assert instructor.env.simulation.plan is not None
+        return instructor, instructor.env.simulation.plan
 
     @checked
     def save(self, folder: FilePath) -> None:

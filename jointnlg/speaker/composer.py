@@ -270,11 +270,12 @@ class Composer:
         draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
         draft.left = 0 if said.level == REFER else draft.left - 1
         if game.wins_at(said.end):  # In plain speech the last instruction names the destination.
-            draft.left = int(self.hearer.plain and not self._names_goal(said))
+            draft.left = int(self.hearer.plain and not self.names_goal(said))
         draft.failed, draft.repair = None, ABSENT
         return said
 
-    def _names_goal(self, said: Utterance) -> bool:
+    def names_goal(self, said: Utterance) -> bool:
+        """Tell whether an instruction says what the destination is."""
         world, goal, values = self.game.world, self.game.goal, said.instruction.values
         if said.instruction.type == STOP:
             return True

@@ -240,7 +240,10 @@ def _stop_level(now: Situation) -> str | None:
     if now.task.puzzle or now.route.legs > 1:
         return None
     in_view = now.name_beyond(now.referent) if now.task.to_room else now.route.leg == "goal"
-    return HIGH if not now.route.legs or (now.referent and in_view) else None
+    underfoot = now.view.world.landmarks.get(now.view.pose.cell)  # one might stay at that
+    if not now.referent or (underfoot and underfoot.name == now.referent.noun):
+        in_view = None
+    return HIGH if in_view or not now.route.legs else None
 
 
 def _stop(now: Situation) -> Content:

@@ -4,7 +4,7 @@ from jointnlg.follower.readings import candidates
 from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker.situation import Situation
-from jointnlg.world.grid import LIFT, floor_of
+from jointnlg.world.grid import DELTAS, LIFT, floor_of
 from jointnlg.world.view import DOORWAY, FORKS, VisibleObject
 
 Facts = dict[str, object]
@@ -89,4 +89,5 @@ def turning_point(now: Situation) -> VisibleObject | None:
     if sight or not (now.hearer.plain and view.in_room) or route.then is None:
         return None
     corners = [c for c in view.corners if c.forward <= route.run and view.opens(c, route.then)]
-    return corners[-1] if corners else None
+    left, step = now.distances, DELTAS[route.then]
+    return next((c for c in reversed(corners) if left.get(c.cell + step) == left[c.cell] - 1), None)

@@ -58,6 +58,7 @@ class Situation:
     def __init__(self, view: View, game: Game, hearer: Hearer, again: object) -> None:
         self.view, self.hearer, self.goal, self.task = view, hearer, game.goal, game.task
         self.route = route = game.route(view.pose)
+        self.distances = game.distances
         self.again = again  # the type that was last said, and its bearing
         self.bearing = BEARINGS[(route.heading - view.pose.heading) % 4]
         self.hazards = view.alarms - view.heeded if view.world.alarms else frozenset()

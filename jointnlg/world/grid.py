@@ -183,6 +183,13 @@ class World:
                 cell, heading = (cell, heading) if after is None else (after, self.way_out(after))
         return Pose(cell, heading)
 
+    def stands_by(self, cell: Cell, landmark: Cell) -> bool:
+        """Tell whether a cell is right beside a landmark, where a person would stop for it."""
+        beside = any(self.step(cell, heading) == landmark for heading in range(4))
+        return (
+            beside and landmark in self.landmarks and self.area_of[cell] == self.area_of[landmark]
+        )
+
     def way_out(self, cell: Cell) -> int:
         """Return the heading in which one steps off stairs or out of a lift: the longest view."""
         return max(range(4), key=lambda heading: len(self.line(cell, heading)))
