@@ -14,6 +14,7 @@ from jointnlg.world.view import DOORWAY, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
 WARN, STOP = "warn", "stop"
+_CLOSE = 2  # the most steps to a doorway that one is told to turn or step into
 _BACKWARDS = 3  # the most steps that anyone is asked to walk backwards
 
 
@@ -68,7 +69,7 @@ def _door_at_side(now: Situation) -> Meaning:
         return {}
     alone = sum(each.toward == door.toward for each in now.rivals) == 1
     room, area = now.name_beyond(door), alone and door.beyond.noun != now.view.here.noun
-    if now.bearing not in ("ahead", side) or not (alone or room):
+    if now.bearing not in ("ahead", side) or not (alone or room) or door.forward > _CLOSE:
         return {}
     kind = door.beyond.noun if area else None
     return {"side": side, "room": room, "area": kind, "doorway": DOORWAY if alone else None}
@@ -169,7 +170,8 @@ def _path(now: Situation) -> Content:
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.toward == door.toward for each in now.rivals) == 1
         facts["is_crossing"] = ahead and facts["is_in_front"] and door.forward > 2
-    facts["is_only_exit"], facts["is_close"] = now.referent is None, door.distance <= 2
+    facts["is_only_exit"], facts["is_close"] = now.referent is None, door.distance <= _CLOSE
+    facts["is_signed"] = now.finds_by_name(now.referent)
     facts["is_to_corridor"] = door.beyond.noun == "corridor"
     return _content(now, facts, meaning, now.readings if now.referent else "one", now.referent)
 
@@ -239,7 +241,8 @@ def _stop_level(now: Situation) -> str | None:
     """One is told where to stop at the goal, or when it is in view. A hunt ends otherwise."""
     if now.task.puzzle or now.route.legs > 1:
         return None
-    in_view = now.name_beyond(now.referent) if now.task.to_room else now.route.leg == "goal"
+    signed = now.finds_by_name(now.referent) and now.name_beyond(now.referent)
+    in_view = signed if now.task.to_room else now.route.leg == "goal"
     underfoot = now.view.world.landmarks.get(now.view.pose.cell)  # one might stay at that
     if not now.referent or (underfoot and underfoot.name == now.referent.noun):
         in_view = None

@@ -80,7 +80,7 @@ class Situation:
         """Name the goal's room, or the next one if "go back to" fits it or only a sign can help."""
         sight = self.referent
         if (self.hearer.plain and not self.hearer.familiar) or (sight and sight.been_there):
-            return self.name_beyond(sight)
+            return self.name_beyond(sight) if self.finds_by_name(sight) else None
         return self.nameable(self.view.world.area(self.goal).name)
 
     def nameable(self, room: str | None) -> str | None:
@@ -95,6 +95,13 @@ class Situation:
             return self.nameable(name)
         signed = candidates(Target("through", DOORWAY, beyond=name), self.view)
         return name if signed[:1] == [door] and name != self.view.here.name else None
+
+    def finds_by_name(self, door: VisibleObject | None) -> bool:
+        """Tell whether a name alone leads to a doorway. A stranger needs its sign close by."""
+        hearer = self.hearer
+        return door is not None and (
+            hearer.familiar or not hearer.plain or door.distance <= MOST_STEPS
+        )
 
     def side(self, toward: int | None) -> str | None:
         """Return left or right for a heading to the follower's side, and else None."""
