@@ -57,6 +57,11 @@ def scout():
 
 
 @pytest.fixture(scope="session")
+def r2r():
+    return shared("r2r")
+
+
+@pytest.fixture(scope="session")
 def sail():
     return shared("sail")
 

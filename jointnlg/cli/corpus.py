@@ -18,7 +18,9 @@ app = typer.Typer(
 
 @app.command()
 def stats(
-    path: Annotated[str, Argument(help="A corpus, or the built-in tables r2r or scout.")] = "r2r",
+    path: Annotated[
+        str | None, Argument(help="A corpus, or scout or r2r. Without one, the built-in r2r.")
+    ] = None,
     words: options.Words = None,
     as_json: options.AsJson = False,
 ) -> None:

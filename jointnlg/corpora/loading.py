@@ -28,12 +28,20 @@ _log = logging.getLogger("jointnlg")
 _ROW_GROUPS = 30  # that stand in for speakers
 
 
+def _names_builtin(source: str | os.PathLike[str]) -> bool:
+    path = Path(source)
+    return source in BUILTIN and not (
+        path.is_file() or r2r.files_of(path) or any(path.rglob("*dialogue-structure.txt"))
+    )
+
+
 def read_corpus(source: str | os.PathLike[str] | None, grammar: Grammar) -> Corpus | Tables:
     """Read a corpus in any format, which is told from the file's contents and not its name.
 
-    The strings "r2r" and "scout" name the built-in tables, and ``None`` the grammar's default.
+    The strings "r2r" and "scout" name the built-in tables, unless a corpus lies at that path.
+    ``None`` stands for the grammar's default.
     """
-    if source is None or source in BUILTIN:
+    if source is None or _names_builtin(source):
         return builtin_tables(str(source or BUILTIN[grammar.version]), grammar.version)
     path = Path(source)
     if not path.is_file():
@@ -99,7 +107,7 @@ def load_tables(
     """Load the tables of what ``read_corpus`` takes. Assumptions are logged."""
     grammar = grammar or builtin_grammar()
     tables = tables_of(corpus := read_corpus(path, grammar), grammar)
-    if path is None or path in BUILTIN:
+    if path is None or _names_builtin(path):
         return tables
     for note in (tables if fitting else corpus).notes:
         _log.warning(note)

@@ -17,24 +17,35 @@ _PREPOSITIONS = """about above across after against ahead along alongside around
     backwards before behind below beneath beside besides between beyond by down downstairs for
     forward forwards from in inside into like near next of off on onto opposite out outside over
     past passed straight through thru till til to toward towards under underneath until up upon
-    upstairs via with within without"""
+    upstairs upward upwards downward downwards via with within without"""
 _VERBS = """go goes going walk walks walking turn turns turning move moving proceed continue
     continuing head heading follow following enter entering exiting leave leaving pass passing take
     taking make making stop stopping wait face facing keep keeping veer cross crossing climb
     climbing stand travel approach rotate pivot drive bear reach get see look looking find stay do
     does is are was were be been has have will would should can't don't lead leads leading using
-    use located containing marked come put pick bring give tell say call buy eat push press hit"""
+    use located containing marked come put pick bring give tell say call buy eat push press hit
+    opens descend ascend found"""
 _SIDES = """left right north south east west northeast northwest southeast southwest leftmost
-    rightmost lefthand righthand side sides end top bottom middle center centre edge way direction
+    rightmost leftside rightside lefthand righthand side sides end top bottom middle center centre edge way direction
     halfway clockwise counterclockwise degrees feet meters metres paces"""
 _OTHERS = """the a an this that these those my your his her its our their some any each every all
     both another other same last nearest closest farthest furthest far i you he she it we they me
     him us them you're you'll it's that's there's and or but then so if when once where which while
     who what not no now here there again just only very also too slightly directly immediately
-    immediate slowly quickly completely fully please more twice one"""
+    immediate slowly quickly completely fully please more twice one diagonally"""
 _CLOSED = " ".join([_PREPOSITIONS, _VERBS, _SIDES, _OTHERS, *ORDINALS]).split()
 # These may describe a noun, as in "the front door", but are none themselves.
-_NO_NOUNS = ("front", "back", "open", "close", "closed", "step")
+_NO_NOUNS = (
+    "front",
+    "back",
+    "open",
+    "close",
+    "closed",
+    "standing",
+    "visible",
+    "nearby",
+    "attached",
+)
 _DETERMINERS = ("the", "that", "this", "next", "nearest", "closest", "last", *ORDINALS)
 _GROUP = "(?:(?:set|flight|pair) of )?"  # as in "the flight of stairs"
 

@@ -39,8 +39,8 @@ def read_scout(path: Path) -> Corpus:
     """Read the movement commands in a SCOUT clone, in any folder of one, or in one table."""
     if not path.exists():
         raise CorpusError(
-            f"there is no corpus at {path}. Give the folder of a SCOUT clone "
-            "(github.com/USArmyResearchLab/ARL-SCOUT)."
+            f"there is no corpus at {path}. Give r2r or scout for the built-in tables, a table, or "
+            "the folder of R2R or of a SCOUT clone (github.com/USArmyResearchLab/ARL-SCOUT)."
         )
     candidates = path.rglob("*dialogue-structure.txt") if path.is_dir() else [path]
     tables: dict[str, Path] = {}
@@ -52,7 +52,7 @@ def read_scout(path: Path) -> Corpus:
     if not tables:
         raise CorpusError(
             f"{path} holds no SCOUT table (p1.02_main1_dialogue-structure.txt, for example). "
-            "Give the folder of a SCOUT clone."
+            "Give the folder of a SCOUT clone, or the one that holds R2R_train.json."
         )
     checksum = hashlib.sha256()
     records: list[Record] = []

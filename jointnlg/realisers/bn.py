@@ -30,7 +30,7 @@ class BNSettings(CompiledSettings):
     structure: dict[str, dict[str, tuple[str, ...]]] = Field(
         {}, description="by type and constituent: parents, which may be earlier constituents"
     )
-    assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
+    assumed_wording: float = Field(1.0, ge=0, description="scales what the corpus lacks")
 
     def fit(
         self, sample: Sample, grammar: Grammar, labels: Labels | None = None

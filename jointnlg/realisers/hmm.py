@@ -26,7 +26,7 @@ class HMMSettings(CompiledSettings):
     prior_weight: float = Field(
         10.0, gt=0, description="of the annotated counts, against Baum-Welch's expected counts"
     )
-    assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
+    assumed_wording: float = Field(1.0, ge=0, description="scales what the corpus lacks")
 
     def fit(
         self, sample: Sample, grammar: Grammar, labels: Labels | None = None

@@ -28,7 +28,7 @@ from jointnlg.storage import Stored
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
-_EPOCH = 5000  # instructions. In a larger corpus, one weighted example stands for several alike.
+_EPOCH = 2000  # instructions. In a larger corpus, one weighted example stands for several alike.
 _HALF = np.array(0.5)  # which numpy need not convert at each use
 State = tuple[Array, tuple[Array, ...], Array]  # every layer's h side by side, c by layer, and d
 
@@ -39,7 +39,7 @@ class SCLSTMSettings(NetworkSettings):
     embedding: int = Field(32, ge=1, le=4096, description="the size of a variant's vector")
     learning_rate: float = Field(0.01, gt=0, description="halved when validation stalls")
     batch: int = Field(64, ge=1, description="instructions in a step")
-    assumed_wording: float = Field(1.0, ge=0, description="scales the wording that SCOUT lacks")
+    assumed_wording: float = Field(1.0, ge=0, description="scales what the corpus lacks")
     seed: int = Field(0, ge=0, lt=2**63, description="of the fit, which all runs share")
 
     def fit(

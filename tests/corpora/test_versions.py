@@ -1,0 +1,85 @@
+"""Corpora and stored tables under both versions of the grammar."""
+
+import json
+
+import pytest
+
+from jointnlg import Context
+from jointnlg.corpora.loading import load_tables
+from jointnlg.corpora.tables import builtin_tables
+from jointnlg.follower.reactions import fit_reactions
+from jointnlg.language.grammar import builtin_grammar
+from jointnlg.realisers.fitting import fit_realiser, realiser_settings
+
+BOTH = pytest.mark.parametrize(
+    "grammar", [builtin_grammar(0), builtin_grammar(1)], ids=["v0", "v1"]
+)
+ROWS = "pivot left\nwalk past the tuba\nstop by the gong\ngo to the chair\nfly home\n" * 31
+
+
+@BOTH
+def test_saved_tables_give_each_version_what_the_corpus_gives_it(cli, tmp_path, grammar):
+    (tmp_path / "c.txt").write_text(ROWS)
+    assert cli("corpus", "tables", tmp_path / "c.txt", "--out", tmp_path / "t.json")[0] == 0
+    stored = json.loads((tmp_path / "t.json").read_text())
+    assert (stored["version"], stored["grammar"]) == (2, 1)
+    saved, direct = (load_tables(tmp_path / name, grammar) for name in ("t.json", "c.txt"))
+    assert saved.to_json() == direct.to_json()
+    assert saved.pooled(saved.speakers).coverage() == (155, (0.4, 0.8)[grammar.version])
+
+
+@BOTH
+def test_tables_of_format_1_keep_their_wordings_and_marked_needs(tmp_path, grammar):
+    bare, detailed = (
+        "path|go|none|through|the|{doorway}|none",
+        "path|walk|none|through|the|{doorway}|ahead",
+    )
+    others = builtin_tables().fitting_counts().wordings
+    body = {
+        "speakers": {
+            "p1.01": {
+                "wordings": {bare: 200, detailed: 200},
+                "needs": {f"{bare}|high": 200, f"{detailed}|low": 200},
+            }
+        },
+        "borrowed": {"wordings": {"|".join(k): n for k, n in others.items() if k[0] != "path"}},
+    }
+    stamp = {"format": "jointnlg.tables", "version": 1, "corpus": "mine", "checksum": "0"}
+    (tmp_path / "old.json").write_text(json.dumps(stamp | body))
+    tables = load_tables(tmp_path / "old.json", grammar)
+    realiser = fit_realiser(realiser_settings("bn"), tables, grammar)
+    high, low = (realiser.next_distribution("path", (), Context(n)) for n in ("high", "low"))
+    assert high["go"] > 0.8 < low["walk"]
+
+
+@BOTH
+def test_a_game_log_with_stops_fits_the_follower(tmp_path, grammar):
+    row = "You are in room 2.14,player {},help,stop,full,system\n"
+    header = "text,speaker,reaction,type,specified,giver\n"
+    (tmp_path / "log.csv").write_text(header + "".join(map(row.format, range(30))))
+    tables, usual = load_tables(tmp_path / "log.csv", grammar), load_tables(None, grammar)
+    assert tables.fitting_counts().wordings == usual.fitting_counts().wordings
+    assert {key[0] for key in tables.fitting_counts().reactions} == {"destination"}
+    assert max(fit_reactions(tables, tuple(grammar.types), ("type",)).prior) > 0.99
+
+
+def test_scout_under_version_1_is_the_builtin_one_and_its_stops_are_assumed(scout):
+    grammar = builtin_grammar(1)
+    counted, builtin = load_tables(scout, grammar), load_tables("scout", grammar)
+    assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
+    assert not counted.borrowed.wordings
+    settings = realiser_settings({"kind": "hmm", "assumed_wording": 0})
+    verbs = fit_realiser(settings, builtin, grammar).next_distribution("stop", (), Context())
+    assert verbs["stop"] > 10 * verbs["wait"]
+
+
+def test_naturalness_leaves_a_type_unscored_that_one_side_lacks(cli, tmp_path):
+    (tmp_path / "said.txt").write_text(ROWS)
+    r2r, scout = (
+        json.loads(cli("naturalness", tmp_path / "said.txt", "--json", *flag)[1])
+        for flag in ([], ["--corpus", "scout"])
+    )
+    assert r2r["unscored_types"] == ["orientation", "straight"]
+    assert scout["unscored_types"] == ["orientation", "straight", "stop"]
+    assert r2r["system_coverage"] == 0.8
+    assert r2r["by_type"]["stop"]["ratio"] > 1
