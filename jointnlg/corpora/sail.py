@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
@@ -28,15 +30,29 @@ class SailMap:
 
 @dataclass(frozen=True)
 class SailExample:
-    """A sentence or a whole route. Of the recorded path, only the two ends are kept."""
+    """A sentence or a whole route, with the path that was recorded for it."""
 
     id: str
     map: str
     text: str
     writer: str
     whole_route: bool
-    start: Stance
-    end: Stance
+    path: tuple[Stance, ...]
+    name: str  # of the whole text, by which people's walks refer to it
+
+    @property
+    def start(self) -> Stance:
+        return self.path[0]
+
+    @property
+    def end(self) -> Stance:
+        return self.path[-1]
+
+
+@cache
+def sail_nouns() -> str:
+    """Return what people call the floors, pictures and furniture, as tables for the lexicon."""
+    return files(__package__).joinpath("sail-nouns.toml").read_text("utf-8")
 
 
 def _root(text: str, origin: object, tag: str) -> Element:
@@ -86,12 +102,13 @@ def read_examples(path: Path) -> list[SailExample]:
                 f"{path}, example {name}: it needs an <instruction>, and a <path> of "
                 "(x, y, heading) with headings of 0, 90, 180, 270 or -1."
             )
-        start, end = (
+        route = tuple(
             (int(x), int(y), None if heading == "-1" else int(heading) // 90)
-            for x, y, heading in (stances[0], stances[-1])
+            for x, y, heading in stances
         )
-        writer = instruction.get("filename", "").removeprefix("Cleaned-").partition("_")[0]
+        source = instruction.get("filename", "").removeprefix("Cleaned-").removesuffix(".txt")
+        writer = source.partition("_")[0]
         text = " ".join("".join(instruction.itertext()).split())
         whole = "end" in each.attrib
-        examples.append(SailExample(name, each.get("map", ""), text, writer, whole, start, end))
+        examples.append(SailExample(name, each.get("map", ""), text, writer, whole, route, source))
     return examples

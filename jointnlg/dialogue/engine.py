@@ -43,8 +43,14 @@ def let_act(follower: Listener, walk: Walk, command: Command) -> Response:
     return response
 
 
-def read_out(follower: Listener, walk: Walk, commands: Iterable[Command]) -> list[Response]:
-    """Let the follower act on written directions, with nobody there to repair them."""
+def read_out(
+    follower: Follower, walk: Walk, commands: Iterable[Command], oriented: bool = True
+) -> list[Response]:
+    """Let the follower act on written directions, with nobody there to repair them.
+
+    It is ``oriented`` if the writer knew which way it would face at the start.
+    """
+    follower.begin_reading(oriented)
     return [let_act(follower, walk, command) for command in commands]
 
 

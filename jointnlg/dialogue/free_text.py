@@ -5,7 +5,6 @@ from statistics import fmean
 from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
 from jointnlg.dialogue.reward import FACTORS
 from jointnlg.language.commands import Command
-from jointnlg.language.lenient import understand
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
 
@@ -23,7 +22,7 @@ class TextDialogue(Dialogue):
         """Play one turn, and return its reward and ``info``."""
         self.open_turn()
         text = action[:HEARD].encode(errors="replace").decode()
-        commands = understand(text, self.follower.parser)
+        commands = self.follower.understand(text, self.game.world)
         heard = [each for each in self._hear_all(commands) if each.reaction != UNHEARD]
         reactions = ["perform" if e.reaction == ASTRAY else e.reaction for e in heard] or ["help"]
         self.turns += ((" ".join(text.split()), reactions),)

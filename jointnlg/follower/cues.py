@@ -1,20 +1,25 @@
-"""How badly a pose fits a cue, by what can be seen from it along the four headings."""
+"""How badly a pose fits a cue, by what can be seen from it along the four headings.
+
+A misfit runs from 0 (the feature is there) to 1 (it is not). Someone who looks along a hall sees
+what stands in it and how each side hall begins, but not what lies further down a side hall.
+"""
 
 from jointnlg.follower.readings import heading_of
 from jointnlg.language.commands import Cue
 from jointnlg.language.words import Word
 from jointnlg.world.grid import Cell, Hall, Pose, World
 
-_SEATS = {"chair", "sofa", "barstool", "stool", "bench"}  # people call one by another's name
-_ALIKE, _DISTANT, _SLIGHT = 0.55, 0.3, 0.1  # against 1 for a feature that is not there
+Misfit = float | None  # None if one must go there to see
+
+_ALIKE, _DISTANT, _SLIGHT = 0.55, 0.3, 0.1
 
 
-def _hall(world: World, cell: Cell, heading: int) -> Hall | None:
+def hall_ahead(world: World, cell: Cell, heading: int) -> Hall | None:
     after = world.step(cell, heading)
     return None if after is None else world.halls.get((min(cell, after), max(cell, after)))
 
 
-def _looks(word: Word, hall: Hall | None) -> bool:
+def looks(word: Word, hall: Hall | None) -> bool:
     if hall is None:
         return False
     return hall.floor in word.names if word.kind == "look" else hall.picture == word.meaning
@@ -24,10 +29,10 @@ def _at(word: Word, world: World, pose: Pose) -> float:
     cell, heading = pose
     if word.kind == "thing":
         name = world.landmarks[cell].name if cell in world.landmarks else ""
-        return 0 if name in word.names else _ALIKE if {name, word.meaning} <= _SEATS else 1
+        return 0 if name in word.names else _ALIKE if name in word.alike else 1
     if word.kind in ("look", "picture"):
-        onward = any(_looks(word, _hall(world, cell, heading ^ turn)) for turn in (0, 1, 3))
-        return 0 if onward else _SLIGHT if _looks(word, _hall(world, cell, heading ^ 2)) else 1
+        onward = any(looks(word, hall_ahead(world, cell, heading ^ turn)) for turn in (0, 1, 3))
+        return 0 if onward else _SLIGHT if looks(word, hall_ahead(world, cell, heading ^ 2)) else 1
     if word.kind == "room":
         return world.area(cell).name != word.meaning
     ways = [world.step(cell, (heading + turn) % 4) for turn in range(4)]
@@ -55,50 +60,59 @@ def _at(word: Word, world: World, pose: Pose) -> float:
     return 0
 
 
-def _towards(word: Word, world: World, pose: Pose, near: float) -> float:
-    """Cost a feature by what lies ahead. A floor that begins further off costs ``near``."""
-    cells = world.line(*pose)
+def _towards(word: Word, world: World, pose: Pose, near: float, axis: int | None) -> Misfit:
+    """Judge a feature by what lies ahead. A floor that begins further off has the misfit ``near``."""
+    closed = world.step(*pose) is None
     if word.meaning == "wall":
-        return bool(cells)
-    if word.meaning in ("long", "short"):
-        other = len(world.line(pose.cell, pose.heading ^ 2))
-        longest = max(len(world.line(pose.cell, heading)) for heading in range(4))
-        if word.meaning == "long":
-            return 0 if len(cells) == longest else _ALIKE if len(cells) > other else 1
-        return 1 if not cells or len(cells) > other > 0 else 0 if other else _DISTANT
-    if not cells:
+        return not closed
+    if closed:
         return 1
-    if word.kind in ("look", "picture") and _looks(word, _hall(world, *pose)):
+    if word.kind in ("look", "picture") and looks(word, hall_ahead(world, *pose)):
         return 0
     if word.kind == "shape" and word.meaning in ("hall", "junction", "end"):
         return 0
+    if axis is not None and (pose.heading % 2 != axis or word.meaning == "long"):
+        return None
+    cells = world.line(*pose)
+    if word.meaning in ("long", "short"):
+        other = len(world.line(pose.cell, pose.heading ^ 2))
+        if word.meaning == "short":
+            return 1 if len(cells) > other > 0 else 0 if other else _DISTANT
+        longest = max(len(world.line(pose.cell, heading)) for heading in range(4))
+        return 0 if len(cells) == longest else _ALIKE if len(cells) > other else 1
     further = min(_at(word, world, Pose(c, pose.heading)) + 0.01 * n for n, c in enumerate(cells))
     return min(further + near * (word.kind in ("look", "picture")), 1)
 
 
-def cue_costs(cue: Cue, world: World, pose: Pose) -> list[float]:
-    """Return a cost for each of the cue's features, from 0 (it is there) to 1 (it is not)."""
+def _better(seen: Misfit, known: float) -> Misfit:
+    return 0 if not known else None if seen is None else min(seen, known)
+
+
+def misfits(cue: Cue, world: World, pose: Pose, axis: int | None) -> list[Misfit]:
+    """Return the misfit of each of the cue's features.
+
+    ``axis`` is None for someone who has stood at the pose. For someone who sees it from afar it is
+    the heading in which they look, modulo 2.
+    """
     side, near = cue.side, _DISTANT
-    if cue.role in ("towards", "along"):
-        side, near = (
-            side if cue.role == "towards" else None,
-            _SLIGHT if cue.role == "towards" else 0.7,
-        )
-        side = side or "ahead"
+    if cue.role == "towards":
+        side, near = side or "ahead", _SLIGHT
+    elif cue.role == "along":
+        side, near = "ahead", 0.7
     elif cue.role in ("back", "away"):
         side = "behind"
     elif cue.role == "see" and side is None:
         return [
-            min(_towards(word, world, pose, near), _at(word, world, pose) + _DISTANT, _ALIKE)
-            for word in cue.features
+            _better(_towards(w, world, pose, near, axis), min(_at(w, world, pose) + near, _ALIKE))
+            for w in cue.features
         ]
     toward = heading_of(side, pose.heading) if side else None
     if toward is None:
         return [_at(word, world, pose) for word in cue.features]
     if cue.role == "back" and any(word.meaning in ("wall", "tee") for word in cue.features):
-        return [world.step(pose.cell, toward) is not None]
-    found = [_towards(word, world, Pose(pose.cell, toward), near) for word in cue.features]
+        return [world.step(pose.cell, toward) is not None for _ in cue.features[:1]]
+    found = [_towards(word, world, Pose(pose.cell, toward), near, axis) for word in cue.features]
     if cue.role in ("to", "at"):  # a thing "on the left" may stand against the wall here
         here = (_at(word, world, pose) if word.kind == "thing" else 1 for word in cue.features)
-        return [*map(min, found, here)]
+        return [*map(_better, found, here)]
     return found

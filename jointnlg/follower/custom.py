@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.errors import SettingsError
-from jointnlg.follower.inference import best_readings
+from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.language.commands import Command
 from jointnlg.world.grid import BEARINGS, COMPASS

@@ -1,210 +1,258 @@
-"""Readings of commands that the lenient parser made. People leave out turns and steps, so the
-follower weighs each turn and each distance against the cues, and adds what was not said.
+"""Readings of commands that the lenient parser made, each with its flaws.
+
+People leave out turns and steps, so every turn and every distance is held against the cues.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from jointnlg.follower.cues import cue_costs
+from jointnlg.follower.cues import hall_ahead, looks, misfits
+from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws
 from jointnlg.follower.readings import heading_of, natural_stops, readings
 from jointnlg.language.commands import Command, Cue, Target
-from jointnlg.language.lenient import loosely
-from jointnlg.language.parsing import Parser
-from jointnlg.world.grid import TURNS, Pose
+from jointnlg.world.grid import TURNS, Pose, World
 from jointnlg.world.view import View
 
-Weighed = list[tuple[float, str]]  # moves, with how badly they fit
+Flawed = tuple[str, Flaws]  # a reading's moves, and its flaws
 
-_UNSAID_TURN = (0.0, 0.35, 0.6, 0.35)  # by quarter turns
-_UNSAID_WALK = 0.3
-_STEP = 0.02  # so that the nearest place that fits is taken
-_STANDING = 0.45  # where one was told to walk
-_BLOCKED = 0.8  # to end a turn facing a wall, in a maze
-_MISCOUNT, _CUT_SHORT = 1.2, 0.7  # by a wall
-_TIE = 1e-6
+_ENDS = ("to", "past", "before")  # roles that say where a walk stops
+_NOWHERE: Flaws = (("nowhere", 1),)
 
 
-def best_readings(command: Command, view: View, parser: Parser, knows_names: bool) -> list[str]:
-    if command.cues is None and not view.world.is_maze:
-        return readings(command, view, knows_names)
-    return [moves for _, moves in weigh(command, view, parser, knows_names)]
+class _Fit(NamedTuple):
+    """How a pose fits a cue. The least and the total misfit do not depend on any weight."""
+
+    least: float
+    total: float
+    flaws: Flaws
 
 
-def weigh(command: Command, view: View, parser: Parser, knows_names: bool) -> Weighed:
-    """Return the best readings. In a maze, a strict command that has none is read loosely."""
-    if command.cues is not None:
-        found = _loose(command, view, knows_names)
-        least = min((cost for cost, _ in found), default=0.0)
-        return [each for each in found if each[0] < least + _TIE]
-    found = [(0.0, moves) for moves in readings(command, view, knows_names)]
-    if view.world.is_maze:
-        found = [(0.0, m) for _, m in found if command.action != "turn" or _is_open(view, m)]
-        if not found and len(again := loosely(command.words, parser)) == 1:
-            return weigh(again[0], view, parser, knows_names)
-    return found
+class Judge:
+    """Holds cues against the poses of one world, and keeps the answers."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._fits: dict[tuple[Cue, str], dict[tuple[Pose, int | None], _Fit]] = {}
+
+    def fits(self, cue: Cue, place: str, poses: Sequence[tuple[Pose, int | None]]) -> list[_Fit]:
+        known = self._fits.setdefault((cue, place), {})
+        return [known.get(at) or known.setdefault(at, self._fit(cue, place, *at)) for at in poses]
+
+    def _fit(self, cue: Cue, place: str, pose: Pose, axis: int | None) -> _Fit:
+        flaws: list[tuple[str, float]] = []
+        found = misfits(cue, self.world, pose, axis)
+        for word, misfit in zip(cue.features, found, strict=False):
+            if misfit is None:
+                flaws.append((UNSEEN, 1))
+            elif misfit:
+                kind = "partly" if misfit < 1 else "shape" if word.kind == "room" else word.kind
+                flaws.append((f"{place}_{kind}", misfit))
+        sizes = [HAND_SET[UNSEEN] if each is None else each for each in found]
+        return _Fit(min(sizes, default=0), sum(sizes), tuple(flaws))
 
 
-def _is_open(view: View, moves: str) -> bool:
-    return view.world.step(*view.world.walk(view.pose, moves)) is not None
+def _flaw(name: str, amount: float = 1) -> Flaws:
+    return ((name, amount),) if amount else ()
 
 
-def _loose(command: Command, view: View, knows_names: bool) -> Weighed:
-    if command.action == "ask":
-        return []
-    if (until := command.until) and until.relation == "room" and view.here.name == until.noun:
-        return [(0.0, "")]
-    if command.action == "heed" or (until and not view.world.is_maze):
-        return [(0.0, moves) for moves in readings(command, view, knows_names)]
-    if view.in_room and (found := _in_room(command, view)):
-        return found
-    if command.action == "turn":
-        return list(_turns(command, view))
-    if command.action == "walk":
-        return list(_walks(command, view))
-    return list(_checks(command, view))
+def _unsaid(kind: str, quarters: int) -> Flaws:
+    return _flaw(f"{kind}_about" if quarters == 2 else f"{kind}_turn", quarters > 0)
 
 
-def _in_room(command: Command, view: View) -> Weighed:
-    """Read a cue as naming something in this room, which need not lie in a straight line."""
-    for cue in command.cues or ():
-        if command.action in ("walk", "turn") and cue.role in ("to", "towards", "past"):
-            for word in cue.features:
+def _miscount(steps: int, count: float | None, most: int) -> Flaws:
+    if count is None or steps == round(count):
+        return ()
+    if steps == most < count:
+        return (("cut_short", 1),)
+    return ("miscount", 1), ("miscount_by", abs(steps - count))
+
+
+class Inference:
+    """The readings of one loose command from one view.
+
+    A reading's flaws rest on what is seen from the start, and from its first ``reach`` steps.
+    """
+
+    def __init__(self, command: Command, view: View, judge: Judge, reach: int) -> None:
+        self.command, self.cues, self.view = command, command.cues or (), view
+        self.judge, self.reach, self.maze = judge, reach, view.world.is_maze
+
+    def readings(self, knows_names: bool) -> list[Flawed]:
+        command, view = self.command, self.view
+        if command.action == "ask":
+            return []
+        if (until := command.until) and until.relation == "room" and view.here.name == until.noun:
+            return [("", ())]
+        if command.action == "heed" or (until and not self.maze):
+            return [(moves, ()) for moves in readings(command, view, knows_names)]
+        if view.in_room and (found := self._in_room()):
+            return [(moves, ()) for moves in found]
+        if command.action == "turn":
+            return list(self._turns())
+        return list(self._walks() if command.action == "walk" else self._statements())
+
+    def _in_room(self) -> list[str]:
+        """Read a cue as naming something in this room, which need not lie in a straight line."""
+        command = self.command
+        plain = command.amount is None and command.way in (None, "ahead")
+        for cue in self.cues if plain and command.action in ("walk", "turn") else ():
+            for word in cue.features if cue.role in ("to", "towards", "past") else ():
                 nouns = word.names if word.kind == "thing" else [word.meaning]
                 relation = "past" if cue.role == "past" else "to"
                 targets = (Target(relation, noun, cue.side, cue.rank) for noun in nouns)
-                plain = (
-                    command._replace(type="destination", amount=None, until=t) for t in targets
-                )
-                found = [(0.0, moves) for each in plain for moves in readings(each, view, False)]
-                if found and command.amount is None and command.way in (None, "ahead"):
+                strict = (command._replace(type="destination", until=each) for each in targets)
+                if found := [way for each in strict for way in readings(each, self.view, False)]:
                     return found
-    return []
+        return []
 
-
-def _quarters(command: Command, view: View) -> Iterator[tuple[int, float]]:
-    """Yield the turns to be considered, and what each costs."""
-    way, heading = command.way, view.pose.heading
-    size = (
-        round(command.amount) if command.action == "turn" and command.amount is not None else None
-    )
-    if way in ("left", "right"):
-        yield (1 if way == "right" else -1) * (1 if size is None else size) % 4, 0.0
-    elif way == "ahead":
-        yield from ((quarters, 1.5 * cost) for quarters, cost in enumerate(_UNSAID_TURN))
-    elif way is not None and (toward := heading_of(way, heading)) is not None:
-        yield (toward - heading) % 4, 0.0
-    elif size is not None:
-        yield from ((quarters, 0.0) for quarters in sorted({size % 4, -size % 4}))
-    else:
-        yield from enumerate(_UNSAID_TURN)
-
-
-def _poses(view: View, quarters: int) -> list[Pose]:
-    """Return the pose after the turn, and after each step from there to the wall."""
-    cell, heading = view.pose.cell, (view.pose.heading + quarters) % 4
-    return [Pose(each, heading) for each in (cell, *view.world.line(cell, heading))]
-
-
-def _stops(cue: Cue, view: View, poses: Sequence[Pose]) -> list[float] | None:
-    """Cost each pose as the place to stop. Return None if nothing on the way fits the cue."""
-    each = [cue_costs(cue, view.world, pose) for pose in poses]
-    costs = [sum(one) for one in each]
-    counted = range(1 if cue.rank or cue.role == "past" else 0, len(poses))
-    if all(min(each[n], default=0) >= 1 for n in counted):
-        return None
-    least = min(costs[n] for n in counted)
-    fitting = [n for n in counted if costs[n] < least + 0.2]
-    if cue.role in ("past", "before"):
-        offset = (cue.offset or cue.rank or 1) * (1 if cue.role == "past" else -1)
-        wanted = min(max(fitting[0] + offset, 0), len(poses) - 1)
-        if cue.role == "past" and not cue.offset:
-            return [least + (n < wanted) for n in range(len(poses))]
-    elif cue.rank and -len(fitting) <= cue.rank <= len(fitting):
-        wanted = fitting[cue.rank - (cue.rank > 0)]
-    else:
-        return costs
-    return [least + (n != wanted) for n in range(len(poses))]
-
-
-def _steering(cues: Sequence[Cue], view: View, pose: Pose) -> float:
-    return sum(sum(cue_costs(cue, view.world, pose)) for cue in cues)
-
-
-def _is_absent(cues: Sequence[Cue], view: View, pose: Pose) -> bool:
-    return min((each for cue in cues for each in cue_costs(cue, view.world, pose)), default=0) >= 1
-
-
-def _walks(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """Yield the readings of a walk: a turn if one is needed, and then steps straight ahead."""
-    cues, count, maze = command.cues or (), command.amount, view.world.is_maze
-    ends = [cue for cue in cues if cue.role in ("to", "past", "before")]
-    others = [cue for cue in cues if cue not in ends]
-    if not (ends or maze) and count is None:
-        ends = [replace(cue, role="to") for cue in others if cue.role == "towards"]
-    for quarters, cost in _quarters(command, view):
-        poses, turn = _poses(view, quarters), TURNS[quarters]
-        if quarters and command.way in (None, "ahead") and not (cues or maze):
-            continue
-        stops = [_stops(cue, view, poses) for cue in ends]
-        if count is None and not any(stops) and (ends or _is_absent(others, view, poses[0])):
-            continue
-        cost += _steering(others, view, poses[0]) + stops.count(None)
-        if count is None and not ends and others and maze:  # which way, but not yet how far
-            yield cost + _BLOCKED * (len(poses) == 1), turn
-        elif count is None and not ends:
-            yield from ((cost, turn + "F" * n) for n in natural_stops(view, poses[0].heading) if n)
+    def _quarters(self, heading: int, unsaid: str) -> Iterator[tuple[int, Flaws]]:
+        """Yield the turns to be considered. ``unsaid`` names the flaw of one that was not said."""
+        way, amount = self.command.way, self.command.amount
+        size = round(amount) if self.command.action == "turn" and amount is not None else None
+        if way in ("left", "right"):
+            quarters = (1 if way == "right" else -1) * (1 if size is None else size) % 4
+            yield quarters, ()
+            if self.maze and quarters % 2:
+                yield quarters ^ 2, _flaw("other_side")
+        elif way == "ahead":
+            yield from ((quarters, _unsaid("ahead", quarters)) for quarters in range(4))
+        elif way is not None and (toward := heading_of(way, heading)) is not None:
+            yield (toward - heading) % 4, ()
+        elif size is not None:
+            yield from ((quarters, ()) for quarters in sorted({size % 4, -size % 4}))
         else:
-            for n in range(bool(quarters or count), len(poses)):
-                fit = sum(each[n] for each in stops if each) + _miscount(n, count, len(poses) - 1)
-                backing = command.way == "behind" and not cues
-                yield cost + fit + (_STEP * n or _STANDING), "B" * n if backing else turn + "F" * n
+            yield from ((quarters, _unsaid(unsaid, quarters)) for quarters in range(4))
 
+    def _line(self, quarters: int) -> list[tuple[Pose, int | None]]:
+        """Return the pose after the turn and after each step to the wall, and how each is seen."""
+        cell, heading = self.view.pose.cell, (self.view.pose.heading + quarters) % 4
+        return [
+            (Pose(each, heading), None if steps <= self.reach else heading % 2)
+            for steps, each in enumerate((cell, *self.view.line(heading)))
+        ]
 
-def _miscount(steps: int, count: float | None, most: int) -> float:
-    if count is None or steps == round(count):
-        return 0.0
-    return _CUT_SHORT if steps == most < count else _MISCOUNT + 0.1 * abs(steps - count)
+    def _stops(
+        self, cue: Cue, place: str, line: Sequence[tuple[Pose, int | None]]
+    ) -> list[Flaws] | None:
+        """Return the flaws of stopping at each pose, or None if nothing on the way fits the cue."""
+        fits = self.judge.fits(cue, place, line)
+        counted = range(1 if cue.rank or cue.role == "past" else 0, len(line))
+        if all(fits[n].least >= 1 for n in counted):
+            return None
+        best = min((fits[n] for n in counted), key=lambda fit: fit.total)
+        fitting = [n for n in counted if fits[n].total < best.total + 0.2]
+        if cue.role in ("past", "before"):
+            offset = (cue.offset or cue.rank or 1) * (1 if cue.role == "past" else -1)
+            wanted = min(max(fitting[0] + offset, 0), len(line) - 1)
+            if cue.role == "past" and not cue.offset:
+                return [best.flaws + _flaw("not_past", n < wanted) for n in range(len(line))]
+        elif cue.rank and -len(fitting) <= cue.rank <= len(fitting):
+            wanted = fitting[cue.rank - (cue.rank > 0)]
+        else:
+            first = next((n for n in fitting if n), len(line))
+            return [fit.flaws + _flaw("overshoot", n > first) for n, fit in enumerate(fits)]
+        return [best.flaws + _flaw("wrong_rank", n != wanted) for n in range(len(line))]
 
+    def _facing(
+        self, cues: Sequence[Cue], place: str, at: tuple[Pose, int | None]
+    ) -> tuple[Flaws, bool]:
+        """Return the flaws of a pose, and whether none of the cues' features is there."""
+        fits = [self.judge.fits(cue, place, [at])[0] for cue in cues]
+        return sum((fit.flaws for fit in fits), ()), min((f.least for f in fits), default=0) >= 1
 
-def _turns(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """Yield the readings of a turn, each after the steps that lead to where it fits."""
-    cues = command.cues or ()
-    places = [cue for cue in cues if cue.role in ("at", "past", "before")]
-    others = [cue for cue in cues if cue not in places]
-    maze, sideways = view.world.is_maze, command.way in ("left", "right")
-    for approach in range(4) if places else (0,):
-        poses = _poses(view, approach)
-        stops = [_stops(cue, view, poses) for cue in places]
-        if places and not any(stops) and (approach or not maze):
-            continue
-        for n, pose in enumerate(poses if places or (maze and (sideways or others)) else poses[:1]):
-            if approach and not n:
+    def _floor_ends(self, line: Sequence[tuple[Pose, int | None]]) -> int:
+        """Count the steps that stay on the floor which the words say to walk along."""
+        words = [w for c in self.cues if c.role == "along" for w in c.features if w.kind == "look"]
+        for steps, (pose, _) in enumerate(line if words else ()):
+            if not any(looks(word, hall_ahead(self.view.world, *pose)) for word in words):
+                return steps
+        return len(line)
+
+    def _walks(self) -> Iterator[Flawed]:
+        """Yield the readings of a walk: a turn if one is needed, and then steps straight ahead."""
+        command, view, count = self.command, self.view, self.command.amount
+        ends = [cue for cue in self.cues if cue.role in _ENDS]
+        others = [cue for cue in self.cues if cue.role not in _ENDS]
+        aims = [replace(cue, role="to") for cue in others if cue.role == "towards"]
+        if not (ends or self.maze) and count is None:
+            ends = aims
+        free = command.way in (None, "ahead")
+        for quarters, flaws in self._quarters(view.pose.heading, "cued" if others else "unsaid"):
+            if quarters and free and not (self.cues or self.maze):
                 continue
-            way = _UNSAID_TURN[approach] + sum(each[n] if each else 1 for each in stops) + _STEP * n
-            way += _UNSAID_WALK * (n > 0 and not places)
-            for quarters, cost in _quarters(command, view.at(pose)):
-                turned = Pose(pose.cell, (pose.heading + quarters) % 4)
-                if command.way is None and _is_absent(others, view, turned):
-                    continue
-                if command.way is None and command.amount is None:  # the turn itself was asked for
-                    cost = 0.1 * cost if others else _BLOCKED * (quarters % 2 == 0)
-                if maze and view.world.step(*turned) is None:
-                    cost += _BLOCKED if sideways or not others else _STEP
-                cost += way + _steering(others, view, turned)
-                yield cost, TURNS[approach] + "F" * n + TURNS[quarters]
+            line, turn = self._line(quarters), TURNS[quarters]
+            stops = [self._stops(cue, "stop", line) for cue in ends]
+            steering, absent = self._facing(others, "way", line[0])
+            if count is None and not any(stops) and (ends or absent):
+                continue
+            flaws += steering + _flaw("nowhere", stops.count(None))
+            if quarters and free and not others and view.world.step(*view.pose) is not None:
+                flaws += _flaw("needless_turn")
+            last, floor = len(line) - 1, self._floor_ends(line)
+            if count is None and not ends and others and self.maze:  # which way, but not how far
+                yield turn, flaws + _flaw("open_stay") + _flaw("blocked", not last)
+                aimed = [self.judge.fits(cue, "stop", line) for cue in aims]
+                for n in range(1, last + 1):
+                    there = all(f[n].total < 0.2 for f in aimed) if aimed else n in (last, floor)
+                    extent = _flaw("open_midway", not there) + _flaw("off_floor", n > floor)
+                    yield turn + "F" * n, (*flaws, ("open_walk", 1), ("step", n), *extent)
+            elif count is None and not ends:
+                for n in filter(None, natural_stops(view, line[0][0].heading)):
+                    yield turn + "F" * n, flaws + _flaw("open_midway", n < last)
+            else:
+                backing = command.way == "behind" and not self.cues
+                for n in range(bool(quarters or count), last + 1):
+                    fit = sum((each[n] for each in stops if each), _miscount(n, count, last))
+                    fit += (_flaw("step", n) or _flaw("standing")) + _flaw("off_floor", n > floor)
+                    yield "B" * n if backing else turn + "F" * n, flaws + fit
 
+    def _turns(self) -> Iterator[Flawed]:
+        """Yield the readings of a turn, each after the steps that lead to where it fits."""
+        places = [cue for cue in self.cues if cue.role in ("at", "past", "before")]
+        others = [cue for cue in self.cues if cue not in places]
+        sideways = self.command.way in ("left", "right")
+        for approach in range(4) if places else (0,):
+            line = self._line(approach)
+            stops = [self._stops(cue, "stop", line) for cue in places]
+            if places and not any(stops) and (approach or not self.maze):
+                continue
+            walks = places or (self.maze and (sideways or others))
+            for n in range(bool(approach), len(line) if walks else 1):
+                way = sum((each[n] if each else _NOWHERE for each in stops), _flaw("step", n))
+                way += _unsaid("unsaid", approach) + _flaw("unsaid_walk", n > 0 and not places)
+                for turn, flaws in self._turns_at(line[n], others):
+                    yield TURNS[approach] + "F" * n + turn, way + flaws
 
-def _checks(command: Command, view: View) -> Iterator[tuple[float, str]]:
-    """Yield the readings of a statement of where one is. One moves only to make it true."""
-    cues, maze = command.cues or (), view.world.is_maze
-    moving = 0.25 if command.action == "locate" else 0.85
-    for quarters in range(4) if maze else (0,):
-        poses = _poses(view, quarters)
-        ends = [cue for cue in cues if cue.role in ("to", "at", "past", "before")]
-        stops = [_stops(cue, view, poses) for cue in ends]
-        for n, pose in enumerate(poses if maze else poses[:1]):
-            cost = sum(each[n] if each else 1 for each in stops)
-            cost += _steering([cue for cue in cues if cue not in ends], view, pose)
-            if not (n or quarters) or cost < 0.5:
-                effort = moving * (n > 0) + (_UNSAID_TURN[quarters] if n else 1.2 * (quarters > 0))
-                yield cost + effort + _STEP * n, TURNS[quarters] + "F" * n
+    def _turns_at(self, at: tuple[Pose, int | None], cues: Sequence[Cue]) -> Iterator[Flawed]:
+        (cell, heading), axis = at
+        way, amount = self.command.way, self.command.amount
+        for quarters, flaws in self._quarters(heading, "facing"):
+            turned = Pose(cell, (heading + quarters) % 4)
+            steering, absent = self._facing(cues, "way", (turned, axis))
+            if way is None and absent:
+                continue
+            if way is None and amount is None and not cues:  # the turn itself was asked for
+                flaws = _flaw("no_turn", quarters % 2 == 0)
+            if self.maze and self.view.world.step(*turned) is None:
+                flaws += _flaw("blocked" if way in ("left", "right") or not cues else "facing_wall")
+            yield TURNS[quarters], flaws + steering
+
+    def _statements(self) -> Iterator[Flawed]:
+        """Yield the readings of a statement of where one is. One moves only to make it true."""
+        place = "goal" if self.command.action == "locate" else "scene"
+        ends = [cue for cue in self.cues if cue.role in ("at", *_ENDS)]
+        others = [cue for cue in self.cues if cue not in ends]
+        for quarters in range(4) if self.maze else (0,):
+            line = self._line(quarters)
+            stops = [self._stops(cue, place, line) for cue in ends]
+            for n, at in enumerate(line if self.maze else line[:1]):
+                flaws = self._facing(others, place, at)[0]
+                for cue, each in zip(ends, stops, strict=True):
+                    flaws += each[n] if each else self.judge.fits(cue, place, [at])[0].flaws
+                misfit = sum(HAND_SET[name] * amount for name, amount in flaws)
+                if n and misfit < 0.5 * max(len(self.cues), 1):
+                    effort = (f"{place}_walk", 1), ("step", n), *_unsaid("unsaid", quarters)
+                    yield TURNS[quarters] + "F" * n, flaws + effort
+                elif not n and (not quarters or misfit < 0.5):
+                    yield TURNS[quarters], flaws + _flaw("scene_turn", quarters > 0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from jointnlg.language.commands import Cue
 from jointnlg.language.words import UNKNOWN, Word
@@ -22,6 +23,7 @@ _OBJECTS = {
 }
 _LOOK_AHEAD = 20  # words
 _NOTHING = Word("", "")
+IT = (Word("shape", "object"),)  # the features of an "it" that its sentence does not explain
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Clause:
 class _Reader:
     def __init__(self) -> None:
         self.clauses: list[Clause] = []
-        self._last: tuple[Word, ...] = (Word("shape", "object"),)  # what "it" would be
+        self._last: tuple[Word, ...] = IT  # what "it" would be
         self._begin()
 
     def _begin(self) -> None:
@@ -73,7 +75,10 @@ class _Reader:
             self.clause.length += 1
             if not self.clause.verb and word.kind == "side":
                 self._describing = _next_verb(words[at : at + _LOOK_AHEAD]) in _STATING
-            if word.kind == "verb":
+            if word[:2] == ("verb", "lie"):
+                self._verb("be")
+                self.clause.names_goal, self._pending = True, "at"
+            elif word.kind == "verb":
                 self._verb(word.meaning)
             elif word[:2] == ("unit", "stride") and before.kind not in ("number", "rank"):
                 self._verb("go")
@@ -86,7 +91,7 @@ class _Reader:
             elif word.kind == "rank":
                 self._rank = int(word.meaning)
             elif word.kind in _FEATURES and not _is_counted(before, word):
-                self._feature(word)
+                self._feature(word, before)
             elif word.kind == "link":
                 self._link(word.meaning, after)
             elif word.kind == UNKNOWN:
@@ -107,6 +112,8 @@ class _Reader:
         else:
             if clause.verb in ("go", *_STATING) and not clause.says_more:
                 clause.verb = ""  # "keep going", "you will turn"
+            if not (clause.verb or stating) and any(cue.role == "back" for cue in clause.cues):
+                clause.verb = "face"  # "with your back to the wall, turn left"
             if clause.verb or clause.way or (not stating and _has_subject(clause)):
                 self._begin()
             self.clause.verb, self._role, self._pending = verb, _OBJECTS.get(verb, "to"), ""
@@ -117,7 +124,9 @@ class _Reader:
     def _preposition(self, role: str, before: Word) -> None:
         if role == "to" and self._pending in ("at", "until", "towards", "back", "away"):
             return
-        if role == "at" and self._pending == "towards":  # "look at"
+        if role == "at" and self._pending in ("towards", "until"):  # "look at", "until you are at"
+            return
+        if role == "on" and self._pending == "until":  # "until you are in"
             return
         if role == "at" and self.clause.verb and before[:2] in (("link", "and"), ("link", "pause")):
             self._begin()
@@ -132,8 +141,8 @@ class _Reader:
         elif link == "pause":
             self._able, self._pending = False, ""
             self._embedded &= not clause.verb
-        elif link == "which":
-            self._embedded |= bool(clause.verb or clause.cues)
+        elif link in ("which", "with"):
+            self._embedded |= bool(clause.verb or (clause.cues and link == "which"))
         elif link == "and":
             self._embedded &= after.kind != "filler" or self._role == "so"
         elif link == "can":
@@ -173,6 +182,7 @@ class _Reader:
             clause.cues[-1:] = [clause.cues[-1], cue] if clause.cues[-1].side else [cue]
         elif stating:
             self._side = side
+            self._embedded &= bool(clause.verb or clause.cues)  # "at your left you see"
         elif side == "ahead":
             clause.way = clause.way or side
         elif side != "middle" and not self._able:
@@ -223,8 +233,11 @@ class _Reader:
             clause.names_goal |= clause.verb == "be" or after.kind == "verb"
             self._pending = ""
 
-    def _feature(self, word: Word) -> None:
+    def _feature(self, word: Word, before: Word) -> None:
         clause, pending = self.clause, self._pending
+        if word.kind == "thing" and before.kind == "look" and self._open:  # "the black easel"
+            kept = tuple(takewhile(lambda each: each != before, clause.cues[-1].features))
+            clause.cues[-1] = replace(clause.cues[-1], features=kept)
         goes_on = self._open and (
             not pending
             or (pending in ("on", "beside") and self._role not in ("", "back", "away"))
@@ -256,7 +269,7 @@ def _is_bare_count(clause: Clause, before: Word, after: Word) -> bool:
 
 def _next_verb(words: Sequence[Word]) -> str | None:
     for word in words:
-        if word.kind == "verb" or word[:2] == ("link", "stop"):
+        if word.kind == "verb" or word[:2] in (("link", "stop"), ("role", "at")):
             return word.meaning
     return None
 

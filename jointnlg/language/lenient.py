@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from jointnlg.language.clauses import Clause, clauses
+from jointnlg.language.clauses import IT, Clause, clauses
 from jointnlg.language.cleaning import clean
 from jointnlg.language.commands import Command, Cue, Target, command
 from jointnlg.language.meanings import COLOURS
@@ -22,15 +22,24 @@ _ENDS = ("to", "past", "before")  # roles that say where a walk stops
 
 
 @lru_cache(maxsize=8192)
-def understand(text: str, parser: Parser) -> tuple[Command, ...]:
-    """Return the commands in a text. There may be none."""
+def understand(text: str, parser: Parser, nouns: str = "") -> tuple[Command, ...]:
+    """Return the commands in a text. There may be none. ``nouns`` extends the lexicon."""
     if found := _strictly(text, parser):
         return found
     commands: list[Command] = []
     for sentence in filter(str.strip, _SENTENCE_END.split(text)):
-        for each in _strictly(sentence, parser) or loosely(sentence, parser):
-            commands.append(each._replace(join="sentence") if commands else each)
+        for each in _strictly(sentence, parser) or loosely(sentence, parser, nouns):
+            commands.append(_after(commands[-1], each) if commands else each)
     return tuple(commands)
+
+
+def _after(before: Command, command: Command) -> Command:
+    """Join a command to the one before, whose last cue is what an "it" stands for."""
+    cues = command.cues
+    if cues and before.cues:
+        meant = before.cues[-1].features
+        cues = tuple(replace(cue, features=meant) if cue.features == IT else cue for cue in cues)
+    return command._replace(join="sentence", cues=cues)
 
 
 def _strictly(text: str, parser: Parser) -> tuple[Command, ...]:
@@ -39,8 +48,8 @@ def _strictly(text: str, parser: Parser) -> tuple[Command, ...]:
 
 
 @lru_cache(maxsize=8192)
-def loosely(sentence: str, parser: Parser) -> tuple[Command, ...]:
-    found = clauses(list(lexicon(parser).read(sentence)))
+def loosely(sentence: str, parser: Parser, nouns: str = "") -> tuple[Command, ...]:
+    found = clauses(list(lexicon(parser, nouns).read(sentence)))
     return tuple(c._replace(words=sentence.strip()) for clause in found for c in _commands(clause))
 
 
@@ -53,14 +62,12 @@ def _first(cue: Cue, kind: str) -> Word | None:
 
 
 def _settled(cue: Cue, clause: Clause) -> Cue:
-    """Give the cue one of the roles that the follower knows, and join colours to their nouns."""
+    """Give the cue one of the roles that the follower knows, and join the words for one floor."""
     features: list[Word] = []
     for word in cue.features:
         looks = features[-1].names if features and features[-1].kind == "look" else ()
         both = tuple(name for name in word.names if name in looks)
-        if looks and word.kind == "thing":  # "the black easel"
-            features[-1] = word
-        elif both:  # "red brick"
+        if both:  # "red brick"
             features[-1] = word._replace(names=both)
         else:
             features.append(word)
@@ -232,7 +239,7 @@ def _movement(clause: Clause, cues: list[Cue]) -> Iterator[Command]:
         measured
         or clause.way
         or (rest if verb else ends and rest[0] not in ends)
-        or (not verb and any(cue.role in ("to", "until") for cue in clause.cues))
+        or (not verb and any(cue.role in ("to", "until", "along") for cue in clause.cues))
     ):
         yield _command(clause, "walk", rest, way)
     elif verb == "go" or (verb and clause.puzzling):

@@ -21,6 +21,7 @@ class Word(NamedTuple):
     kind: str  # a table of lexicon.toml, "room", "number" or UNKNOWN
     meaning: str
     names: tuple[str, ...] = ()  # the things or floors that it can stand for
+    alike: tuple[str, ...] = ()  # the things that people may mistake for it
 
 
 def _tokens(text: str) -> list[str]:
@@ -29,29 +30,39 @@ def _tokens(text: str) -> list[str]:
 
 
 @cache
-def _tables() -> dict[str, dict[str, list[str]]]:
-    tables = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
-    return {
-        kind: {meaning: re.split(r",\s+", words) for meaning, words in table.items()}
-        for kind, table in tables.items()
-    }
+def _tables(nouns: str = "") -> dict[str, dict[str, list[str]]]:
+    general = files(__package__).joinpath("lexicon.toml").read_text("utf-8")
+    tables: dict[str, dict[str, list[str]]] = {}
+    for kind, table in (*tomllib.loads(general).items(), *tomllib.loads(nouns).items()):
+        for meaning, words in table.items():
+            tables.setdefault(kind, {})[meaning] = re.split(r",\s+", words)
+    return tables
 
 
 class Lexicon:
-    """The words that the lenient parser knows, one world's names included."""
+    """The words that the lenient parser knows, one world's names included.
 
-    def __init__(self, parser: Parser) -> None:
+    ``nouns`` is the text of further tables in the form of lexicon.toml.
+    """
+
+    def __init__(self, parser: Parser, nouns: str) -> None:
+        tables = dict(_tables(nouns))
+        alike = {name: (*group,) for group in tables.pop("alike", {}).values() for name in group}
         words = {noun: Word("thing", noun, (noun,)) for noun in parser.grammar.nouns["thing"]}
         words |= {name: Word("room", name) for name in parser.grammar.nouns["room"]}
-        for kind, table in _tables().items():
+        for kind, table in tables.items():
             for meaning, phrases in table.items():
                 for phrase in phrases:
                     words[phrase] = _word(kind, meaning, phrase, table, parser)
         for name in sorted(parser.things):
-            words.setdefault(f"{name}s", Word("thing", name, (name,)))
+            if words.get(f"{name}s", Word("thing", "")).kind == "thing":
+                words[f"{name}s"] = Word("thing", name, (name,))
         words |= {name: Word("thing", name, (name,)) for name in parser.things}
         words |= {name: Word("room", name) for name in parser.rooms}
-        self._phrases = {tuple(_tokens(phrase)): word for phrase, word in words.items()}
+        self._phrases = {
+            tuple(_tokens(phrase)): word._replace(alike=alike.get(word.meaning, ()))
+            for phrase, word in words.items()
+        }
         self._longest = max(map(len, self._phrases))
         known = (token for phrase in self._phrases for token in phrase)
         self._known = dict.fromkeys(sorted({*known, "two", "three", "four", "five", "seven"}))
@@ -93,12 +104,12 @@ def _word(
     kind: str, meaning: str, phrase: str, table: Mapping[str, list[str]], parser: Parser
 ) -> Word:
     if kind == "look":
-        return Word(kind, phrase, tuple(floor for floor in table if phrase in table[floor]))
+        return Word(kind, phrase, tuple(f for f in table if f != "any" and phrase in table[f]))
     if kind == "thing":
         return Word(kind, meaning, tuple(name for name in table[meaning] if name in parser.things))
     return Word(kind, meaning)
 
 
 @lru_cache(maxsize=16)
-def lexicon(parser: Parser) -> Lexicon:
-    return Lexicon(parser)
+def lexicon(parser: Parser, nouns: str = "") -> Lexicon:
+    return Lexicon(parser, nouns)

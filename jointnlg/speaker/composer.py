@@ -7,7 +7,7 @@ turn's later instructions from the pose that the earlier ones are meant to lead 
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, cast
 
-from jointnlg.follower.inference import best_readings
+from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.readings import rank_of
 from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command, command_for

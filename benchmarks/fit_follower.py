@@ -1,0 +1,147 @@
+"""Fits the follower to people's walks on SAIL's Grid, and writes jointnlg/follower/fitted.json.
+
+    python benchmarks/fit_follower.py DATA
+
+DATA holds the folders sail and sail-followers. No other map is used.
+
+First the weights. Every way of reading a whole text has a probability in proportion to
+exp(-cost), and the weights make the cells where people stopped most likely, whether those were
+right or wrong. Then the settings of the search, by simulating the follower itself: the ones that
+make it likeliest that each walk arrived or failed as it did.
+"""
+
+import json
+import math
+import sys
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from printing import print_table
+from scipy import optimize, sparse
+
+from jointnlg.corpora.sail import SailExample
+from jointnlg.corpora.walks import HumanWalk, read_walks
+from jointnlg.evaluation.following import LIKE_PEOPLE, Trial, load_routes, walks_on
+from jointnlg.follower import flaws
+from jointnlg.follower.interpreter import EVERYTHING, SEARCH, Interpreter, start_flaws
+from jointnlg.storage import write_atomically
+from jointnlg.world.grid import Pose, cell_at
+from jointnlg.world.view import View
+
+SCALE = 3.0  # the prior's mean is the hand-set weights times this
+PRIOR = 1.0  # its standard deviation
+BEAM, WIDTH = 3.0, 30  # poses kept after a command: within this hand-set cost, and at most so many
+SEARCHES = 2  # halls walked in search, for one command
+LAPSE = 0.1  # the share of people who stop anywhere
+SAMPLES = 12
+GRID = {"temperature": (0.25, 0.5, 0.75), "tolerance": (1.0, 2.0, 3.0), "patience": (20, 40, 80)}
+NAMES = list(flaws.HAND_SET)
+
+
+class Lattice:
+    """Every text's readings as one graph. A node is a pose after some commands of a text."""
+
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter, self.costs = interpreter, [0.0]  # each node's least hand-set cost
+        self.edges: list[tuple[int, int, int, flaws.Flaws]] = []  # level, source, target
+        self.ends: list[tuple[int, int, int]] = []  # node, text, and the number of its stop
+        self.stops: list[tuple[int, int]] = []  # the text, and how many people stopped there
+
+    def _layer(self, level: int, arcs: list[tuple[int, Pose, flaws.Flaws, float]]) -> dict:
+        least: dict[Pose, float] = {}
+        for source, pose, _, cost in arcs:
+            least[pose] = min(least.get(pose, math.inf), self.costs[source] + cost)
+        kept = sorted(least, key=least.__getitem__)[:WIDTH]
+        bound = least[kept[0]] + BEAM if kept else 0
+        nodes = {pose: len(self.costs) + n for n, pose in enumerate(kept) if least[pose] < bound}
+        self.costs += [least[pose] for pose in nodes]
+        for source, pose, found, cost in arcs:
+            if pose in nodes and self.costs[source] + cost < bound:
+                self.edges.append((level, source, nodes[pose], found))
+        return nodes
+
+    def add(self, text: int, example: SailExample, commands: Sequence, walks: list[HumanWalk]):
+        world, level = self.interpreter.world, 0
+        starts = [Pose(cell_at(*example.start[:2]), heading) for heading in range(4)]
+        nodes = self._layer(level, [(0, pose, start_flaws(world, pose), 0.0) for pose in starts])
+        for command in commands:
+            arcs, seen = [], set(nodes)
+            for searched in range(SEARCHES + 1):
+                onward = []
+                for pose, node in nodes.items():
+                    view = View(world, pose, frozenset())
+                    for each in self.interpreter.options(command, view, EVERYTHING):
+                        if each.kind != SEARCH:
+                            arcs.append((node, each.end, each.flaws, each.cost))
+                        elif each.end not in seen:
+                            onward.append((node, each.end, each.flaws, each.cost))
+                level += 1
+                nodes = self._layer(level, onward if searched < SEARCHES else arcs)
+                seen |= nodes.keys()
+        stopped = [cell_at(*walk.stop) for walk in walks]
+        for cell in sorted({*stopped, *(pose.cell for pose in nodes)}):
+            self.ends += [(n, text, len(self.stops)) for p, n in nodes.items() if p.cell == cell]
+            self.stops.append((text, stopped.count(cell)))
+
+
+def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
+    """Maximise the posterior. The forward and backward sums give its gradient."""
+    edges = sorted(lattice.edges, key=lambda edge: edge[0])
+    level, source, target = np.array([edge[:3] for edge in edges]).T
+    column = {name: n for n, name in enumerate(NAMES)}
+    entries = [(amount, n, column[name]) for n, e in enumerate(edges) for name, amount in e[3]]
+    amounts, rows, columns = np.array(entries, dtype=float).T
+    table = sparse.csr_array((amounts, (rows.astype(int), columns.astype(int))), (len(edges), len(NAMES)))
+    levels = np.split(np.arange(len(edges)), np.flatnonzero(np.diff(level)) + 1)
+    end, end_text, end_stop = np.array(lattice.ends).T
+    text, people = np.array(lattice.stops).T
+    prior = SCALE * np.array([flaws.HAND_SET[name] for name in NAMES])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        factor = np.exp(-(table @ weights))
+        forward, backward = np.zeros((2, len(lattice.costs)))
+        forward[0] = 1
+        for at in levels:
+            np.add.at(forward, target[at], forward[source[at]] * factor[at])
+        total = np.bincount(end_text, forward[end])
+        share = np.bincount(end_stop, forward[end], len(text)) / total[text]
+        chance = (1 - LAPSE) * share + LAPSE / cells
+        slope = people * (1 - LAPSE) / chance
+        backward[end] = (slope[end_stop] - np.bincount(text, slope * share)[end_text]) / total[end_text]
+        for at in reversed(levels):
+            np.add.at(backward, source[at], backward[target[at]] * factor[at])
+        gradient = table.T @ (forward[source] * factor * backward[target])
+        pull = (weights - prior) / PRIOR
+        return -people @ np.log(chance) + pull @ pull / 2, gradient + pull / PRIOR
+
+    found = optimize.minimize(loss, prior, jac=True, bounds=[(0, None)] * len(NAMES))
+    print(f"Loss per walk: {loss(prior)[0] / people.sum():.3f} by hand, {found.fun / people.sum():.3f} fitted")
+    return {name: round(float(each), 2) for name, each in zip(NAMES, found.x, strict=True)}
+
+
+def main(data: Path) -> None:
+    world, parser, examples = load_routes(data / "sail/maps/map-grid.xml", data / "sail/data/Paragraph.xml")
+    walked = walks_on(examples, read_walks(data / "sail-followers")[0])
+    lattice = Lattice(Interpreter(world, parser, flaws.HAND_SET, False))
+    reader = Trial(world, parser, LIKE_PEOPLE).follower(Random(0))
+    for text, (n, walks) in enumerate(walked.items()):
+        lattice.add(text, examples[n], reader.understand(examples[n].text, world), walks)
+    fitted = flaws.fitted()  # the followers below read their weights from it
+    fitted["weights"] = fit_weights(lattice, len(world.area_of))
+    rows = []
+    for values in product(*GRID.values()) if len(sys.argv) < 3 else ():
+        trial = Trial(world, parser, LIKE_PEOPLE.changed(**dict(zip(GRID, values, strict=True))))
+        success = {n: trial.success(examples[n], SAMPLES) for n in walked}
+        pairs = [(success[n], walk.arrived) for n in walked for walk in walked[n]]
+        ours, theirs = np.array(pairs).T
+        rows.append((np.mean((ours - theirs) ** 2), ours.mean(), *values))
+    print_table("Settings", ("Brier score", "Arrive", *GRID), np.round(sorted(rows), 3))
+    if rows: fitted["settings"] = dict(zip(GRID, min(rows)[2:], strict=True))
+    write_atomically(Path(flaws.__file__).with_name("fitted.json"), json.dumps(fitted, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

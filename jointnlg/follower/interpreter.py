@@ -1,0 +1,168 @@
+"""The one interpreter: from any command and a view to the options that the follower weighs.
+
+An option is a reading of the command, a look or a walk in search of what the command names, or
+passing the command over.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jointnlg import limits
+from jointnlg.corpora.sail import sail_nouns
+from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws, Weights, cost
+from jointnlg.follower.inference import Flawed, Inference, Judge
+from jointnlg.follower.readings import readings
+from jointnlg.language.commands import Command
+from jointnlg.language.lenient import loosely
+from jointnlg.language.parsing import Parser
+from jointnlg.world.grid import BEARINGS, TURNS, Pose, World
+from jointnlg.world.view import View
+
+READING, SEARCH, SKIP = range(3)  # the kinds of option
+TIE = 1e-6  # costs that differ by less are equal
+EVERYTHING = limits.WORLD_SIDE  # the reach of someone who knows the map
+
+_COMMANDS_KEPT = 2000
+
+
+class Option(NamedTuple):
+    cost: float
+    moves: str
+    end: Pose
+    kind: int
+    flaws: Flaws
+    unsure: bool  # its cost rests on something that can be seen only from the way
+
+
+def nouns_of(world: World) -> str:
+    """Return the lexicon's further tables for a world. Only SAIL's mazes have any."""
+    return sail_nouns() if world.halls else ""
+
+
+def is_plain(command: Command, view: View) -> bool:
+    """Tell whether all readings are equally good, as those of a strict command in a building."""
+    return command.cues is None and not view.world.is_maze
+
+
+def start_flaws(world: World, pose: Pose) -> Flaws:
+    """Return the flaws of a heading at the start of directions that do not give one."""
+    ahead, behind = (world.step(pose.cell, pose.heading ^ turn) for turn in (0, 2))
+    return ("start_blocked", ahead is None), ("start_open_behind", behind is not None)
+
+
+class Interpreter:
+    """Finds and weighs options in one world. In a maze it keeps them, as nothing changes there."""
+
+    def __init__(self, world: World, parser: Parser, weights: Weights, knows_names: bool) -> None:
+        self.world, self.parser, self.weights, self.knows_names = world, parser, weights, knows_names
+        self._judge = Judge(world)
+        self._kept: dict[Command, dict[tuple[Pose, int], list[Option]]] = {}
+
+    def table(self, command: Command) -> dict[tuple[Pose, int], list[Option]]:
+        """Return the place where this command's options are kept, by pose and reach."""
+        if not self.world.is_maze:
+            return {}
+        if len(self._kept) > _COMMANDS_KEPT:
+            self._kept, self._judge = {}, Judge(self.world)
+        words = command.words if command.cues is None else ""
+        return self._kept.setdefault(command._replace(words=words, length=0, join=""), {})
+
+    def options(self, command: Command, view: View, reach: int = 0) -> list[Option]:
+        """Return the options of someone who has seen the first ``reach`` steps of each."""
+        table = self.table(command)
+        if (view.pose, reach) not in table:
+            skip = f"skip_{command.action}" if f"skip_{command.action}" in HAND_SET else "skip_other"
+            found = [(each, READING) for each in self._readings(command, view, reach)]
+            found += [(each, SEARCH) for each in _searches(command, view, bool(found))]
+            found.append((("", ((skip, 1),)), SKIP))
+            table[view.pose, reach] = [
+                Option(
+                    cost(flaws, self.weights),
+                    moves,
+                    self.world.walk(view.pose, moves),
+                    kind,
+                    flaws,
+                    (UNSEEN, 1) in flaws,
+                )
+                for (moves, flaws), kind in found
+            ]
+        return table[view.pose, reach]
+
+    def _readings(self, command: Command, view: View, reach: int) -> list[Flawed]:
+        """In a maze a strict command is also read loosely, as people's words are loose there."""
+        if command.cues is not None:
+            return Inference(command, view, self._judge, reach).readings(self.knows_names)
+        ways = readings(command, view, self.knows_names)
+        if not self.world.is_maze:
+            return [(moves, ()) for moves in ways]
+        found: dict[str, Flaws] = {}
+        for moves in ways:
+            if command.action != "turn":
+                found[moves] = (("cut_short", _is_cut_short(command, moves)),)
+            elif self.world.step(*self.world.walk(view.pose, moves)) is not None:
+                found[moves] = ()
+        if len(again := loosely(command.words, self.parser, nouns_of(self.world))) == 1:
+            extra = (("not_literal", bool(found)),)
+            for moves, flaws in self._readings(again[0], view, reach):
+                found.setdefault(moves, flaws + extra)
+        return list(found.items())
+
+
+def _is_cut_short(command: Command, moves: str) -> bool:
+    return moves.count("F") + moves.count("B") < round(command.amount or 0)
+
+
+def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flawed]:
+    """Yield the moves by which one may look for what the command names.
+
+    In a maze one walks down any hall. In a building one turns round or walks on along the
+    corridor, and only if nothing fits. One tries no doorway.
+    """
+    world, until = view.world, command.until
+    if not (until or command.cues) or command.action in ("check", "ask", "heed"):
+        return
+    if not world.is_maze:
+        if has_readings or (until and until.relation == "room"):
+            return
+        sides = [cue.side for cue in command.cues or ()]
+        if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):
+            yield from ((turn, (("look_about", 1),)) for turn in TURNS[1:])
+        if view.corridor:
+            yield "F" * view.stop_after(0), (("search_way", 1),)
+    elif command.amount is None:
+        placed = until or any(cue.role in ("to", "at") for cue in command.cues or ())
+        name = "goal" if command.action == "locate" else "place" if placed else "way"
+        for quarters, turn in enumerate(TURNS):
+            heading = (view.pose.heading + quarters) % 4
+            for steps, cell in enumerate(view.line(heading), 1):
+                if any(world.step(cell, heading ^ side) is not None for side in (1, 3)):
+                    yield turn + "F" * steps, ((f"search_{name}", 1), ("step", steps))
+
+
+_last: list[Interpreter] = []
+
+
+def interpreter_for(world: World, parser: Parser, weights: Weights, names: bool) -> Interpreter:
+    """Return an interpreter. Followers of one maze share it, and so the options that it keeps."""
+    if not world.is_maze:
+        return Interpreter(world, parser, weights, names)
+    for each in _last:
+        if each.world is world and each.parser is parser and each.weights is weights:
+            return each
+    _last[:] = Interpreter(world, parser, weights, names), *_last[:2]
+    return _last[0]
+
+
+def best_of(options: list[Option], margin: float = TIE) -> list[Option]:
+    """Return the readings that cost least, or within the margin of that."""
+    found = [each for each in options if each.kind == READING]
+    least = min((each.cost for each in found), default=0.0)
+    return [each for each in found if each.cost < least + margin]
+
+
+def best_readings(command: Command, view: View, parser: Parser, knows_names: bool) -> list[str]:
+    """Return the moves of the readings that fit best, for someone who knows the map."""
+    if is_plain(command, view):
+        return readings(command, view, knows_names)
+    interpreter = interpreter_for(view.world, parser, HAND_SET, knows_names)
+    return [each.moves for each in best_of(interpreter.options(command, view, EVERYTHING))]

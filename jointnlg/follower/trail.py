@@ -1,0 +1,56 @@
+"""The follower's memory of where it has walked, by which it finds its way back."""
+
+from jointnlg.world.grid import TURNS, Cell, Pose, World
+
+
+class Trail:
+    """Makes moves and remembers them. It finds ways only over steps that it has taken or seen."""
+
+    def __init__(self, world: World, pose: Pose) -> None:
+        self.world, self.pose = world, pose
+        self.trodden = {pose.cell}
+        self.retraced = 0  # steps onto cells where it had been before
+        self.moves = ""  # made, and not yet reported
+        self._links: dict[Cell, dict[Cell, int]] = {}  # the heading from a cell to its neighbour
+
+    def see(self, pose: Pose, moves: str) -> list[Cell]:
+        """Take note of the steps of a way that is in sight, and return its cells."""
+        cells = []
+        for move in moves:
+            before, pose = pose, self.world.walk(pose, move)
+            if pose.cell != before.cell:
+                cells.append(pose.cell)
+                heading = before.heading ^ 2 * (move == "B")
+                self._links.setdefault(before.cell, {})[pose.cell] = heading
+                if self.world.step(pose.cell, heading ^ 2) == before.cell:
+                    self._links.setdefault(pose.cell, {})[before.cell] = heading ^ 2
+        return cells
+
+    def make(self, moves: str) -> None:
+        for cell in self.see(self.pose, moves):
+            self.retraced += cell in self.trodden
+            self.trodden.add(cell)
+        self.pose, self.moves = self.world.walk(self.pose, moves), self.moves + moves
+
+    def go_to(self, goal: Cell, heading: int | None = None) -> bool:
+        """Walk a shortest known way to a cell and face a heading. Tell whether there was one."""
+        came, queue = {self.pose.cell: self.pose.cell}, [self.pose.cell]
+        for cell in queue:
+            if goal in came:
+                break
+            fresh = [after for after in self._links.get(cell, ()) if after not in came]
+            came |= dict.fromkeys(fresh, cell)
+            queue += fresh
+        if goal not in came:
+            return False
+        way = [goal]
+        while way[-1] != self.pose.cell:
+            way.append(came[way[-1]])
+        for cell in reversed(way[:-1]):
+            self.retraced += cell in self.trodden
+            self.trodden.add(cell)
+            step = TURNS[(self._links[self.pose.cell][cell] - self.pose.heading) % 4] + "F"
+            self.pose, self.moves = self.world.walk(self.pose, step), self.moves + step
+        if heading is not None and heading != self.pose.heading:
+            self.make(TURNS[(heading - self.pose.heading) % 4])
+        return True
