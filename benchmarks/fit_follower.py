@@ -6,8 +6,8 @@ DATA holds the folders sail and sail-followers. No other map is used.
 
 First the weights. Every way of reading a whole text has a probability in proportion to
 exp(-cost), and the weights make the cells where people stopped most likely, whether those were
-right or wrong. Then the settings of the search, by simulating the follower itself: the ones that
-make it likeliest that each walk arrived or failed as it did.
+right or wrong. Then the settings in GRID, by simulating the follower itself. Of those with which it
+arrives within two points as often as people, it takes the ones that best predict each walk's success.
 """
 
 import json
@@ -16,7 +16,6 @@ import sys
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from random import Random
 
 import numpy as np
 from printing import print_table
@@ -26,9 +25,11 @@ from jointnlg.corpora.sail import SailExample
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.evaluation.following import LIKE_PEOPLE, Trial, load_routes, walks_on
 from jointnlg.follower import flaws
-from jointnlg.follower.interpreter import EVERYTHING, SEARCH, Interpreter, start_flaws
+from jointnlg.follower.interpreter import EVERYTHING, SEARCH, Interpreter, nouns_of, start_flaws
+from jointnlg.language.lenient import understand
+from jointnlg.language.parsing import Parser
 from jointnlg.storage import write_atomically
-from jointnlg.world.grid import Pose, cell_at
+from jointnlg.world.grid import Pose, World, cell_at
 from jointnlg.world.view import View
 
 SCALE = 3.0  # the prior's mean is the hand-set weights times this
@@ -36,8 +37,13 @@ PRIOR = 1.0  # its standard deviation
 BEAM, WIDTH = 3.0, 30  # poses kept after a command: within this hand-set cost, and at most so many
 SEARCHES = 2  # halls walked in search, for one command
 LAPSE = 0.1  # the share of people who stop anywhere
-SAMPLES = 12
-GRID = {"temperature": (0.25, 0.5, 0.75), "tolerance": (1.0, 2.0, 3.0), "patience": (20, 40, 80)}
+SAMPLES, NEAR = 12, 0.02
+GRID = {
+    "temperature": (0.35, 0.5, 0.65),
+    "tolerance": (0.5, 1.25),
+    "patience": (40, 120),
+    "slip_scale": (0.25, 0.5, 1.0),
+}
 NAMES = list(flaws.HAND_SET)
 
 
@@ -94,7 +100,9 @@ def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
     column = {name: n for n, name in enumerate(NAMES)}
     entries = [(amount, n, column[name]) for n, e in enumerate(edges) for name, amount in e[3]]
     amounts, rows, columns = np.array(entries, dtype=float).T
-    table = sparse.csr_array((amounts, (rows.astype(int), columns.astype(int))), (len(edges), len(NAMES)))
+    table = sparse.csr_array(
+        (amounts, (rows.astype(int), columns.astype(int))), (len(edges), len(NAMES))
+    )
     levels = np.split(np.arange(len(edges)), np.flatnonzero(np.diff(level)) + 1)
     end, end_text, end_stop = np.array(lattice.ends).T
     text, people = np.array(lattice.stops).T
@@ -110,7 +118,9 @@ def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
         share = np.bincount(end_stop, forward[end], len(text)) / total[text]
         chance = (1 - LAPSE) * share + LAPSE / cells
         slope = people * (1 - LAPSE) / chance
-        backward[end] = (slope[end_stop] - np.bincount(text, slope * share)[end_text]) / total[end_text]
+        backward[end] = (slope[end_stop] - np.bincount(text, slope * share)[end_text]) / total[
+            end_text
+        ]
         for at in reversed(levels):
             np.add.at(backward, source[at], backward[target[at]] * factor[at])
         gradient = table.T @ (forward[source] * factor * backward[target])
@@ -118,29 +128,42 @@ def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
         return -people @ np.log(chance) + pull @ pull / 2, gradient + pull / PRIOR
 
     found = optimize.minimize(loss, prior, jac=True, bounds=[(0, None)] * len(NAMES))
-    print(f"Loss per walk: {loss(prior)[0] / people.sum():.3f} by hand, {found.fun / people.sum():.3f} fitted")
+    print(
+        f"Loss per walk: {loss(prior)[0] / people.sum():.3f} by hand, {found.fun / people.sum():.3f} fitted"
+    )
     return {name: round(float(each), 2) for name, each in zip(NAMES, found.x, strict=True)}
 
 
-def main(data: Path) -> None:
-    world, parser, examples = load_routes(data / "sail/maps/map-grid.xml", data / "sail/data/Paragraph.xml")
-    walked = walks_on(examples, read_walks(data / "sail-followers")[0])
-    lattice = Lattice(Interpreter(world, parser, flaws.HAND_SET, False))
-    reader = Trial(world, parser, LIKE_PEOPLE).follower(Random(0))
-    for text, (n, walks) in enumerate(walked.items()):
-        lattice.add(text, examples[n], reader.understand(examples[n].text, world), walks)
-    fitted = flaws.fitted()  # the followers below read their weights from it
-    fitted["weights"] = fit_weights(lattice, len(world.area_of))
+def fit_settings(
+    world: World, parser: Parser, routes: Sequence[tuple[SailExample, list[HumanWalk]]]
+) -> dict[str, float]:
+    theirs = np.array([walk.arrived for _, walks in routes for walk in walks])
     rows = []
-    for values in product(*GRID.values()) if len(sys.argv) < 3 else ():
+    for values in product(*GRID.values()):
         trial = Trial(world, parser, LIKE_PEOPLE.changed(**dict(zip(GRID, values, strict=True))))
-        success = {n: trial.success(examples[n], SAMPLES) for n in walked}
-        pairs = [(success[n], walk.arrived) for n in walked for walk in walked[n]]
-        ours, theirs = np.array(pairs).T
-        rows.append((np.mean((ours - theirs) ** 2), ours.mean(), *values))
-    print_table("Settings", ("Brier score", "Arrive", *GRID), np.round(sorted(rows), 3))
-    if rows: fitted["settings"] = dict(zip(GRID, min(rows)[2:], strict=True))
-    write_atomically(Path(flaws.__file__).with_name("fitted.json"), json.dumps(fitted, indent=1) + "\n")
+        success = [trial.success(route, SAMPLES) for route, _ in routes]
+        ours = np.repeat(success, [len(walks) for _, walks in routes])
+        # The second term takes out what the few samples add to the squared error.
+        brier = np.mean((ours - theirs) ** 2 - ours * (1 - ours) / (SAMPLES - 1))
+        rows.append((max(abs(ours.mean() - theirs.mean()) - NEAR, 0), brier, ours.mean(), *values))
+    header = ("Brier score", "Arrive", *GRID)
+    print_table("The best settings", header, [np.round(row[1:], 3) for row in sorted(rows)[:8]])
+    return dict(zip(GRID, min(rows)[3:], strict=True))
+
+
+def main(data: Path) -> None:
+    sail = data / "sail"
+    world, parser, examples = load_routes(sail / "maps/map-grid.xml", sail / "data/Paragraph.xml")
+    walked = walks_on(examples, read_walks(data / "sail-followers")[0])
+    routes = [(examples[n], walks) for n, walks in walked.items()]
+    lattice = Lattice(Interpreter(world, parser, flaws.HAND_SET, False))
+    for text, (route, walks) in enumerate(routes):
+        lattice.add(text, route, understand(route.text, parser, nouns_of(world)), walks)
+    fitted = flaws.fitted()  # from which the simulated followers take their weights
+    fitted["weights"] = fit_weights(lattice, len(world.area_of))
+    fitted["settings"] = fit_settings(world, parser, routes)
+    path = Path(flaws.__file__).with_name("fitted.json")
+    write_atomically(path, json.dumps(fitted, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ class Stretch(NamedTuple):
     bare: bool  # no turn or walk in it has a count, a side, a rank or a second feature
     several: bool  # some turn or walk in it has no reading, or more than one as good as the best
     count: int  # the steps that its words count, or 0
+    writer: str
 
 
 class Meeting(NamedTuple):
@@ -61,7 +62,8 @@ def stretches(sentences: Sequence[SailExample], trial: Trial) -> Iterator[Stretc
             walk.move(min(best).moves if best else "")
         if cells := cells_of(sentence.path)[1:]:
             count = max((c.amount or 0 for c in commands if c.action == "walk"), default=0)
-            yield Stretch(cells, first, all(c.bare for c in commands), several, round(count))
+            bare = all(command.bare for command in commands)
+            yield Stretch(cells, first, bare, several, round(count), sentence.writer)
             first, commands, several = False, [], False
 
 
@@ -106,12 +108,27 @@ def share(met: Sequence[Meeting], test: Callable[[Stretch], bool], field: str) -
     draws = np.random.default_rng(0).multinomial(size, [1 / size] * size, 1000)
     chosen = [each for each in met if test(each.stretch)]
     weights = np.vstack([np.ones(size), draws])[:, [each.route for each in chosen]]
-    return weights @ [getattr(each, field) for each in chosen] / weights.sum(axis=1)
+    with np.errstate(invalid="ignore"):  # a resampling may lack such stretches
+        return weights @ [getattr(each, field) for each in chosen] / weights.sum(axis=1)
 
 
 def shown(shares: np.ndarray) -> str:
     low, high = np.nanpercentile(shares[1:], [2.5, 97.5])
     return f"{shares[0]:.0%} [{100 * low:.0f}, {100 * high:.0f}]"
+
+
+def gap_within_writers(met: Sequence[Meeting]) -> np.ndarray:
+    """Return how much more often bare stretches go wrong, among one writer's first or later ones."""
+    gaps, weights = [], []
+    for group in sorted({(each.stretch.writer, each.stretch.first) for each in met}):
+        tests = [
+            lambda s, key=(*group, bare): (s.writer, s.first, s.bare) == key for bare in (1, 0)
+        ]
+        one, other = (sum(test(each.stretch) for each in met) for test in tests)
+        if one and other:
+            gaps.append(share(met, tests[0], "wrong") - share(met, tests[1], "wrong"))
+            weights.append(one * other / (one + other))  # as Mantel and Haenszel weigh strata
+    return np.ma.average(np.ma.masked_invalid(gaps), axis=0, weights=weights).filled(np.nan)
 
 
 KINDS: dict[str, Callable[[Stretch], bool]] = {
@@ -142,12 +159,20 @@ def main(data: Path) -> None:
                 runs.update(runs_between_looks(walk))
     wrong = {name: share(met, test, "wrong") for name, test in KINDS.items()}
     rows = [
-        [name, sum(test(m.stretch) for m in met), shown(wrong[name]), shown(share(met, test, "looked"))]
+        [
+            name,
+            sum(test(m.stretch) for m in met),
+            shown(wrong[name]),
+            shown(share(met, test, "looked")),
+        ]
         for name, test in KINDS.items()
     ]
     print_table("Stretches", ("Stretch", "Met", "Went wrong", "Looked again"), rows)
     several, bare, detailed = list(wrong.values())[1:4]
-    print(f"\nBare words act as unclear ones do (doubt): {shown((bare - detailed) / (several - detailed))}")
+    print(
+        f"\nBare words act as unclear ones do (doubt): {shown((bare - detailed) / (several - detailed))}"
+    )
+    print(f"Bare less detailed, within writers: {shown(gap_within_writers(met))}")
     rows = []
     for moves in range(1, 7):
         looked, more = runs[moves, True], sum(n for (m, _), n in runs.items() if m > moves)

@@ -62,6 +62,11 @@ def sail():
 
 
 @pytest.fixture(scope="session")
+def sail_followers():
+    return shared("sail-followers")
+
+
+@pytest.fixture(scope="session")
 def rnnlg():
     return shared("rnnlg/data/original")
 

@@ -49,12 +49,42 @@ def instruct(
 def follow(
     world: World,
     routes: Annotated[Path, Option(metavar="FILE", help="Sentences or routes, in SAIL's XML.")],
+    samples: Annotated[
+        int | None,
+        Option(metavar="N", help="Simulated people for each. --outputs and --traces imply 50."),
+    ] = None,
+    outputs: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each example's success as a JSON line.")
+    ] = None,
+    traces: Annotated[
+        Path | None, Option(metavar="DIR", help="Real people's walks, to compare with.")
+    ] = None,
+    plot: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Plot simulated against human success: PNG or SVG."),
+    ] = None,
+    seed: options.Seed = 0,
+    replace: Annotated[bool, Option("--replace", help="Overwrite the files.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Measure how much of what people typed the follower can execute."""
-    found = jointnlg.follow(world, routes)
+    """Execute what people typed, and estimate how many people would arrive by it."""
+    found = jointnlg.follow(
+        world,
+        routes,
+        samples=samples,
+        outputs=outputs,
+        traces=traces,
+        plot=plot,
+        seed=seed,
+        replace=replace,
+    )
     if as_json:
-        print_json(asdict(found))
+        print_json(found.to_json())
         return
-    shares = ("accuracy", found.accuracy), ("standing still", found.standing_still)
-    print_table([("examples", str(found.examples)), *((n, percent(share)) for n, share in shares)])
+    rows = []
+    for name, value in found.to_json().items():
+        shown = str(value) if isinstance(value, int) else percent(value)
+        if name == "correlation" and value is not None:
+            shown = f"{value:.2f}"
+        rows.append((name.replace("_", " "), shown))
+    print_table(rows)

@@ -3,7 +3,7 @@
 import json
 import statistics
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
@@ -13,7 +13,7 @@ from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.dialogue.engine import read_out
-from jointnlg.errors import CorpusError, SettingsError
+from jointnlg.errors import CorpusError, SettingsError, StorageError
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.follower.simulated import LIMITS_OFF, PEOPLE, Follower, FollowerSettings
 from jointnlg.game.navigation import Walk
@@ -63,8 +63,10 @@ class Following:
         Returns:
             Those figures by name, without each example's ``success``.
         """
-        names = [each.name for each in fields(self)]
-        return {name: getattr(self, name) for name in names[: 9 if self.walks else 5 if self.samples else 3]}
+        names = ["examples", "accuracy", "standing_still"]
+        names += ["samples", "simulated"] if self.samples else []
+        names += ["people", "correlation", "walks", "damaged_walks"] if self.walks else []
+        return {name: getattr(self, name) for name in names}
 
 
 class Trial:
@@ -76,7 +78,7 @@ class Trial:
         self._model = fit_reactions(builtin_tables(), types, settings.features)
 
     def follower(self, rng: Random) -> Follower:
-        familiar = rng.random() < self.settings.familiar and not self.world.is_maze
+        familiar = rng.random() < self.settings.familiar
         return Follower(self.settings, self._model, self.parser, familiar, rng)
 
     def end(self, text: str, cell: Cell, heading: int | None, rng: Random) -> Pose | None:
@@ -188,8 +190,10 @@ def follow(
         raise SettingsError(f"{plot}: a plot needs traces, and a name that ends in .png or .svg.")
     for path in (Path(each) for each in (outputs, plot) if each):
         if path.is_dir() or (path.exists() and not replace):
-            remedy = "Name a file" if path.is_dir() else "Pass --replace, or name another file"
-            raise SettingsError(f"{path} exists. {remedy}.")
+            remedy = "Name a file" if path.is_dir() else "Name another file, or add --replace"
+            raise StorageError(f"{path} exists. {remedy}.")
+        if not path.parent.is_dir():
+            raise StorageError(f"{path} cannot be written. Make the folder {path.parent} first.")
     place, parser, examples = load_routes(world, routes)
     walks, damaged = read_walks(Path(traces)) if traces else ([], 0)
     if not (walked := walks_on(examples, walks)) and traces:

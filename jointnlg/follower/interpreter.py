@@ -44,6 +44,11 @@ def is_plain(command: Command, view: View) -> bool:
     return command.cues is None and not view.world.is_maze
 
 
+def is_hopeless(command: Command) -> bool:
+    """Tell whether a command that has no reading here would have none anywhere else either."""
+    return command.action == "ask" or bool(command.until and command.until.relation == "room")
+
+
 def start_flaws(world: World, pose: Pose) -> Flaws:
     """Return the flaws of a heading at the start of directions that do not give one."""
     ahead, behind = (world.step(pose.cell, pose.heading ^ turn) for turn in (0, 2))
@@ -54,7 +59,12 @@ class Interpreter:
     """Finds and weighs options in one world. In a maze it keeps them, as nothing changes there."""
 
     def __init__(self, world: World, parser: Parser, weights: Weights, knows_names: bool) -> None:
-        self.world, self.parser, self.weights, self.knows_names = world, parser, weights, knows_names
+        self.world, self.parser, self.weights, self.knows_names = (
+            world,
+            parser,
+            weights,
+            knows_names,
+        )
         self._judge = Judge(world)
         self._kept: dict[Command, dict[tuple[Pose, int], list[Option]]] = {}
 
@@ -71,7 +81,9 @@ class Interpreter:
         """Return the options of someone who has seen the first ``reach`` steps of each."""
         table = self.table(command)
         if (view.pose, reach) not in table:
-            skip = f"skip_{command.action}" if f"skip_{command.action}" in HAND_SET else "skip_other"
+            skip = (
+                f"skip_{command.action}" if f"skip_{command.action}" in HAND_SET else "skip_other"
+            )
             found = [(each, READING) for each in self._readings(command, view, reach)]
             found += [(each, SEARCH) for each in _searches(command, view, bool(found))]
             found.append((("", ((skip, 1),)), SKIP))
@@ -122,7 +134,7 @@ def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flaw
     if not (until or command.cues) or command.action in ("check", "ask", "heed"):
         return
     if not world.is_maze:
-        if has_readings or (until and until.relation == "room"):
+        if has_readings or is_hopeless(command):
             return
         sides = [cue.side for cue in command.cues or ()]
         if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):

@@ -9,18 +9,26 @@ from jointnlg import limits
 from jointnlg.corpora.annotation import features
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.follower import flaws
-from jointnlg.follower.interpreter import TIE, Interpreter, best_of, interpreter_for, is_plain, nouns_of
+from jointnlg.follower.interpreter import (
+    TIE,
+    Interpreter,
+    best_of,
+    interpreter_for,
+    is_hopeless,
+    is_plain,
+    nouns_of,
+)
+from jointnlg.follower.reactions import ReactionModel
 from jointnlg.follower.readings import readings
 from jointnlg.follower.search import Manner, Search
-from jointnlg.language.lenient import understand
-from jointnlg.language.speaking import FIRST
-from jointnlg.storage import Json
-from jointnlg.world.grid import Pose, World
-from jointnlg.follower.reactions import ReactionModel
 from jointnlg.language.commands import Command
+from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
+from jointnlg.language.speaking import FIRST
 from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings
+from jointnlg.storage import Json
+from jointnlg.world.grid import Pose, World
 from jointnlg.world.view import View
 
 _SLIPS = ("L", "R", "RR", "F", "FF", "B")  # what an undesired action may be
@@ -71,13 +79,14 @@ PEOPLE: Json = {
     **flaws.fitted()["settings"],
     "doubt": 0.5,
     "span": 2,
-    "recall": 0.6,
+    "recall": 0.7,
     "miscount": 0.15,
     "fresh_hearing": False,
 }
 # What changes when its limits are off: it neither slips nor forgets, and takes the best reading.
 LIMITS_OFF: Json = {
     "temperature": 0.0,
+    "tolerance": 0.0,
     "patience": 200,
     "doubt": 0.0,
     "slip_scale": 0.0,
@@ -165,7 +174,9 @@ class Follower:
         settings = self.settings
         if settings.miscount and command.action == "walk" and (command.amount or 0) > _SURE_COUNT:
             share = self.rng.gauss(1, settings.miscount)
-            command = command._replace(amount=max(_SURE_COUNT, round((command.amount or 0) * share)))
+            command = command._replace(
+                amount=max(_SURE_COUNT, round((command.amount or 0) * share))
+            )
         ways, settled = self._ways(command, view)
         if settled and not ways:
             return Response("help", "", True)
@@ -198,10 +209,15 @@ class Follower:
         settings = self.settings
         if is_plain(command, view):
             ways = readings(command, view, self.familiar)
-            return ways, self._oriented and bool(ways or not settings.patience)
-        best = best_of(self._interpreter(view).options(command, view), settings.temperature + TIE)
-        searches = settings.patience or settings.temperature or any(each.unsure for each in best)
-        return [each.moves for each in best], self._oriented and not searches
+            searches = bool(settings.patience and not ways)
+        else:
+            options = self._interpreter(view).options(command, view)
+            best = best_of(options, settings.temperature + TIE)
+            ways, unsure = [each.moves for each in best], any(each.unsure for each in best)
+            searches = bool(settings.patience or settings.temperature or unsure)
+        if not ways and is_hopeless(command):
+            return ways, True
+        return ways, self._oriented and not searches
 
     def _draw(self, command: Command, ways: list[str]) -> tuple[str, bool]:
         doubtful = not self.familiar and command.bare and self.rng.random() < self.settings.doubt

@@ -9,6 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jointnlg.corpora.sail import sail_nouns
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.evaluation.following import carry_out
 from jointnlg.evaluation.free_text import baselines, score_giver
@@ -27,7 +28,8 @@ CROSS = """<map name="Cross"><nodes><node x="1" y="0" item="lamp"/><node x="1" y
 <edge node1="1,1" node2="2,1" floor="grass"/>
 <edge node1="2,1" node2="3,1" floor="grass"/></edges></map>"""
 WORDS = sorted(
-    {p for table in _tables().values() for each in table.values() for p in each} | {"2", "90"}
+    {p for table in _tables(sail_nouns()).values() for each in table.values() for p in each}
+    | {"2", "90"}
 )
 
 
@@ -99,7 +101,7 @@ def test_follow_scores_the_ends_and_never_reads_the_path_between(cli, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["grid", "l"])
-@pytest.mark.parametrize(("routes", "least"), [("SingleSentence", 0.6), ("Paragraph", 0.3)])
+@pytest.mark.parametrize(("routes", "least"), [("SingleSentence", 0.8), ("Paragraph", 0.6)])
 def test_it_executes_most_of_what_people_typed(cli, sail, name, routes, least):
     files = "--world", sail / f"maps/map-{name}.xml", "--routes", sail / f"data/{routes}.xml"
     scores = json.loads(cli("follow", *files, "--json")[1])
