@@ -7,7 +7,8 @@ DATA holds the folders sail and sail-followers. No other map is used.
 First the weights. Every way of reading a whole text has a probability in proportion to
 exp(-cost), and the weights make the cells where people stopped most likely, whether those were
 right or wrong. Then the settings in GRID, by simulating the follower itself. Of those with which it
-arrives within two points as often as people, it takes the ones that best predict each walk's success.
+arrives within two points as often as people, it takes the ones that best predict whether each walk
+arrived.
 """
 
 import json
@@ -39,10 +40,10 @@ SEARCHES = 2  # halls walked in search, for one command
 LAPSE = 0.1  # the share of people who stop anywhere
 SAMPLES, NEAR = 12, 0.02
 GRID = {
-    "temperature": (0.35, 0.5, 0.65),
-    "tolerance": (0.5, 1.25),
-    "patience": (40, 120),
-    "slip_scale": (0.25, 0.5, 1.0),
+    "temperature": (0.25, 0.35, 0.5),
+    "tolerance": (0.25, 0.75),
+    "patience": (60, 120),
+    "slip_scale": (0.5, 1.0),
 }
 NAMES = list(flaws.HAND_SET)
 
@@ -128,9 +129,8 @@ def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
         return -people @ np.log(chance) + pull @ pull / 2, gradient + pull / PRIOR
 
     found = optimize.minimize(loss, prior, jac=True, bounds=[(0, None)] * len(NAMES))
-    print(
-        f"Loss per walk: {loss(prior)[0] / people.sum():.3f} by hand, {found.fun / people.sum():.3f} fitted"
-    )
+    before, after = np.array([loss(prior)[0], found.fun]) / people.sum()
+    print(f"Loss per walk: {before:.3f} by hand, {after:.3f} fitted")
     return {name: round(float(each), 2) for name, each in zip(NAMES, found.x, strict=True)}
 
 

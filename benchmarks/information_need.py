@@ -118,7 +118,7 @@ def shown(shares: np.ndarray) -> str:
 
 
 def gap_within_writers(met: Sequence[Meeting]) -> np.ndarray:
-    """Return how much more often bare stretches go wrong, among one writer's first or later ones."""
+    """Return how much more often bare stretches go wrong, by writer and place in the text."""
     gaps, weights = [], []
     for group in sorted({(each.stretch.writer, each.stretch.first) for each in met}):
         tests = [
@@ -169,9 +169,8 @@ def main(data: Path) -> None:
     ]
     print_table("Stretches", ("Stretch", "Met", "Went wrong", "Looked again"), rows)
     several, bare, detailed = list(wrong.values())[1:4]
-    print(
-        f"\nBare words act as unclear ones do (doubt): {shown((bare - detailed) / (several - detailed))}"
-    )
+    doubt = (bare - detailed) / (several - detailed)
+    print(f"\nBare words act as unclear ones do (doubt): {shown(doubt)}")
     print(f"Bare less detailed, within writers: {shown(gap_within_writers(met))}")
     rows = []
     for moves in range(1, 7):

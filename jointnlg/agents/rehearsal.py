@@ -10,6 +10,7 @@ from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
@@ -24,11 +25,13 @@ class _Proofreader(Follower):
 
     game: Game
 
-    def _draw(self, command: Command, view: View, ways: list[str]) -> Response:
+    def react(self, command: Command, view: View) -> Response:
+        if not (ways := best_readings(command, view, self.parser, self.familiar)):
+            return Response("help", "", True)
         moves, left = ways[0], self.game.distances
         gained = left[view.pose.cell] - left.get(view.world.walk(view.pose, moves).cell, math.inf)
         if len(ways) == 1 and (gained == moves.count("F") + moves.count("B")):
-            return Response("perform", moves, False)
+            return Response("perform", view.short_of_alarms(moves), False)
         return Response("help", "", True)
 
 

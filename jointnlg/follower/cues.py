@@ -61,7 +61,7 @@ def _at(word: Word, world: World, pose: Pose) -> float:
 
 
 def _towards(word: Word, world: World, pose: Pose, near: float, axis: int | None) -> Misfit:
-    """Judge a feature by what lies ahead. A floor that begins further off has the misfit ``near``."""
+    """Judge a feature by what lies ahead. A floor that begins further off misfits by ``near``."""
     closed = world.step(*pose) is None
     if word.meaning == "wall":
         return not closed

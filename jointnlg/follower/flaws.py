@@ -22,10 +22,11 @@ HAND_SET: Weights = {
     **{
         f"{place}_{feature}": 1.0
         for place in ("stop", "way", "scene", "goal")
-        for feature in ("thing", "look", "picture", "shape", "partly")
+        for feature in ("thing", "look", "picture", "shape")
     },
     UNSEEN: 0.3,
     "nowhere": 1.0,  # nothing on the way fits a cue
+    "better_way": 0.0,  # by how much another heading would fit the cues better
     "wrong_rank": 1.0,
     "not_past": 1.0,
     "overshoot": 0.0,  # for each place that fits as well and is passed

@@ -46,7 +46,7 @@ class Judge:
             if misfit is None:
                 flaws.append((UNSEEN, 1))
             elif misfit:
-                kind = "partly" if misfit < 1 else "shape" if word.kind == "room" else word.kind
+                kind = "shape" if word.kind == "room" else word.kind
                 flaws.append((f"{place}_{kind}", misfit))
         sizes = [HAND_SET[UNSEEN] if each is None else each for each in found]
         return _Fit(min(sizes, default=0), sum(sizes), tuple(flaws))
@@ -159,7 +159,13 @@ class Inference:
     ) -> tuple[Flaws, bool]:
         """Return the flaws of a pose, and whether none of the cues' features is there."""
         fits = [self.judge.fits(cue, place, [at])[0] for cue in cues]
-        return sum((fit.flaws for fit in fits), ()), min((f.least for f in fits), default=0) >= 1
+        flaws = sum((fit.flaws for fit in fits), ())
+        if cues and self.maze and place == "way":
+            around = [(Pose(at[0].cell, heading), at[1]) for heading in range(4)]
+            ways = zip(*(self.judge.fits(cue, place, around) for cue in cues), strict=True)
+            totals = [sum(fit.total for fit in way) for way in ways]
+            flaws += _flaw("better_way", totals[at[0].heading] - min(totals))
+        return flaws, min((fit.least for fit in fits), default=0) >= 1
 
     def _floor_ends(self, line: Sequence[tuple[Pose, int | None]]) -> int:
         """Count the steps that stay on the floor which the words say to walk along."""

@@ -98,7 +98,7 @@ def test_it_walks_back_when_the_words_stop_fitting(make):
         assert end.cell == cell_at(3, 4)
         if WORLD.walk(start, moves[0]) == pose(4, 1, EAST):
             detours += 1
-            assert moves[1].count("F") == 8  # from the kitchen back through the lab
+            assert moves[1].count("F") == 10  # four back the way it came, four south, two east
             assert read(make(seed, patience=0), WORLD, start, text)[0] == pose(4, 1, EAST)
     assert 0 < detours < 8
 
