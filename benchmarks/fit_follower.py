@@ -35,13 +35,14 @@ from jointnlg.world.view import View
 
 SCALE = 3.0  # the prior's mean is the hand-set weights times this
 PRIOR = 1.0  # its standard deviation
+LEAST_WAY = 2.5  # so that to go the wrong way costs more than the turn to the way that was named
 BEAM, WIDTH = 3.0, 30  # poses kept after a command: within this hand-set cost, and at most so many
 SEARCHES = 2  # halls walked in search, for one command
 LAPSE = 0.1  # the share of people who stop anywhere
 SAMPLES, NEAR = 12, 0.02
 GRID = {
     "temperature": (0.25, 0.35, 0.5),
-    "tolerance": (0.25, 0.75),
+    "tolerance": (0.5, 1.25),
     "patience": (60, 120),
     "slip_scale": (0.5, 1.0),
 }
@@ -128,7 +129,8 @@ def fit_weights(lattice: Lattice, cells: int) -> dict[str, float]:
         pull = (weights - prior) / PRIOR
         return -people @ np.log(chance) + pull @ pull / 2, gradient + pull / PRIOR
 
-    found = optimize.minimize(loss, prior, jac=True, bounds=[(0, None)] * len(NAMES))
+    bounds = [(LEAST_WAY if name.startswith("way_") else 0, None) for name in NAMES]
+    found = optimize.minimize(loss, prior, jac=True, bounds=bounds)
     before, after = np.array([loss(prior)[0], found.fun]) / people.sum()
     print(f"Loss per walk: {before:.3f} by hand, {after:.3f} fitted")
     return {name: round(float(each), 2) for name, each in zip(NAMES, found.x, strict=True)}

@@ -22,11 +22,10 @@ HAND_SET: Weights = {
     **{
         f"{place}_{feature}": 1.0
         for place in ("stop", "way", "scene", "goal")
-        for feature in ("thing", "look", "picture", "shape")
+        for feature in ("thing", "look", "picture", "shape", "partly")
     },
     UNSEEN: 0.3,
     "nowhere": 1.0,  # nothing on the way fits a cue
-    "better_way": 0.0,  # by how much another heading would fit the cues better
     "wrong_rank": 1.0,
     "not_past": 1.0,
     "overshoot": 0.0,  # for each place that fits as well and is passed
@@ -43,16 +42,18 @@ HAND_SET: Weights = {
     "facing_wall": 0.02,  # the same, where the words said what to face
     "other_side": 2.0,  # left for right
     "no_turn": 0.8,  # told just to turn, it goes straight on or back
-    # Turns that were not said: where the words say "ahead", name something, or do neither.
+    # Turns that were not said: the words say "ahead", name a way, name a thing, or do none of it.
     "ahead_turn": 0.525,
     "ahead_about": 0.9,
     "cued_turn": 0.35,
     "cued_about": 0.6,
+    "seeking_turn": 0.35,
+    "seeking_about": 0.6,
     "unsaid_turn": 0.35,
     "unsaid_about": 0.6,
     "facing_turn": 0.035,  # the same, where the words say what to face
     "facing_about": 0.06,
-    "needless_turn": 0.0,  # any of these in a walk, though the way ahead was open
+    "needless_turn": 0.0,  # in a walk that names neither, though the way ahead was open
     "unsaid_walk": 0.3,  # before a turn
     "scene_walk": 0.85,  # to make a statement true
     "scene_turn": 1.2,

@@ -46,7 +46,7 @@ class Judge:
             if misfit is None:
                 flaws.append((UNSEEN, 1))
             elif misfit:
-                kind = "shape" if word.kind == "room" else word.kind
+                kind = "partly" if misfit < 1 else "shape" if word.kind == "room" else word.kind
                 flaws.append((f"{place}_{kind}", misfit))
         sizes = [HAND_SET[UNSEEN] if each is None else each for each in found]
         return _Fit(min(sizes, default=0), sum(sizes), tuple(flaws))
@@ -159,13 +159,7 @@ class Inference:
     ) -> tuple[Flaws, bool]:
         """Return the flaws of a pose, and whether none of the cues' features is there."""
         fits = [self.judge.fits(cue, place, [at])[0] for cue in cues]
-        flaws = sum((fit.flaws for fit in fits), ())
-        if cues and self.maze and place == "way":
-            around = [(Pose(at[0].cell, heading), at[1]) for heading in range(4)]
-            ways = zip(*(self.judge.fits(cue, place, around) for cue in cues), strict=True)
-            totals = [sum(fit.total for fit in way) for way in ways]
-            flaws += _flaw("better_way", totals[at[0].heading] - min(totals))
-        return flaws, min((fit.least for fit in fits), default=0) >= 1
+        return sum((fit.flaws for fit in fits), ()), min((f.least for f in fits), default=0) >= 1
 
     def _floor_ends(self, line: Sequence[tuple[Pose, int | None]]) -> int:
         """Count the steps that stay on the floor which the words say to walk along."""
@@ -184,7 +178,9 @@ class Inference:
         if not (ends or self.maze) and count is None:
             ends = aims
         free = command.way in (None, "ahead")
-        for quarters, flaws in self._quarters(view.pose.heading, "cued" if others else "unsaid"):
+        seeks = count is None and any(w.kind == "thing" for cue in ends for w in cue.features)
+        unsaid = "cued" if others else "seeking" if seeks else "unsaid"
+        for quarters, flaws in self._quarters(view.pose.heading, unsaid):
             if quarters and free and not (self.cues or self.maze):
                 continue
             line, turn = self._line(quarters), TURNS[quarters]
@@ -193,7 +189,7 @@ class Inference:
             if count is None and not any(stops) and (ends or absent):
                 continue
             flaws += steering + _flaw("nowhere", stops.count(None))
-            if quarters and free and not others and view.world.step(*view.pose) is not None:
+            if quarters and free and unsaid == "unsaid" and view.world.step(*view.pose) is not None:
                 flaws += _flaw("needless_turn")
             last, floor = len(line) - 1, self._floor_ends(line)
             if count is None and not ends and others and self.maze:  # which way, but not how far

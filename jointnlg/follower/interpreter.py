@@ -127,7 +127,7 @@ def _is_cut_short(command: Command, moves: str) -> bool:
 def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flawed]:
     """Yield the moves by which one may look for what the command names.
 
-    In a maze one walks to a side hall and looks down it. In a building one turns round or walks on
+    In a maze one walks to where a side hall begins. In a building one turns round or walks on
     along the corridor, and only if nothing fits. One tries no doorway.
     """
     world, until = view.world, command.until
@@ -147,10 +147,8 @@ def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flaw
         for quarters, turn in enumerate(TURNS):
             heading = (view.pose.heading + quarters) % 4
             for steps, cell in enumerate(view.line(heading), 1):
-                for side in (1, 3):
-                    if world.step(cell, (heading + side) % 4) is not None:
-                        moves = turn + "F" * steps + TURNS[side]
-                        yield moves, ((f"search_{name}", 1), ("step", steps))
+                if any(world.step(cell, heading ^ side) is not None for side in (1, 3)):
+                    yield turn + "F" * steps, ((f"search_{name}", 1), ("step", steps))
 
 
 _last: list[Interpreter] = []
