@@ -78,7 +78,7 @@ def knn_outputs():
 
 @pytest.fixture(scope="session")
 def grammar():
-    return builtin_grammar()
+    return builtin_grammar(0)
 
 
 @pytest.fixture(scope="session")

@@ -98,10 +98,10 @@ def train(
             return Run(parts)
     else:
         require_between("episodes", settings.agent.episodes, 0, limits.EPISODES)
-        grammar = load_grammar(words)
+        grammar = load_grammar(words, settings.env.version)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
     with reporting_extremes(settings.agent):
-        trainer = make_trainer(settings.agent, parts.agent, settings.seed)
+        trainer = make_trainer(settings.agent, parts.instructor, settings.seed)
     if begun and begun.trainer:
         with reporting_damage(begun.folder / CHECKPOINT):
             trainer.restore(begun.trainer)
