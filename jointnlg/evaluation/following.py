@@ -130,7 +130,9 @@ def load_routes(world: FilePath, routes: FilePath) -> tuple[World, Parser, list[
     for each in examples:
         if cell_at(*each.start[:2]) not in plan.world.area_of:
             raise CorpusError(f"{routes}, example {each.id}: {world} has no cell {each.start[:2]}.")
-    return plan.world, Parser(builtin_grammar(), *plan.world.names()), examples
+    # What version 1 adds to the grammar is about rooms, doorways and stairs, which a maze lacks.
+    grammar = builtin_grammar(0) if plan.world.is_maze else builtin_grammar()
+    return plan.world, Parser(grammar, *plan.world.names()), examples
 
 
 def walks_on(

@@ -65,7 +65,7 @@ def _towards(word: Word, world: World, pose: Pose, near: float, axis: int | None
     closed = world.step(*pose) is None
     if word.meaning == "wall":
         return not closed
-    if closed:
+    if closed or (word.meaning == "doorway" and world.is_maze):
         return 1
     if word.kind in ("look", "picture") and looks(word, hall_ahead(world, *pose)):
         return 0

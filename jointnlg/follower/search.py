@@ -6,11 +6,12 @@ The follower must stand at a guess to see how the words go on from there. So if 
 badly and an earlier guess has become the cheapest, it walks back.
 """
 
-import math
+from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count
+from math import log
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jointnlg.follower.flaws import cost
 from jointnlg.follower.interpreter import READING, SEARCH, SKIP, Interpreter, Option, start_flaws
@@ -40,18 +41,26 @@ class _Guess(NamedTuple):
     checked: bool  # the option's cost is known
 
 
+def _gumbel(scale: float, rng: Random) -> Callable[[], float]:
+    """Return a source of noise with mean 0, under which the least cost is a draw by exp(-cost)."""
+    uniform = rng.random
+    return (lambda: scale * (log(1e-12 - log(1 - uniform())) + _EULER)) if scale else lambda: 0.0
+
+
 class Search:
     """Carries out the commands of one turn or one text, in one world."""
 
     def __init__(
         self, interpreter: Interpreter, manner: Manner, rng: Random, view: View, oriented: bool
     ) -> None:
-        self.interpreter, self.manner, self.rng = interpreter, manner, rng
+        self.interpreter, self.manner = interpreter, manner
+        self._noise = _gumbel(manner.temperature, rng)
         self.trail, self._first = Trail(view.world, view.pose), view
         self._commands: list[Command] = []
         self._tables: list[dict[tuple[Pose, int], list[Option]]] = []
-        self._open: list[tuple[float, int, _Guess]] = []
+        self._open: list[tuple[float, int, tuple[Any, ...]]] = []  # rank, order, and a guess
         self._tried: set[tuple[int, Pose]] = set()
+        self._walked: set[tuple[Pose, str]] = set()
         self._order, self._weighed, self._searched = count(), 0, 0
         self._patient, self._oriented = manner.patience > 0, oriented
         self._best = _Guess(0.0, 0, view.pose, None, None, True)  # of those that have done most
@@ -64,7 +73,7 @@ class Search:
                 self._patient = False
                 self._open.clear()
                 self._expand(self._best)
-            guess = heappop(self._open)[2]
+            guess = _Guess(*heappop(self._open)[2])
             if (guess.done, guess.pose) in self._tried or not self._walk(guess):
                 continue
             if not guess.checked:
@@ -109,11 +118,6 @@ class Search:
         wasted = self.trail.retraced + self._searched
         return wasted >= self.manner.patience or self._weighed > MOST_OPTIONS
 
-    def _noise(self) -> float:
-        if not self.manner.temperature:
-            return 0.0
-        return self.manner.temperature * (math.log(self.rng.expovariate(1) + 1e-12) + _EULER)
-
     def _options(self, guess: _Guess, reach: int) -> list[Option]:
         table = self._tables[guess.done]
         if (guess.pose, reach) not in table:
@@ -129,18 +133,17 @@ class Search:
             step = step.parent
         return View(first.world, guess.pose, (areas - {NOWHERE}) | first.visited, first.heeded)
 
-    def _push(self, guess: _Guess) -> None:
-        rank = guess.total - self.manner.tolerance * guess.done
-        heappush(self._open, (rank, next(self._order), guess))
-
     def _expand(self, guess: _Guess) -> None:
-        options = self._options(guess, 0)
+        """Open the guesses that go on from this one. Most are never tried, so they stay tuples."""
+        options, noise = self._options(guess, 0), self._noise
         self._weighed += len(options)
+        total, tolerance, tried = guess.total, self.manner.tolerance, self._tried
         for option in options:
             done = guess.done + (option.kind != SEARCH)
-            if (done, option.end) not in self._tried and (self._patient or done > guess.done):
-                total = guess.total + option.cost + self._noise()
-                self._push(_Guess(total, done, option.end, option, guess, not option.unsure))
+            if (done, option.end) not in tried and (self._patient or done > guess.done):
+                drawn = total + option.cost + noise()
+                fields = drawn, done, option.end, option, guess, not option.unsure
+                heappush(self._open, (drawn - tolerance * done, next(self._order), fields))
 
     def _walk(self, guess: _Guess) -> bool:
         """Walk whatever is new of the way to a guess. Tell whether that could be done."""
@@ -153,9 +156,13 @@ class Search:
             if possible := trail.go_to(*start):
                 trail.make(moves)
             return possible
-        if not moves.strip("LR"):
+        if not moves.strip("LR") or (start, moves) in self._walked:
             return True
-        fresh = [cell for cell in trail.see(start, moves) if cell not in trail.trodden]
+        cells = trail.see(start, moves)
+        fresh = [cell for cell in cells if cell not in trail.trodden]
+        if fresh and not self.manner.patience and trail.pose.cell not in (start.cell, *cells):
+            return False  # it only walks on, and tries no second way
+        self._walked.add((start, moves))
         self._searched += len(fresh) * (guess.option.kind == SEARCH)
         return all(map(trail.go_to, fresh))
 
@@ -169,4 +176,6 @@ class Search:
         if found := [each for each in options if (each.moves, each.kind) == (moves, READING)]:
             option = min(found)
             total = guess.total - guess.option.cost + option.cost
-            self._push(guess._replace(total=total, option=option, checked=True))
+            rank = total - self.manner.tolerance * guess.done
+            checked = guess._replace(total=total, option=option, checked=True)
+            heappush(self._open, (rank, next(self._order), checked))
