@@ -19,12 +19,19 @@ AllowImport = Annotated[
 Words = Annotated[
     Path | None, Option(metavar="FILE", help="Your own words for the generation space.")
 ]
-ENV = Option(metavar="navigate|treasure-hunt|FILE", help="The game, its settings, or a world file.")
+ENV = Option(
+    metavar="navigate|treasure-hunt|FILE",
+    help="The game in version 1, its settings, or a world file. navigate-v0 and treasure-hunt-v0 "
+    "are the first release's tasks. What --out has begun keeps its version.",
+)
 Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]
 Corpus = Annotated[
-    Path | None, Option(metavar="PATH", help="A table, SAIL's XML or a SCOUT clone.")
+    str | None,
+    Option(
+        metavar="NAME|PATH", help="r2r, scout, a table, SAIL's XML, or a folder of R2R or SCOUT."
+    ),
 ]
 Episodes = Annotated[
     int | None, Option(min=0, metavar="N", help="Dialogues to train on, in place of the agent's.")

@@ -182,7 +182,8 @@ class Follower:
         ways, settled = self._ways(command, view)
         if settled and not ways:
             return Response("help", "", True)
-        if stating := command.action in ("heed", "check", "locate"):
+        stays = command.until and command.until.stay and ways == [""]
+        if stating := stays or command.action in ("heed", "check", "locate"):
             reaction, unclear = "perform", False
         else:
             reaction, unclear = self._draw(command, ways)
