@@ -10,7 +10,7 @@ from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.follower.inference import best_readings
+from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
