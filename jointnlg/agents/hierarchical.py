@@ -5,6 +5,7 @@ from math import exp, inf
 from operator import itemgetter
 from random import Random
 
+from jointnlg.agents.critic import Critic, Features
 from jointnlg.agents.hierarchy import Subtask, hierarchy
 from jointnlg.agents.hsmq import QTable, Row, Visit
 from jointnlg.agents.hsmq_settings import HSMQSettings
@@ -21,7 +22,9 @@ class _Learner:
         self.subtask, self.variables = subtask, subtask.variables(settings.mode)
         first, *more = (vocabulary.column[name] for name in self.variables)
         self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
-        self.table = QTable(settings.gamma, settings.alpha_decay)
+        self.table = QTable(
+            settings.gamma, settings.alpha_decay, settings.trust, settings.backup == "sampled"
+        )
         self.visits: list[Visit] = []
         self.rewards = subtask.rewards or subtask.stage
         surface = subtask.stage == "surface"
@@ -50,11 +53,12 @@ class HierarchicalAgent:
         seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
             subtask.name: _Learner(subtask, settings, self.vocabulary)
-            for subtask in hierarchy(self.vocabulary, seen)
+            for subtask in hierarchy(self.vocabulary, seen, settings.surface_sees_need)
         }
         starts = {each.subtask.when[0] for each in self.learners.values() if each.subtask.when}
         self._where = itemgetter(*(self.vocabulary.column[n] for n in ("decision", *starts)))
         self._owners: dict[object, _Learner] = {}
+        self.critic = Critic(vocabulary) if settings.critic else None
         self.begin(Random(0), learning=False)
 
     def begin(self, rng: Random, learning: bool) -> None:
@@ -64,6 +68,8 @@ class HierarchicalAgent:
         # The episode's rewards before those, as each kind of subtask is paid them.
         self._rewards: dict[str, list[float]] = {e.rewards: [] for e in self.learners.values()}
         self._running: list[_Learner] = []
+        self._states: list[Features] = []  # the critic's, between the instructions
+        self._earned: list[float] = []  # from each of those to the next
         for learner in self.learners.values():
             learner.visits.clear()
 
@@ -99,6 +105,8 @@ class HierarchicalAgent:
                 weights = learner.weights([0.0] * len(legal), weights)
             (action,) = self._rng.choices(legal, weights)
         if self._learning:
+            if self.critic and not self._states:
+                self._states.append(self.critic.features(observation, info))
             if not learner.visits:
                 self._running.append(learner)
             learner.visits.append((state, legal, action, self._time))
@@ -109,21 +117,38 @@ class HierarchicalAgent:
         if "instruction" not in info:
             self._costs.append(reward)
             return
+        if critic := self.critic:
+            reward += self._gain_in_value(critic, reward, observation, info)
         last = shaped(self.settings, reward, info)
         for name, rewards in self._rewards.items():
-            rewards += [0.0] * len(self._costs) if name == "warning" else self._costs
+            rewards += [0.0] * len(self._costs) if name == "warning" and not critic else self._costs
             rewards.append(last[name])
         self._costs.clear()
         ended = {"instruction": True, "turn": info["turn_over"], "dialogue": "is_success" in info}
         for learner in self._running:
             until = learner.subtask.until
-            if not ended[until]:
+            if not (ended[until] or (critic and ended["turn"])):  # The critic has all that follows.
                 continue
             # What becomes of an instruction after an earlier one has failed says nothing of it.
-            if until != "instruction" or info["on_plan"]:
+            telling = until != "instruction" or info["on_plan"]
+            if telling and not (critic and info["forfeit"] and learner.rewards != "warning"):
                 learner.table.learn(learner.visits, self._rewards[learner.rewards])
             learner.visits.clear()
         self._running = [learner for learner in self._running if learner.visits]
+
+    def _gain_in_value(
+        self, critic: Critic, reward: float, observation: State, info: Json
+    ) -> float:
+        """Return the value of the state after an instruction, less that of the state before it."""
+        before, ended = self._states[-1], "is_success" in info
+        after = 0 * before if ended else critic.features(observation, info)
+        gain = float(critic.weights.dot(after - before))
+        if not info["forfeit"]:
+            self._states.append(after)
+            self._earned.append(sum(self._costs) + reward)
+        if ended:
+            critic.learn(self._states, self._earned)
+        return gain
 
     def stored(self) -> Stored:
         """Return the tables, with states and actions by name."""
@@ -143,10 +168,13 @@ class HierarchicalAgent:
             name: {"variables": list(learner.variables), "rows": rows(learner)}
             for name, learner in self.learners.items()
         }
-        return Stored({"subtasks": subtasks})
+        critic = {"critic": self.critic.to_json()} if self.critic else {}
+        return Stored({"subtasks": subtasks} | critic)
 
     def restore(self, stored: Stored, other_game: bool = False) -> None:
         numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
+        if self.critic:
+            self.critic.restore(stored.body["critic"])
         for name, learner in self.learners.items():
             table = stored.body["subtasks"][name]
             if tuple(table["variables"]) != learner.variables:

@@ -49,13 +49,14 @@ SUBTASKS = (
 )  # fmt: skip
 
 
-def hierarchy(vocabulary: Vocabulary, surface_sees: Iterable[str] = ()) -> list[Subtask]:
+def hierarchy(
+    vocabulary: Vocabulary, surface_sees: Iterable[str] = (), sees_need: bool = False
+) -> list[Subtask]:
     """Return the subtasks whose decisions the game has, and a surface subtask for each type."""
     found = [each for each in SUBTASKS if vocabulary.choices.keys() >= {*each.decisions}]
     own = (*_SURFACE, *surface_sees)
+    shared = ("detail", *(each for each in ("need", "readings") if sees_need and each not in own))
     for name, kind in vocabulary.grammar.types.items():
         parts = tuple(part.name for part in kind.constituents)
-        found.append(
-            Subtask(name, "surface", parts, "instruction", own, ("detail",), ("type", name))
-        )
+        found.append(Subtask(name, "surface", parts, "instruction", own, shared, ("type", name)))
     return found

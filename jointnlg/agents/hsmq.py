@@ -26,8 +26,10 @@ Visit = tuple[State, Sequence[int], int, int]
 
 
 class QTable:
-    def __init__(self, gamma: float, alpha_decay: float) -> None:
-        self.gamma, self.alpha_decay = gamma, alpha_decay
+    def __init__(
+        self, gamma: float, alpha_decay: float, trust: float = 2, sampled: bool = False
+    ) -> None:
+        self.gamma, self.alpha_decay, self.trust, self.sampled = gamma, alpha_decay, trust, sampled
         self.rows: dict[State, Row] = {}
 
     def update(self, state: State, action: int, target: float) -> Row:
@@ -37,7 +39,7 @@ class QTable:
             row = self.rows[state] = Row(target)
         mean, decay = row.mean, -self.alpha_decay
         count, value = row.counts.get(action, 0), row.q.get(action, mean)
-        row.q[action] = value + (count + 2) ** decay * (target - value)
+        row.q[action] = value + (count + self.trust) ** decay * (target - value)
         row.counts[action] = count + 1
         row.visits += 1
         row.mean = mean + row.visits**decay * (target - mean)
@@ -49,6 +51,10 @@ class QTable:
         The target is r + gamma^tau * max Q(s', .), where r is the discounted reward over the tau
         steps that the action took. Going backwards lets one run reach its first decision.
         ``after`` is the value of the state in which the run ends.
+
+        A ``sampled`` table departs from HSMQ: in place of max Q(s', .) it takes the rewards that
+        really followed. A subtask's state omits its earlier choices, so Q(s', .) cannot tell what
+        they are worth.
         """
         end, gamma, first = len(rewards), self.gamma, visits[0][3]
         for state, legal, action, time in reversed(visits):
@@ -56,5 +62,5 @@ class QTable:
                 end -= 1
                 after = rewards[end] + gamma * after
             row = self.update(state, action, after)
-            if time > first:
+            if time > first and not self.sampled:
                 after = max(row.values(legal)) if len(legal) > 1 else row.q[action]

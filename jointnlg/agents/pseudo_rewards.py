@@ -9,8 +9,9 @@ from jointnlg.storage import Json
 
 def shaped(settings: HSMQSettings, reward: float, info: Json) -> dict[str, float]:
     """Return what each kind of subtask is paid for the step that finishes an instruction."""
+    paid = reward if settings.critic else 0.0
     # An alarm's charge is rare and large enough to swamp the others' values, so only the warning
-    # subtask answers for it. That one weighs alarms against a warning's words, and nothing else.
+    # subtask answers for it. Without a critic, that one weighs nothing but these two terms.
     reward += info["forfeit"]
     warning = settings.warning_penalty * (info["type"] == "warn")
     blame = settings.turn_penalty * info["caused_turn"]
@@ -19,5 +20,5 @@ def shaped(settings: HSMQSettings, reward: float, info: Json) -> dict[str, float
         "content": reward + progress - blame,
         "planning": reward + progress,
         "surface": reward - blame - settings.contradiction_penalty * info["contradiction"],
-        "warning": -warning - settings.alarm_penalty * bool(info["forfeit"]),
+        "warning": paid - warning - settings.alarm_penalty * bool(info["forfeit"]),
     }

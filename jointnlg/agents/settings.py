@@ -14,7 +14,12 @@ _KINDS: dict[str, type[AgentSettings]] = {
     "custom": CustomSettings,
 }
 # By kind of agent: where version 1 differs from the defaults of the classes, which are version 0's.
-V1: dict[str, Json] = {}
+_PSEUDO_REWARDS = "turn_penalty contradiction_penalty leg_worth alarm_penalty warning_penalty"
+V1: dict[str, Json] = {
+    "hsmq": dict.fromkeys(_PSEUDO_REWARDS.split(), 0.0)
+    | {"critic": True, "backup": "sampled", "gamma": 1.0, "surface_sees_need": True}
+    | {"alpha_decay": 0.9, "trust": 5.0},
+}
 
 
 def agent_settings(source: object, version: int) -> AgentSettings:

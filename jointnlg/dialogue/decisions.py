@@ -30,6 +30,11 @@ class DecisionDialogue(Dialogue):
                 )
             if self.suggest:
                 info["suggested"] = self._suggested()
+        elif self.product and (self.ended or composer.due in ("move", "join")):
+            info |= self.product.outlook()
+        if not composer.place and len(legal.actions) > 1 and (habits := self.simulation.habits):
+            prior = habits.prior(composer.draft, legal.choices, composer.levels)
+            info["prior"] = prior or legal.uniform
         return composer.state, info
 
     def step(self, action: int) -> tuple[State, float, Json]:
@@ -45,7 +50,7 @@ class DecisionDialogue(Dialogue):
             exchange = self.hear(said, last=not composer.draft.left)
             if said.repair == REPEAT:  # It is one action, but costs what a paraphrase would.
                 reward *= _PARAPHRASE_ACTIONS + len(said.instruction.wording)
-            reward += self.reward.earned(exchange.factors)
+            reward += exchange.earned
             if turn_over := self.is_cut_short or not composer.draft.left:
                 reward -= self.close_turn()
             else:

@@ -7,6 +7,7 @@ Its drivers differ only in where the words and the moves come from: an agent's d
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from jointnlg.dialogue.product import DialogueProduct
 from jointnlg.dialogue.reward import Factors
 from jointnlg.dialogue.satisfaction import Satisfaction
 from jointnlg.dialogue.simulation import Simulation
@@ -33,7 +34,8 @@ class Exchange(NamedTuple):
     caused: bool  # it failed, and its words were unclear
     progress: float  # in legs
     factors: Factors
-    moves: str = ""  # that the follower made
+    moves: str  # that the follower made
+    earned: float  # of the product
 
 
 def let_act(follower: Listener, walk: Walk, command: Command) -> Response:
@@ -64,6 +66,8 @@ class Dialogue:
         self.reward, self.lookup = simulation.settings.reward, simulation.lookup
         self.composer = Composer(simulation.speaker, game, follower.familiar, follower.parser)
         self.satisfaction = Satisfaction(game, self.reward)
+        per_dialogue = self.reward.per == "dialogue"
+        self.product = DialogueProduct(game, self.reward) if per_dialogue else None
         self.log: list[Exchange] = []
         self.ended = False
         self.forfeit = 0.0  # the charge for setting off an alarm
@@ -85,11 +89,16 @@ class Dialogue:
                 self._failure = said, reaction
             self._listening = reaction not in ("help", "hesitate")
             progress = before - game.route(game.pose).remaining
-            factors = Factors(self.satisfaction.of_leg(last), words, cas)
-            outcome = reaction, on_plan, failed and unclear, progress, factors, moves
+            satisfaction = 0.0 if self.product else self.satisfaction.of_leg(last)
+            outcome = reaction, on_plan, failed and unclear, progress
         else:
-            outcome = UNHEARD, False, False, 0.0, Factors(0.0, words, cas), ""
-        self.log.append(exchange := Exchange(game.turns, said, *outcome))
+            outcome, satisfaction, moves = (UNHEARD, False, False, 0.0), 0.0, ""
+        if self.product:
+            self.product.note(words, cas)
+            satisfaction = self.product.factors().satisfaction
+        factors = Factors(satisfaction, words, cas)
+        earned = self.product.pay() if self.product else self.reward.earned(factors)
+        self.log.append(exchange := Exchange(game.turns, said, *outcome, factors, moves, earned))
         return exchange
 
     @property
@@ -117,13 +126,14 @@ class Dialogue:
         return self.reward.word_probability(likelihood, len(wording))
 
     def close_turn(self) -> float:
-        """Tell the speaker what came of the turn, and return the charge if the dialogue failed."""
+        """Tell the speaker what came of the turn, and return what its end is charged."""
         game = self.game
         if game.tripped:
             self.forfeit = self.reward.forfeit(game, self.most_actions)
         self.ended = game.over or game.turns >= game.limit
+        charge = -self.product.pay(self.ended and not game.arrived) if self.product else 0.0
         if game.over:
-            return self.forfeit
+            return charge + self.forfeit
         said, trouble = self._failure or (None, ABSENT)
         # A slip is forgotten if the turn still ends as planned. A press must also be the right one.
         planned = game.pose == self.composer.draft.pose
@@ -132,12 +142,14 @@ class Dialogue:
         # Once a wrong press has changed what is due, the failed words cannot be repaired.
         self.composer.begin_turn(trouble, said if game.goal == self._goal else None)
         self._failure, self._listening, self._goal = None, True, game.goal
-        return self.reward.shortfall(game) if self.ended else 0.0
+        return charge + self.reward.shortfall(game) if self.ended else charge
 
     def ending(self) -> Json:
         """Return the keys that ``info`` gains when the dialogue has ended."""
-        return {
-            "is_success": self.game.arrived,
-            "turns": self.game.turns,
-            "dialogue_satisfaction": self.satisfaction.of_dialogue(),
-        }
+        found: Json = {"is_success": self.game.arrived, "turns": self.game.turns}
+        if self.product is None:
+            return found | {"dialogue_satisfaction": self.satisfaction.of_dialogue()}
+        factors = self.product.factors(failed=not self.game.arrived)._asdict()
+        return (
+            found | {"legs": self.product.legs} | {f"dialogue_{n}": x for n, x in factors.items()}
+        )

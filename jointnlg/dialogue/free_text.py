@@ -23,12 +23,13 @@ class TextDialogue(Dialogue):
         self.open_turn()
         text = action[:HEARD].encode(errors="replace").decode()
         commands = self.follower.understand(text, self.game.world)
-        heard = [each for each in self._hear_all(commands) if each.reaction != UNHEARD]
+        exchanges = self._hear_all(commands)
+        heard = [each for each in exchanges if each.reaction != UNHEARD]
         reactions = ["perform" if e.reaction == ASTRAY else e.reaction for e in heard] or ["help"]
         self.turns += ((" ".join(text.split()), reactions),)
         words, factors = len(action.split(maxsplit=self.most_actions)), [e.factors for e in heard]
         cost = min(max(words, _LEAST_COST * max(len(commands), 1)), self.most_actions)
-        reward = sum(map(self.reward.earned, factors)) - self.reward.action_cost * cost
+        reward = sum(each.earned for each in exchanges) - self.reward.action_cost * cost
         reward -= self.close_turn()
         info = {
             "familiar": self.follower.familiar,

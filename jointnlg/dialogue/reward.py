@@ -24,11 +24,14 @@ class RewardSettings(Settings):
     action_cost: float = Field(
         1.0, ge=0, le=1e6, description="of every decision, an omission included"
     )
+    per: Literal["instruction", "dialogue"] = Field(
+        "instruction", description="what the product is taken over"
+    )
     weight: float = Field(
         8.0,
         ge=0,
         le=1e6,
-        description="of the product; no instruction costs less, so dawdling never pays",
+        description="of the product; per instruction, dawdling pays above 8",
     )
     factors: tuple[Literal["satisfaction", "probability", "cas"], ...] = Field(
         ("satisfaction", "probability", "cas"), description="one that is left out counts as 1"

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from jointnlg.dialogue.reward import RewardSettings
 from jointnlg.errors import SettingsError
-from jointnlg.follower.simulated import FollowerSettings
+from jointnlg.follower.simulated import PEOPLE, FollowerSettings
 from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
 from jointnlg.storage import Json, read_text
 from jointnlg.world.grid import LIFT, SAFE, STAIRS
@@ -24,7 +24,9 @@ KINDS = (NAVIGATE, HUNT, NAVIGATE + V0, HUNT + V0)
 V1: Json = {
     "turns_per_leg": 3,
     "world": VARIED,
-    "follower": {"compass": False, "odometer": False},
+    "anchor_content": True,
+    "follower": PEOPLE | {"compass": False, "odometer": False},
+    "reward": {"per": "dialogue", "turn_cost": 0.0},
 }
 # A user's own value for one of these world settings turns off what version 1 would put in its way.
 _GIVING_WAY: dict[str, Json] = {
@@ -40,6 +42,9 @@ class EnvSettings(Settings):
     kind: Literal["navigate", "treasure-hunt", "navigate-v0", "treasure-hunt-v0"] = "navigate"
     turns_per_leg: int = Field(2, ge=1, le=100, description="the turn limit, per leg of the route")
     enforce_detail: bool = Field(False, description="mask wording that contradicts the content")
+    anchor_content: bool = Field(
+        False, description="`prior` gives the corpus's shares of types, details and joins too"
+    )
     high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
         ("readings", "unfamiliar", "failure"), description="what makes the information need high"
     )

@@ -18,6 +18,7 @@ from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.realisers.lookup import Lookup, WithEvenTypes
 from jointnlg.realisers.protocol import Fitted, Realiser
 from jointnlg.speaker.composer import Speaker
+from jointnlg.speaker.habits import Habits
 from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import SAFE, World
@@ -32,8 +33,14 @@ def stream(seed: int, split: str, episode: int, owner: str) -> Random:
 
 class Simulation:
     def __init__(
-        self, settings: EnvSettings, grammar: Grammar, realiser: Realiser, reactions: ReactionModel
+        self,
+        settings: EnvSettings,
+        grammar: Grammar,
+        realiser: Realiser,
+        reactions: ReactionModel,
+        tables: Tables,
     ) -> None:
+        self.habits = Habits(tables, grammar) if settings.anchor_content else None
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
         if self.plan and not grammar.version:  # to which a wide corridor is a room
             areas = tuple(area._replace(hallway=False) for area in self.plan.world.areas)
@@ -97,4 +104,4 @@ class Simulation:
         """Make a simulation whose follower is fitted on the tables."""
         grammar = realiser.grammar
         reactions = fit_reactions(tables, tuple(grammar.types), settings.follower.features)
-        return cls(settings, grammar, realiser, reactions)
+        return cls(settings, grammar, realiser, reactions, tables)

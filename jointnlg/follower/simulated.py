@@ -28,7 +28,7 @@ from jointnlg.language.speaking import FIRST
 from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings
 from jointnlg.storage import Json
-from jointnlg.world.grid import Pose, World
+from jointnlg.world.grid import COMPASS, Pose, World
 from jointnlg.world.view import View
 
 _SLIPS = ("L", "R", "RR", "F", "FF", "B")  # what an undesired action may be
@@ -179,6 +179,9 @@ class Follower:
             command = command._replace(
                 amount=max(_SURE_COUNT, round((command.amount or 0) * share))
             )
+        points = command.way, command.until and command.until.bearing
+        if not (settings.compass or {*COMPASS}.isdisjoint(points)):
+            return Response("help", "", True)
         ways, settled = self._ways(command, view)
         if settled and not ways:
             return Response("help", "", True)

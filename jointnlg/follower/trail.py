@@ -1,6 +1,6 @@
 """The follower's memory of where it has walked, by which it finds its way back."""
 
-from jointnlg.world.grid import TURNS, Cell, Pose, World
+from jointnlg.world.grid import DOWN, TURNS, UP, Cell, Pose, World
 
 
 class Trail:
@@ -11,14 +11,18 @@ class Trail:
         self.trodden = {pose.cell}
         self.retraced = 0  # steps onto cells where it had been before
         self.moves = ""  # made, and not yet reported
-        self._links: dict[Cell, dict[Cell, int]] = {}  # the heading from a cell to its neighbour
+        self._links: dict[Cell, dict[Cell, int | str]] = {}  # to a neighbour: a heading, or a climb
 
     def see(self, pose: Pose, moves: str) -> list[Cell]:
         """Take note of the steps of a way that is in sight, and return its cells."""
         cells = []
         for move in moves:
             before, pose = pose, self.world.walk(pose, move)
-            if pose.cell != before.cell:
+            if pose.cell != before.cell and move in (UP, DOWN):
+                cells.append(pose.cell)
+                self._links.setdefault(before.cell, {})[pose.cell] = move
+                self._links.setdefault(pose.cell, {})[before.cell] = DOWN if move == UP else UP
+            elif pose.cell != before.cell:
                 cells.append(pose.cell)
                 heading = before.heading ^ 2 * (move == "B")
                 self._links.setdefault(before.cell, {})[pose.cell] = heading
@@ -49,7 +53,8 @@ class Trail:
         for cell in reversed(way[:-1]):
             self.retraced += cell in self.trodden
             self.trodden.add(cell)
-            step = TURNS[(self._links[self.pose.cell][cell] - self.pose.heading) % 4] + "F"
+            link = self._links[self.pose.cell][cell]
+            step = link if isinstance(link, str) else TURNS[(link - self.pose.heading) % 4] + "F"
             self.pose, self.moves = self.world.walk(self.pose, step), self.moves + step
         if heading is not None and heading != self.pose.heading:
             self.make(TURNS[(heading - self.pose.heading) % 4])

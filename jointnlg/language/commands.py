@@ -131,11 +131,10 @@ def command_for(
         way = meaning.get("compass")
     angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
     amount = steps if angle is None or action == "walk" else angle / 90
+    bare = DETAILS.isdisjoint(tags) and not (plain and "name" in tags)  # A sign settles it.
     # People react to where they are told to stop as they do to a destination.
     heard = "destination" if kind == "stop" else kind
-    return Command(
-        action, way, amount, target, heard, DETAILS.isdisjoint(tags), length, join, words
-    )
+    return Command(action, way, amount, target, heard, bare, length, join, words)
 
 
 def command(instruction: Instruction, parser: Parser) -> Command:

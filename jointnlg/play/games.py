@@ -174,7 +174,7 @@ class Games:
                 "turns": game.turns,
                 "graded_success": success,
                 "brevity": brevity,
-                "satisfaction": dialogue.satisfaction.of_dialogue(),
+                "satisfaction": dialogue.ending()["dialogue_satisfaction"],
             }
         )
 

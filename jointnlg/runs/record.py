@@ -109,7 +109,9 @@ class RunRecord:
                 checks.check_follower(self.follower, grammar)
                 reactions = ReactionModel.from_json(self.follower)
             with self._reading("space.json"):
-                env = NavigateEnv(simulation=Simulation(settings.env, grammar, realiser, reactions))
+                env = NavigateEnv(
+                    simulation=Simulation(settings.env, grammar, realiser, reactions, tables)
+                )
             agent = make_agent(settings.agent, env)
         if self.policy is not None:
             with self._reading("policy.json", self.policy):

@@ -185,7 +185,9 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     reactions = parts.env.simulation.reactions
     if settings.follower.features != own.follower.features:
         reactions = fit_reactions(parts.tables, tuple(grammar.types), settings.follower.features)
-    other = NavigateEnv(simulation=Simulation(settings, grammar, parts.realiser, reactions))
+    other = NavigateEnv(
+        simulation=Simulation(settings, grammar, parts.realiser, reactions, parts.tables)
+    )
     agent = make_agent(parts.settings.agent, other)
     agent.restore(parts.agent.stored(), other_game=settings.game != own.game)
     return Instructor(other, agent)

@@ -262,10 +262,12 @@ class Composer:
         draft, game = self.draft, self.game
         draft.recent = (*draft.recent, self._words)[-self.speaker.memory :]
         self._remember(said)
+        draft.clauses = draft.clauses + 1 if said.instruction.join in ("and", "then") else 1
         draft.level, draft.detail, draft.wording = ABSENT, ABSENT, ()
         if said.command.action == "heed":  # A warning neither counts nor repairs.
             draft.heeded |= self.situation.hazards
             return said
+        draft.last_type = said.instruction.type
         draft.again = (said.instruction.type, self.situation.bearing)
         draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
         draft.left = 0 if said.level == REFER else draft.left - 1

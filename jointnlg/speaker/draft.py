@@ -58,3 +58,5 @@ class Draft:
     again: tuple[str, str] | None = None  # the last instruction's type and bearing
     last_verb: str = ABSENT
     last_given: str = ABSENT
+    last_type: str = ""
+    clauses: int = 0  # of the sentence so far

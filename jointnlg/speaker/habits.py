@@ -1,0 +1,71 @@
+"""How people choose content and plan: the priors of the decisions that come before the words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from jointnlg.corpora.tables import START, Tables
+from jointnlg.language.grammar import Grammar, contents_of
+from jointnlg.speaker.draft import Draft
+
+_UNSEEN = 0.01  # of a choice that the corpus lacks, as a share of its decision
+_BREAKS = ("sentence", "sentence then")
+
+
+class Habits:
+    """Counts of a corpus, which anchor content and plan as a realiser anchors the words.
+
+    A corpus without whole directions has no sequences. Its types then count by their shares
+    alone, and its joins as equally likely.
+    """
+
+    def __init__(self, tables: Tables, grammar: Grammar) -> None:
+        self._types: dict[str, Counter[str]] = {"": Counter()}  # by the type before
+        self._details: dict[str, Counter[str]] = {name: Counter() for name in grammar.types}
+        for (kind, *wording), count in tables.fitting_counts().wordings.items():
+            self._types[""][kind] += count
+            if kind in grammar.types:
+                for detail in contents_of(grammar.types[kind].tags(tuple(wording))):
+                    self._details[kind][detail] += count
+        for (before, after), count in tables.plans.follows.items():
+            self._types.setdefault(before, Counter())[after] += count
+        self._joins = Counter[str]()
+        for (_, _, join), count in tables.plans.joins.items():
+            self._joins[join] += count
+        self._lengths = {int(length): n for (length,), n in tables.plans.sentences.items()}
+
+    def prior(
+        self, draft: Draft, choices: Sequence[str], levels: Mapping[str, str]
+    ) -> tuple[float, ...] | None:
+        """Return how likely people are to take each choice, or None if the corpus cannot tell."""
+        if draft.decision in ("level", "type"):
+            row = self._types.get(draft.last_type or START, self._types[""])
+            shares = dict(zip(levels, _shares(row, levels), strict=True))
+            weights = [
+                sum([share for kind, share in shares.items() if choice in (kind, levels[kind])])
+                for choice in choices
+            ]
+        elif draft.decision == "detail":
+            weights = _shares(self._details.get(draft.type, Counter()), choices)
+        elif draft.decision == "join" and self._lengths:
+            weights = self._join_weights(draft.clauses, choices)
+        else:
+            return None
+        total = sum(weights)
+        return tuple([weight / total for weight in weights])
+
+    def _join_weights(self, clauses: int, choices: Sequence[str]) -> list[float]:
+        """End the sentence as often as people end one that has so many clauses."""
+        longer = sum([n for length, n in self._lengths.items() if length > clauses])
+        ends = (self._lengths.get(clauses, 0) + 1) / (self._lengths.get(clauses, 0) + longer + 2)
+        shares = dict(zip(choices, _shares(self._joins, choices), strict=True))
+        breaks = sum([shares[join] for join in _BREAKS])
+        goes_on = sum(shares.values()) - breaks
+        return [
+            share * (ends / breaks if join in _BREAKS else (1 - ends) / goes_on)
+            for join, share in shares.items()
+        ]
+
+
+def _shares(counts: Counter[str], choices: Sequence[str] | Mapping[str, str]) -> list[float]:
+    total = counts.total() or 1
+    return [max(counts[choice] / total, _UNSEEN) for choice in choices]
