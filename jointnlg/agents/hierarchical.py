@@ -1,13 +1,14 @@
 """The agent that runs the hierarchy: each decision goes to the subtask that owns it."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import exp, inf
 from operator import itemgetter
 from random import Random
 
 from jointnlg.agents.critic import Critic, Features
 from jointnlg.agents.hierarchy import Subtask, hierarchy
-from jointnlg.agents.hsmq import QTable, Row, Visit
+from jointnlg.agents.hsmq import Key, QTable, Row, Visit
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.pseudo_rewards import shaped
 from jointnlg.dialogue.decisions import State, Suggestion
@@ -22,9 +23,11 @@ class _Learner:
         self.subtask, self.variables = subtask, subtask.variables(settings.mode)
         first, *more = (vocabulary.column[name] for name in self.variables)
         self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
-        self.table = QTable(
-            settings.gamma, settings.alpha_decay, settings.trust, settings.backup == "sampled"
-        )
+        table = partial(QTable, settings.gamma, settings.alpha_decay, settings.backup == "sampled")
+        self.table, self.trust = table(), settings.trust
+        # A state that has been seen little leans on all that agree with it in the own variables.
+        self.own = len(subtask.own)
+        self.pooled = table() if self.trust and len(self.variables) > self.own else None
         self.visits: list[Visit] = []
         self.rewards = subtask.rewards or subtask.stage
         surface = subtask.stage == "surface"
@@ -34,6 +37,21 @@ class _Learner:
         self.floor = 0.0  # of a variant's probability, next to the likeliest
         if self.policy == "argmax":
             self.temperature, self.floor = 0.0, settings.floor
+
+    def values(self, state: Key, row: Row | None, legal: Sequence[int]) -> list[float]:
+        found = [0.0] * len(legal)
+        if not self.trust:
+            return row.values(legal) if row else found
+        if self.pooled and (pooled := self.pooled.rows.get(state[: self.own])):
+            found = pooled.advantages(legal, found, self.trust)
+        return row.advantages(legal, found, self.trust) if row else found
+
+    def learn(self, rewards: Sequence[float]) -> None:
+        self.table.learn(self.visits, rewards)
+        if self.pooled:
+            self.pooled.learn(
+                [(s[: self.own], legal, a, t) for s, legal, a, t in self.visits], rewards
+            )
 
     def weights(self, q: Sequence[float], prior: Sequence[float]) -> Sequence[float]:
         """Weigh actions by prior x exp(Q / temperature). At 0, the best ones share it all."""
@@ -99,8 +117,8 @@ class HierarchicalAgent:
             # once the subtasks below it have improved.
             row, weights = learner.table.rows.get(state), info["prior"]
             chance = self._rng.random() * (self._exploration + (row.visits if row else 0))
-            if row and chance >= self._exploration:
-                weights = learner.weights(row.values(legal), weights)
+            if chance >= self._exploration:
+                weights = learner.weights(learner.values(state, row, legal), weights)
             elif not learner.temperature:
                 weights = learner.weights([0.0] * len(legal), weights)
             (action,) = self._rng.choices(legal, weights)
@@ -132,7 +150,7 @@ class HierarchicalAgent:
             # What becomes of an instruction after an earlier one has failed says nothing of it.
             telling = until != "instruction" or info["on_plan"]
             if telling and not (critic and info["forfeit"] and learner.rewards != "warning"):
-                learner.table.learn(learner.visits, self._rewards[learner.rewards])
+                learner.learn(self._rewards[learner.rewards])
             learner.visits.clear()
         self._running = [learner for learner in self._running if learner.visits]
 
@@ -154,36 +172,44 @@ class HierarchicalAgent:
         """Return the tables, with states and actions by name."""
         names, actions = self.vocabulary.variables, self.vocabulary.actions
 
-        def rows(learner: _Learner) -> list[Json]:
+        def rows(learner: _Learner, table: QTable) -> list[Json]:
             return [
                 {
-                    "state": [names[v][n] for v, n in zip(learner.variables, state, strict=True)],
+                    "state": [names[v][n] for v, n in zip(learner.variables, state, strict=False)],
                     "mean": row.mean,
                     "actions": {actions[a]: [q, row.counts[a]] for a, q in row.q.items()},
                 }
-                for state, row in learner.table.rows.items()
+                for state, row in table.rows.items()
             ]
 
         subtasks = {
-            name: {"variables": list(learner.variables), "rows": rows(learner)}
-            for name, learner in self.learners.items()
+            name: {"variables": list(each.variables), "rows": rows(each, each.table)}
+            | ({"pooled": rows(each, each.pooled)} if each.pooled else {})
+            for name, each in self.learners.items()
         }
         critic = {"critic": self.critic.to_json()} if self.critic else {}
         return Stored({"subtasks": subtasks} | critic)
 
     def restore(self, stored: Stored, other_game: bool = False) -> None:
-        numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
         if self.critic:
             self.critic.restore(stored.body["critic"])
         for name, learner in self.learners.items():
-            table = stored.body["subtasks"][name]
-            if tuple(table["variables"]) != learner.variables:
+            body = stored.body["subtasks"][name]
+            if tuple(body["variables"]) != learner.variables:
                 raise ValueError(f"the subtask {name} was trained with other state variables")
-            for each in table["rows"]:
-                pairs = list(zip(learner.variables, each["state"], strict=True))
-                if other_game and not all(value in numbers[v] for v, value in pairs):
-                    continue
-                row = learner.table.rows[tuple(numbers[v][value] for v, value in pairs)] = Row(0.0)
-                for action, (q, count) in each["actions"].items():
-                    row.q[actions[action]], row.counts[actions[action]] = float(q), int(count)
-                row.mean, row.visits = float(each["mean"]), sum(row.counts.values())
+            self._read(body["rows"], learner.variables, learner.table, other_game)
+            if learner.pooled:
+                self._read(body["pooled"], learner.subtask.own, learner.pooled, other_game)
+
+    def _read(self, rows: list[Json], names: Sequence[str], table: QTable, partly: bool) -> None:
+        numbers, actions = self.vocabulary.value_number, self.vocabulary.action_number
+        for each in rows:
+            pairs = list(zip(names, each["state"], strict=True))
+            if partly and not all(value in numbers[name] for name, value in pairs):
+                continue
+            row = table.rows[tuple(numbers[n][value] for n, value in pairs)] = Row(
+                float(each["mean"])
+            )
+            for action, (q, count) in each["actions"].items():
+                row.q[actions[action]], row.counts[actions[action]] = float(q), int(count)
+            row.visits = sum(row.counts.values())

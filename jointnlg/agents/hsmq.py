@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-State = tuple[int, ...]
+Key = tuple[int, ...]  # a subtask's state: the values of its variables
 
 
 class Row:
@@ -19,27 +19,35 @@ class Row:
         q, mean = self.q, self.mean
         return [q.get(action, mean) for action in legal]
 
+    def advantages(
+        self, legal: Sequence[int], expected: Sequence[float], trust: float
+    ) -> list[float]:
+        """Return each value less the mean, drawn towards what is expected while tries are few."""
+        q, counts, mean, found = self.q, self.counts, self.mean, list(expected)
+        for at, action in enumerate(legal):
+            if tries := counts.get(action):
+                found[at] += tries / (tries + trust) * (q[action] - mean - found[at])
+        return found
+
 
 # A subtask's decision: its state, the legal actions, the one taken, and the time in primitive
 # steps. It lasts, through any children, until the subtask's next decision.
-Visit = tuple[State, Sequence[int], int, int]
+Visit = tuple[Key, Sequence[int], int, int]
 
 
 class QTable:
-    def __init__(
-        self, gamma: float, alpha_decay: float, trust: float = 2, sampled: bool = False
-    ) -> None:
-        self.gamma, self.alpha_decay, self.trust, self.sampled = gamma, alpha_decay, trust, sampled
-        self.rows: dict[State, Row] = {}
+    def __init__(self, gamma: float, alpha_decay: float, sampled: bool = False) -> None:
+        self.gamma, self.alpha_decay, self.sampled = gamma, alpha_decay, sampled
+        self.rows: dict[Key, Row] = {}
 
-    def update(self, state: State, action: int, target: float) -> Row:
+    def update(self, state: Key, action: int, target: float) -> Row:
         """Apply Q(s,a) += alpha * (target - Q(s,a)), where alpha decays with the pair's count."""
         row = self.rows.get(state)
         if row is None:
             row = self.rows[state] = Row(target)
         mean, decay = row.mean, -self.alpha_decay
         count, value = row.counts.get(action, 0), row.q.get(action, mean)
-        row.q[action] = value + (count + self.trust) ** decay * (target - value)
+        row.q[action] = value + (count + 2) ** decay * (target - value)
         row.counts[action] = count + 1
         row.visits += 1
         row.mean = mean + row.visits**decay * (target - mean)

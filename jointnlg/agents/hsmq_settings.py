@@ -26,15 +26,13 @@ class HSMQSettings(Settings):
         2.5, ge=0, description="of content and plan; 0 always takes the best"
     )
     gamma: float = Field(0.99, gt=0, le=1)
-    alpha_decay: float = Field(
-        0.7, gt=0, le=1, description="alpha is (tries + trust) to minus this"
-    )
+    alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
     backup: Literal["max", "sampled"] = Field(
         "max", description="a decision is worth the next one's best value, or what really followed"
     )
     critic: bool = Field(False, description="a subtask gets the learnt value of its last state")
     trust: float = Field(
-        2.0, ge=1, description="tries after which an action's value outweighs its state's mean"
+        0.0, ge=0, description="tries after which a state's own value counts half; 0 trusts at once"
     )
     exploration: float = Field(
         10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"

@@ -18,7 +18,8 @@ _PSEUDO_REWARDS = "turn_penalty contradiction_penalty leg_worth alarm_penalty wa
 V1: dict[str, Json] = {
     "hsmq": dict.fromkeys(_PSEUDO_REWARDS.split(), 0.0)
     | {"critic": True, "backup": "sampled", "gamma": 1.0, "surface_sees_need": True}
-    | {"alpha_decay": 0.9, "trust": 5.0},
+    | {"alpha_decay": 0.85, "trust": 20.0, "exploration": 30.0}
+    | {"temperature": 3.0, "content_temperature": 3.0},
 }
 
 
