@@ -17,7 +17,8 @@ _PREPOSITIONS = """about above across after against ahead along alongside around
     backwards before behind below beneath beside besides between beyond by down downstairs for
     forward forwards from in inside into like near next of off on onto opposite out outside over
     past passed straight through thru till til to toward towards under underneath until up upon
-    upstairs upward upwards downward downwards via with within without"""
+    upstairs upward upwards downward downwards
+    via with within without"""
 _VERBS = """go goes going walk walks walking turn turns turning move moving proceed continue
     continuing head heading follow following enter entering exiting leave leaving pass passing take
     taking make making stop stopping wait face facing keep keeping veer cross crossing climb

@@ -19,6 +19,7 @@ Sample = Mapping[str, Weights]
 Labels = Mapping[tuple[str, Wording, str], float]  # how often a wording is marked with a need
 
 _NOMINAL = 1000  # the instructions that a type is taken to have if the corpus has none
+_FEWEST = 10  # version 1 treats a type with fewer instructions in the same way
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
 
 
@@ -71,7 +72,8 @@ def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
         if size and not scale:
             continue
         seen = weights.get(instruction.wording, 0)
-        assumed = (scale or 1) * share * (size or _NOMINAL)
+        lacking = size < _FEWEST if grammar.version else not size
+        assumed = (scale or 1) * share * (_NOMINAL if lacking else size)
         weights[instruction.wording] = max(seen, assumed) if grammar.version else seen + assumed
     return result
 

@@ -76,14 +76,15 @@ def test_tables_are_saved_and_never_overwritten_unasked(cli, tmp_path):
     assert cli("corpus", "tables", tmp_path, "--out", out)[0] == 2
 
 
-def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog):
+def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog, grammar):
     write_dialogue(tmp_path)
-    assert {key[0] for key in load_tables(tmp_path).borrowed.wordings} == {"destination", "path"}
+    borrowed = load_tables(tmp_path, grammar).borrowed
+    assert {key[0] for key in borrowed.wordings} == {"destination", "path"}
     assert "has no destination, path instruction" in caplog.text
 
 
-def test_the_builtin_tables_are_those_of_scout(scout):
-    counted, builtin = load_tables(scout), builtin_tables()
+def test_the_builtin_tables_are_those_of_scout(scout, grammar):
+    counted, builtin = load_tables(scout, grammar), builtin_tables()
     # A fuller clone has further speakers, and changes nothing about these.
     assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
 

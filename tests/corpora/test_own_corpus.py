@@ -42,7 +42,7 @@ def test_stats_accounts_for_every_row_and_says_what_was_borrowed(tmp_path, cli):
     assert (stats["instructions"], stats["outside"]) == (90, 30)
     assert stats["commonest_outside"] == [{"text": "don't panic", "count": 30}]
     assert stats["notes"][:1] == [
-        "my.csv has no orientation, path, straight instruction to fit on, "
+        "my.csv has no orientation, path, straight, stop instruction to fit on, "
         "so the built-in tables are used for that."
     ]
 
@@ -51,13 +51,15 @@ def test_plain_lines_are_split_by_row_and_take_the_built_in_follower(tmp_path, c
     tables = load_tables(saved(tmp_path, "Pivot left, please.\n" * 60, "my.txt"))
     assert "split by row" in caplog.text
     assert "the built-in follower is used" in caplog.text
-    assert tables.fitting_counts().reactions == builtin_tables().fitting_counts().reactions
+    assert (
+        tables.fitting_counts().reactions == builtin_tables("scout", 1).fitting_counts().reactions
+    )
     assert 10 <= tables.pooled(tables.held_out).lines.total() <= 30
 
 
 def test_the_models_follow_the_corpus_and_its_marked_needs(tmp_path, grammar):
     rows = "pivot left,high\nturn left ninety degrees,low\n" * 150
-    tables = load_tables(saved(tmp_path, "text,need\n" + rows))
+    tables = load_tables(saved(tmp_path, "text,need\n" + rows), grammar)
     realiser = fit_realiser(realiser_settings("bn"), tables, grammar)
     high, low = (
         realiser.next_distribution("direction", (), jointnlg.Context(n)) for n in ("high", "low")

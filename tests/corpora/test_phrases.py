@@ -5,7 +5,7 @@ import pytest
 from jointnlg.corpora.phrases import CorpusParser, padded
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
-from jointnlg.language.speaking import example, speak
+from jointnlg.language.speaking import example, speak, speak_turn
 
 GRAMMAR = builtin_grammar()
 PARSER = CorpusParser(GRAMMAR)
@@ -76,6 +76,6 @@ def test_whatever_parses_is_spoken_back_word_for_word():
         words = example(random_wording(kind, rng)).split()
         words.insert(rng.randrange(len(words) + 1), rng.choice(["tuba", "dented", "under", "left"]))
         if found := PARSER.parse(text := " ".join(words)):
-            assert [speak(each) for each in found] == [text]
+            assert speak_turn(found).lower() == f"{text}."
             parsed += 1
     assert 10 < parsed < 300

@@ -9,7 +9,9 @@ from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.language.grammar import builtin_grammar
+from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
+from jointnlg.realisers.sample import log_likelihood, observed
 
 BOTH = pytest.mark.parametrize(
     "grammar", [builtin_grammar(0), builtin_grammar(1)], ids=["v0", "v1"]
@@ -37,7 +39,7 @@ def test_tables_of_format_1_keep_their_wordings_and_marked_needs(tmp_path, gramm
     others = builtin_tables().fitting_counts().wordings
     body = {
         "speakers": {
-            "p1.01": {
+            "a": {
                 "wordings": {bare: 200, detailed: 200},
                 "needs": {f"{bare}|high": 200, f"{detailed}|low": 200},
             }
@@ -68,9 +70,26 @@ def test_scout_under_version_1_is_the_builtin_one_and_its_stops_are_assumed(scou
     counted, builtin = load_tables(scout, grammar), load_tables("scout", grammar)
     assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
     assert not counted.borrowed.wordings
+    realiser = fit_realiser(realiser_settings("hmm"), builtin, grammar)
+    assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
+
+
+def test_a_type_with_no_data_keeps_its_assumed_wording_at_a_scale_of_0():
     settings = realiser_settings({"kind": "hmm", "assumed_wording": 0})
-    verbs = fit_realiser(settings, builtin, grammar).next_distribution("stop", (), Context())
-    assert verbs["stop"] > 10 * verbs["wait"]
+    realiser = fit_realiser(settings, builtin_tables("scout", 0), builtin_grammar(1))
+    assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
+
+
+@pytest.mark.parametrize("name", ["bn", "hmm"])
+def test_a_realiser_fitted_on_r2r_keeps_the_contract_and_suits_unseen_buildings(name):
+    grammar, r2r = builtin_grammar(1), builtin_tables("r2r", 1)
+    fitted, other = (
+        fit_realiser(realiser_settings(name), tables, grammar)
+        for tables in (r2r, builtin_tables("scout", 1))
+    )
+    check_contract(fitted, grammar, wordings=3)
+    unseen = observed(r2r.pooled(r2r.held_out), grammar)
+    assert log_likelihood(fitted, unseen) > log_likelihood(other, unseen) + 2
 
 
 def test_naturalness_leaves_a_type_unscored_that_one_side_lacks(cli, tmp_path):

@@ -64,9 +64,9 @@ def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):
 def test_another_systems_text_is_scored_and_what_does_not_parse_counts(cli, tmp_path):
     file, lines = tmp_path / "system.txt", ["Turn left.", "Okay, turn right 45 degrees"] * 40
     file.write_text("\n".join(lines))
-    clean = json.loads(cli("naturalness", file, "--json")[1])
+    clean = json.loads(cli("naturalness", file, "--corpus", "scout", "--json")[1])
     file.write_text("\n".join(lines + ["turn left with gusto"] * 80))
-    mixed = json.loads(cli("naturalness", file, "--json")[1])
+    mixed = json.loads(cli("naturalness", file, "--corpus", "scout", "--json")[1])
     assert (clean["system_coverage"], mixed["system_coverage"]) == (1, 0.5)
     assert clean["ratio"] == mixed["ratio"]
     assert mixed["kl_all"] > clean["kl_all"] + 0.5
