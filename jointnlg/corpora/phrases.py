@@ -13,12 +13,11 @@ from jointnlg.language.speaking import Instruction
 LONGEST = 4  # words in a noun phrase, without its determiner
 
 # The words that no noun phrase may hold.
-_PREPOSITIONS = """about above across after against ahead along alongside around as at away backward
-    backwards before behind below beneath beside besides between beyond by down downstairs for
-    forward forwards from in inside into like near next of off on onto opposite out outside over
-    past passed straight through thru till til to toward towards under underneath until up upon
-    upstairs upward upwards downward downwards
-    via with within without"""
+_PREPOSITIONS = """about above across after against ahead along alongside around as at away
+    backward backwards before behind below beneath beside besides between beyond by down downstairs
+    for forward forwards from in inside into like near next of off on onto opposite out outside
+    over past passed straight through thru till til to toward towards under underneath until up
+    upon upstairs upward upwards downward downwards via with within without"""
 _VERBS = """go goes going walk walks walking turn turns turning move moving proceed continue
     continuing head heading follow following enter entering exiting leave leaving pass passing take
     taking make making stop stopping wait face facing keep keeping veer cross crossing climb
@@ -27,8 +26,8 @@ _VERBS = """go goes going walk walks walking turn turns turning move moving proc
     use located containing marked come put pick bring give tell say call buy eat push press hit
     opens descend ascend found"""
 _SIDES = """left right north south east west northeast northwest southeast southwest leftmost
-    rightmost leftside rightside lefthand righthand side sides end top bottom middle center centre edge way direction
-    halfway clockwise counterclockwise degrees feet meters metres paces"""
+    rightmost leftside rightside lefthand righthand side sides end top bottom middle center centre
+    edge way direction halfway clockwise counterclockwise degrees feet meters metres paces"""
 _OTHERS = """the a an this that these those my your his her its our their some any each every all
     both another other same last nearest closest farthest furthest far i you he she it we they me
     him us them you're you'll it's that's there's and or but then so if when once where which while
