@@ -83,7 +83,8 @@ def compare(
 
 def naturalness(
     source: Annotated[
-        Path, Argument(metavar="RUN|FILE", help="A run, or any system's instructions, one a line.")
+        Path,
+        Argument(metavar="RUN|FILE", help="A run, or an instruction or a direction on each line."),
     ],
     corpus: options.Corpus = None,
     words: options.Words = None,
@@ -94,7 +95,8 @@ def naturalness(
 ) -> None:
     """Measure how far wording is from that of people whom nothing was fitted on."""
     from jointnlg.corpora.loading import load_tables
-    from jointnlg.evaluation import naturalness as measure
+    from jointnlg.evaluation.naturalness import report
+    from jointnlg.evaluation.samples import sample_of_file
     from jointnlg.language.extending import load_grammar
 
     if not source.exists():
@@ -107,10 +109,8 @@ def naturalness(
         )
     else:
         grammar = load_grammar(words)
-        counts = measure.counts_of_file(source, grammar)
-        result = measure.naturalness(
-            counts, load_tables(corpus, grammar, fitting=False), grammar, seed
-        )
+        tables = load_tables(corpus, grammar, fitting=False)
+        result = report(sample_of_file(source, tables, grammar), tables, grammar, seed)
     if as_json:
         print_json(asdict(result))
     else:
@@ -138,6 +138,8 @@ def _print_naturalness(result: "Naturalness") -> None:
         rows.append((name, *cells, "" if suffix else percent(row["coverage"])))
     print_table(rows)
     print(f"\n{percent(result.system_coverage)} of its {result.instructions} instructions parse.")
+    if result.people_ratio is not None:
+        print(f"The people whom realisers are fitted on get a ratio of {result.people_ratio:.2f}.")
     if result.unscored_types:
         print(
             f"Left out of the mean, with too few instructions: {', '.join(result.unscored_types)}."
@@ -149,4 +151,25 @@ def _print_naturalness(result: "Naturalness") -> None:
             for g in gaps
         ]
         print_table([(f"{title}, as a share of its type", "system", "people"), *lines])
-    print(f"\n{result.signature}")
+    _print_classifier(result)
+    print(f"\n{result.signature}\n{result.auc_signature}")
+
+
+def _print_classifier(result: "Naturalness") -> None:
+    for name, auc, text in (
+        ("auc", result.auc, "an instruction that parses"),
+        ("auc_all", result.auc_all, "a passage of any text"),
+    ):
+        if auc is None:
+            continue
+        print(f"\n{name} is {auc:.2f}: how well a classifier tells {text} from people's.")
+        print("At 0.5 it cannot, and at 1 it always can.")
+        for side, marks in result.giveaways[name].items():
+            rows = [
+                (m["feature"], f"{100 * m['system']:.1f}", f"{100 * m['human']:.1f}") for m in marks
+            ]
+            if rows:
+                print()
+                print_table([(f"Marks of the {side}, in 100 clauses", "system", "people"), *rows])
+    for note in result.notes:
+        print(f"\nNote: {note}")

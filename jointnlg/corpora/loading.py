@@ -74,7 +74,7 @@ def completed(tables: Tables, corpus: Corpus, grammar: Grammar) -> Tables:
         notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
         people = {n: replace(c, reactions=Counter()) for n, c in builtin.speakers.items()}
         players = {name: Counts(reactions=each.reactions) for name, each in tables.speakers.items()}
-        tables = replace(tables, speakers=people | players)
+        tables = replace(tables, speakers=people | players, passages=builtin.passages)
         if builtin.split is not None:
             tables = replace(tables, split=(*builtin.split, *filter(is_held_out, players)))
     own = tables.fitting_counts()

@@ -20,6 +20,7 @@ _VERB = rf"(?:{'|'.join(MOVEMENT_VERBS)})\b"
 _LINK = r"(?:,|\b(?:and|then)\b)"
 _CUT = re.compile(rf"({_LINK}(?:\s*{_LINK}){{0,3}})\s*(?={_VERB})")
 _CLAUSE = re.compile(rf"\s*((?:(?:and|then|now)\s+)*)({_VERB}.*)", re.DOTALL)
+_PIECE = re.compile(r"\W*+((?:(?:and|then|now)\s+)*)(\w.*)", re.DOTALL)
 _REMEDY = "Restore the file from R2R (github.com/peteanderson80/Matterport3DSimulator)."
 
 
@@ -38,11 +39,20 @@ def is_r2r(path: Path, start: str) -> bool:
 
 def clauses(direction: str) -> Iterator[tuple[str, str]]:
     """Yield each piece that begins with a verb of movement, and its join to the clause before."""
+    return _cut(direction, _CLAUSE)
+
+
+def pieces(direction: str) -> Iterator[tuple[str, str]]:
+    """Yield every piece that has a word, with a verb of movement or without, and its join."""
+    return _cut(direction, _PIECE)
+
+
+def _cut(direction: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str]]:
     opened = False
     for sentence in re.split(r"[.;!]", direction.lower()):
-        pieces, within = ["", *_CUT.split(sentence)], False
-        for link, piece in zip(pieces[::2], pieces[1::2], strict=True):
-            if not (clause := _CLAUSE.match(piece)):
+        parts, within = ["", *_CUT.split(sentence)], False
+        for link, piece in zip(parts[::2], parts[1::2], strict=True):
+            if not (clause := wanted.match(piece)):
                 continue
             then = "then" in link + clause[1]
             if within:
@@ -58,12 +68,13 @@ def read_r2r(path: Path) -> Corpus:
 
     The buildings of val_unseen are held out. Where that leaves none on one side, a third are.
     """
-    checksum, records, unseen = hashlib.sha256(), [], set()
+    checksum, records, texts, unseen = hashlib.sha256(), [], [], set()
     for file in files_of(path) if path.is_dir() else [path]:
         routes = list(_routes(file))
         checksum.update(json.dumps(routes).encode())
         for scan, directions in routes:
             records += [(scan, *clause) for each in directions for clause in clauses(each)]
+            texts += [(scan, each) for each in directions]
             if file.name == _HELD_OUT:
                 unseen.add(scan)
     if not records:
@@ -81,7 +92,7 @@ def read_r2r(path: Path) -> Corpus:
         tuple(Record(clean(text), names[scan], join, None) for scan, text, join in records),
         tuple(notes),
         held_out=tuple(names[scan] for scan in held_out),
-        is_directions=True,
+        directions=tuple((names[scan], text) for scan, text in texts if scan in names),
         is_restricted=True,
     )
 

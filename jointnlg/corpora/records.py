@@ -26,5 +26,6 @@ class Corpus:
     records: tuple[Record, ...]
     notes: tuple[str, ...] = ()  # of what had to be assumed
     held_out: tuple[str, ...] | None = None  # its speakers, if the corpus has its own split
-    is_directions: bool = False  # the records are the clauses of whole directions, in order
+    # The speaker and the text of each whole direction, if the records are their clauses in order.
+    directions: tuple[tuple[str, str], ...] = ()
     is_restricted: bool = False  # its terms forbid passing its text on, so none is even hashed

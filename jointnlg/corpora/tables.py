@@ -9,6 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from jointnlg.corpora.annotation import digest, features, features_of, guess_type, shape
+from jointnlg.corpora.passages import Passages, passages_of
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import Corpus, Record
 from jointnlg.errors import CorpusError
@@ -137,6 +138,7 @@ class Tables:
     split: tuple[str, ...] | None = None  # the held-out speakers, if the corpus names them
     plans: Plans = field(default_factory=Plans)  # empty unless the corpus has whole directions
     earlier: "Tables | None" = None  # the same corpus as version 0's grammar counts it
+    passages: Passages | None = None  # of the held-out speakers. Version 0's tables have none.
 
     @property
     def fitting(self) -> list[str]:
@@ -184,6 +186,7 @@ class Tables:
         optional = {
             "plans": {part: _stored(each) for part, each in vars(self.plans).items() if each},
             "earlier": self.earlier and self.earlier.to_json(),
+            "passages": self.passages and self.passages.to_json(),
         }
         split = {} if self.split is None else {"held_out": list(self.split)}
         return body | split | {name: value for name, value in optional.items() if value}
@@ -201,6 +204,7 @@ class Tables:
             tuple(body["held_out"]) if "held_out" in body else None,
             Plans(**{part: _counter(stored) for part, stored in body.get("plans", {}).items()}),
             cls.from_json(body["earlier"]) if "earlier" in body else None,
+            Passages.from_json(body["passages"]) if "passages" in body else None,
         )
 
     @classmethod
@@ -225,13 +229,15 @@ def tabulate(corpus: Corpus, grammar: Grammar) -> Tables:
     fitting, directions = set(tables.fitting), list[list[tuple[str, str]]]()
     for record in corpus.records:
         speakers[record.speaker].add(record, parser, hashed=not corpus.is_restricted)
-        if corpus.is_directions and record.speaker in fitting:
+        if corpus.directions and record.speaker in fitting:
             if record.join == FIRST:
                 directions.append([])
             found = [(each.type, each.join) for each in parser.parse(record.text) or ()]
             directions[-1] += [(found[0][0] if found else UNPARSED, record.join), *found[1:]]
     for direction in directions:
         tables.plans.add(direction)
+    if grammar.version:
+        tables = replace(tables, passages=passages_of(corpus, tables.held_out))
     # Through the stored form, so that a corpus and its saved tables count in the same order.
     return Tables.from_json(tables.to_json())
 

@@ -1,29 +1,36 @@
-"""How like people's a system's wording is: the 2012 paper's KL divergence (section 5)."""
+"""How like people's a system's wording is.
+
+The report has the 2012 paper's KL divergence (section 5), and the AUC of a classifier that tries
+to tell the system from people.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import Episode
-from jointnlg.corpora.annotation import guess_type, shape
-from jointnlg.corpora.phrases import CorpusParser
-from jointnlg.corpora.records import Record
-from jointnlg.corpora.sheets import read_rows
-from jointnlg.corpora.tables import Counts, Key, Tables
+from jointnlg.corpora.passages import JOIN, START, Passages, masked_clauses, word_pairs
+from jointnlg.corpora.tables import BUILTIN, Counts, Key, Tables, builtin_tables
 from jointnlg.errors import CorpusError
-from jointnlg.language.cleaning import clean
+from jointnlg.evaluation.classifier import DRAWS, FOLDS, PENALTY, Separation, separate
+from jointnlg.evaluation.samples import Sample, sample_of_dialogues
 from jointnlg.language.grammar import Grammar
-from jointnlg.language.speaking import FIRST, pattern
+from jointnlg.language.speaking import pattern
 from jointnlg.metrics.kl import SMOOTHING, symmetric_kl
 from jointnlg.storage import Json
 
 SPLITS = 200
 FEWEST = 10  # instructions of a type, in each sample, for that type to be scored
 _LISTED = 5
+_NO_PASSAGES = (
+    "needs counts of the corpus's word pairs, which these tables lack. Give the corpus itself "
+    "with --corpus, for a run of a -v1 task or a file"
+)
 
 Interval = tuple[float, float]
 
@@ -50,26 +57,17 @@ class Naturalness:
     overused: Sequence[Json]
     underused: Sequence[Json]
     signature: str
+    people_ratio: float | None = None  # the ratio of the fitting speakers, at the same sample sizes
+    auc: float | None = None  # over the instructions that parse. 0.5 is like people, and 1 unlike.
+    auc_all: float | None = None  # over all text
+    # For each AUC, the features that most mark the "system" and the "people".
+    giveaways: Mapping[str, Mapping[str, Sequence[Json]]] = field(default_factory=dict)
+    auc_signature: str = ""
+    notes: Sequence[str] = ()  # why a figure is missing
 
 
 def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
-    """Count the instructions, apart from a hunt's own, which have no human counterpart."""
-    counts = Counts()
-    for episode in episodes:
-        for instruction in (each.said.instruction for each in episode.log if each.said.navigates):
-            counts.lines[instruction.type, "parsed"] += 1
-            counts.wordings[(instruction.type, *instruction.wording)] += 1
-    return counts
-
-
-def counts_of_file(path: Path, grammar: Grammar) -> Counts:
-    """Every line that has words counts, by the same rules as a person's."""
-    counts, parser = Counts(), CorpusParser(grammar)
-    for text in filter(None, (clean(row.cells["text"]) for row in read_rows(path, ["text"]))):
-        counts.add(Record(text, "", FIRST, None), parser)
-        if not parser.parse(text):
-            counts.shapes[guess_type(text, grammar.version), shape(text)] += 1
-    return counts
+    return sample_of_dialogues(episodes).counts
 
 
 def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter[Key]:
@@ -80,9 +78,16 @@ def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter
 
 
 def _divergences(
-    system: Counter[Key], people: Sequence[Counter[Key]], types: Sequence[str], seed: int
+    system: Counter[Key],
+    people: Sequence[Counter[Key]],
+    types: Sequence[str],
+    seed: int,
+    most: Counter[str] | None = None,
 ) -> NDArray[np.float64]:
-    """Return the system's KL, the people's and the sample size (or NaNs) by split and type."""
+    """Return the system's KL, the people's and the sample size (or NaNs) by split and type.
+
+    ``most`` limits each type's samples.
+    """
     orders = np.random.default_rng([seed, 0]).permuted(
         np.tile(range(len(people)), (SPLITS, 1)), axis=1
     )
@@ -98,6 +103,7 @@ def _divergences(
         for row, order in enumerate(orders):
             halves = [human[half].sum(axis=0) for half in np.array_split(order, 2)]
             size = min(int(each.sum()) for each in (*halves, generated))
+            size = size if most is None else min(size, most[kind])
             if size < FEWEST:
                 continue
             one, other = (
@@ -193,6 +199,9 @@ def naturalness(
     scored = [kind for kind in types if by_type[kind]["sample"]]
     gaps = _gaps(_patterns(system, False), _patterns(people, False), scored)
     (means, intervals), (means_all, intervals_all) = _summary(parsed), _summary(everything)
+    fitting = _patterns(tables.pooled([] if everyone else tables.fitting), False)
+    theirs = [_patterns(tables.speakers[name], False) for name in speakers]
+    said = Counter(key[0] for key in system.wordings.elements())
     sizes_used = "/".join(str(by_type[kind]["sample"]) for kind in types)
     return Naturalness(
         **means,
@@ -210,4 +219,87 @@ def naturalness(
             f"|speakers:{len(speakers)}|splits:{SPLITS}|samples:{sizes_used}"
             f"|space:{grammar.checksum[:8]}|seed:{seed}"
         ),
+        people_ratio=_summary(_divergences(fitting, theirs, types, seed, said))[0]["ratio"],
     )
+
+
+@cache
+def _features(instruction: Key) -> list[str]:
+    """Return an instruction's type, its pattern, and the pattern's words and their pairs."""
+    kind, said = instruction[0], pattern(instruction[1:])
+    return [f"type: {kind}", f"{kind}: {said}", *_with_words(word_pairs(said.split()))]
+
+
+def _with_words(pairs: Sequence[str], joins: bool = False) -> list[str]:
+    """Add the single words to a list of word pairs and joins, and drop the joins unless wanted."""
+    words = [pair.partition(" ")[0] for pair in pairs]
+    kept = [pair for pair, word in zip(pairs, words, strict=True) if joins or word != JOIN]
+    return kept + [word for word in words if word not in (JOIN, START)]
+
+
+def separate_parsed(system: Sample, people: Iterable[Counts], seed: int) -> Separation:
+    """Classify single instructions that parse, by their types and patterns."""
+    return separate(
+        [list(map(_features, each)) for each in system.instructions],
+        [[(_features(key), 1) for key in sorted(each.wordings.elements())] for each in people],
+        seed,
+    )
+
+
+def separate_all(texts: Sequence[str], people: Passages, seed: int) -> tuple[Separation, bool]:
+    """Classify passages by their masked words. Also return whether their joins counted.
+
+    Joins count only where both sides show them, which a file with a clause on each line does not.
+    """
+    known = frozenset(people.vocabulary)
+    ours = [clauses for text in texts if (clauses := list(masked_clauses(text, known)))]
+    joins = people.has_joins and 2 * sum(len(each) > 1 for each in ours) > len(ours)
+    theirs = [
+        [
+            (_with_words(bag, joins), sum(each.startswith(JOIN) for each in bag))
+            for bag in people.bags(name)
+        ]
+        for name in people.speakers
+    ]
+    system = [[_with_words(clause, joins) for clause in each] for each in ours]
+    return separate(system, theirs, seed), joins
+
+
+def _passages(tables: Tables) -> Passages | None:
+    """Return the tables' own passages, or the built-in ones if they are of the same corpus."""
+    builtin = (builtin_tables(name, len(BUILTIN) - 1) for name in BUILTIN)
+    same = (each for each in chain([tables], builtin) if each.checksum == tables.checksum)
+    return next((each.passages for each in same if each.passages), None)
+
+
+def report(
+    system: Sample, tables: Tables, grammar: Grammar, seed: int = 0, everyone: bool = False
+) -> Naturalness:
+    """Return the whole report: the KL figures of ``naturalness``, and the classifier's."""
+    result = naturalness(system.counts, tables, grammar, seed, everyone)
+    speakers = list(tables.speakers) if everyone else tables.held_out
+    parsed = separate_parsed(system, (tables.speakers[name] for name in speakers), seed)
+    whole, joins = Separation(lack=_NO_PASSAGES), False
+    if passages := _passages(tables):
+        whole, joins = separate_all(system.texts, passages, seed)
+    found = {"auc": parsed, "auc_all": whole}
+    counted = {"auc": "auc, which counts only what parses,", "auc_all": "auc_all"}
+    return replace(
+        result,
+        auc=parsed.auc,
+        auc_all=whole.auc,
+        giveaways={name: {"system": x.system, "people": x.people} for name, x in found.items()},
+        auc_signature=(
+            f"auc:logistic|C:{PENALTY}|folds:{FOLDS}x{DRAWS}|corpus:{tables.checksum[:8]}"
+            f"|speakers:{len(speakers)}|clauses:{parsed.size}/{whole.size}"
+            f"|joins:{'yes' if joins else 'no'}|space:{grammar.checksum[:8]}|seed:{seed}"
+        ),
+        notes=[f"{counted[name]} {each.lack}." for name, each in found.items() if each.lack],
+    )
+
+
+def report_on_dialogues(
+    episodes: Iterable[Episode], tables: Tables, grammar: Grammar, seed: int = 0
+) -> Naturalness:
+    """Return the whole report on what a policy said in these dialogues."""
+    return report(sample_of_dialogues(episodes), tables, grammar, seed)

@@ -14,7 +14,8 @@ from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_wor
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
-from jointnlg.evaluation.naturalness import Naturalness, counts_of_dialogues, naturalness
+from jointnlg.evaluation.naturalness import Naturalness, report
+from jointnlg.evaluation.samples import sample_of_dialogues
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
 from jointnlg.render.text import draw_map, draw_turns, turns_of
@@ -62,7 +63,8 @@ class Run:
             corpus: Another corpus. All its speakers count if the run was fitted on none of them.
 
         Returns:
-            The KL divergence from the held-out speakers, beside theirs from each other.
+            The KL divergence from the held-out speakers, beside theirs from each other, and the
+            AUC of a classifier that tries to tell the agent from them.
         """
         parts = self._parts
         tables = (
@@ -70,9 +72,9 @@ class Run:
             if corpus is None
             else load_tables(corpus, parts.realiser.grammar, fitting=False)
         )
-        counts = counts_of_dialogues(held_out_episodes(*parts.instructor, episodes, seed))
+        said = sample_of_dialogues(held_out_episodes(*parts.instructor, episodes, seed))
         strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
-        return naturalness(counts, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
+        return report(said, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
 
     @checked
     def demo(self, seed: int = 0, gif: FilePath | None = None) -> str:
