@@ -64,7 +64,9 @@ def main() -> None:
     for seed in range(given.seeds):
         rng = random.Random(seed)
         for name, lines in controls(rng.sample(directions, given.directions), rng).items():
-            found[name].append(report(sample_of_lines(lines, tables, parser), tables, grammar, seed))
+            found[name].append(
+                report(sample_of_lines(lines, tables, parser), tables, grammar, seed)
+            )
 
     def cell(values: list[float | None]) -> str:
         known = [each for each in values if each is not None]

@@ -7,6 +7,7 @@ import pytest
 
 from jointnlg.corpora import tables as tables_module
 from jointnlg.corpora.loading import load_tables
+from jointnlg.corpora.passages import own_words
 from jointnlg.corpora.r2r import clauses, read_r2r
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.language.cleaning import MOVEMENT_VERBS
@@ -92,6 +93,9 @@ def test_the_builtin_file_holds_our_own_vocabulary_alone():
     own |= {*types, "parsed", "unparsed", "full", "under", "short", "medium", "long"}
     own |= {"first", "later", "perform", "undesired", "hesitate", "help"}
     own |= {f"{verb} {n}+" for verb in (*MOVEMENT_VERBS, "other") for n in (1, 4, 7, 10, 13)}
+    masked = {*own_words(), "<start>", "<end>", "<other>", "<number>"}
+    pairs = [each for each in stored["passages"]["features"] if not each.startswith("<join>")]
+    assert {word for pair in pairs for word in pair.split()} <= masked
     for body in (stored, stored["earlier"]):
         assert {word for key in body["keys"] for word in key.split("|")} <= own
         assert all(re.fullmatch(r"(unseen )?building \d+", name) for name in body["speakers"])
