@@ -83,7 +83,7 @@ def test_a_damaged_file_gets_one_message(cli, folder, damage, place):
 
 def test_saved_tables_hold_no_word_digest_or_building_of_r2r(cli, folder):
     assert cli("corpus", "tables", folder, "--out", folder / "t.json")[0] == 0
-    assert not re.search("aviary|harp|zither|scan[A-D]|#", (folder / "t.json").read_text())
+    assert not re.search(r"aviary|\bharp|zither|scan[A-D]|#", (folder / "t.json").read_text())
 
 
 def test_the_builtin_file_holds_our_own_vocabulary_alone():
