@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -46,9 +47,8 @@ def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
 def test_fitting_speakers_are_never_the_reference(grammar):
     tables = builtin_tables()
     only = Tables("", tables.checksum, {name: tables.speakers[name] for name in tables.held_out})
-    assert naturalness(saying(LEFT, 99), tables, grammar) == naturalness(
-        saying(LEFT, 99), only, grammar
-    )
+    whole, part = (naturalness(saying(LEFT, 99), each, grammar) for each in (tables, only))
+    assert replace(whole, people_ratio=None) == part
 
 
 def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):
@@ -64,9 +64,9 @@ def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):
 def test_another_systems_text_is_scored_and_what_does_not_parse_counts(cli, tmp_path):
     file, lines = tmp_path / "system.txt", ["Turn left.", "Okay, turn right 45 degrees"] * 40
     file.write_text("\n".join(lines))
-    clean = json.loads(cli("naturalness", file, "--json")[1])
+    clean = json.loads(cli("naturalness", file, "--corpus", "scout", "--json")[1])
     file.write_text("\n".join(lines + ["turn left with gusto"] * 80))
-    mixed = json.loads(cli("naturalness", file, "--json")[1])
+    mixed = json.loads(cli("naturalness", file, "--corpus", "scout", "--json")[1])
     assert (clean["system_coverage"], mixed["system_coverage"]) == (1, 0.5)
     assert clean["ratio"] == mixed["ratio"]
     assert mixed["kl_all"] > clean["kl_all"] + 0.5
