@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -46,9 +47,8 @@ def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
 def test_fitting_speakers_are_never_the_reference(grammar):
     tables = builtin_tables()
     only = Tables("", tables.checksum, {name: tables.speakers[name] for name in tables.held_out})
-    assert naturalness(saying(LEFT, 99), tables, grammar) == naturalness(
-        saying(LEFT, 99), only, grammar
-    )
+    whole, part = (naturalness(saying(LEFT, 99), each, grammar) for each in (tables, only))
+    assert replace(whole, people_ratio=None) == part
 
 
 def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):
