@@ -82,14 +82,18 @@ def describe(changes: Mapping[str, Any]) -> str:
 
 def build(variant: Variant, mode: str) -> Condition:
     kind, changes = variant
-    values: dict[str, Any] = {"realiser": {"kind": kind}, "agent": {}, "env": {}}
+    values: dict[str, Any] = {
+        "realiser": {"kind": kind},
+        "agent": {},
+        "env": {"kind": "navigate-v0"},
+    }
     for path, value in changes.items():
         *tables, key = path.split(".")
         place = values
         for table in tables:
             place = place.setdefault(table, {})
         place[key] = value
-    realiser, agent = realiser_settings(values["realiser"]), agent_settings(values["agent"])
+    realiser, agent = realiser_settings(values["realiser"]), agent_settings(values["agent"], 0)
     return condition("", mode, realiser, agent, env_settings(values["env"]))
 
 
@@ -138,7 +142,7 @@ def main() -> None:
     folder = arguments.out or fresh_folder("ablations")
     with claim(folder), workers(None, None) as spread:
         study = Study.of(
-            list(distinct.values()), builtin_tables(), builtin_grammar(), TEST_EPISODES
+            list(distinct.values()), builtin_tables(), builtin_grammar(0), TEST_EPISODES
         )
         trials, failures = study.run(arguments.seeds, folder, spread, progress=True)
     if failures:

@@ -18,7 +18,7 @@ from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.sample import log_likelihood, observed
 
 DRAWS = 20
-TABLES, SPACE = builtin_tables(), builtin_grammar()
+TABLES, SPACE = builtin_tables(), builtin_grammar(0)
 UNSEEN = TABLES.pooled(TABLES.held_out)
 MODELS = {
     "HMM": HMMSettings(),

@@ -22,7 +22,7 @@ DECISIONS = (30_000, 100_000, 250_000, None)  # and at the end
 
 
 def trial(source: str, seed: int, split: str) -> list[tuple[float, ...]]:
-    settings, env = agent_settings(source), NavigateEnv()
+    settings, env = agent_settings(source, 0), NavigateEnv()
     agent, rows = make_agent(settings, env), []
     rounds, decisions, seconds = (
         make_trainer(settings, Instructor(env, agent), seed).rounds(0),

@@ -118,8 +118,9 @@ def main() -> None:
             )
     for episodes in (3000, 30_000):
         with tempfile.TemporaryDirectory() as out:
-            cost = measure("-m", "jointnlg", "train", "--episodes", episodes, "--out", out)
-        rows.append((f"`jointnlg train --episodes {episodes}`", *cost))
+            command = f"jointnlg train --env navigate-v0 --episodes {episodes}"
+            cost = measure("-m", *command.split(), "--out", out)
+        rows.append((f"`{command}`", *cost))
     print_table("Start-up and memory", ("Command", "Seconds", "Peak MB"), rows)
     rates()
     cache.cleanup()

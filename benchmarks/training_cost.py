@@ -1,9 +1,12 @@
 """Time and peak memory of `jointnlg train` on one core, beside tabular Q-learning on Taxi.
 
+    python benchmarks/training_cost.py [ENV]
+
 The peer takes as many steps as the longest of the trainings. Linux only.
 """
 
 import csv
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,19 +26,20 @@ for _ in range(int(sys.argv[1])):
 """
 
 
-def main() -> None:
+def main(task: str = "navigate-v0") -> None:
     keep_to_one_core()
     rows, most = [], 0
     for realiser in ("bn", "hmm", "sclstm"):
         with tempfile.TemporaryDirectory() as out:
-            cost = measure("-m", "jointnlg", "train", "--realiser", realiser, "--out", out)
+            command = f"jointnlg train --env {task} --realiser {realiser}"
+            cost = measure("-m", *command.split(), "--out", out)
             lines = Path(out, "progress.csv").read_text().splitlines()
         steps = sum(int(row["decisions"]) for row in csv.DictReader(lines))
-        rows.append((f"`jointnlg train --realiser {realiser}`", steps, *cost))
+        rows.append((f"`{command}`", steps, *cost))
         most = max(most, steps)
     rows.append(("Q-learning on Taxi", most, *measure("-c", PEER, most)))
     print_table("Cost on one core", ("Command", "Steps", "Seconds", "Peak MB"), rows)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -28,7 +28,12 @@ Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
 ]
 Corpus = Annotated[
-    Path | None, Option(metavar="PATH", help="A table, SAIL's XML or a SCOUT clone.")
+    str | None,
+    Option(
+        metavar="r2r|scout|PATH",
+        help="Built-in counts, a table, R2R's files, SAIL's XML or a SCOUT clone. "
+        "[default: r2r, and scout in the -v0 tasks]",
+    ),
 ]
 Episodes = Annotated[
     int | None, Option(min=0, metavar="N", help="Dialogues to train on, in place of the agent's.")

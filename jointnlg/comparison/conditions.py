@@ -10,11 +10,11 @@ from pydantic import Field
 
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.settings import AgentSettings, agent_settings
-from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError
 from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
-from jointnlg.settings import Settings, suggest
+from jointnlg.settings import Settings, Source, suggest
 
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
@@ -68,12 +68,13 @@ def condition(
 def plan_conditions(
     realisers: Sequence[object],
     agents: Sequence[object],
-    world: EnvSettings,
+    env: Source | EnvSettings,
     preset: str | None,
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
     """List the hierarchy, its baselines and any other agents under each realiser."""
+    world = env_settings(env)
     read = partial(agent_settings, version=world.version)
     given = _labelled(agents, read, "agents")
     *more, learner = [a for a in (read("hsmq"), *given.values()) if isinstance(a, HSMQSettings)]
