@@ -57,8 +57,18 @@ def scout():
 
 
 @pytest.fixture(scope="session")
+def r2r():
+    return shared("r2r")
+
+
+@pytest.fixture(scope="session")
 def sail():
     return shared("sail")
+
+
+@pytest.fixture(scope="session")
+def sail_followers():
+    return shared("sail-followers")
 
 
 @pytest.fixture(scope="session")

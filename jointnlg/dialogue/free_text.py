@@ -5,7 +5,6 @@ from statistics import fmean
 from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
 from jointnlg.dialogue.reward import FACTORS
 from jointnlg.language.commands import Command
-from jointnlg.language.lenient import understand
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
 
@@ -23,13 +22,14 @@ class TextDialogue(Dialogue):
         """Play one turn, and return its reward and ``info``."""
         self.open_turn()
         text = action[:HEARD].encode(errors="replace").decode()
-        commands = understand(text, self.follower.parser)
-        heard = [each for each in self._hear_all(commands) if each.reaction != UNHEARD]
+        commands = self.follower.understand(text, self.game.world)
+        exchanges = self._hear_all(commands)
+        heard = [each for each in exchanges if each.reaction != UNHEARD]
         reactions = ["perform" if e.reaction == ASTRAY else e.reaction for e in heard] or ["help"]
         self.turns += ((" ".join(text.split()), reactions),)
         words, factors = len(action.split(maxsplit=self.most_actions)), [e.factors for e in heard]
         cost = min(max(words, _LEAST_COST * max(len(commands), 1)), self.most_actions)
-        reward = sum(map(self.reward.earned, factors)) - self.reward.action_cost * cost
+        reward = sum(each.earned for each in exchanges) - self.reward.action_cost * cost
         reward -= self.close_turn()
         info = {
             "familiar": self.follower.familiar,
@@ -51,6 +51,6 @@ class TextDialogue(Dialogue):
                 self.composer.continue_turn()
             said = self.composer.adopt(command)
             exchanges.append(self.hear(said, last=len(exchanges) + 1 == len(commands)))
-            if self.game.over:
+            if self.is_cut_short:
                 break
         return exchanges
