@@ -14,10 +14,10 @@ SMALL = {"kind": "ppo", "envs": 4, "steps": 64, "batch": 64}
 
 
 def test_it_learns_and_its_run_works_like_any_other(tmp_path):
-    run = jointnlg.train("hmm", agent="ppo", episodes=500, out=tmp_path / "run")
+    run = jointnlg.train("hmm", agent="ppo", env="navigate-v0", episodes=500, out=tmp_path / "run")
     loaded, untrained = (
         jointnlg.load(tmp_path / "run"),
-        jointnlg.train("hmm", agent="ppo", episodes=0),
+        jointnlg.train("hmm", agent="ppo", env="navigate-v0", episodes=0),
     )
     assert loaded.evaluate(60) == run.evaluate(60)
     assert run.evaluate(60).reward > untrained.evaluate(60).reward + 20

@@ -46,6 +46,7 @@ def test_both_checkers_pass_without_warnings(name):
 
     with warnings.catch_warnings():
         warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", ".*is out of date")  # Gymnasium's note on a -v0 id
         check_env(gym.make(name))
         check_for_sb3(gym.make(name))
 

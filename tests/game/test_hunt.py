@@ -197,9 +197,9 @@ def test_the_scripted_instructor_wins_and_its_own_words_stay_out_of_naturalness(
 
 
 def test_the_hierarchy_learns_to_win_and_its_run_also_navigates(tmp_path, run_folder):
-    jointnlg.train("hmm", env="treasure-hunt", episodes=200, out=tmp_path / "run")
+    jointnlg.train("hmm", env="treasure-hunt-v0", episodes=200, out=tmp_path / "run")
     run = jointnlg.load(tmp_path / "run")
-    untrained = jointnlg.train("hmm", env="treasure-hunt", episodes=0)
+    untrained = jointnlg.train("hmm", env="treasure-hunt-v0", episodes=0)
     assert run.evaluate(30).success > 0.85 > untrained.evaluate(15).success
     assert run.evaluate(20, env="navigate").success > 0.8
     with pytest.raises(jointnlg.JointNLGError, match="Train with --env treasure-hunt"):

@@ -76,11 +76,11 @@ def test_train_ends_with_scores_a_dialogue_and_the_curve(cli, tmp_path, monkeypa
     assert len((folder / "progress.csv").read_text().splitlines()) == 61
     config = tomllib.loads((folder / "config.toml").read_text())
     assert (config["version"], config["agent"]["episodes"], config["realiser"]["kind"]) == (
-        1,
+        2,
         60,
         "bn",
     )
-    assert config["corpus"]["checksum"] == builtin_tables().checksum
+    assert config["corpus"]["checksum"] == builtin_tables("r2r", 1).checksum
     assert {"pgmpy", "hmmlearn", "gymnasium"} <= config["libraries"].keys()
 
 
@@ -176,7 +176,7 @@ def test_a_folder_that_is_being_written_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("config.toml", "version = 1", "version = 99", "Upgrade jointnlg"),
+        ("config.toml", "version = 2", "version = 99", "Upgrade jointnlg"),
         ("config.toml", '"joint"', '"isolated"', "does not match config.toml"),
         ("policy.json", "say:go", "say:flounce", "policy.json is damaged"),
         ("realiser.json", "}\n", "", "realiser.json is damaged"),
