@@ -30,7 +30,9 @@ Policy = Annotated[
 Corpus = Annotated[
     str | None,
     Option(
-        metavar="NAME|PATH", help="r2r, scout, a table, SAIL's XML, or a folder of R2R or SCOUT."
+        metavar="r2r|scout|PATH",
+        help="Built-in counts, a table, R2R's files, SAIL's XML or a SCOUT clone. "
+        "[default: r2r, and scout in the -v0 tasks]",
     ),
 ]
 Episodes = Annotated[
