@@ -36,23 +36,31 @@ def floor_plan(rng, width, height):
     return grid
 
 
-def attempt(rng):
+def storey(rng, rooms, joins=""):
     width, height = rng.randint(6, 18), rng.randint(5, 12)
     grid = floor_plan(rng, width, height)
-    marks = [*rng.choices(list(THINGS), k=rng.randint(2, 7)), *rng.sample(list(ROOMS), 2)]
+    marks = [*joins, *rng.choices(list(THINGS), k=rng.randint(2, 7)), *rng.sample(rooms, 2)]
     free = sorted(cell for cell, mark in grid.items() if mark == ".")
     grid |= zip(rng.sample(free, min(len(free), len(marks))), marks, strict=False)
-    rows = ("#" + "".join(grid.get((x, y), "#") for x in range(width)) for y in range(height))
+    return ["#" + "".join(grid.get((x, y), "#") for x in range(width)) for y in range(height)]
+
+
+def attempt(rng, floors):
     legend = [f"{s} = {name}" for s, name in THINGS.items()]
     legend += [f"{s} = room {name}" for s, name in ROOMS.items()]
-    return "\n".join(["map:", *rows, "legend:", *legend, ""])
+    if floors == 1:
+        return "\n".join(["map:", *storey(rng, list(ROOMS)), "legend:", *legend, ""])
+    rows, joins = [], rng.choice(["s", "e", "se"])
+    for name in ("basement", "ground floor", "level 1")[:floors]:
+        rows += [f"map {name}:", *storey(rng, list(ROOMS), joins)]
+    return "\n".join([*rows, "legend:", *legend, "s = stairs", "e = lift", ""])
 
 
-def random_world(seed):
+def random_world(seed, floors=1):
     """The text of a world file that is accepted, and what it holds."""
     rng = Random(seed)
     while True:
         try:
-            return (text := attempt(rng)), read_map_file(text, "a random world")
+            return (text := attempt(rng, floors)), read_map_file(text, "a random world")
         except WorldError:
             continue

@@ -1,0 +1,357 @@
+"""Judges an instruction's references as a person who stands there would.
+
+It is written apart from the speaker, the follower and their view. It reads the words with its own
+patterns, and has its own line of sight. The pose that the words are meant to lead to tells which
+thing they mean.
+"""
+
+import math
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from jointnlg.world.grid import DELTAS, floor_of, position
+
+NUMBERS = ["one", "two", "three", "four", "five", "six", "seven"]
+RANKS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh"]
+HALL = r"(?:corridor|hall ?way|hall|passage(?:way)?)"
+ORDER = "|".join([*RANKS, "next", "nearest", "closest", "last"])
+PLACE = (
+    r"(?:ahead )?(?:on|to) (?:your|the) (?:left|right)|(?:directly |straight )?ahead(?: of you)?"
+    rf"|(?:directly )?in front of you|behind you|at the end of the {HALL}|in the middle"
+)
+PHRASE = re.compile(
+    rf"(?:(?P<link>\w+) )?(?:the|this) (?:(?P<order>{ORDER}) )?"
+    rf"(?P<noun><\w+:[^>]+>|door(?:way)?|room|{HALL}|junction|corner|(?:\w+ )?button)"
+    rf"(?: (?P<place>{PLACE}))?"
+)
+ROBOT = r"\b(north|east|south|west|degrees|eight|nine|ten|eleven|twelve|\w+teen|\w+[nrfx]ty)\b"
+WITHOUT_A_THING = (
+    r"\b(left|right|around|steps?|forwards?|straight|ahead|back\w*|trophy|alarm|tiles)\b"
+)
+
+
+class Thing(NamedTuple):
+    cell: int
+    wall: int | None = None  # the heading of the wall that it is in or against
+    beyond: int | None = None  # of a door, the cell on its other side
+
+
+class Person:
+    def __init__(self, world, pose, familiar=False):
+        self.world, self.familiar = world, familiar
+        self.cell, self.heading = pose
+
+    def offset(self, cell):
+        """How far a cell lies ahead, and how far to the right."""
+        x, y = position(cell - self.cell)
+        return ((-y, x), (x, y), (y, -x), (-x, -y))[self.heading]
+
+    def sees(self, cell):
+        """A ray reaches the cell's middle, or the middle of one of its sides."""
+        if floor_of(cell) != floor_of(self.cell):
+            return False
+        x, y = position(cell - self.cell)
+        aims = ((0, 0), (0.49, 0), (-0.49, 0), (0, 0.49), (0, -0.49))
+        return any(self._clear(x + a, y + b) for a, b in aims)
+
+    def _clear(self, x, y):
+        crossings = sorted(
+            ((n + 0.5) / abs(far), ways[far > 0])
+            for far, ways in ((x, (3, 1)), (y, (0, 2)))
+            for n in range(round(abs(far)))
+        )
+        cell = self.cell
+        while crossings:
+            when, way = crossings.pop(0)
+            orders = [[way]]
+            if crossings and math.isclose(crossings[0][0], when):  # it grazes a corner
+                other = crossings.pop(0)[1]
+                orders = [[way, other], [other, way]]
+            ends = [end for order in orders if (end := self._walk(cell, order)) is not None]
+            if not ends:
+                return False
+            cell = ends[0]
+        return True
+
+    def _walk(self, cell, ways):
+        for way in ways:
+            cell = None if cell is None else self.world.step(cell, way)
+        return cell
+
+    @cached_property
+    def here(self):
+        """The cells that one reaches without going through a door."""
+        found, todo = {self.cell}, [self.cell]
+        for cell in todo:
+            for after in (self.world.step(cell, way) for way in range(4)):
+                if after is not None and after not in found and after not in self.world.doorways:
+                    found.add(after)
+                    todo.append(after)
+        return found
+
+    def things(self, noun):
+        """All that is in view here and goes by this noun."""
+        world = self.world
+        if noun.startswith("<thing:"):
+            marks = world.landmarks.items()
+            found = [Thing(cell, mark.wall) for cell, mark in marks if mark.name == noun[7:-1]]
+        elif noun.endswith("button"):
+            found = [
+                Thing(cell, each.wall)
+                for cell, each in world.controls.items()
+                if noun in (each.noun, f"{each.colour} {each.noun}")
+            ]
+        elif noun in ("junction", "corner"):
+            found = [Thing(cell) for cell in self.here if self._shape(cell) == noun]
+        else:
+            return self._doors(noun)
+        return [each for each in found if each.cell in self.here and self.sees(each.cell)]
+
+    def _shape(self, cell):
+        ways = [way for way in range(4) if self.world.step(cell, way) in self.here]
+        return "junction" if len(ways) > 2 else "corner" if sum(ways) % 2 and ways[1:] else None
+
+    def _doors(self, noun):
+        found = []
+        for cell in self.world.doorways:
+            for way, delta in enumerate(DELTAS):
+                near, far = cell - delta, self.world.step(cell, way)
+                fronts = (
+                    self.offset(near)[way - self.heading & 1] * (1, 1, -1, -1)[way - self.heading]
+                )
+                if far is None or near not in self.here or cell == self.cell:
+                    continue
+                fits = noun.startswith("door") or self.is_in(far, noun)
+                if fits and self.sees(cell) and (fronts >= 0 or far not in self.here):
+                    found.append(Thing(cell, way, far))
+        return found
+
+    def is_in(self, cell, noun):
+        area = self.world.area(cell)
+        if noun.startswith("<room:"):
+            return area.name == noun[6:-1]
+        return area.kind == "room" if noun == "room" else area.noun == "corridor"
+
+    def lies(self, thing, place):
+        ahead, right = self.offset(thing.cell)
+        wall = None if thing.wall is None else (thing.wall - self.heading) % 4
+        if place.endswith(("left", "right")):
+            sign, side = (1, 1) if place.endswith("right") else (-1, 3)
+            aside = right * sign > 0 or (right == 0 and wall == side)
+            if place.startswith("ahead"):
+                return aside and ahead > 0
+            # What is in the wall ahead, and hardly off the line, is not to one side.
+            return aside and -max(abs(right), 1) <= ahead and (wall != 0 or ahead <= 2 * abs(right))
+        if place.startswith("at the end"):
+            return self.is_in(self.cell, "corridor") and ahead > 0 and self.is_at_end(thing)
+        if place.startswith("behind"):
+            return ahead < 0 and abs(right) <= -ahead
+        if place.startswith(("straight", "directly")):
+            return right == 0 and ahead > 0
+        return abs(right) <= ahead and (ahead > 0 or wall == 0)
+
+    def is_at_end(self, thing):
+        line = [cell for cell in self.world.line(self.cell, self.heading) if cell in self.here]
+        return self.offset(thing.cell)[0] >= len(line) - 1
+
+
+def marked(world, words):
+    """Put each of the world's names in a form that cannot be taken for another word."""
+    things, rooms = world.names()
+    kinds = {"floor": world.floor_names, "room": rooms, "thing": things}
+    names = {world.spelling(n).lower(): (kind, n) for kind, each in kinds.items() for n in each}
+    forms = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    pattern = rf"(?<![^ ])(?:the ((?:{ORDER}) )?)?(?:room |floor )??({forms})(?![^ ])"
+    return re.sub(
+        pattern, lambda m: "the {}<{}:{}>".format(m[1] or "", *names[m[2]]), words.lower()
+    )
+
+
+def untrue(world, start, end, words, familiar=False):
+    """Return what is untrue in one instruction, which is meant to lead from start to end."""
+    me, text = Person(world, start, familiar), marked(world, words)
+    faults, phrases = [*_moves(me, end, text), *_floors(me, end, text)], [*PHRASE.finditer(text)]
+    for phrase in phrases:
+        faults += _reference(me, end, text, phrase)
+    if (
+        not phrases
+        and not re.search(WITHOUT_A_THING, text)
+        and not re.match("stop|wait|stand|you", text)
+    ):
+        faults.append("these words are not understood")
+    return faults
+
+
+def _moves(me, end, text):
+    world, (ahead, right) = me.world, me.offset(end.cell)
+    bare = PHRASE.sub(lambda found: found["link"] or "", text)
+    turned = (end.heading - me.heading) % 4
+    if re.search(ROBOT, bare):
+        yield "a person has no compass and no odometer"
+    if count := re.search(rf"({'|'.join(NUMBERS)}) (?:more )?steps?", bare):
+        steps = NUMBERS.index(count[1]) + 1
+        if (ahead, right) != (-steps if "back" in bare else steps, 0):
+            yield "the count is wrong"
+    side = re.search(r"\b(left|right)\b", bare)
+    if side and not re.match("stop|wait|stand|you are", text):
+        if turned != (3 if side[1] == "left" else 1):
+            yield "the turn is to another side"
+        if rank := re.search(rf"({ORDER}) (left|right)", bare):
+            yield from _turning(me, end, rank[1])
+    if "around" in bare and turned != 2:
+        yield "it is no half turn"
+    onward = re.search(r"\b(forwards?|straight|ahead|continue|keep (?:go|walk)ing)\b", bare)
+    if onward and world.step(me.cell, me.heading) is None:
+        yield "there is a wall ahead"
+    if re.search(r"as far as|far wall|the end\b", bare):
+        after = world.step(end.cell, end.heading)
+        beyond = after if not side else world.step(end.cell, me.heading)
+        if beyond in me.here:
+            yield "it is not the end"
+
+
+def _turning(me, end, rank):
+    """Count the openings on one side of the way ahead."""
+    line = [me.cell, *me.world.line(me.cell, me.heading)]
+    opens = [me.world.step(cell, end.heading) in me.here for cell in line]
+    turnings = [n for n in range(1, len(line)) if opens[n] and not opens[n - 1]]
+    passed = [n for n in turnings if n <= me.offset(end.cell)[0]]
+    if len(passed) != (RANKS.index(rank) + 1 if rank in RANKS else 1):
+        yield "the turning has another rank"
+
+
+def _floors(me, end, text):
+    rise = floor_of(end.cell) - floor_of(me.cell)
+    if (floor := re.search(r"<floor:([^>]+)>", text)) and (
+        me.world.floor_names[floor_of(end.cell)] != floor[1]
+    ):
+        yield "it leads to another floor"
+    if not re.search(r"<thing:[^>]*(stair|lift|elevator|escalator)", text):
+        return
+    for words, sign in ((r"\b(up|climb|top)\b(?! to)", 1), (r"\b(down|bottom)\b", -1)):
+        if re.search(words, text) and not re.search(HALL, text):
+            stops = re.match("stop|wait|stand|you are", text)
+            link = me.world.connections.get(end.cell)
+            if not (link and (link.below if sign > 0 else link.above) is not None):
+                yield "the stairs do not end there"
+            elif not stops and rise * sign <= 0:
+                yield "the stairs lead the other way"
+
+
+def _near(me, cell):
+    around = [me.world.step(cell, way) for way in range(4)]
+    return [cell, *(each for each in around if each is not None)]
+
+
+def _reference(me, end, text, phrase):
+    link, order, noun, place = phrase.group("link", "order", "noun", "place")
+    before = text[: phrase.start("noun")]
+    if noun.startswith("<floor:"):
+        return
+    if noun.startswith("<room:") or noun == "room" or re.fullmatch(HALL, noun):
+        yield from _area(me, end, text, before, phrase)
+        return
+    things = me.things(noun)
+    if noun.endswith("button"):
+        meant = [each for each in things if each.cell == end.cell]
+    elif link == "past" or re.match(r"pass the (\w+ )?$", before):
+        meant = [each for each in things if _is_passed(me, end, each.cell)]
+    elif re.search(r"\b(face|facing|towards?) the (\w+ )?$", before):
+        goes = end.cell != me.cell
+        faced = Person(me.world, (me.cell, end.heading))
+        meant = [each for each in things if goes or faced.lies(each, "ahead")]
+    elif "button" in text:
+        meant = [each for each in things if math.hypot(*position(each.cell - end.cell)) < 1.5]
+    elif floor_of(end.cell) != floor_of(me.cell):
+        meant = [each for each in things if each.cell in me.world.connections]
+    else:
+        meant = [each for each in things if end.cell in (each.cell, each.beyond)]
+        meant = meant or [each for each in things if end.cell in _near(me, each.cell)]
+    yield from _picked(me, things, meant, order, place, text)
+
+
+def _is_passed(me, end, cell):
+    (x, y), (a, b) = position(end.cell - me.cell), position(cell - me.cell)
+    return 0 <= a * x + b * y <= x * x + y * y and cell != end.cell
+
+
+def _picked(me, things, meant, order, place, text):
+    """The thing that is meant must be in view, and be the one that the words pick."""
+    if not meant:
+        yield "what is meant is not in view" if things else "there is none in view"
+        return
+    if "button" in text and place and things[0].cell in me.world.controls:
+        fitting = _buttons(me, things, place)
+    else:
+        fitting = [each for each in things if not place or me.lies(each, place)]
+    if not {*meant} & {*fitting}:
+        yield "it lies elsewhere"
+    elif order and len(things) < 2:
+        yield "there is only one"
+    elif order:
+        yield from _ranked(me, fitting, meant, order, "behind" in text or "back" in text)
+
+
+def _ranked(me, things, meant, order, backwards):
+    def far(thing):
+        return math.hypot(*me.offset(thing.cell))
+
+    if not backwards and all(me.lies(each, "behind") for each in meant):
+        yield "it is behind, and no turn is said"
+        return
+    if order in ("nearest", "closest"):
+        row, rank = sorted(things, key=far), 0
+    else:
+        row = sorted((t for t in things if backwards or me.offset(t.cell)[0] >= 0), key=far)
+        rank = (
+            {"next": 0, "last": len(row) - 1}[order] if order not in RANKS else RANKS.index(order)
+        )
+    if order == "last" and len(row) < 2:
+        yield "there is only one"
+    elif not 0 <= rank < len(row) or row[rank] not in meant:
+        yield "it has another rank"
+    elif [far(each) for each in row].count(far(row[rank])) > 1:
+        yield "another is level with it"
+
+
+def _buttons(me, buttons, place):
+    """Buttons are placed from the person, or among those that hang side by side ahead."""
+    if place == "in the middle":
+        rights = sorted(me.offset(each.cell)[1] for each in buttons)
+        return [b for b in buttons if rights[0] < me.offset(b.cell)[1] < rights[-1]]
+    fitting = [each for each in buttons if me.lies(each, place)]
+    if place.endswith(("left", "right")):
+        sign = 1 if place.endswith("right") else -1
+        row = [(me.offset(b.cell)[1] * sign, b) for b in buttons if b.wall == me.heading]
+        fitting += [b for far, b in row if far > 0 or far > min(row)[0]]
+    return fitting
+
+
+def _area(me, end, text, before, phrase):
+    link, order, noun, place = phrase.group("link", "order", "noun", "place")
+    named, stays = noun.startswith("<room:"), end.cell in me.here
+    if re.search(r"end of (the|this) $", before):
+        if not me.is_in(me.cell, noun):
+            yield "one is not in a corridor"
+    elif link in ("down", "up", "along", "follow"):
+        line = me.world.line(me.cell, end.heading)
+        if not any(me.is_in(cell, noun) for cell in line[:1]):
+            yield "no corridor leads that way"
+    elif re.search(r"(leave|exit|out of|out|cross|across|through) (the|this) $", before):
+        if not me.is_in(me.cell, noun):
+            yield "one is not in it"
+        if stays:
+            yield "it does not lead out"
+    elif text.startswith("you are") or (stays and re.match("stop|wait|stand", text)):
+        if not me.is_in(me.cell, noun):
+            yield "one is not in it"
+    elif not me.is_in(end.cell, noun):
+        yield "it leads elsewhere"
+    elif stays and me.cell not in me.world.doorways:
+        yield "one is already in it"
+    elif not (named and me.familiar) and me.cell not in me.world.doorways:
+        doors = me.things(noun)
+        meant = [door for door in doors if end.cell in Person(me.world, (door.beyond, 0)).here]
+        rivals = me.things("door") if order else doors
+        yield from _picked(me, doors if len(doors) > 1 else rivals, meant, order, place, text)
