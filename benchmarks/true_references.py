@@ -9,18 +9,16 @@ from pathlib import Path
 from jointnlg.envs.navigate import NavigateEnv
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from geometry import untrue
-from random_speech import is_familiar, scene, speak
+from random_speech import judged
 
 
 def main(worlds: str = "1000", first: str = "0") -> None:
     envs = {kind: NavigateEnv("hmm", kind, kind=kind) for kind in ("navigate", "treasure-hunt")}
     count = wrong = 0
     for seed in range(int(first), int(first) + int(worlds)):
-        (kind, task), familiar = scene(seed), is_familiar(seed)
-        for world, said in speak(envs[kind], seed, task, familiar):
+        for _, said, faults in judged(envs, seed):
             count += 1
-            if faults := untrue(world, said.start, said.end, said.words, familiar):
+            if faults:
                 wrong += 1
                 print(f"world {seed}, at {said.start.to_json()}: {said.words}: {faults[0]}")
     print(f"{wrong} of {count} instructions in {worlds} worlds have an untrue reference")

@@ -8,6 +8,7 @@ thing they mean.
 import math
 import re
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from jointnlg.world.grid import DELTAS, floor_of, position
@@ -38,8 +39,8 @@ class Thing(NamedTuple):
 
 
 class Person:
-    def __init__(self, world, pose, familiar=False):
-        self.world, self.familiar = world, familiar
+    def __init__(self, world, pose, familiar=False, been=()):
+        self.world, self.familiar, self.been = world, familiar, been
         self.cell, self.heading = pose
 
     def offset(self, cell):
@@ -103,14 +104,31 @@ class Person:
                 if noun in (each.noun, f"{each.colour} {each.noun}")
             ]
         elif noun in ("junction", "corner"):
-            found = [Thing(cell) for cell in self.here if self._shape(cell) == noun]
+            line = self.world.line(self.cell, self.heading)
+            found = [Thing(cell) for cell in line if self._is_fork(cell, noun)]
         else:
             return self._doors(noun)
         return [each for each in found if each.cell in self.here and self.sees(each.cell)]
 
-    def _shape(self, cell):
-        ways = [way for way in range(4) if self.world.step(cell, way) in self.here]
-        return "junction" if len(ways) > 2 else "corner" if sum(ways) % 2 and ways[1:] else None
+    def _is_fork(self, cell, noun):
+        """Three ways meet at a junction. At a corner, a wall at one's side ends."""
+        world = self.world
+        if noun == "junction":
+            return sum(world.step(cell, way) is not None for way in range(4)) > 2
+        before = cell - DELTAS[self.heading]
+        return before in self.here and any(
+            self.depth(cell, side) > self.depth(before, side)
+            for side in (self.heading ^ 1, self.heading ^ 3)
+        )
+
+    def depth(self, cell, way):
+        return len([*takewhile(self.here.__contains__, self.world.line(cell, way))])
+
+    def came_by(self, thing):
+        """It is a door beside the person, who has been on its other side."""
+        if thing.beyond is None or self.offset(thing.cell)[0]:
+            return False
+        return not Person(self.world, (thing.beyond, 0)).here.isdisjoint(self.been)
 
     def _doors(self, noun):
         found = []
@@ -168,9 +186,12 @@ def marked(world, words):
     )
 
 
-def untrue(world, start, end, words, familiar=False):
-    """Return what is untrue in one instruction, which is meant to lead from start to end."""
-    me, text = Person(world, start, familiar), marked(world, words)
+def untrue(world, start, end, words, familiar=False, been=()):
+    """Return what is untrue in one instruction, which is meant to lead from start to end.
+
+    ``been`` holds cells in which the person has stood.
+    """
+    me, text = Person(world, start, familiar, been), marked(world, words)
     faults, phrases = [*_moves(me, end, text), *_floors(me, end, text)], [*PHRASE.finditer(text)]
     for phrase in phrases:
         faults += _reference(me, end, text, phrase)
@@ -205,7 +226,7 @@ def _moves(me, end, text):
     if onward and world.step(me.cell, me.heading) is None:
         yield "there is a wall ahead"
     if re.search(r"as far as|far wall|the end\b", bare):
-        after = world.step(end.cell, end.heading)
+        after = world.step(end.cell, end.heading ^ 2 * (ahead < 0))
         beyond = after if not side else world.step(end.cell, me.heading)
         if beyond in me.here:
             yield "it is not the end"
@@ -214,8 +235,10 @@ def _moves(me, end, text):
 def _turning(me, end, rank):
     """Count the openings on one side of the way ahead."""
     line = [me.cell, *me.world.line(me.cell, me.heading)]
-    opens = [me.world.step(cell, end.heading) in me.here for cell in line]
-    turnings = [n for n in range(1, len(line)) if opens[n] and not opens[n - 1]]
+    depths = [me.depth(cell, end.heading) for cell in line]
+    turnings = [
+        n for n in range(1, len(line)) if depths[n] > (depths[n - 1] if me.world.areas else 0)
+    ]
     passed = [n for n in turnings if n <= me.offset(end.cell)[0]]
     if len(passed) != (RANKS.index(rank) + 1 if rank in RANKS else 1):
         yield "the turning has another rank"
@@ -303,6 +326,7 @@ def _ranked(me, things, meant, order, backwards):
     if order in ("nearest", "closest"):
         row, rank = sorted(things, key=far), 0
     else:
+        things = [each for each in things if not me.came_by(each)]
         row = sorted((t for t in things if backwards or me.offset(t.cell)[0] >= 0), key=far)
         rank = (
             {"next": 0, "last": len(row) - 1}[order] if order not in RANKS else RANKS.index(order)

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from geometry import untrue
 from random_worlds import random_world
 
 from jointnlg.game.task import Task
@@ -33,5 +34,9 @@ def scene(seed):
     )
 
 
-def is_familiar(seed):
-    return seed // 10 % 3 == 2
+def judged(envs, seed):
+    """Yield each utterance of one world's dialogue, with the world and what is untrue in it."""
+    (kind, task), familiar, been = scene(seed), seed // 10 % 3 == 2, set()
+    for world, said in speak(envs[kind], seed, task, familiar):
+        been.add(said.start.cell)
+        yield world, said, untrue(world, said.start, said.end, said.words, familiar, been)

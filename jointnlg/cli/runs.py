@@ -16,10 +16,14 @@ from jointnlg.storage import CHECKPOINT
 
 if TYPE_CHECKING:
     from jointnlg.agents.episodes import Scores
+    from jointnlg.runs.run import Run
 
 
-def _print_scores(scores: "Scores") -> None:
-    print(f"In {scores.episodes} unseen worlds:")
+def _print_scores(scores: "Scores", run: "Run", env: str | None = None) -> None:
+    from jointnlg.runs.run import has_one_world
+
+    where = "dialogues in the given world" if has_one_world(run, env) else "unseen worlds"
+    print(f"In {scores.episodes} {where}:")
     print_table(
         [
             ("  success", percent(scores.success)),
@@ -85,7 +89,7 @@ def train(
     if as_json:
         print_json({"run": str(out), "curve": str(out / "curve.png"), **asdict(scores)})
         return
-    _print_scores(scores)
+    _print_scores(scores, run)
     print(f"\n{run.demo(seed or 0)}\n\nThe run is in {out}, and its curve in {out / 'curve.png'}")
 
 
@@ -101,11 +105,12 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Score a run in worlds that it has never seen."""
-    scores = jointnlg.load(run, allow_import=allow_import).evaluate(episodes, seed, env)
+    loaded = jointnlg.load(run, allow_import=allow_import)
+    scores = loaded.evaluate(episodes, seed, env)
     if as_json:
         print_json(asdict(scores))
     else:
-        _print_scores(scores)
+        _print_scores(scores, loaded, env)
 
 
 def demo(

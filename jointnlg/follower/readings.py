@@ -42,8 +42,9 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         found = view.corners
     else:
         found = [sight for sight in view.sights if sight.noun == noun]
-    if (beyond := target.beyond) and relation != "stairs":
-        found = [s for s in found if s.beyond and beyond in (s.beyond.name, s.beyond.noun)]
+    beyond = None if relation == "stairs" else target.beyond
+    if beyond and rank is None:
+        found = _leading_to(beyond, found)
     toward = None if bearing is None else heading_of(bearing, heading)
     # All that one can walk past lies ahead, whichever wall it stands against.
     anywhere = bearing is None or (relation == "past" and toward == heading)
@@ -58,19 +59,26 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     if len(found) > 1 and not looking_round:
         found = [sight for sight in found if sight.toward != heading ^ 2] or found
     if target.plain and bearing == "ahead":  # "Ahead" is first of all what lies on the way.
-        found = [s for s in found if s.lean == target.lean] or ([] if target.lean else found)
+        in_front = [s for s in found if abs(s.right) <= s.forward] or found
+        found = [s for s in found if s.lean == target.lean] or ([] if target.lean else in_front)
     if target.counted:
         found = [sight for sight in found if sight.forward > 0]
     if rank is not None:
         distances = sorted({sight.distance for sight in found})
         wanted = distances[-1:] if rank < 0 else distances[rank - 1 : rank]
         found = [sight for sight in found if sight.distance in wanted]
+        if beyond:  # "The third door, into the lab" counts all doors, and not the lab's alone.
+            found = _leading_to(beyond, found)
     return found
+
+
+def _leading_to(beyond: str, doors: list[VisibleObject]) -> list[VisibleObject]:
+    return [s for s in doors if s.beyond and beyond in (s.beyond.name, s.beyond.noun)]
 
 
 def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
     """Return the object's place among those that fit the rest of the description."""
-    found = candidates(target._replace(rank=None), view)
+    found = candidates(target._replace(rank=None, beyond=None), view)
     nearer = {each.distance for each in found if each.distance <= sight.distance}
     return len(nearer) if sight in found else None
 

@@ -20,7 +20,7 @@ from jointnlg.render.text import Turn, draw_map
 from jointnlg.storage import write_atomically
 from jointnlg.world.grid import COMPASS, Pose, floor_of, position
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.view import DOORWAY, FORKS, View, VisibleObject
+from jointnlg.world.view import DOORWAY, FORKS, View
 
 _TURNS_PER_LEG = 100  # what the proofreader asks about is dropped, so turns are free
 _SIDES = ("in front of you", "on your right", "behind you", "on your left")
@@ -157,19 +157,27 @@ def _start(game: Game, parser: Parser, plain: bool) -> str:
     landmark, room = game.world.landmarks.get(game.pose.cell), view.here.name
     place = f" at {parser.names.phrase(landmark.name)}" if landmark else ""
     place += f" in {parser.names.phrase(room)}" if room else ""
-    around = {(s.noun, s.cell): s for h in range(4) for s in view.facing(h).sights if s.seen}
-    nouns = Counter(noun for noun, _ in around)
-    for sight in sorted(around.values(), key=lambda each: each.distance):
-        in_line = sight.noun == DOORWAY or not sight.right
-        if nouns[sight.noun] == 1 and in_line and sight.noun not in FORKS:
-            thing = "the door" if sight.noun == DOORWAY else parser.names.phrase(sight.noun)
-            toward = _heading_of(sight, view)
-            return f"Start{place}, with {thing} {_SIDES[(toward - game.pose.heading) % 4]}."
+    for thing, toward in _bearings(view, parser, landmark.name if landmark else ""):
+        return f"Start{place}, with {thing} {_SIDES[(toward - game.pose.heading) % 4]}."
     return f"Start{place}, facing the {_EDGES[game.pose.heading]} of the map."
 
 
-def _heading_of(sight: VisibleObject, view: View) -> int:
-    if sight.noun == DOORWAY and view.in_room:
-        return sight.toward
-    x, y = position(sight.cell - view.pose.cell)
-    return max(range(4), key=(-y, x, y, -x).__getitem__)
+def _bearings(view: View, parser: Parser, underfoot: str) -> Iterator[tuple[str, int]]:
+    """Yield each thing around that words can single out, with its heading, the clearest first."""
+    around = {s.cell: s for h in range(4) for s in view.facing(h).sights if s.noun not in FORKS}
+    nouns = Counter([underfoot, *(sight.noun for sight in around.values())])
+    signs = Counter(sight.beyond.name for sight in around.values() if sight.beyond)
+    for aslant in (0, 0.5):  # how far off the line it may be, for each step along it
+        for sight in sorted(around.values(), key=lambda each: each.distance):
+            x, y = position(sight.cell - view.pose.cell)
+            toward = max(range(4), key=(-y, x, y, -x).__getitem__)
+            is_clear = min(abs(x), abs(y)) <= aslant * max(abs(x), abs(y))
+            if sight.noun != DOORWAY:
+                if is_clear and nouns[sight.noun] == 1:
+                    yield parser.names.phrase(sight.noun), toward
+            elif toward == sight.toward or (is_clear and not view.in_room):
+                sign = sight.beyond.name if sight.beyond and not sight.is_inner else None
+                if nouns[DOORWAY] == 1:
+                    yield "the door", toward
+                elif sign and signs[sign] == 1:
+                    yield f"the door to {parser.names.phrase(sign)}", toward

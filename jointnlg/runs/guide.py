@@ -1,5 +1,6 @@
 """A guide that gives the next words as its user moves, for a robot, a game or an app."""
 
+import re
 from dataclasses import dataclass
 from random import Random
 from typing import Literal
@@ -39,6 +40,7 @@ class Guide:
         self._cell, self._rng = plan.cell(goal), Random(seed)
         self._game: Game | None = None
         self._left = 0  # steps to the goal, at the last pose
+        self._last: Pose | None = None
         self._way: list[Pose] = []  # the poses that the last words lead through
 
     @checked
@@ -53,14 +55,15 @@ class Guide:
         Returns:
             The next words, a repair, the arrival, or nothing while the user is on the way.
         """
-        now = self._read(pose)
+        now, last = self._read(pose), self._last
+        self._last = now
         if self._is_there(now):
             self._way = []
             return Advice("arrival", arrival(self._instructor, self._plan, self._goal))
         game = self._game = self._game or game_for(self._plan, now, self._goal)
         game.pose, game.visited = now, game.visiting(game.visited, now)
         left, wrong = game.distances[now.cell], False
-        if self._way and now != self._way[-1]:
+        if self._way and now != self._way[-1] and not (now == last and self._stops_short(now)):
             if self._is_on_the_way(now, game):
                 self._left = left
                 return Advice("continue", "")
@@ -76,13 +79,15 @@ class Guide:
         if isinstance(pose, str):
             return self._plan.pose(pose)
         headings = {**{str(n): name for n, name in enumerate(COMPASS)}, **{c: c for c in COMPASS}}
-        heading = headings.get(str(pose[2]).lower()) if pose[2:] else None
-        if len(pose) > 4 or heading is None:
+        parts = [str(each).lower().removesuffix(".0") for each in pose]
+        heading = headings.get(parts[2]) if len(parts) in (3, 4) else None
+        if heading is None or not all(re.fullmatch(r"-?\d+", n) for n in parts[:2] + parts[3:]):
             raise SettingsError(
                 f"give the pose as (x, y, heading) or (x, y, heading, floor), not as {pose!r}. "
-                f"The heading is 0 to 3, or one of {', '.join(COMPASS)}."
+                f"The heading is 0 to 3, or one of {', '.join(COMPASS)}. The rest are whole "
+                "numbers, so round a position to its cell."
             )
-        return self._plan.pose(f"{','.join(map(str, (*pose[:2], *pose[3:])))} facing {heading}")
+        return self._plan.pose(f"{','.join((*parts[:2], *parts[3:]))} facing {heading}")
 
     def _is_there(self, now: Pose) -> bool:
         """One has reached a room on entering it, and a landmark on standing next to it."""
@@ -90,6 +95,13 @@ class Guide:
         if self._plan.is_room(self._goal):
             return world.area_of[now.cell] == world.area_of[goal]
         return now.cell == goal or world.stands_by(now.cell, goal)
+
+    def _stops_short(self, now: Pose) -> bool:
+        """A person may stop in the doorway, or beside the landmark, that the words led to."""
+        world, (before, end) = self._plan.world, (pose.cell for pose in (self._way * 2)[-2:])
+        if now.cell != before or before in (end, self._way[0].cell):
+            return False
+        return before in world.doorways or world.stands_by(before, end)
 
     def _is_on_the_way(self, now: Pose, game: Game) -> bool:
         """The user may turn on the spot, and cross a room in any way that leads no further off."""

@@ -166,6 +166,12 @@ class Run:
             write_run(self._parts.record(), Path(folder))
 
 
+def has_one_world(run: Run, env: Source | None) -> bool:
+    """Tell whether all dialogues are in one given world, and not in generated ones."""
+    own = run._parts.settings.env
+    return bool((own if env is None else env_settings(env, own)).map)
+
+
 def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     """Return the run's agent, in its own environment or in another."""
     parts, own = run._parts, run._parts.settings.env

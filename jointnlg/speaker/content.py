@@ -8,14 +8,15 @@ from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
-from jointnlg.speaker.situation import MOST_STEPS, Content, Situation, content
+from jointnlg.speaker.situation import Content, Situation, content
+from jointnlg.speaker.stretches import is_better_named, steps_in_sight, stretch
 from jointnlg.world.grid import BUTTON, STAIRS, TROPHY
 from jointnlg.world.view import DOORWAY, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
 WARN, STOP = "warn", "stop"
 _CLOSE = 2  # the most steps to a doorway that one is told to turn or step into
-_BACKWARDS = 3  # the most steps that anyone is asked to walk backwards
+_BACKWARDS = 3  # the most steps that a robot is asked to walk backwards
 
 
 def _content(
@@ -25,7 +26,7 @@ def _content(
     readings: str = "one",
     referent: VisibleObject | None = None,
 ) -> Content:
-    facts["is_robot"] = now.hearer.compass and now.hearer.odometer
+    facts["is_robot"] = now.hearer.is_robot
     return content(facts, meaning, readings, referent)
 
 
@@ -86,10 +87,9 @@ def _direction(now: Situation) -> Content:
     if now.bearing != "ahead":
         meaning: Meaning = {"side": now.bearing, "angle": now.degrees(90)}
         if now.hearer.plain:
-            faced = now.referent if now.referent and now.referent.toward == heading else None
             along = len(view.facing(heading).corridor) > 2
             meaning |= _door_at_side(now)
-            meaning["faced"] = faced.noun if faced else None
+            meaning["faced"] = _faced(now) if now.referent else None
             meaning["corridor"] = "corridor" if along else None
         return _content(now, {"is_again": now.again == ("direction", now.bearing)}, meaning)
     if (point := places.turning_point(now)) is None or (then := now.route.then) is None:
@@ -99,9 +99,13 @@ def _direction(now: Situation) -> Content:
         return _content(now, {"is_ahead": True}, meaning, now.readings)
     alike = candidates(Target("to", point.noun, plain=True, counted=True), view)
     turns = [each.cell for each in turnings(view, then)]
-    # Someone may take a doorway for a turning, so none may come first.
+    # Someone may take a doorway for a turning, so none may come first. A room has no turnings.
     doors = (s for s in view.sights if s.noun == DOORWAY and s.toward == then)
-    if len(turns) > 1 and not any(0 < door.forward < point.forward for door in doors):
+    if (
+        view.corridor
+        and len(turns) > 1
+        and not any(0 < door.forward < point.forward for door in doors)
+    ):
         rank = turns.index(point.cell) + 1 if point.cell in turns[: now.hearer.ordinals] else None
         meaning["turning"] = rank
     meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[: now.hearer.ordinals] else None
@@ -116,7 +120,13 @@ def _direction(now: Situation) -> Content:
 
 
 def _faced(now: Situation) -> str | None:
-    return now.target.noun if now.target and now.target.toward == now.route.heading else None
+    """Name the leg's target if one faces it after the turn that is due."""
+    if (target := now.target) is None or target.toward != now.route.heading:
+        return None
+    along, across = abs(target.forward), abs(target.right)
+    if now.bearing != "behind":
+        along, across = across, along
+    return None if now.hearer.plain and across > along else target.noun
 
 
 def _orientation_level(now: Situation) -> str | None:
@@ -180,9 +190,10 @@ def _corridor_path(now: Situation) -> Content:
     view, run, via = now.view, now.route.run, places.passed_landmark(now)
     if via is not None and view.stop_after(via.forward) > run and not now.hearer.plain:
         via = None
+    steps = min(run, len(view.corridor))
     meaning: Meaning = {
         "corridor": "corridor",
-        "distance": now.steps(min(run, len(view.corridor))),
+        "distance": None if is_better_named(now, steps) else now.steps(steps),
         "compass": now.compass(view.pose.heading),
         "via": via.noun if via else None,
         "side": now.side(via.toward) if via else None,
@@ -196,41 +207,32 @@ def _corridor_path(now: Situation) -> Content:
     return _content(now, facts, meaning)
 
 
-def _steps_in_sight(now: Situation) -> int:
-    """Count the route's steps straight on. A person is not asked to count through a doorway."""
-    view, (run, heading) = now.view, (now.route.run, now.route.heading)
-    if now.hearer.odometer:
-        return run
-    cells = enumerate(view.line(heading)[:run])
-    return next((n for n, cell in cells if cell in view.world.doorways and cell != now.goal), run)
-
-
 def _straight_level(now: Situation) -> str | None:
     """A step-by-step instruction is one move, so a way to the side takes a turn first."""
-    backs_up = now.bearing == "behind" and now.route.run <= _BACKWARDS
-    return LOW if (now.bearing == "ahead" or backs_up) and _steps_in_sight(now) else None
+    hearer = now.hearer
+    reverses = now.route.run <= _BACKWARDS and (hearer.is_robot or not hearer.plain)
+    if now.bearing != "ahead" and not (now.bearing == "behind" and reverses):
+        return None
+    if is_better_named(now, steps := steps_in_sight(now)):
+        marked = stretch(now)
+        return LOW if marked.thing or marked.is_end else None
+    return LOW if steps else None
 
 
 def _straight(now: Situation) -> Content:
-    view, heading, run = now.view, now.route.heading, _steps_in_sight(now)
-    cells, ahead = view.line(heading), now.bearing == "ahead"
-    first: dict[str, int] = {}  # the steps to the first thing of each kind on the way
-    for steps, cell in enumerate(cells[:run], 1):
-        for noun in view.nouns_at(cell, heading):
-            first.setdefault(noun, steps)
-    if not (now.steps(run) or run == len(cells)):  # Go as far as can be said.
-        run = max(MOST_STEPS, *first.values(), 0)
+    view, heading, ahead = now.view, now.route.heading, now.bearing == "ahead"
+    run, count, thing, is_end = stretch(now)
     meaning: Meaning = {
-        "distance": now.steps(run),
-        "more": now.steps(run),
+        "distance": count,
+        "more": count,
         "compass": now.compass(heading) if ahead else None,
-        "thing": next((noun for noun, steps in first.items() if steps == run), None),
+        "thing": thing,
     }
-    stops = natural_stops(view, heading) if len(cells) > 1 else [1]
+    stops = [1] if is_end and run == 1 else natural_stops(view, heading)
     facts: places.Facts = {
         "can_go_on": ahead,
         "is_behind": not ahead,
-        "is_end": run == len(cells),
+        "is_end": is_end,
         "is_again": ahead and now.again == ("straight", "ahead"),
         "is_natural": run in stops,
     }

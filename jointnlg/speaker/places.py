@@ -52,7 +52,8 @@ def passage_ending_at(now: Situation, sight: VisibleObject) -> str | None:
 def passed_landmark(now: Situation) -> VisibleObject | None:
     """Find the first landmark in the corridor that the route goes past."""
     passed = (s for s in now.view.sights if s.noun not in (DOORWAY, *FORKS) and s.forward > 0)
-    return next((s for s in passed if s.forward < now.route.run), None)
+    end = min(now.route.run, len(now.view.corridor)) if now.hearer.plain else now.route.run
+    return next((s for s in passed if s.forward < end), None)
 
 
 def is_sole_exit(now: Situation) -> bool:

@@ -10,6 +10,7 @@ from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
 from jointnlg.language.meanings import Meaning
 from jointnlg.world.grid import BEARINGS, COMPASS
+from jointnlg.world.sight import sill_in_sight
 from jointnlg.world.view import DOORWAY, View, VisibleObject
 
 # What a bare instruction would leave open: nothing, or the detail that would settle it.
@@ -26,6 +27,10 @@ class Hearer(NamedTuple):
     odometer: bool
     plain: bool  # it is spoken to as people speak to people, which is version 1
     ordinals: int  # the highest that the grammar has
+
+    @property
+    def is_robot(self) -> bool:
+        return self.compass and self.odometer
 
 
 class Content(NamedTuple):
@@ -67,7 +72,7 @@ class Situation:
         self.readings, self.rivals = "out of sight", []
         for sight in view.sights:
             if sight.cell == route.target and (sight.noun == DOORWAY) == (route.leg == "door"):
-                self.target = sight
+                self.target = None if hearer.plain and self._is_hidden(sight) else sight
                 break
         if (target := self.target) and target.seen:
             self.rivals = candidates(Target("to", target.noun), view)
@@ -75,6 +80,12 @@ class Situation:
                 self.referent = target
                 self.readings = "one" if len(self.rivals) == 1 else self._settled_by(target)
         self.room = self._room_to_name()
+
+    def _is_hidden(self, sight: VisibleObject) -> bool:
+        view = self.view
+        if not (sight.noun == DOORWAY and view.in_room and sight.right and sight.forward):
+            return False
+        return not sill_in_sight(view.world, view.inside, sight.cell, sight.toward)
 
     def _room_to_name(self) -> str | None:
         """Name the goal's room, or the next one if "go back to" fits it or only a sign can help."""

@@ -52,3 +52,16 @@ def corners_ahead(world: World, cell: Cell, heading: int) -> list[int]:
         if any(opens_at(world, cell, heading, heading ^ turn) for turn in (1, 3)):
             found.append(steps)
     return found
+
+
+def sill_in_sight(world: World, cell: Cell, doorway: Cell, leaving: int) -> bool:
+    """Tell whether the middle of a doorway's opening shows, and not only the floor before it."""
+    area, before = world.area_of[cell], doorway - DELTAS[leaving]
+    x, y = position(2 * (before - cell) + DELTAS[leaving])  # in half cells
+    across, down = DELTAS[1 if x > 0 else 3], DELTAS[2 if y > 0 else 0]
+    x, y, error = abs(x), abs(y), abs(x) - abs(y)
+    while cell != before:
+        cell, error = (cell + across, error - 2 * y) if error > 0 else (cell + down, error + 2 * x)
+        if world.area_of.get(cell) != area:
+            return False
+    return True
