@@ -1,6 +1,6 @@
 """Training and `instruct` in random drawn worlds with partitions, pillars and concave rooms.
 
-python benchmarks/drawn_worlds.py [WORLDS] [ENV]
+python benchmarks/drawn_worlds.py [WORLDS] [ENV] [EPISODES]
 """
 
 import sys
@@ -15,8 +15,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from random_worlds import random_world
 
 
-def main(worlds: str = "1000", kind: str = "navigate") -> None:
-    run, failures = jointnlg.train("hmm", env=kind), 0
+def main(worlds: str = "1000", kind: str = "navigate", episodes: str = "1500") -> None:
+    run, failures = jointnlg.train("hmm", env=kind, episodes=int(episodes)), 0
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "drawn.world")
         for seed in range(int(worlds)):

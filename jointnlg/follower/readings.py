@@ -46,6 +46,7 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     if beyond and rank is None:
         found = _leading_to(beyond, found)
     toward = None if bearing is None else heading_of(bearing, heading)
+    looking_round = looking_round or (target.stay and bearing == "behind")
     # All that one can walk past lies ahead, whichever wall it stands against.
     anywhere = bearing is None or (relation == "past" and toward == heading)
     found = [

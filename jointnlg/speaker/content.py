@@ -239,10 +239,21 @@ def _straight(now: Situation) -> Content:
     return _content(now, facts, meaning, "one" if len(stops) == 1 else "extent")
 
 
+def _is_alone_behind(now: Situation) -> bool:
+    """Tell whether the goal is a landmark right behind the follower, and the only such one."""
+    goal = now.target
+    if not goal or goal.seen or now.route.leg != "goal" or now.task.to_room or not now.route.legs:
+        return False
+    behind = candidates(Target("to", goal.noun, "behind", plain=True, stay=True), now.view)
+    return behind == [goal]
+
+
 def _stop_level(now: Situation) -> str | None:
     """One is told where to stop at the goal, or when it is in view. A hunt ends otherwise."""
     if now.task.puzzle or now.route.legs > 1:
         return None
+    if _is_alone_behind(now):
+        return HIGH
     signed = now.finds_by_name(now.referent) and now.name_beyond(now.referent)
     in_view = signed if now.task.to_room else now.route.leg == "goal"
     underfoot = now.view.world.landmarks.get(now.view.pose.cell)  # one might stay at that
@@ -253,6 +264,8 @@ def _stop_level(now: Situation) -> str | None:
 
 def _stop(now: Situation) -> Content:
     view, sight = now.view, now.referent
+    if now.target and _is_alone_behind(now):
+        return _content(now, {"is_behind": True}, {"thing": now.target.noun})
     if now.route.legs and sight:
         facts, meaning = places.describe(now)
         if now.task.to_room:

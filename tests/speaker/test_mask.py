@@ -1,5 +1,6 @@
 """Properties of all that the mask of version 1 allows."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -10,7 +11,7 @@ from jointnlg.game.navigation import Game
 from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
 from jointnlg.speaker.composer import Composer
-from jointnlg.world.grid import BEARINGS, Pose
+from jointnlg.world.grid import BEARINGS, Landmark, Pose, cell_at
 from jointnlg.world.reading import read_map_file
 
 ROBOT = {"follower": {"compass": True, "odometer": True}}
@@ -29,6 +30,9 @@ map first floor:
 s.....+..
 #.###+#.O
 #e###.#..
+#######+#
+#######..
+#######..
 
 legend:
 A = room 1.1
@@ -43,7 +47,7 @@ e = lift
 """,
     "showroom",
 )
-GOALS = ["1.2", "office", "17,2", "14,2", "7,2", "18,6", "1,6", "4,6", "7,6", "0,0,1", "9,0", "9,1"]
+GOALS = ["1.2", "office", "17,2", "14,2", "7,2", "18,6", "1,6", "4,6", "7,6", "0,0,1", "9,0", "8,5,1"]
 
 
 @pytest.mark.parametrize("settings", [None, ROBOT], ids=["person", "robot"])
@@ -61,6 +65,7 @@ def test_whatever_is_allowed_parses_back_and_leads_on(settings):
 def facts_met(settings):
     """Yield each type's facts at each pose, also as if the same move had just been asked for."""
     simulation, world = NavigateEnv("hmm", settings, kind="navigate").simulation, SHOWROOM.world
+    world = replace(world, landmarks={**world.landmarks, cell_at(3, 2): Landmark("plant", 0)})
     parser, rng = simulation.parser_for(*world.names(), world), Random(0)
     for goal in GOALS:
         task = Task(world, Pose(min(world.area_of), 0), SHOWROOM.cell(goal))

@@ -1,5 +1,6 @@
 """What must never be said in a scene, by hand. Each case also names something that is said."""
 
+import re
 from random import Random
 
 import pytest
@@ -19,18 +20,18 @@ SIDE_WALL = (
 )
 
 
-def first_instructions(kind, drawing, seeds=150):
+def first_instructions(kind, drawing, seeds=150, **options):
     env = NavigateEnv("hmm", kind, kind=kind)
     task, found = Task.from_map(read_map_file(drawing, "drawn"), Random(0)), set()
     for seed in range(seeds):
-        rng, (_, info) = Random(seed), env.reset(seed=0, options={"task": task})
+        rng, (_, info) = Random(seed), env.reset(seed=0, options={"task": task, **options})
         while "instruction" not in info:
             info = env.step(rng.choice(info["legal"]))[4]
         found.add(info["instruction"])
     return found
 
 
-@pytest.mark.parametrize("version", ["-v0"])
+@pytest.mark.parametrize("version", ["-v0", ""])
 @pytest.mark.parametrize(
     ("game", "drawing", "said", "never"),
     [
@@ -48,3 +49,25 @@ def test_an_untrue_reference_is_never_made(version, game, drawing, said, never):
     assert about
     assert not [words for words in about if any(each in words for each in never)]
     assert said != "forward" or not any("desk" in words for words in found)
+
+
+LIKE_DOORS = f"map:\n..#..#..#.d\n#+##+##+#+#\n>..........\n{DESK}"
+FAR_ROOM = f"map:\n>.+..+.Md\n{DESK}\nM = room map room"
+
+
+@pytest.mark.parametrize(
+    ("drawing", "said", "never"),
+    [
+        (LIKE_DOORS, "the (fourth|last) door", r"steps|(reach|to) the door|into the door|doorway"),
+        (f"map:\n>...........d\n{DESK}", "the desk", r"steps|next d|nearest|closest|first|last"),
+        (f"map:\n...\n^..\n..d\n{DESK}", "turn", r"degrees|east|south|^move|rotate|backward"),
+        (f"map:\n^.\n..\nd.\n{DESK}", "around", r"back|steps"),
+        (f"map:\n>.+.d\n{DESK}", "the door", r"that door|through (next )?door|\bup (\w+ )?steps?"),
+        (FAR_ROOM, "the door", "map room"),
+    ],
+    ids=["like doors", "one desk far off", "a turn", "behind", "clipped", "no sign in view"],
+)
+def test_a_person_is_not_spoken_to_as_a_robot(drawing, said, never):
+    found = first_instructions("navigate", drawing, familiar=False)
+    assert any(re.search(said, words) for words in found)
+    assert not [words for words in found if re.search(never, words)]

@@ -1,0 +1,121 @@
+"""``instruct`` and ``guide`` of version 1, as a user calls them."""
+
+from itertools import pairwise
+
+import pytest
+from ward_routes import faults_of, routes
+
+import jointnlg
+from jointnlg.runs.directions import Step
+from jointnlg.world.reading import read_map_file
+
+WING = """
+map ground floor:
+.A.#.B.#.C.#.D.#.K.
+...#...#...#...#..t
+#+###+###+###+###+#
+s..................
+
+map first floor:
+s.+.O
+
+legend:
+A = room 1.1
+B = room 1.2
+C = room 1.3
+D = room Dr Okoro's office
+K = room kitchen
+O = room studio
+t = table
+s = stairs
+"""
+
+
+@pytest.fixture(scope="module")
+def run():
+    return jointnlg.train("hmm", episodes=30)
+
+
+@pytest.fixture
+def wing(tmp_path):
+    (tmp_path / "wing.world").write_text(WING)
+    return tmp_path / "wing.world"
+
+
+def test_every_route_between_rooms_is_fit_for_a_stranger(run, wing):
+    found = [*routes(run, wing)]
+    assert len(found) == 30
+    assert not [(each.instructions, faults) for each, faults in found if faults]
+    text = " ".join(words for each, _ in found for words in each.instructions)
+    assert "Dr Okoro's office" in text
+    assert not [each for each in ("the 1.", "the room 1", "the Dr", "backward") if each in text]
+
+
+@pytest.mark.parametrize("words", ["Go forward nine steps.", "Go forward seven steps.", "Go east."])
+def test_the_check_of_routes_can_fail(words):
+    steps = [Step(words, [[x, 3] for x in range(2, 10)])]
+    assert len({*faults_of(read_map_file(WING, "wing").world, "1.3", steps)}) >= 2
+
+
+def test_the_steps_join_up_from_the_start_to_the_goal(run, wing):
+    found = run.instruct(wing, "1.2 facing east", "studio")
+    assert found.start == "Start in room 1.2, with the door on your right."
+    assert (found.steps[0].cells[0], found.steps[-1].cells[-1]) == ([5, 0, 0], [3, 0, 1])
+    assert all(one.cells[-1] == other.cells[0] for one, other in pairwise(found.steps))
+
+
+def test_a_guide_waits_repairs_and_says_the_arrival(run, wing):
+    guide = run.guide(wing, "studio")
+    assert guide.update((9, 3, "west")).kind == "instruction"
+    assert guide.update((9, 3, "north")).kind == "continue"  # a turn on the spot
+    assert guide.update((8.0, 3.0, 3)).kind == "continue"
+    wrong = guide.update("12,3 facing east")
+    assert (wrong.kind, wrong.words[:22]) == ("repair", "That is the wrong way.")
+    assert guide.update((1, 0, "east", 1)).kind != "repair"  # many poses are skipped
+    assert guide.update((3, 0, "east", 1)).words == "You are in the studio."
+
+
+def test_a_guide_goes_on_when_its_user_stops_in_a_doorway(run, wing):
+    answers = set()
+    for guide in (run.guide(wing, "kitchen", seed=seed) for seed in range(20)):
+        poses = (1, 1, "south"), (1, 2, "south"), (1, 2, "south")
+        answers.add(tuple(guide.update(pose).kind for pose in poses)[1:])
+    # It goes on only where its words ended just beyond that doorway.
+    assert answers - {("continue", "continue")} == {("continue", "instruction")}
+
+
+@pytest.mark.parametrize(
+    ("pose", "told"),
+    [
+        ((3, 0, 0), "nearest is at"),
+        ((1.5, 0, 0), "round"),
+        ((1, 0), "heading"),
+        ((1, 0, 0, 5), "floor"),
+    ],
+)
+def test_a_guide_refuses_a_bad_pose_and_goes_on(run, wing, pose, told):
+    guide = run.guide(wing, "table")
+    with pytest.raises(jointnlg.JointNLGError, match=told):
+        guide.update(pose)
+    assert guide.update((17, 1, 0)).words == "You are at the table."
+
+
+def test_a_run_of_version_0_guides_on_one_floor_and_refuses_several(run_folder, wing, tmp_path):
+    old, flat = jointnlg.load(run_folder), tmp_path / "flat.world"
+    flat.write_text(WING.replace("map first floor:\ns.+.O\n", "").replace(" ground floor", ""))
+    guide = old.guide(flat, "kitchen")
+    assert [guide.update(pose).kind for pose in ((1, 0, 0), (17, 1, 0))] == [
+        "instruction",
+        "arrival",
+    ]
+    with pytest.raises(jointnlg.JointNLGError, match="no words for stairs"):
+        old.instruct(wing, "1.1", "studio")
+
+
+def test_evaluate_does_not_call_one_map_unseen_worlds(cli, run, wing, tmp_path):
+    run.save(tmp_path / "run")
+    said = [
+        cli("evaluate", tmp_path / "run", "--episodes", 2, *env)[1] for env in ([], ["--env", wing])
+    ]
+    assert "In 2 unseen worlds" in said[0]
+    assert "In 2 dialogues in the given world" in said[1]
