@@ -47,7 +47,21 @@ e = lift
 """,
     "showroom",
 )
-GOALS = ["1.2", "office", "17,2", "14,2", "7,2", "18,6", "1,6", "4,6", "7,6", "0,0,1", "9,0", "8,5,1"]
+GOALS = [
+    "1.2",
+    "office",
+    "17,2",
+    "14,2",
+    "7,2",
+    "18,6",
+    "1,6",
+    "4,6",
+    "7,6",
+    "0,0,1",
+    "9,0",
+    "9,1",
+    "8,5,1",
+]
 
 
 @pytest.mark.parametrize("settings", [None, ROBOT], ids=["person", "robot"])
@@ -65,7 +79,7 @@ def test_whatever_is_allowed_parses_back_and_leads_on(settings):
 def facts_met(settings):
     """Yield each type's facts at each pose, also as if the same move had just been asked for."""
     simulation, world = NavigateEnv("hmm", settings, kind="navigate").simulation, SHOWROOM.world
-    world = replace(world, landmarks={**world.landmarks, cell_at(3, 2): Landmark("plant", 0)})
+    world = replace(world, landmarks={**world.landmarks, cell_at(2, 2): Landmark("chair", 0)})
     parser, rng = simulation.parser_for(*world.names(), world), Random(0)
     for goal in GOALS:
         task = Task(world, Pose(min(world.area_of), 0), SHOWROOM.cell(goal))
