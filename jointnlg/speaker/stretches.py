@@ -8,7 +8,7 @@ from jointnlg.world.view import DOORWAY
 
 class Stretch(NamedTuple):
     steps: int
-    count: int | None  # the steps, if the follower may be asked to count them
+    counted: int | None  # the steps, if the follower may be asked to count them
     thing: str | None  # what is first met at its end
     is_end: bool  # a wall ends it
 
