@@ -22,13 +22,14 @@ def test_a_policy_that_stays_unclear_is_helped_out_step_by_step(tmp_path):
     found = jointnlg.train("hmm", agent=Mumbler, episodes=0).instruct(
         tmp_path / "hall", "2,0 facing south", "4,2"
     )
-    assert "two steps" in " ".join(found.instructions)
+    assert "left" in " ".join(found.instructions)
+    assert found.steps[-1].cells[-1] == [4, 2]
 
 
 def test_the_map_is_drawn_only_when_it_is_read(tmp_path, run_folder, monkeypatch):
     (tmp_path / "hall").write_text(HALL)
     drawn = []
-    monkeypatch.setattr(directions, "draw_map", lambda *_: drawn.append(1) or "a map")
+    monkeypatch.setattr(directions, "draw_map", lambda *_, **__: drawn.append(1) or "a map")
     found = jointnlg.load(run_folder).instruct(tmp_path / "hall", "start", "4,2")
     assert not drawn
     assert (asdict(found)["map"], found.map, drawn) == ("a map", "a map", [1])
