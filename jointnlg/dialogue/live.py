@@ -2,11 +2,14 @@
 
 The game stays at the start of the turn while the person moves. When the turn ends, the trail is
 shared out among the instructions, and the engine hears each with its share.
+
+In version 1 a person need not stop on the very cell that the simulated follower would. They may
+stop a step short, in the doorway or beside the landmark, or go further into the room.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 
 from pydantic import TypeAdapter
 
@@ -17,8 +20,10 @@ from jointnlg.follower.simulated import Response
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
-from jointnlg.world.grid import DOWN, HEED, UP, USE, Pose
-from jointnlg.world.view import View
+from jointnlg.world.grid import DELTAS, DOWN, HEED, UP, USE, Cell, Pose
+from jointnlg.world.view import DOORWAY, View
+
+_ENTERING = ("through", "into", "out", "room")  # the relations of a walk through a doorway
 
 
 @cache
@@ -65,7 +70,8 @@ class LiveDialogue(DecisionDialogue):
         self._rest, self._ending = self.trail + self._last_step(ending), ending
         exchanges: list[Exchange] = []
         for said, ways in zip(self.turn, self.ways, strict=True):
-            self._ways, self._last = ways, len(exchanges) + 1 == len(self.turn)
+            self._ways, self._told = ways, self.turn[: len(exchanges) + 1]
+            self._last = len(self._told) == len(self.turn)
             exchanges.append(self.hear(said, self._last))
             self._listening = exchanges[-1].reaction == "perform"  # a failure takes all the rest
         game = self.game
@@ -75,25 +81,71 @@ class LiveDialogue(DecisionDialogue):
         return exchanges
 
     def _last_step(self, ending: str) -> list[Pose]:
-        """Finish the walk of someone who stops just beside its landmark, or in its doorway."""
-        world, (cell, _), end = self.game.world, self.trail[-1], self.turn[-1].end
-        if ending != "done" or not self.composer.hearer.plain or len(self.trail) == 1:
+        """Finish the walk of someone who stops a step short. They go on facing as they did."""
+        world, (cell, heading), end = self.game.world, self.trail[-1], self.turn[-1].end
+        short = (self._a_step_short(said, said.end) for said in self._walks_to_end(self.turn))
+        if ending != "done" or cell in world.alarms or not any(cell in each for each in short):
             return []
-        walked = any(said.command.action == "walk" for said in self.turn[-2:])
-        toward = next((h for h in range(4) if world.step(cell, h) == end.cell), None)
-        if toward is None or not (
-            walked and (cell in world.doorways or world.stands_by(cell, end.cell))
-        ):
-            return []
-        return [Pose(cell, toward), Pose(end.cell, toward)]
+        toward = DELTAS.index(end.cell - cell)
+        return [Pose(cell, toward), Pose(end.cell, toward), Pose(end.cell, heading)]
 
-    def _react(self, said: Utterance) -> Response:
-        """Count it as performed if the trail reaches its end. The last must also stop there."""
-        rest = self._rest
-        reached = next((n for n, pose in enumerate(rest) if _is_at(said, pose, said.end)), None)
+    def _walks_to_end(self, told: Sequence[Utterance]) -> list[Utterance]:
+        """Return the walks that lead to where the last instruction ends, if people have leeway."""
+        if not self.composer.hearer.plain or told[-1].command.action == "use":
+            return []
+        there = takewhile(lambda said: said.end.cell == told[-1].end.cell, reversed(told))
+        return [said for said in there if said.command.action == "walk"]
+
+    def _a_step_short(self, said: Utterance, end: Pose) -> set[Cell]:
+        """Return the doorway that a walk leads through, or the cells beside what it leads to."""
+        world, until = self.game.world, said.command.until
+        if until is None or (until.relation == "stairs" and not self.game.wins_at(end)):
+            return set()
+        if until.relation in _ENTERING:
+            return ({end.cell - DELTAS[end.heading]} & world.doorways) - {self.trail[0].cell}
+        around = {world.step(end.cell, heading) for heading in range(4)}
+        if until.noun == DOORWAY and end.cell in world.doorways:
+            return {cell for cell in around if cell is not None}
+        if end.cell in world.landmarks and world.landmarks[end.cell].name == until.noun:
+            return {c for c in around if c is not None and world.stands_by(c, end.cell)}
+        return set()
+
+    def _is_near(self, said: Utterance, cell: Cell, end: Pose) -> bool:
+        """Tell whether a walk is done a step short, just off the stairs, or further into a room."""
+        world, until = self.game.world, said.command.until
+        if until and until.relation == "stairs":
+            return world.stands_by(cell, end.cell)
+        enters = until and until.relation in _ENTERING and world.area(end.cell).noun == "room"
+        if enters and world.area_of[cell] == world.area_of[end.cell]:
+            return world.area_of[cell] != world.area_of[said.start.cell]
+        return cell in self._a_step_short(said, end)
+
+    def _is_as_good(self, said: Utterance, pose: Pose) -> bool:
+        """Tell whether a pose will do for the end of the instruction that is being judged."""
+        game, walks = self.game, self._walks_to_end(self._told)
+        if self.composer.hearer.plain and game.wins_at(said.end) and game.wins_at(pose):
+            return True
+        faces = said.command.action != "turn" or pose.heading == said.end.heading
+        return faces and any(
+            pose.cell == walk.end.cell or self._is_near(walk, pose.cell, walk.end) for walk in walks
+        )
+
+    def _reached(self, said: Utterance) -> int | None:
+        """Return where in the rest of the trail an instruction is done. The last must end it."""
+        rest, asked = self._rest, self._ending == "help"
         if self._last:
             acted = (self._ending == "used") == (said.command.action == "use")
-            reached = len(rest) if acted and _is_at(said, rest[-1], said.end) else None
+            there = _is_at(said, rest[-1], said.end) or (
+                not asked and self._is_as_good(said, rest[-1])
+            )
+            return len(rest) if acted and there else None
+        exact = (n for n, pose in enumerate(rest) if _is_at(said, pose, said.end))
+        # Whoever asks for help without a move has not taken a nearby cell for the end.
+        near = (n for n in range(asked, len(rest)) if self._is_as_good(said, rest[n]))
+        return next(chain(exact, near), None)
+
+    def _react(self, said: Utterance) -> Response:
+        rest, reached = self._rest, self._reached(said)
         reaction = self._failure_of(said) if reached is None else "perform"
         share = rest if reached is None else rest[: reached + 1]
         moves = self._moves(share) + HEED * (said.command.action == "heed")
@@ -116,9 +168,13 @@ class LiveDialogue(DecisionDialogue):
             return "hesitate"
         others = {self.game.world.walk(said.start, way) for way in self._ways} - {said.end}
         stops = self._rest[-1:] if self._last else self._rest[1:]
-        return (
-            ASTRAY if any(_is_at(said, at, end) for at in stops for end in others) else "undesired"
+        leeway = said in self._walks_to_end([said])
+        astray = any(
+            _is_at(said, at, end) or (leeway and self._is_near(said, at.cell, end))
+            for at in stops
+            for end in others
         )
+        return ASTRAY if astray else "undesired"
 
     def to_json(self) -> Json:
         draft, turn = _adapter().dump_python((self.composer.draft, self.turn), mode="json")

@@ -77,7 +77,12 @@ def read_records(folder: Path, scripted: bool) -> Records:
 
 
 def reaction_of(instruction: Json) -> str | None:
-    """As the simulator counts it: any reading is a performance. None if it was not heard."""
+    """As the simulator counts it: any reading is a performance. None if it was not heard.
+
+    An instruction to stay where one is asks for no act, so it has no reaction either.
+    """
+    if instruction.get("stays"):
+        return None
     observed: str = instruction["observed"]
     return "perform" if observed == "astray" else observed if observed in REACTIONS else None
 

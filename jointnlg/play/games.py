@@ -50,7 +50,12 @@ class Games:
     def current(self, token: str | None) -> Json:
         with self.log.transaction() as db:
             row = self._latest(db, person_of(db, token))
-            return self._page(row, self.dialogue(row)) if row else {"phase": "welcome"}
+            return self._page(row, self.dialogue(row)) if row else self._welcome()
+
+    def _welcome(self) -> Json:
+        settings = next(iter(self.agents.values())).env.simulation.settings  # which all share
+        rules = {"signs": True, "compass": settings.follower.compass} if settings.version else {}
+        return {"phase": "welcome"} | rules
 
     def start(self, token: str | None, scripted: bool) -> tuple[Json, str]:
         """Start a game, unless the player's last one is still to be finished."""
@@ -156,7 +161,7 @@ class Games:
         """Return the outcome if the game is over, and else have the next turn said."""
         game = dialogue.game
         for exchange, ways in zip(dialogue.finish_turn(ending), dialogue.ways, strict=True):
-            facts = _facts(dialogue, exchange.said, len(ways)) | {"observed": exchange.reaction}
+            facts = _facts(dialogue, exchange.said, ways) | {"observed": exchange.reaction}
             db.execute(
                 "INSERT INTO instructions VALUES (?, ?, ?)",
                 [row["id"], game.turns, json.dumps(facts)],
@@ -186,30 +191,33 @@ class Games:
         if row["outcome"] is not None:
             return page | {"phase": "questions", "ending": json.loads(row["outcome"])["ending"]}
         words = speak_turn([said.instruction for said in dialogue.turn])
+        hearer = dialogue.composer.hearer
         return page | {
             "phase": "playing",
             "step": row["steps"],
             "words": words,
-            "view": seen(dialogue.view()),
+            "view": seen(dialogue.view(), hearer.plain, hearer.compass),
         }
 
 
-def _facts(dialogue: LiveDialogue, said: Utterance, readings: int) -> Json:
+def _facts(dialogue: LiveDialogue, said: Utterance, ways: list[str]) -> Json:
     """Describe an instruction, with the simulated follower's chance of each reaction to it."""
-    command = said.command
+    command, readings = said.command, len(ways)
     under = 1.0 if readings > 1 else dialogue.follower.settings.doubt * command.bare
     rows = [dialogue.follower.odds(features(command, unclear)) for unclear in (False, True)]
     chances = [
         (1 - under) * a / sum(rows[0]) + under * b / sum(rows[1])
         for a, b in zip(*rows, strict=True)
     ]
-    return {
+    facts = {
         "text": said.words if said.instruction.join == FIRST else f"then {said.words}",
         "type": said.instruction.type,
         "need": said.need,
         "readings": readings,
         "predicted": chances if readings else [0.0, 0.0, 0.0, 1.0],
     }
+    stays = command.until and command.until.stay and ways == [""]  # as in "you are in the kitchen"
+    return facts | {"stays": True, "predicted": [1.0, 0.0, 0.0, 0.0]} if stays else facts
 
 
 def _simulated(instructor: Instructor, seed: int) -> Json:

@@ -1,11 +1,13 @@
 """What the page is told of the world: the follower's view, in steps ahead and to the right."""
 
 from jointnlg.storage import Json
-from jointnlg.world.grid import COMPASS, Cell, position
-from jointnlg.world.view import DOORWAY, FORKS, View
+from jointnlg.world.grid import COMPASS, Cell, floor_of, position
+from jointnlg.world.sight import in_sight
+from jointnlg.world.view import DOORWAY, FORKS, View, VisibleObject
 
 
-def seen(view: View) -> Json:
+def seen(view: View, signs: bool, compass: bool) -> Json:
+    """Describe a view. ``signs`` is set in version 1, which adds names, floors and hidden parts."""
     world, (here, heading) = view.world, view.pose
 
     def place(cell: Cell) -> list[int]:
@@ -16,12 +18,14 @@ def seen(view: View) -> Json:
     def walls(cell: Cell) -> list[int]:
         return [turn for turn in range(4) if world.step(cell, (heading + turn) % 4) is None]
 
-    sights = [sight for sight in view.sights if sight.seen]
+    # A doorway that is only remembered would hang in the dark, far behind the player.
+    sights = [s for s in view.sights if s.seen and not (signs and s.forward < -1)]
     doorways = {sight.cell: sight for sight in sights if sight.noun == DOORWAY}
     floor = {here, *view.corridor}
     if view.in_room:
         room = world.area_of[view.inside]
-        floor |= {c for c, area in world.area_of.items() if area == room and place(c)[0] >= 0}
+        ahead = (cell for cell in world.cells_of[room] if place(cell)[0] >= 0)
+        floor |= {cell for cell in ahead if not signs or in_sight(world, view.inside, cell)}
     mouths = {  # where a corridor branches, one sees that it does
         after
         for cell in ([] if view.in_room else floor)
@@ -31,19 +35,23 @@ def seen(view: View) -> Json:
     cells = [
         {
             "at": place(cell),
-            "kind": world.area(cell).kind,
+            "kind": world.area(cell).noun if signs else world.area(cell).kind,
             "walls": walls(cell) if cell in floor or cell in doorways else [],
             "alarm": cell in view.alarms,
             "beyond": beyond.kind if cell in doorways and (beyond := doorways[cell].beyond) else "",
         }
+        | (_sign(view, doorways[cell]) if signs and cell in doorways else {})
         for cell in floor | mouths | doorways.keys()
     ]
     things = [sight.cell for sight in sights if sight.noun not in (DOORWAY, *FORKS)]
     things += [here] * (here in world.landmarks)
-    return {
-        "facing": COMPASS[heading],
+    shown = {
         "cells": sorted(cells, key=lambda cell: cell["at"]),
-        "things": [{"at": place(cell), "name": world.landmarks[cell].name} for cell in things],
+        "things": [
+            {"at": place(cell), "name": world.landmarks[cell].name}
+            | (_looks(view, cell) if signs else {})
+            for cell in things
+        ],
         "controls": [
             {
                 "at": place(c.cell),
@@ -53,4 +61,45 @@ def seen(view: View) -> Json:
             }
             for c in view.controls
         ],
+    }
+    facing = {"facing": COMPASS[heading]} if compass or not signs else {}
+    return facing | shown | (_whereabouts(view) if signs else {})
+
+
+def _sign(view: View, door: VisibleObject) -> Json:
+    """A door bears the name of the room beyond, or else shows what kind of area that is."""
+    if door.beyond is None or door.is_inner:
+        return {"beyond": "", "sign": ""}
+    return {"beyond": door.beyond.noun, "sign": view.world.spelling(door.beyond.name or "")}
+
+
+def _looks(view: View, cell: Cell) -> Json:
+    world = view.world
+    (name, wall), link = world.landmarks[cell], world.connections.get(cell)
+    return {
+        "name": world.spelling(name),
+        "wall": None if wall is None else (wall - view.pose.heading) % 4,
+        "joins": link.kind if link else "",
+        "leads": [*_climbs(view, cell)],
+    }
+
+
+def _climbs(view: View, cell: Cell) -> dict[str, str]:
+    """Return the floors that "up" and "down" lead to from a cell, where they lead anywhere."""
+    link = view.world.connections.get(cell)
+    ends = {"up": link.above, "down": link.below} if link else {}
+    return {way: _floor_name(view, end) for way, end in ends.items() if end is not None}
+
+
+def _floor_name(view: View, cell: Cell) -> str:
+    names = view.world.floor_names
+    return view.world.spelling(names[floor_of(cell)]) if names else ""
+
+
+def _whereabouts(view: View) -> Json:
+    return {
+        "signs": True,
+        "floor": _floor_name(view, view.pose.cell),
+        "room": view.world.spelling(view.here.name or ""),
+        "climbs": _climbs(view, view.pose.cell),
     }

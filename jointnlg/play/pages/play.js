@@ -4,7 +4,9 @@ import { buildScales, byId, onStart, request, showPhase } from "./shared.js";
 const KEYS = {
   arrowup: "forward", w: "forward", arrowdown: "back", s: "back", arrowleft: "left", a: "left",
   arrowright: "right", d: "right", e: "use", h: "help", " ": "done", enter: "done",
+  u: "up", pageup: "up", j: "down", pagedown: "down",
 };
+const CLIMBS = ["up", "down"];
 const ENDINGS = {
   won: (state) => (state.hunt ? "The trophy is yours!" : "You have arrived!"),
   alarm: () => "You set off an alarm!",
@@ -29,9 +31,17 @@ function show(next, action) {
     byId("words").textContent = state.words;
     byId("steps").textContent = steps ? `${steps} step${steps === 1 ? "" : "s"}` : "";
     byId("use").hidden = !state.hunt;
+    for (const way of CLIMBS) {
+      const floor = state.view.climbs?.[way];
+      byId(way).hidden = !floor;
+      byId(way).title = byId(way).ariaLabel = floor ? `Go ${way}: ${floor}` : "";
+    }
     byId("scene").setAttribute("aria-label", describe(state.view));
     scene.show(state.view, action);
     if (newTurn) byId("guide").animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, 600);
+  } else if (state.phase === "welcome") {
+    byId("signs").hidden = !state.signs;
+    byId("no-compass").hidden = state.compass;
   } else if (state.phase === "questions") {
     byId("ending").textContent = ENDINGS[state.ending](state);
     byId("tally").textContent = `That took ${state.turn} turn${state.turn === 1 ? "" : "s"}.`;
@@ -52,6 +62,7 @@ addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
   if (!action || state.phase !== "playing" || event.ctrlKey || event.metaKey || event.altKey) return;
   if (action === "done" && event.target.matches("#pads button:focus-visible")) return;
+  if (CLIMBS.includes(action) && byId(action).hidden && !waiting.length) return;
   event.preventDefault();
   if (!event.repeat || (!waiting.length && ["forward", "back"].includes(action))) act(action);
 });

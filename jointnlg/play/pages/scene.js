@@ -1,4 +1,7 @@
 // Draws the view from behind and above the player. A place is [steps ahead, steps to the right].
+// A view with `signs` is of version 1. Its labels keep clear of each other and of the way.
+
+import { LABEL_HEIGHT, boxOf, placeLabels } from "./labels.js";
 
 const STEPS = [[1, 0], [0, 1], [-1, 0], [0, -1]]; // ahead, right, behind, left
 const FLOORS = { room: "#46627f", corridor: "#4b5563", doorway: "#b98a3c" };
@@ -8,12 +11,21 @@ const COLOURS = {
 };
 const HEIGHT = 0.55;
 const PERSPECTIVE = 0.055;
+const FONT = "600 13px system-ui, sans-serif";
+const ARROWS = { up: "↑", down: "↓" };
+
+// A landmark stands against its wall, if it has one.
+const spot = ({ at, wall, joins }) => at.map((steps, axis) => steps + (joins ? 0 : 0.3 * (STEPS[wall]?.[axis] ?? 0)));
+const mounting = ({ at, wall }) => at.map((steps, axis) => steps + 0.44 * STEPS[wall][axis]);
 
 export class Scene {
   constructor(canvas) {
     this.canvas = canvas;
     this.pen = canvas.getContext("2d");
-    new ResizeObserver(() => this.draw(1)).observe(canvas);
+    new ResizeObserver(() => {
+      this.offsets = null;
+      this.draw(1);
+    }).observe(canvas);
   }
 
   // The world slides or swings from where it was before the action.
@@ -22,7 +34,8 @@ export class Scene {
     this.view = view;
     this.slide = changed ? ({ forward: 1, back: -1 }[action] ?? 0) : 0;
     this.swing = ({ right: 1, left: -1 }[action] ?? 0) * (Math.PI / 2);
-    this.zoomed = this.zoom;
+    [this.zoomed, this.centred, this.offsets] = [this.zoom, this.centre, null];
+    if (changed && action in ARROWS) this.canvas.animate({ opacity: [0, 1] }, 400);
     const began = performance.now();
     const time = matchMedia("(prefers-reduced-motion)").matches ? 1 : 170;
     cancelAnimationFrame(this.frame);
@@ -38,7 +51,7 @@ export class Scene {
     const [sin, cos] = [Math.sin(this.swing * this.left), Math.cos(this.swing * this.left)];
     const far = ahead * cos - right * sin + this.slide * this.left;
     const size = this.zoom / Math.max(1 + PERSPECTIVE * far, 0.3);
-    return [this.width / 2 + (right * cos + ahead * sin) * size, this.ground - (far * 0.78 + up * 0.7) * size, size];
+    return [this.centre + (right * cos + ahead * sin) * size, this.ground - (far * 0.78 + up * 0.7) * size, size];
   }
 
   shape(points, fill, stroke) {
@@ -75,12 +88,12 @@ export class Scene {
 
   label([x, y], text, colour = "#ffffff") {
     const pen = this.pen;
-    Object.assign(pen, { font: "600 13px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { font: FONT, textAlign: "center", textBaseline: "middle" });
     const width = Math.min(pen.measureText(text).width, 160);
     x = Math.max(width / 2 + 6, Math.min(x, this.width - width / 2 - 6));
     pen.fillStyle = "#10151cd0";
     pen.beginPath();
-    pen.roundRect(x - width / 2 - 5, y - 9, width + 10, 18, 6);
+    pen.roundRect(x - width / 2 - 5, y - LABEL_HEIGHT / 2, width + 10, LABEL_HEIGHT, 6);
     pen.fill();
     pen.fillStyle = colour;
     pen.fillText(text, x, y, 160);
@@ -92,10 +105,15 @@ export class Scene {
     [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
     const far = Math.max(3, ...view.cells.map(({ at }) => at[0])) + 0.5;
-    const wide = Math.max(1.5, ...view.cells.map(({ at }) => Math.abs(at[1]))) + 0.65;
+    const reach = (side) => Math.max(1.5, ...view.cells.map(({ at }) => side * at[1])) + 0.65;
+    const wide = Math.max(reach(-1), reach(1));
     const tall = (far * 0.78 + 1.1) / (1 + PERSPECTIVE * far) + 1.35;
-    const fitting = Math.min(this.width / 2 / wide, this.height / tall);
+    // The player leaves the middle only as far as a wide view needs.
+    const across = view.signs ? reach(-1) + reach(1) : 2 * wide;
+    const fitting = Math.min(this.width / across, (this.height - (view.signs ? 44 : 0)) / tall);
+    const centre = Math.max(reach(-1) * fitting, Math.min(this.width / 2, this.width - reach(1) * fitting));
     this.zoom = fitting + ((this.zoomed || fitting) - fitting) * this.left;
+    this.centre = centre + ((this.centred || centre) - centre) * this.left;
     this.ground = this.height - Math.max(1.35 * this.zoom, (this.height - tall * this.zoom) / 2);
     const glow = pen.createRadialGradient(this.width / 2, this.ground, 0, this.width / 2, this.ground, this.height * 1.2);
     glow.addColorStop(0, "#222d3b");
@@ -106,6 +124,10 @@ export class Scene {
 
   draw(share) {
     if (!this.view || !this.canvas.clientWidth) return;
+    if (this.view.signs && !this.offsets) {
+      this.frameView(1);
+      this.offsets = placeLabels(this.labels(), this.obstacles(), [this.width, this.height]);
+    }
     this.frameView(share);
     const { cells, things, controls } = this.view;
     const farFirst = [...cells].sort((one, other) => other.at[0] - one.at[0]);
@@ -121,14 +143,81 @@ export class Scene {
         this.upright(at, turn, 0.5, 0, turn === 2 ? 0.12 : HEIGHT, fill, turn === 2 ? fill : "#cfd9e4");
       }
     }
-    for (const { at, name } of things) this.thing(at, name);
+    for (const thing of things) {
+      if (thing.joins) this[thing.joins](thing.at);
+      else this.thing(spot(thing), thing.name);
+    }
     this.player();
     for (const control of controls) this.control(control);
-    for (const { at, name } of things) this.label(this.point(at, 0.72), name);
-    for (const { at, beyond } of cells) {
+    if (this.view.signs) this.placedLabels();
+    else this.fixedLabels();
+    if (this.view.facing) this.compass();
+  }
+
+  fixedLabels() {
+    for (const { at, name } of this.view.things) this.label(this.point(at, 0.72), name);
+    for (const { at, beyond } of this.view.cells) {
       if (beyond) this.label(this.point(at, at[0] < 0 ? 0 : 1.05), `doorway to a ${beyond}`, "#ffd98a");
     }
-    this.compass();
+  }
+
+  // All that is named, nearest first. The floor and the room come before that, in the corner.
+  labels() {
+    const { cells, things, controls, floor, room } = this.view;
+    const named = [
+      ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign }) => [at, 0, sign || `to a ${beyond}`, "#ffd98a"]),
+      ...things.map((each) => [spot(each), 0.3, [each.name, ...each.leads.map((way) => ARROWS[way])].join(" "), "#ffffff"]),
+      ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
+    ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
+    this.pen.font = FONT;
+    return [
+      ...[floor, room && `You are in: ${room}`].filter(Boolean).map((text, row) => ({ anchor: [0, row * 22], text, colour: "#9fd0ff", free: true })),
+      ...named.map(([at, up, text, colour]) => ({ anchor: this.point(at, up), text, colour })),
+    ].map((label) => ({ ...label, wide: Math.min(this.pen.measureText(label.text).width, 160) + 10 }));
+  }
+
+  // A label may lie on bare floor, but hardly on the way ahead or on anything that one looks for.
+  obstacles() {
+    const { cells, things, controls, facing } = this.view;
+    const around = ([ahead, right], half, high) =>
+      boxOf([-half, half].flatMap((a) => [-half, half].flatMap((r) => [0, high].map((up) => this.point([ahead + a, right + r], up)))));
+    return [
+      ...cells.map(({ at, kind, alarm }) => ({
+        box: around(at, 0.5, 0),
+        cost: kind === "doorway" || alarm ? 1 : at[1] === 0 ? 0.3 : kind === "corridor" ? 0.1 : 0.01,
+      })),
+      ...things.map((each) => ({ box: around(spot(each), each.joins ? 0.4 : 0.2, 0.32), cost: 1 })),
+      ...controls.map((each) => ({ box: around(mounting(each), 0.16, 0.5), cost: 2 })),
+      { box: around([0, 0], 0.35, 0.1), cost: 2 },
+      ...(facing ? [{ box: [this.width - 76, 8, this.width - 8, 76], cost: 2 }] : []),
+    ];
+  }
+
+  placedLabels() {
+    const placed = this.labels().map((label, n) => ({ ...label, middle: this.offsets[n].map((by, axis) => label.anchor[axis] + by) }));
+    for (const { anchor, middle, wide, colour } of placed.filter(({ free }) => !free)) {
+      const nearest = Math.max(middle[0] - wide / 2 + 4, Math.min(anchor[0], middle[0] + wide / 2 - 4));
+      this.shape([anchor, [nearest, middle[1]]], `${colour}70`);
+      this.disc(anchor, 1.5, colour, colour);
+    }
+    for (const { middle, text, colour } of placed) this.label(middle, text, colour);
+  }
+
+  stairs([ahead, right]) {
+    for (const step of [3, 2, 1, 0]) {
+      const [near, high] = [ahead - 0.4 + step * 0.2, 0.07 * (step + 1)];
+      this.upright([near + 0.5, right], 2, 0.4, high - 0.07, high, "#5f7d73");
+      const tread = [[0, -0.4], [0.2, -0.4], [0.2, 0.4], [0, 0.4]];
+      this.shape(tread.map(([a, r]) => this.point([near + a, right + r], high)), "#b7d9cc");
+    }
+  }
+
+  lift(at) {
+    this.tile(at, 0.42, 0.42, "#2f6f68", "#b7d9cc");
+    for (const side of [-1, 1]) {
+      const arrow = [[0.34, 0], [0.06, 0.22], [0.06, -0.22]];
+      this.shape(arrow.map(([a, r]) => this.point([at[0] + side * a, at[1] + r])), "#b7d9cc");
+    }
   }
 
   thing(at, name) {
@@ -140,13 +229,12 @@ export class Scene {
     this.shape(top, `hsl(${hue} 60% 66%)`);
   }
 
-  control({ at, noun, colour, wall }) {
-    const [a, r] = STEPS[wall];
-    const middle = this.point([at[0] + a * 0.44, at[1] + r * 0.44], 0.3);
+  control(control) {
+    const [{ noun, colour }, middle] = [control, this.point(mounting(control), 0.3)];
     this.pen.lineWidth = 2;
     this.disc(middle, middle[2] * 0.15, COLOURS[colour] ?? "#ffc857");
     this.pen.lineWidth = 1;
-    this.label([middle[0], middle[1] - middle[2] * 0.15 - 12], colour || noun);
+    if (!this.view.signs) this.label([middle[0], middle[1] - middle[2] * 0.15 - 12], colour || noun);
   }
 
   player() {
@@ -174,11 +262,13 @@ export class Scene {
 }
 
 // The same view in words, for a screen reader.
-export function describe({ facing, cells, things, controls }) {
+export function describe({ facing, floor, room, cells, things, controls }) {
   const where = ([ahead, right]) => `${ahead} ahead, ${Math.abs(right)} ${right < 0 ? "left" : "right"}`;
   return [
-    `You face ${facing}`,
-    ...cells.filter((cell) => cell.beyond).map(({ at }) => `doorway ${where(at)}`),
+    ...[facing && `You face ${facing}`, floor, room && `You are in: ${room}`].filter(Boolean),
+    ...cells
+      .filter(({ beyond, sign }) => beyond || sign !== undefined)
+      .map(({ at, beyond, sign }) => `doorway ${sign === undefined || !beyond ? "" : `to ${sign || `a ${beyond}`} `}${where(at)}`),
     ...cells.filter((cell) => cell.alarm).map(({ at }) => `alarm ${where(at)}`),
     ...things.map(({ at, name }) => `${name} ${where(at)}`),
     ...controls.map(({ at, noun, colour }) => `${colour} ${noun} ${where(at)}`),

@@ -1,0 +1,39 @@
+// Finds a place for each label. A box is [left, top, right, bottom], in pixels.
+
+export const LABEL_HEIGHT = 18;
+const GAP = 2;
+const ON_A_LABEL = 1e6; // a cost, in pixels of distance from what is named
+
+export function boxOf(points) {
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+}
+
+const overlap = (one, other) =>
+  Math.max(0, Math.min(one[2], other[2]) - Math.max(one[0], other[0])) *
+  Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));
+
+// Each label in turn takes the nearest place that covers little. An obstacle is a box with a cost for
+// each pixel that is covered. Gives the offset of each label's middle from its anchor.
+export function placeLabels(labels, obstacles, [width, height]) {
+  const taken = [];
+  return labels.map(({ anchor: [x, y], wide }) => {
+    const [halfWide, halfHigh] = [wide / 2 + GAP, LABEL_HEIGHT / 2 + GAP];
+    let best = { cost: Infinity };
+    for (let reach = 0; reach < Math.min(best.cost, height); reach += 6) {
+      for (let turn = 0; turn < 16; turn++) {
+        const angle = (turn * Math.PI) / 8;
+        const clamp = (value, half, size) => Math.max(half, Math.min(value, size - half));
+        const midX = clamp(x + Math.sin(angle) * (reach + halfWide), halfWide, width);
+        const midY = clamp(y - Math.cos(angle) * (reach + halfHigh), halfHigh, height);
+        const box = [midX - halfWide, midY - halfHigh, midX + halfWide, midY + halfHigh];
+        let cost = reach + Math.abs(midY - y) / 4 + Math.abs(midX - x) / 8;
+        for (const other of taken) cost += overlap(box, other) ? ON_A_LABEL : 0;
+        for (const other of obstacles) cost += overlap(box, other.box) * other.cost;
+        if (cost < best.cost) best = { cost, box, offset: [midX - x, midY - y] };
+      }
+    }
+    taken.push(best.box);
+    return best.offset;
+  });
+}
