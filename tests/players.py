@@ -9,6 +9,27 @@ from jointnlg.world.grid import HEED
 
 ACTIONS = {move: name for name, move in MOVES.items()}
 
+# The only way to the goal is by the lift, two floors up.
+TOWER = """
+map ground floor:
+>..l.
+
+map first floor:
+...l.
+
+map second floor:
+.a.#.b.#.c.
+...#...#.*.
+#+###+###+#
+l..........
+
+legend:
+l = lift
+a = room 2.12
+b = room X-ray room
+c = room 2.14
+"""
+
 
 @contextmanager
 def serving(study):

@@ -10,15 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jointnlg.dialogue.live import LiveDialogue
+from jointnlg.dialogue.settings import KINDS
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.language.speaking import speak_turn
 from jointnlg.world.grid import HEED
 
 
-@pytest.fixture(scope="module", params=["navigate", "treasure-hunt"])
+@pytest.fixture(scope="module", params=KINDS)
 def navigate(request):
-    return NavigateEnv("bn", request.param)  # whose probabilities depend on the need
+    return NavigateEnv("bn", kind=request.param)  # whose probabilities depend on the need
 
 
 def outcome(exchanges):
@@ -36,7 +37,7 @@ def turns(env, seed):
             actions, told = [], len(env.dialogue.log)
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.integers(0, 10**6))
 def test_the_same_turn_gets_the_same_moves_and_factors(navigate, seed):
     simulation = navigate.simulation

@@ -17,6 +17,11 @@ def log(tmp_path):
         yield opened
 
 
+@pytest.fixture(scope="session")
+def run_v1():
+    return jointnlg.train("hmm", env="navigate", episodes=300)
+
+
 @pytest.fixture
 def make_games(log, run_folder, monkeypatch):
     monkeypatch.setattr(games, "_SIMULATED", 10)

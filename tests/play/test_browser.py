@@ -2,10 +2,11 @@
 
 import os
 import shutil
+from itertools import combinations
 from pathlib import Path
 
 import pytest
-from players import serving, turn_of
+from players import TOWER, serving, turn_of
 from playwright.sync_api import expect, sync_playwright
 
 from jointnlg.play.findings import read_records
@@ -16,6 +17,7 @@ KEYS = {
     "left": "ArrowLeft",
     "right": "d",
     "use": "e",
+    "up": "u",
     "done": " ",
     "help": "h",
 }
@@ -79,6 +81,50 @@ def test_a_whole_game_by_keyboard_with_a_reload(page, make_games, tmp_path):
         expect(page.get_by_role("button", name="Play again")).to_be_visible()
     (game,) = read_records(tmp_path, scripted=True).games
     assert (game["ending"], game["clear"], game["comment"]) == ("won", 2, MARKUP)
+
+
+# Notes the box behind each label of the last picture, which begins by filling the whole canvas.
+LABEL_BOXES = """
+const pen = CanvasRenderingContext2D.prototype, { fillRect, roundRect } = pen;
+pen.fillRect = function (...box) { window.boxes = []; fillRect.apply(this, box); };
+pen.roundRect = function (...box) { window.boxes.push(box); roundRect.apply(this, box); };
+"""
+
+
+def test_a_game_over_three_floors(page, make_games, run_v1):
+    games, step, views = make_games("a", run=run_v1, env={"map": TOWER}), 0, []
+    page.emulate_media(reduced_motion="reduce")
+    page.add_init_script(LABEL_BOXES)
+    with serving(games) as url:
+        page.goto(url)
+        expect(page.get_by_text("You have no compass")).to_be_visible()
+        fits(page, "welcome-v1")
+        page.set_viewport_size({"width": 390, "height": 700})
+        page.keyboard.press("Enter")
+        expect(page.locator("#words")).not_to_be_empty()
+        page.keyboard.press("u")  # which is not sent, away from the lift
+        while page.locator("#playing").is_visible():
+            for action in turn_of(games):
+                view = page.locator("#scene").get_attribute("aria-label")
+                views.append((view, page.locator(".climb:visible").all_inner_texts()))
+                for (x, y, wide, high, _), other in combinations(page.evaluate("boxes"), 2):
+                    assert not (-other[2] < other[0] - x < wide and abs(other[1] - y) < high)
+                if action == "up" and view.startswith("first floor"):
+                    page.get_by_role("button", name="Go up: second floor").click()
+                else:
+                    page.keyboard.press(KEYS[action])
+                step += 1
+                expect(page.locator("body")).not_to_have_attribute("data-step", str(step - 1))
+        expect(page.locator("#ending")).to_have_text("You have arrived!")
+    offered = {(view.split(".")[0], *buttons) for view, buttons in views if buttons}
+    assert offered == {
+        ("ground floor", "Up"),
+        ("first floor", "Up", "Down"),
+        ("second floor", "Down"),
+    }
+    assert all(bool(buttons) == ("lift 0 ahead" in view) for view, buttons in views)
+    assert any("doorway to X-ray room 5 ahead, 1 left" in view for view, _ in views)
+    assert not any("You face" in view for view, _ in views)
 
 
 def test_on_screen_buttons_work_and_a_name_is_text(page, make_games):

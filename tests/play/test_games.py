@@ -9,12 +9,14 @@ from random import Random
 
 import httpx
 import pytest
-from players import last_dialogue, serving, turn_of
+from players import TOWER, last_dialogue, serving, turn_of
 
 import jointnlg
 from jointnlg.corpora.loading import load_tables
 from jointnlg.follower.reactions import fit_reactions
+from jointnlg.language.grammar import builtin_grammar
 from jointnlg.play.findings import read_records
+from jointnlg.runs.run import agent_of
 
 ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
 TWO_ROOMS = (
@@ -98,6 +100,51 @@ def test_the_page_gets_the_view_and_nothing_more(make_games):
     room = [[ahead, right] for ahead in range(4) for right in range(3)]
     assert [cell["at"] for cell in page["view"]["cells"]] == sorted([*room, [2, 3]])
     assert page["view"]["things"] == [{"at": [2, 1], "name": "chair"}]
+
+
+def test_version_1_shows_signs_and_only_what_is_in_the_line_of_sight(make_games, run_v1):
+    bent = "map:\nd..+K\n##.##\nc..+X\n..^#*\nlegend:\nK = room larder\nX = room X-ray room\n"
+    env = {"map": bent + "c = TV\nd = desk"}
+    view = make_games("a", run=run_v1, env=env).start(None, True)[0]["view"]
+    cells = {tuple(cell["at"]): cell.get("sign") for cell in view["cells"]}
+    near = [(ahead, right) for ahead in (0, 1) for right in (-2, -1, 0)]
+    doors = {(1, 1): "X-ray room", (3, 1): "larder"}
+    assert cells == dict.fromkeys([*near, (2, 0), (3, 0)]) | doors
+    assert [thing["name"] for thing in view["things"]] == ["TV"]
+    assert ("facing" in view, view["floor"], view["climbs"]) == (False, "", {})
+
+
+def test_a_player_has_a_compass_if_the_guide_assumes_one(make_games, run_v1):
+    games = make_games("a", run=run_v1, env={"map": TOWER, "follower": {"compass": True}})
+    assert games.current(None)["compass"]
+    assert games.start(None, True)[0]["view"]["facing"] == "east"
+
+
+def test_a_log_of_version_1_is_reported_exported_and_refitted(make_games, run_v1, tmp_path, cli):
+    games, rng, heard = make_games("a", run=run_v1), Random(0), ""
+    for _ in range(20):
+        page, token = games.start(None, True)
+        for action in ("back", "left", "done"):
+            page = games.act(token, page["step"], action)
+        heard += page.get("words", "")
+        play_out(games, token, lambda: "help" if rng.random() < 0.2 else "perform")
+    assert "That is" in heard
+    said = read_records(tmp_path, True).instructions
+    stays = [each for each in said if each.get("stays")]
+    assert {each["type"] for each in stays} == {"stop"}
+    cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")
+    rows = [*csv.DictReader((tmp_path / "out/corpus.csv").read_text().splitlines())]
+    assert len(rows) == len(said)
+    assert not any("that is" in row["text"].lower() for row in rows)
+    rated = [each for each in said if each not in stays and each["observed"] != "unheard"]
+    report = json.loads(cli("logs", "report", tmp_path, "--scripted", "--json")[1])
+    assert report["reactions"][0]["instructions"] == len(rated)
+    # Each reaction is counted under the type that the simulated follower would hear.
+    tables = load_tables(tmp_path / "out/corpus.csv", builtin_grammar(1))
+    counted = Counter(key[0] for key in tables.pooled(tables.speakers).reactions.elements())
+    assert counted == Counter(e["type"].replace("stop", "destination") for e in rated)
+    refit = jointnlg.train("hmm", env="navigate", corpus=tmp_path / "out/corpus.csv", episodes=2)
+    assert agent_of(refit, None).env.simulation.reactions.prior[3] > 0.08
 
 
 def test_a_player_reaches_only_their_own_game(client):

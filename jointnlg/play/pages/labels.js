@@ -14,10 +14,11 @@ const overlap = (one, other) =>
   Math.max(0, Math.min(one[3], other[3]) - Math.max(one[1], other[1]));
 
 // Each label in turn takes the nearest place that covers little. An obstacle is a box with a cost for
-// each pixel that is covered. Gives the offset of each label's middle from its anchor.
+// each pixel that is covered. A label with a `side` of -1 or 1 would rather be level with its anchor,
+// to the left or the right. Gives the offset of each label's middle from its anchor.
 export function placeLabels(labels, obstacles, [width, height]) {
   const taken = [];
-  return labels.map(({ anchor: [x, y], wide }) => {
+  return labels.map(({ anchor: [x, y], wide, side }) => {
     const [halfWide, halfHigh] = [wide / 2 + GAP, LABEL_HEIGHT / 2 + GAP];
     let best = { cost: Infinity };
     for (let reach = 0; reach < Math.min(best.cost, height); reach += 6) {
@@ -27,7 +28,7 @@ export function placeLabels(labels, obstacles, [width, height]) {
         const midX = clamp(x + Math.sin(angle) * (reach + halfWide), halfWide, width);
         const midY = clamp(y - Math.cos(angle) * (reach + halfHigh), halfHigh, height);
         const box = [midX - halfWide, midY - halfHigh, midX + halfWide, midY + halfHigh];
-        let cost = reach + Math.abs(midY - y) / 4 + Math.abs(midX - x) / 8;
+        let cost = reach + (side ? 2 * Math.abs(midY - y) + 30 * (side * (midX - x) < 0) : Math.abs(midX - x) / 8);
         for (const other of taken) cost += overlap(box, other) ? ON_A_LABEL : 0;
         for (const other of obstacles) cost += overlap(box, other.box) * other.cost;
         if (cost < best.cost) best = { cost, box, offset: [midX - x, midY - y] };

@@ -165,14 +165,15 @@ export class Scene {
   labels() {
     const { cells, things, controls, floor, room } = this.view;
     const named = [
-      ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign }) => [at, 0, sign || `to a ${beyond}`, "#ffd98a"]),
+      ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign, walls }) =>
+        [at, 0, sign || `to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
       ...things.map((each) => [spot(each), 0.3, [each.name, ...each.leads.map((way) => ARROWS[way])].join(" "), "#ffffff"]),
       ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
     ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
     this.pen.font = FONT;
     return [
       ...[floor, room && `You are in: ${room}`].filter(Boolean).map((text, row) => ({ anchor: [0, row * 22], text, colour: "#9fd0ff", free: true })),
-      ...named.map(([at, up, text, colour]) => ({ anchor: this.point(at, up), text, colour })),
+      ...named.map(([at, up, text, colour, side]) => ({ anchor: this.point(at, up), text, colour, side })),
     ].map((label) => ({ ...label, wide: Math.min(this.pen.measureText(label.text).width, 160) + 10 }));
   }
 
