@@ -133,6 +133,8 @@ class LiveDialogue(DecisionDialogue):
     def _reached(self, said: Utterance) -> int | None:
         """Return where in the rest of the trail an instruction is done. The last must end it."""
         rest, asked = self._rest, self._ending == "help"
+        if self._last and asked and len(rest) == 1 and self.composer.hearer.plain:
+            return None  # even if it was only to stay there
         if self._last:
             acted = (self._ending == "used") == (said.command.action == "use")
             there = _is_at(said, rest[-1], said.end) or (

@@ -135,6 +135,11 @@ def test_someone_who_does_not_move(simulations, words, start, ending, reaction):
     assert (found, game.arrived) == ([reaction], reaction == OK)
 
 
+def test_a_question_after_the_walk_is_about_the_closing_words(simulations):
+    words = "go to the desk. stop at the desk"
+    assert judge(simulations[1], DESK, words, "FFF", ending="help")[0] == [OK, "help"]
+
+
 def test_version_0_has_no_leeway(simulations):
     reactions, game = judge(simulations[0], cell_at(3, 0), "go to the desk", "FF", (0, 0, 1))
     assert (reactions, game.arrived) == ([WRONG], False)

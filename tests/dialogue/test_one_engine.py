@@ -71,6 +71,9 @@ def test_the_same_turn_gets_the_same_moves_and_factors(navigate, seed):
             live.restore(stored)
         ending = ending or ("help" if reactions[-1] == "help" else "done")
         assert outcome(live.finish_turn(ending)) == outcome(exchanges)
+        assert live.game.pose == navigate.dialogue.game.pose
+        if any(e.reaction == "unheard" and e.said.command.action == "heed" for e in exchanges):
+            live = None  # A person reads a warning that the simulated follower no longer hears.
 
 
 def test_free_text_has_a_high_need_after_silence(navigate):
