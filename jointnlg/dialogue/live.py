@@ -188,7 +188,7 @@ class LiveDialogue(DecisionDialogue):
             "ways": self.ways,
             "trail": [pose.to_json() for pose in self.trail],
             "leg": self.satisfaction.leg,
-        }
+        } | ({"product": self.product.to_json()} if self.product else {})
 
     def restore(self, body: Json) -> None:
         """Take up a stored turn, in a dialogue that was made with the stored game."""
@@ -197,6 +197,8 @@ class LiveDialogue(DecisionDialogue):
         self.trail = [*map(Pose.from_json, body["trail"])]
         self.game.pose = self.trail[0]  # The first release stored the pose at the trail's end.
         self.satisfaction.leg = tuple(body.get("leg", self.satisfaction.leg))
+        if self.product and "product" in body:
+            self.product.restore(body["product"])
 
 
 def _is_at(said: Utterance, pose: Pose, end: Pose) -> bool:

@@ -21,12 +21,12 @@ class _Mean:
     """A running mean that a value joins only if it is earned, or if it lowers the mean."""
 
     def __init__(self, before_any: float) -> None:
-        self.value, self._count = before_any, 0
+        self.value, self.count = before_any, 0
 
     def add(self, value: float, earned: bool) -> None:
         if earned or value < self.value:
-            self._count += 1
-            self.value += (value - self.value) / self._count
+            self.count += 1
+            self.value += (value - self.value) / self.count
 
 
 class DialogueProduct:
@@ -71,6 +71,17 @@ class DialogueProduct:
             "done": self._done(),
             "remaining": self._remaining,
         }
+
+    def to_json(self) -> Json:
+        means = [[each.value, each.count] for each in (self._log_probability, self._cas)]
+        way = [self._whole, self._least, self._remaining]
+        return {"legs": self.legs, "paid": self.paid, "way": way, "means": means}
+
+    def restore(self, body: Json) -> None:
+        self.legs, self.paid = body["legs"], body["paid"]
+        self._whole, self._least, self._remaining = body["way"]
+        for mean, stored in zip((self._log_probability, self._cas), body["means"], strict=True):
+            mean.value, mean.count = stored
 
     def _done(self) -> float:
         return 0.0 if self._game.tripped else max(1 - self._remaining / self._whole, 0.0)
