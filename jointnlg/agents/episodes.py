@@ -54,6 +54,7 @@ class Scores:
         satisfaction: The satisfaction with a whole dialogue, from 0 to 1.
         reward: The return, which is comparable only under one realiser.
         words_per_instruction: The length of an instruction.
+        unaided: The share who arrive from the written directions alone, with no repair.
     """
 
     episodes: int
@@ -62,6 +63,7 @@ class Scores:
     satisfaction: float
     reward: float
     words_per_instruction: float
+    unaided: float | None = None
 
 
 def play(

@@ -27,6 +27,7 @@ def _print_scores(scores: "Scores", run: "Run", env: str | None = None) -> None:
     print_table(
         [
             ("  success", percent(scores.success)),
+            ("  success unaided", percent(scores.unaided)),
             ("  turns", f"{scores.turns:.2f}"),
             ("  satisfaction", f"{scores.satisfaction:.3f}"),
             ("  reward", f"{scores.reward:.1f}"),

@@ -50,7 +50,7 @@ def run_trial(record: RunRecord, mode: str, test_episodes: int, seed: int) -> Js
     said = [exchange for episode in episodes for exchange in episode.log]
     first = {episode.familiar: episode for episode in reversed(episodes)}
     return {
-        **asdict(score(episodes)),
+        **{name: x for name, x in asdict(score(episodes)).items() if x is not None},
         "kl": natural.kl,
         "human_kl": natural.human_kl,
         "kl_ratio": natural.ratio,

@@ -141,7 +141,7 @@ def _latest_with(words: Words, likeness: Mapping[str, str], path: object) -> Gra
 
     released, grammar = _names(0), without(())
     clashes = {at: text for at, text in _clashes(Parser(grammar), likeness) if at in groups}
-    for (name, kind, _), text in clashes.items():
+    for (name, type_name, _), text in clashes.items():
         if likeness[name] not in released:
             raise _ambiguous(name, text, path)
         _log.warning(

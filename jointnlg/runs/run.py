@@ -16,6 +16,7 @@ from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.errors import SettingsError
 from jointnlg.evaluation.naturalness import Naturalness, report
 from jointnlg.evaluation.samples import sample_of_dialogues
+from jointnlg.evaluation.unaided import unaided
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
 from jointnlg.render.text import draw_map, draw_turns, turns_of
@@ -47,9 +48,11 @@ class Run:
                 ``-v0`` means the version of the task that the run was trained in.
 
         Returns:
-            The means of success, turns, satisfaction, reward and words per instruction.
+            The means of success, turns, satisfaction and more, and the share who arrive unaided.
         """
-        return score(held_out_episodes(*agent_of(self, env), episodes, seed))
+        instructor = agent_of(self, env)
+        scores = score(held_out_episodes(*instructor, episodes, seed))
+        return replace(scores, unaided=unaided(*instructor, episodes, seed))
 
     @checked
     def naturalness(

@@ -77,7 +77,9 @@ def train(
     usual = dict(begun.settings) if begun else _USUAL
     given = {"seed": seed, "realiser": realiser, "agent": agent, "env": env}
     chosen: dict[str, Any] = {n: usual[n] if each is None else each for n, each in given.items()}
-    task = env_settings(chosen["env"], begun and default_settings(begun.settings.env.version))
+    task = env_settings(
+        chosen["env"], default_settings(begun.settings.env.version) if begun else None
+    )
     learner = agent_settings(chosen["agent"], task.version)
     values = chosen | {
         "realiser": realiser_settings(chosen["realiser"]),

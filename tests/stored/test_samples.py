@@ -1,4 +1,7 @@
-"""What any release has stored still opens, and gives what it gave then."""
+"""What any release has stored still opens, and gives what it gave then.
+
+corrected.json replaces the dialogues in which a release made an untrue reference possible.
+"""
 
 import json
 import zipfile
@@ -16,4 +19,6 @@ def test_a_stored_sample_opens(sample, name, tmp_path, monkeypatch):
     with zipfile.ZipFile(sample) as file:
         file.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
-    assert readings()[name]() == json.loads(Path("expected.json").read_text())[name]
+    corrected = json.loads(sample.with_name("corrected.json").read_text()).get(sample.stem, {})
+    expected = json.loads(Path("expected.json").read_text()) | corrected
+    assert readings()[name]() == expected[name]

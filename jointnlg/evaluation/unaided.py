@@ -1,0 +1,55 @@
+"""The share of followers who arrive from written directions alone, with nobody to repair them."""
+
+from copy import copy
+from random import Random
+from statistics import fmean
+
+from jointnlg.agents.protocol import Agent
+from jointnlg.dialogue.decisions import DecisionDialogue
+from jointnlg.dialogue.engine import read_out
+from jointnlg.dialogue.simulation import stream
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.follower.interpreter import best_readings
+from jointnlg.follower.simulated import Follower, Response
+from jointnlg.game.navigation import Game
+from jointnlg.language.commands import Command
+from jointnlg.speaker.draft import Utterance
+
+_TURNS_PER_LEG = 20  # Written directions have no turns, so the limit only bounds their length.
+
+
+class _AsMeant(DecisionDialogue):
+    """A dialogue in which every instruction is taken as it was meant, however unclear it is."""
+
+    def _react(self, said: Utterance) -> Response:
+        game = self.game
+        ways = best_readings(said.command, game.view(), self.follower.parser, True)
+        moves = next((way for way in ways if game.world.walk(game.pose, way) == said.end), "")
+        game.move(moves)
+        return Response("perform", moves, False)
+
+
+def written_directions(
+    env: NavigateEnv, agent: Agent, game: Game, follower: Follower, rng: Random
+) -> list[Command]:
+    """Return all that the agent says if nothing goes wrong. No word of it is checked or dropped."""
+    game = copy(game)
+    game.limit = game.limit // game.turns_per_leg * _TURNS_PER_LEG
+    env.dialogue = dialogue = _AsMeant(env.simulation, game, follower)
+    dialogue.suggest = agent.suggest
+    agent.begin(rng, False)
+    state, info = dialogue.observe()
+    while not dialogue.ended:
+        state, _, info = dialogue.step(agent.act(state, info))
+    return [exchange.said.command for exchange in dialogue.log]
+
+
+def unaided(env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test") -> float:
+    """Write directions for each world, and count the followers who end at the goal by them."""
+    arrived = []
+    for episode in range(episodes):
+        game, follower = env.simulation.episode(seed, split, episode)
+        rng = stream(seed, split, episode, "writer")
+        read_out(follower, game, written_directions(env, agent, game, follower, rng))
+        arrived.append(game.arrived)
+    return fmean(arrived)
