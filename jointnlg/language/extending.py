@@ -146,7 +146,7 @@ def _latest_with(words: Words, likeness: Mapping[str, str], path: object) -> Gra
             raise _ambiguous(name, text, path)
         _log.warning(
             f"{path}: variants: {text!r} has another meaning in version 1, "
-            f"so {name!r} is left out of the type {kind}."
+            f"so {name!r} is left out of the type {type_name}."
         )
     return without(clashes) if clashes else grammar
 
