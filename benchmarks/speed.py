@@ -25,13 +25,14 @@ WORLDS = {
 }
 ENTRIES = [
     *((name,) for name in PEERS),
-    *(("Navigate", realiser, "") for realiser in ("bn", "hmm", "sclstm")),
-    ("Navigate", "bn", "larger rooms"),
-    ("Navigate", "bn", "more rooms"),
-    ("TreasureHunt", "bn", ""),
-    ("HSMQ training", "bn", ""),
+    *(("Navigate-v1", realiser, "") for realiser in ("bn", "hmm", "sclstm")),
+    ("Navigate-v1", "bn", "larger rooms"),
+    ("Navigate-v1", "bn", "more rooms"),
+    ("TreasureHunt-v1", "bn", ""),
+    ("Navigate-v0", "bn", ""),
+    ("HSMQ training in Navigate-v0", "bn", ""),
 ]
-MAKE = "import gymnasium as gym, jointnlg; gym.make('jointnlg/Navigate-v0', realiser={!r}).reset()"
+MAKE = "import gymnasium as gym, jointnlg; gym.make('jointnlg/Navigate-v1', realiser={!r}).reset()"
 
 
 def peer(name: str) -> tuple[float, ...]:
@@ -57,7 +58,7 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
 
     learning, settings = name.startswith("HSMQ"), {"world": WORLDS[worlds]}
     env = gym.make(
-        f"jointnlg/{'Navigate' if learning else name}-v0", realiser=realiser, settings=settings
+        f"jointnlg/{'Navigate-v0' if learning else name}", realiser=realiser, settings=settings
     )
     agent, rng, steps, said, cells = (
         HierarchicalAgent(HSMQSettings(), env.vocabulary),
@@ -116,9 +117,9 @@ def main() -> None:
                     *measure("-c", MAKE.format(realiser)),
                 )
             )
-    for episodes in (3000, 30_000):
+    for episodes in (3000, 9000):
         with tempfile.TemporaryDirectory() as out:
-            command = f"jointnlg train --env navigate-v0 --episodes {episodes}"
+            command = f"jointnlg train --episodes {episodes}"
             cost = measure("-m", *command.split(), "--out", out)
         rows.append((f"`{command}`", *cost))
     print_table("Start-up and memory", ("Command", "Seconds", "Peak MB"), rows)

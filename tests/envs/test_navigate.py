@@ -232,17 +232,18 @@ def test_an_ordinal_counts_as_a_person_would(env):
 
 
 def test_an_ambiguous_instruction_is_allowed_but_a_false_one_is_not(env):
-    def allowed(*variants):
+    def allowed(*variants, y=0):
         env.reset(
-            seed=0, options={"task": replace(task(0, 0, EAST), goal=task(5, 0, EAST).start.cell)}
+            seed=0, options={"task": replace(task(0, y, EAST), goal=task(5, 0, EAST).start.cell)}
         )
         opening = ["move:navigate", "count:1", "level:high", "type:path", "detail:none"]
         _, info = decide(env, *opening, *say("go", "none", *variants))
         return {env.vocabulary.actions[action].removeprefix("say:") for action in info["legal"]}
 
     endings = allowed("through", "the", "{doorway}")
-    assert {"none", "ahead"} <= endings
-    assert not {"on your {side}", "behind you"} & endings
+    assert "none" in endings
+    assert not {"ahead", "on your {side}", "behind you"} & endings  # It is one cell out of line.
+    assert "ahead" in allowed("through", "the", "{doorway}", y=1)
     assert "none" not in allowed("into", "the", "{area}")  # "the room" is the one it is in
 
 

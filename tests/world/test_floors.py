@@ -76,15 +76,16 @@ def test_moves_go_up_and_down_only_where_they_can():
     assert WORLD.walk(start, DOWN) == start
     assert WORLD.walk(start, UP * 3) == (cell_at(2, 0, 2), EAST)
     assert WORLD.walk(start, f"F{UP}") == (cell_at(1, 0), EAST)
-    assert WORLD.walk(start, f"{UP * 2}FFF{DOWN}") == (cell_at(5, 0), EAST)
+    # One comes out facing the longest view, which from the lift is the five cells to the west.
+    assert WORLD.walk(start, f"{UP * 2}FFF{DOWN}") == (cell_at(5, 0), WEST)
 
 
 def test_ways_take_the_stairs_or_the_lift_whichever_is_shorter():
     top, lift = cell_at(8, 0, 2), cell_at(5, 0)
     assert WORLD.way(Pose(cell_at(0, 0), EAST), [top], set()) == ("AAFFFFFF", EAST)
-    assert WORLD.way(Pose(cell_at(4, 0), WEST), [top], set()) == ("RRFAFFF", EAST)
+    assert WORLD.way(Pose(cell_at(4, 0), WEST), [top], set()) == ("RRFARRFFF", EAST)
     assert WORLD.way(Pose(cell_at(8, 0), WEST), [top], set()) == ("FFFARRFFF", EAST)
-    assert WORLD.way(Pose(top, WEST), [cell_at(4, 0)], {lift}) == ("FFFFFFDDRRFFFF", EAST)
+    assert WORLD.way(Pose(top, WEST), [cell_at(4, 0)], {lift}) == ("FFFFFFDDFFFF", EAST)
     distances = WORLD.distances([top])
     climbs = {cell: WORLD.climb(cell, distances) for cell in WORLD.area_of}
     assert {c for c, move in climbs.items() if move} == {cell_at(0, 0), cell_at(1, 0, 1), lift}
