@@ -42,7 +42,7 @@ class ScriptedInstructor:
         now = self.vocabulary.describe(observation)
         decision = now["decision"]
         if decision not in _PREFERENCES:
-            return int(info["suggested"])
+            return int(info.get("suggested", info["legal"][0]))
         wanted = _PREFERENCES[decision]
         hard = self.step_by_step or now["readings"] in ("out of sight", "both")
         if decision == "level" and hard:

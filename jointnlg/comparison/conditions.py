@@ -27,7 +27,8 @@ PAPER_DIFFERS = (
     "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
     "The paper gives no formula for satisfaction or CAS, so both are ours.",
     "State variables, exploration, the turn limit and the charge for failure are ours.",
-    "Subtasks also learn from pseudo-rewards for progress, extra turns and contradicting content.",
+    "Subtasks also learn from a critic, or in the -v0 tasks from pseudo-rewards for progress, "
+    "extra turns and contradicting content.",
     "argmax keeps to variants at least 5% as likely as the likeliest.",
     "P(words) under the HMM is the path's probability over the forward probability, which by "
     "itself is the same for every wording.",

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,6 +101,7 @@ def _divergences(
         human = np.array([[each[key] for key in keys] for each in people], dtype=np.int64)
         keys += sorted({key for key in system if key[0] == kind}.difference(keys))
         generated = np.array([system[key] for key in keys], dtype=np.int64)
+        unsaid = np.zeros(len(keys) - human.shape[1], dtype=np.int64)  # by any person
         for row, order in enumerate(orders):
             halves = [human[half].sum(axis=0) for half in np.array_split(order, 2)]
             size = min(int(each.sum()) for each in (*halves, generated))
@@ -107,7 +109,7 @@ def _divergences(
             if size < FEWEST:
                 continue
             one, other = (
-                np.pad(theirs.multivariate_hypergeometric(half, size), (0, len(keys) - len(half)))
+                np.concatenate([theirs.multivariate_hypergeometric(half, size), unsaid])
                 for half in halves
             )
             sample = ours.multivariate_hypergeometric(generated, size)
@@ -199,9 +201,6 @@ def naturalness(
     scored = [kind for kind in types if by_type[kind]["sample"]]
     gaps = _gaps(_patterns(system, False), _patterns(people, False), scored)
     (means, intervals), (means_all, intervals_all) = _summary(parsed), _summary(everything)
-    fitting = _patterns(tables.pooled([] if everyone else tables.fitting), False)
-    theirs = [_patterns(tables.speakers[name], False) for name in speakers]
-    said = Counter(key[0] for key in system.wordings.elements())
     sizes_used = "/".join(str(by_type[kind]["sample"]) for kind in types)
     return Naturalness(
         **means,
@@ -219,8 +218,17 @@ def naturalness(
             f"|speakers:{len(speakers)}|splits:{SPLITS}|samples:{sizes_used}"
             f"|space:{grammar.checksum[:8]}|seed:{seed}"
         ),
-        people_ratio=_summary(_divergences(fitting, theirs, types, seed, said))[0]["ratio"],
     )
+
+
+def people_ratio(system: Counts, tables: Tables, grammar: Grammar, seed: int) -> float | None:
+    """Return the ratio that the fitting speakers get, in samples as large as the system's."""
+    held_out = (tables.speakers[name] for name in tables.held_out)
+    theirs = [_patterns(each, False) for each in held_out if each.lines]
+    fitting = _patterns(tables.pooled(tables.fitting), False)
+    said = Counter(key[0] for key in system.wordings.elements())
+    means, _ = _summary(_divergences(fitting, theirs, list(grammar.types), seed, said))
+    return cast(float | None, means["ratio"])
 
 
 @cache
@@ -286,6 +294,7 @@ def report(
     counted = {"auc": "auc, which counts only what parses,", "auc_all": "auc_all"}
     return replace(
         result,
+        people_ratio=None if everyone else people_ratio(system.counts, tables, grammar, seed),
         auc=parsed.auc,
         auc_all=whole.auc,
         giveaways={name: {"system": x.system, "people": x.people} for name, x in found.items()},

@@ -32,7 +32,7 @@ def seen(view: View, signs: bool, compass: bool) -> Json:
         for side in (heading ^ 1, heading ^ 3)
         if (after := world.step(cell, side)) is not None
     }
-    cells = [
+    cells: list[Json] = [
         {
             "at": place(cell),
             "kind": world.area(cell).noun if signs else world.area(cell).kind,

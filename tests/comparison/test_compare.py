@@ -17,8 +17,8 @@ from jointnlg.comparison import study as comparison
 from jointnlg.comparison.workers import workers
 from jointnlg.runs import settings
 
-SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 30, "test_episodes": 50}
-FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=30", "--test-episodes=50", "--jobs=1"]
+SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 10, "test_episodes": 50}
+FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=10", "--test-episodes=50", "--jobs=1"]
 
 
 @pytest.fixture(scope="module")
@@ -59,14 +59,14 @@ def test_the_report_has_every_condition_in_every_form(finished):
         assert f"{row['turns']:.2f} [" in page
         assert f"{row['turns']:.2f} [" in latex
     assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
-    assert "anchored wording at temperature 1.5" in page
+    assert "anchored wording at temperature 3" in page
     assert (finished / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert "hmm isolated" in (finished / "curves.svg").read_text()
 
 
 def test_a_trial_is_what_train_and_evaluate_give(finished):
     trial = json.loads((finished / "results.json").read_text())["conditions"][1]["by_seed"][1]
-    run = jointnlg.train("hmm", mode="isolated", episodes=30, seed=1)
+    run = jointnlg.train("hmm", mode="isolated", episodes=10, seed=1)
     assert (trial["reward"], trial["kl_ratio"]) == (
         run.evaluate(50, 1).reward,
         run.naturalness(50, 1).ratio,
@@ -155,7 +155,7 @@ def test_a_process_that_dies_loses_no_other_call():
 
 
 def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy, run_folder):
-    status, _, message = cli("compare", *FLAGS, "--episodes=31", "--out", copy)
+    status, _, message = cli("compare", *FLAGS, "--episodes=11", "--out", copy)
     assert status == 2
     assert "differs in conditions.agent.episodes." in message
     assert snapshot(copy) == snapshot(finished)

@@ -55,6 +55,7 @@ def test_the_same_turn_gets_the_same_moves_and_factors(navigate, seed):
             live is None
             or {*reactions[:-1]} - {"perform"}
             or reactions[-1] not in ("perform", "help")
+            or any(each.reaction == "help" and each.moves for each in exchanges[:-1])  # a search
         ):
             live = None
             continue

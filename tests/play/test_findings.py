@@ -76,8 +76,8 @@ def test_files_with_nothing_to_compare_are_refused(make_ratings):
 
 
 def test_a_log_that_cannot_be_read_is_named(log, tmp_path):
-    sqlite3.connect(log.path).execute("PRAGMA user_version = 2")
-    with pytest.raises(JointNLGError, match="format version 2"):
+    sqlite3.connect(log.path).execute("PRAGMA user_version = 3")
+    with pytest.raises(JointNLGError, match="format version 3"):
         Log(tmp_path)
     (tmp_path / "other").mkdir()
     (tmp_path / "other/log.sqlite").write_text(
