@@ -36,7 +36,8 @@ def is_better_named(now: Situation, steps: int) -> bool:
     """
     if now.hearer.odometer or not now.hearer.plain or not now.referent:
         return False
-    if now.readings == "both" and not now.name_beyond(now.referent):
+    signed = now.name_beyond(now.referent) and now.finds_by_name(now.referent)
+    if now.readings == "both" and not signed:
         return False
     if steps > MOST_STEPS:
         return True

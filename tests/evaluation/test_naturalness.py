@@ -1,7 +1,6 @@
 import json
 import math
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 
@@ -48,7 +47,7 @@ def test_fitting_speakers_are_never_the_reference(grammar):
     tables = builtin_tables()
     only = Tables("", tables.checksum, {name: tables.speakers[name] for name in tables.held_out})
     whole, part = (naturalness(saying(LEFT, 99), each, grammar) for each in (tables, only))
-    assert replace(whole, people_ratio=None) == part
+    assert whole == part
 
 
 def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):

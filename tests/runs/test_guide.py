@@ -1,6 +1,7 @@
 """``instruct`` and ``guide`` of version 1, as a user calls them."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from ward_routes import faults_of, routes
@@ -49,6 +50,13 @@ def test_every_route_between_rooms_is_fit_for_a_stranger(run, wing):
     text = " ".join(words for each, _ in found for words in each.instructions)
     assert "Dr Okoro's office" in text
     assert not [each for each in ("the 1.", "the room 1", "the Dr", "backward") if each in text]
+
+
+@pytest.mark.parametrize(("start", "goal"), [("1.03", "physiotherapy room"), ("1.05", "2.03")])
+def test_a_far_door_that_cannot_be_counted_is_first_approached(run, start, goal):
+    """A door at the follower's side makes ordinals doubtful, and the goal's sign is too far off."""
+    clinic = Path(__file__).parents[2] / "envs/clinic.world"
+    assert goal in run.instruct(clinic, start, goal).instructions[-1]
 
 
 @pytest.mark.parametrize("words", ["Go forward nine steps.", "Go forward seven steps.", "Go east."])
