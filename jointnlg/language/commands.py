@@ -11,6 +11,8 @@ from jointnlg.language.words import Word
 
 _RELATIONS = ("end", "past", "along", "through", "into", "out")  # the first one given counts
 _COMMON_NOUNS = ("doorway", "room", "corridor")
+# The types to which SCOUT has reactions. Any other, such as a stop, is heard as a destination.
+_WITH_REACTIONS = frozenset({"destination", "direction", "orientation", "path", "straight"})
 # The action of each type that is not a walk, and for a hunt's types what the action is done to.
 _ACTIONS = {
     "direction": ("turn", ""),
@@ -132,8 +134,7 @@ def command_for(
     angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
     amount = steps if angle is None or action == "walk" else angle / 90
     bare = DETAILS.isdisjoint(tags) and not (plain and "name" in tags)  # A sign settles it.
-    # People react to where they are told to stop as they do to a destination.
-    heard = "destination" if kind == "stop" else kind
+    heard = kind if kind in _WITH_REACTIONS else "destination"
     return Command(action, way, amount, target, heard, bare, length, join, words)
 
 
