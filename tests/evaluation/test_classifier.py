@@ -11,7 +11,7 @@ from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.r2r import clauses, read_r2r
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.evaluation.classifier import _folds, separate
-from jointnlg.evaluation.naturalness import naturalness, separate_all
+from jointnlg.evaluation.naturalness import naturalness, people_ratio, separate_all
 from jointnlg.evaluation.samples import sample_of_lines
 from jointnlg.language.grammar import builtin_grammar
 
@@ -84,8 +84,8 @@ def test_a_direction_counts_as_its_clauses_do():
 
 def test_the_fitting_speakers_ratio_is_the_peoples_ratio(grammar):
     tables = builtin_tables()
-    result = naturalness(tables.pooled(tables.fitting), tables, grammar)
-    assert result.people_ratio == result.ratio < 1
+    said = tables.pooled(tables.fitting)
+    assert people_ratio(said, tables, grammar, 0) == naturalness(said, tables, grammar).ratio < 1
 
 
 def test_too_little_text_gets_the_kl_figures_and_a_note(cli, tmp_path):
