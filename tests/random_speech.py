@@ -15,7 +15,7 @@ def speak(env, seed, task=None, familiar=None, most=40):
     dialogue = env.dialogue
     while "is_success" not in info and len(dialogue.log) < most:
         world = dialogue.game.world
-        info = env.step(rng.choice(info["legal"]))[4]
+        info = env.step(rng.choice(env.dialogue.composer.legal.actions))[4]
         if "instruction" in info:
             yield world, dialogue.log[-1].said
 

@@ -1,26 +1,13 @@
 """The Gymnasium adapter whose actions are any text: FreeText."""
 
-import string
-from typing import Any
-
 from gymnasium.error import InvalidAction
-from gymnasium.spaces import Text
 
 from jointnlg.dialogue.free_text import HEARD, TextDialogue
 from jointnlg.envs.base import GuidingEnv
+from jointnlg.envs.text_space import AnyText
 from jointnlg.render.text import Turn
 from jointnlg.render.text_observation import text_observation
 from jointnlg.storage import Json
-
-
-class AnyText(Text):
-    """A space that holds every string. Its samples are drawn from printable ASCII."""
-
-    def __init__(self, max_length: int) -> None:
-        super().__init__(max_length, min_length=0, charset=string.printable)
-
-    def contains(self, x: Any) -> bool:
-        return isinstance(x, str)
 
 
 class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):

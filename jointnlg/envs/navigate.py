@@ -1,6 +1,7 @@
 """The Gymnasium adapters whose actions are decisions: Navigate and TreasureHunt."""
 
 import operator
+import warnings
 
 import numpy as np
 from gymnasium.error import InvalidAction
@@ -14,6 +15,20 @@ from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
 
+_WATCHED = 50  # actions in a row; if most of them are masked, the agent cannot be using the mask
+
+
+def with_legal(info: Json) -> Json:
+    """Return ``info`` in the form that agents take, whichever version's environment gave it.
+
+    In that form ``legal`` lists the allowed actions, and ``prior`` has one entry for each of them.
+    """
+    if "legal" in info:
+        return info
+    legal = np.flatnonzero(info["action_mask"])
+    prior = np.asarray(info["prior"])[legal]
+    return info | {"legal": tuple(legal.tolist()), "prior": tuple(prior.tolist())}
+
 
 class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
     """Lead a simulated follower through a building, one decision a step.
@@ -23,28 +38,54 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
     """
 
     driver = DecisionDialogue
+    _taken, _masked, _warned = 0, 0, False
 
     def _spaces(self) -> tuple[Space[np.int64], Space[Observation]]:
         sizes = [len(values) for values in self.vocabulary.variables.values()]
         return Discrete(len(self.vocabulary.actions)), MultiDiscrete(sizes)
 
     def _first_observation(self) -> tuple[Observation, Json]:
-        return self.as_arrays(*self.dialogue.observe())
+        return self._for_gymnasium(*self.dialogue.observe())
 
     def _turns(self) -> list[Turn]:
         return turns_of(self.dialogue.log)
 
     def as_arrays(self, state: State, info: Json) -> tuple[Observation, Json]:
-        """Put the engine's observation and ``info`` into Gymnasium's form."""
+        """Put the engine's observation and ``info`` into the form of version 0 and of plug-ins."""
         info["action_mask"] = self.action_masks()
+        self._watch(info["masked"])
         return np.array(state, np.int64), info
+
+    def _for_gymnasium(self, state: State, info: Json) -> tuple[Observation, Json]:
+        """In version 1 every key keeps one shape, since replay buffers store ``info`` in arrays."""
+        observation, info = self.as_arrays(state, info)
+        if self.simulation.settings.version:
+            prior = np.zeros(len(info["action_mask"]))
+            prior.put(info.pop("legal"), info["prior"])
+            info["prior"] = prior
+        return observation, info
+
+    def _watch(self, masked: bool) -> None:
+        """Warn once if the agent ignores the mask, which nothing else would show."""
+        self._taken, self._masked = self._taken + 1, self._masked + masked
+        if self._taken < _WATCHED:
+            return
+        if 2 * self._masked > self._taken and not self._warned:
+            self._warned = True
+            warnings.warn(
+                f"{self._masked} of the last {self._taken} actions were masked. Each costs more "
+                "and stands for an arbitrary legal one, so the rewards say little about the "
+                "policy. Choose among info['action_mask']. With MaskablePPO, pass action_masks to "
+                "predict(), and use sb3_contrib's MaskableEvalCallback and evaluate_policy.",
+                stacklevel=5,  # the caller of step()
+            )
+        self._taken = self._masked = 0
 
     def step(self, action: np.int64 | int) -> tuple[Observation, float, bool, bool, Json]:
         """Take one decision.
 
         Args:
-            action: Any action. A masked one costs more, and stands for
-                ``legal[action % len(legal)]``.
+            action: Any action. A masked one costs more, and stands for one of the legal ones.
 
         Returns:
             The observation, the reward, whether the game is won or lost, whether the turns have
@@ -54,7 +95,7 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
         if not 0 <= number < len(self.vocabulary.actions):
             raise InvalidAction(f"action {number} is outside {self.action_space}")
         state, reward, info = dialogue.step(number)
-        observation, info = self.as_arrays(state, info)
+        observation, info = self._for_gymnasium(state, info)
         if info.get("turn_over"):
             self._show()
         over = dialogue.ended and dialogue.game.over

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.dialogue.settings import KINDS
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.language.speaking import speak_turn
 from jointnlg.world.grid import HEED
 
@@ -30,6 +30,7 @@ def turns(env, seed):
     """Random turns, each as its actions and its exchanges."""
     rng, (_, info), actions, told = Random(seed), env.reset(seed=seed), [], 0
     while "is_success" not in info and env.dialogue.game.turns < 6:
+        info = with_legal(info)
         actions += rng.choices(info["legal"], info["prior"])
         info = env.step(actions[-1])[4]
         if info.get("turn_over"):

@@ -46,7 +46,7 @@ def test_a_dialogues_return_is_its_product_less_its_decisions(seed):
     env, rng, rewards = NavigateEnv("hmm", kind="navigate"), Random(seed), []
     info = env.reset(seed=seed)[1]
     while "is_success" not in info:
-        _, reward, _, _, info = env.step(rng.choices(info["legal"], info["prior"])[0])
+        _, reward, _, _, info = env.step(rng.choices(range(env.action_space.n), info["prior"])[0])
         rewards.append(reward)
     # A repeat is one action, but also costs a paraphrase's other four decisions and its words.
     repeats = [each.said for each in env.dialogue.log if each.said.repair == "repeat"]

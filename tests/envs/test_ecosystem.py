@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.cache import cached
+from jointnlg.envs.navigate import with_legal
 from jointnlg.storage import Stored
 from jointnlg.world.grid import Pose, World, cell_at
 
@@ -51,6 +52,7 @@ def test_both_checkers_pass_without_warnings(name):
         check_for_sb3(gym.make(name))
 
 
+@pytest.mark.filterwarnings("ignore:.*actions were masked")
 @pytest.mark.parametrize("name", IDS)
 def test_plain_ppo_and_dqn_start(name):
     from stable_baselines3 import DQN, PPO
@@ -74,6 +76,71 @@ def test_a_vector_environment_is_its_environments_side_by_side(name, mode):
         endings += terminated[1] or truncated[1]
     vector.close()
     assert endings or "Treasure" in name
+
+
+@pytest.mark.parametrize("copy", [True, False])
+@pytest.mark.parametrize("name", ["jointnlg/FreeText-v0", "jointnlg/FreeText-v1"])
+def test_an_asynchronous_vector_of_free_text_gives_the_text(name, copy):
+    world = "map:\n>.A.t\nlegend:\nA = room café 東\nt = table"
+    arguments = {"realiser": "hmm", "settings": {"map": world}}
+    vector = gym.make_vec(name, 2, "async", {"copy": copy}, **arguments)
+    singles, words = [gym.make(name, **arguments) for _ in range(2)], ("turn left", "hm")
+    first = vector.reset(seed=0)[0]
+    expected = tuple(env.reset(seed=n)[0] for n, env in enumerate(singles))
+    assert tuple(first) == expected
+    assert "café 東" in first[0]
+    second = vector.step(words)[0]
+    assert second[:] == tuple(env.step(each)[0] for env, each in zip(singles, words, strict=True))
+    assert tuple(first) == (expected if copy else tuple(second))
+    vector.close()
+
+
+@pytest.mark.parametrize("game", ["Navigate", "TreasureHunt", "FreeText"])
+def test_each_info_key_of_version_1_keeps_one_type_and_shape(game):
+    env, forms = gym.make(f"jointnlg/{game}-v1", realiser="hmm"), {}
+    rng, info = Random(0), env.reset(seed=0)[1]
+    for _ in range(150 if game == "FreeText" else 2500):
+        for key, value in info.items():
+            forms.setdefault(key, set()).add((type(value), np.shape(value)))
+        if "is_success" in info:
+            info = env.reset()[1]
+        elif game == "FreeText":
+            info = env.step(rng.choice(["", "hang a left", "Go through the door."]))[4]
+        else:
+            info = env.step(rng.choices(range(env.action_space.n), info["prior"])[0])[4]
+            assert not info["masked"]
+    assert "is_success" in forms
+    assert {key: each for key, each in forms.items() if len(each) > 1} == {}
+
+
+def test_version_1s_prior_is_the_engines_spread_over_all_actions():
+    env, rng = gym.make("jointnlg/Navigate-v1", realiser="hmm"), Random(0)
+    info = env.reset(seed=0)[1]
+    while "is_success" not in info:
+        own, again = env.dialogue.observe()[1], with_legal(info)
+        expected = dict(zip(own["legal"], own["prior"], strict=True))
+        assert info["prior"].tolist() == [expected.get(n, 0) for n in range(env.action_space.n)]
+        assert dict(zip(again["legal"], again["prior"], strict=True)) == expected
+        info = env.step(rng.choices(own["legal"], own["prior"])[0])[4]
+
+
+@pytest.mark.parametrize("name", ["jointnlg/Navigate-v0", "jointnlg/Navigate-v1"])
+def test_ignoring_the_mask_gets_one_warning(name):
+    env = gym.make(name, realiser="hmm")
+
+    def warnings_of(choose):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            info = env.reset(seed=0)[1]
+            for n in range(200):
+                info = env.step(choose(n, info["action_mask"]))[4]
+                info = env.reset()[1] if "is_success" in info else info
+        return caught
+
+    assert not warnings_of(lambda n, mask: mask.argmax() if n % 3 else mask.argmin())
+    (warning,) = warnings_of(lambda _, mask: mask.argmin())
+    assert "MaskableEvalCallback" in str(warning.message)
+    assert warning.filename == __file__
 
 
 def test_sb3s_subprocesses_give_masks():

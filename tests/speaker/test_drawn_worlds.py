@@ -13,7 +13,7 @@ SCREENED = "map:\n.....\n.D#..\n^.+.t\n..#..\nlegend:\nD = room den\nt = table"
 def utterances(env, task, seed):
     rng, (_, info) = Random(seed), env.reset(seed=seed, options={"task": task})
     while "is_success" not in info:
-        info = env.step(rng.choice(info["legal"]))[4]
+        info = env.step(rng.choice(env.dialogue.composer.legal.actions))[4]
     return [exchange.said for exchange in env.dialogue.log]
 
 

@@ -26,7 +26,7 @@ def first_instructions(kind, drawing, seeds=150, **options):
     for seed in range(seeds):
         rng, (_, info) = Random(seed), env.reset(seed=0, options={"task": task, **options})
         while "instruction" not in info:
-            info = env.step(rng.choice(info["legal"]))[4]
+            info = env.step(rng.choice(env.dialogue.composer.legal.actions))[4]
         found.add(info["instruction"])
     return found
 
