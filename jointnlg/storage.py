@@ -1,18 +1,23 @@
 """Files: decoding what users saved, atomic writes, format versions and output folders."""
 
-import codecs
 import csv
 import hashlib
 import json
+import logging
+import math
 import os
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from charset_normalizer import from_bytes
 from filelock import FileLock, Timeout
 
 from jointnlg import limits
@@ -24,6 +29,7 @@ Upgrade = Callable[[Json, int], Json]  # from a body and its format version to t
 LOCK = ".lock"
 CHECKPOINT = "checkpoint.json"
 CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # A wider guess misreads short Windows-1252 files.
 _DAMAGE = (
     ArithmeticError,
     AttributeError,
@@ -49,7 +55,54 @@ class Stored(NamedTuple):
         return cls(stored["body"], b64decode(stored["weights"]))
 
 
-def read_bytes(path: Path) -> bytes:
+@dataclass
+class FilesInUse:
+    """What one command reads and writes, by ``identity``, and what its user said of encodings."""
+
+    encoding: str | None = None
+    inputs: set[object] = field(default_factory=set)
+    outputs: dict[object, str] = field(default_factory=dict)  # with the name of each one's format
+    notes: set[str] = field(default_factory=set)
+
+
+_IN_USE: ContextVar[FilesInUse | None] = ContextVar("files in use", default=None)
+
+
+@contextmanager
+def one_command() -> Iterator[None]:
+    """Remember the files that are used meanwhile, so that none is both an input and an output."""
+    token = _IN_USE.set(FilesInUse())
+    try:
+        yield
+    finally:
+        _IN_USE.reset(token)
+
+
+def files_in_use() -> FilesInUse:
+    """Return the running command's record. Outside a command, nothing is remembered."""
+    return _IN_USE.get() or FilesInUse()
+
+
+def identity(path: Path) -> object:
+    """Return a value that all names of one file share, its links included."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return os.path.abspath(path)  # noqa: PTH100
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
+def mark_input(path: Path) -> None:
+    """Keep the running command from writing over this file."""
+    in_use, file = files_in_use(), identity(path)
+    if file in in_use.outputs and path.exists():
+        raise StorageError(f"{path} is an input, and is never replaced. Name another output.")
+    in_use.inputs.add(file)
+
+
+def read_bytes(path: Path, is_input: bool = True) -> bytes:
+    if is_input:
+        mark_input(path)
     try:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
@@ -63,16 +116,43 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
+def encoding_of(data: bytes) -> str:
+    """Name the encoding of these bytes: Unicode, or else ``--encoding``, or else Windows-1252."""
+    found = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    best = min((match.encoding for match in found), key=_ENCODINGS.index, default="cp1252")
+    if best != "cp1252" and (best == "utf_16" or b"\0" not in data):
+        return best
+    return files_in_use().encoding or "cp1252"
+
+
 def read_text(path: Path) -> str:
-    """Return the file's text with LF line ends, from UTF-8, UTF-16 or Windows-1252."""
-    data = read_bytes(path)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            if "\0" not in text:
-                return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise StorageError(f"{path} is not a text file in a known encoding. Save it as UTF-8.")
+    """Return the file's text with LF line ends. One read as Windows-1252 by default gets a note."""
+    data, in_use = read_bytes(path), files_in_use()
+    encoding = encoding_of(data)
+    remedy = "Save it as UTF-8, or name its encoding with --encoding."
+    try:
+        text = re.sub("\r\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        tried = " or ".join(dict.fromkeys(["utf-8", encoding]))
+        raise StorageError(
+            f"{path} is not a text file in the encoding {tried}: see line {line}. {remedy}"
+        ) from None
+    if "\0" in text:
+        raise StorageError(f"{path} is not a text file in a known encoding. {remedy}")
+    if encoding == "cp1252" != in_use.encoding and (odd := re.search(r"[^\0-\x7f]", text)):
+        line, at = text.count("\n", 0, odd.start()) + 1, odd.start()
+        sample = text[max(at - 20, text.rfind("\n", 0, at) + 1) : at + 20].partition("\n")[0]
+        note = (
+            f"{path} is not Unicode, and was read as Windows-1252: line {line} has {sample!r}. "
+            "If that is wrong, save it as UTF-8, or name its encoding with --encoding."
+        )
+        if note not in in_use.notes:
+            in_use.notes.add(note)
+            logging.getLogger("jointnlg").warning("%s", note)
+    return text
 
 
 def checksum_of(paths: Iterable[Path], more: str = "") -> str:

@@ -7,6 +7,7 @@ import typer
 
 from jointnlg.cli import acts, comparison, corpus, people, runs, worlds
 from jointnlg.errors import JointNLGError
+from jointnlg.storage import one_command
 
 app = typer.Typer(
     help="Learn to give navigation instructions.",
@@ -36,7 +37,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a user's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="jointnlg")
+        with one_command():
+            app(arguments, prog_name="jointnlg")
     except (JointNLGError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

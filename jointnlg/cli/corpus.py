@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import CorpusError, StorageError
+from jointnlg.errors import CorpusError
+from jointnlg.outputs import check_output, stamped
 from jointnlg.storage import Json
 
 app = typer.Typer(
@@ -22,6 +23,7 @@ def stats(
         str | None, Argument(help="A corpus, or scout or r2r. Without one, the built-in r2r.")
     ] = None,
     words: options.Words = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count the movement commands, and the share that the generation space parses."""
@@ -82,6 +84,7 @@ def stats(
 def annotate(
     file: Annotated[Path, Argument(help="An instruction on each line, or a table with text.")],
     words: options.Words = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Print each line's type and constituents as a line of JSON. Blank lines are passed over."""
@@ -101,16 +104,16 @@ def annotate(
 def tables(
     path: Annotated[str, Argument(help="A corpus.")],
     out: Annotated[Path, Option(metavar="FILE", help="A JSON file, which `--corpus` accepts.")],
-    replace: Annotated[bool, Option("--replace", help="Overwrite the file.")] = False,
     words: options.Words = None,
+    replace: options.Replace = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Count a corpus into frequency tables like the built-in ones."""
     from jointnlg.corpora.loading import tables_to_save
     from jointnlg.language.extending import load_grammar
 
-    if out.exists() and not replace:
-        raise StorageError(f"{out} exists. Choose another --out, or add --replace.")
+    check_output(out, stamped("tables"), replace, [path, words])
     counted = tables_to_save(path, load_grammar(words))
     counted.save(out)
     if as_json:

@@ -57,6 +57,7 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Go on with the training in --out.")] = False,
     allow_import: options.AllowImport = False,
     tensorboard: Annotated[Path | None, Option(metavar="DIR", help="Write its logs here.")] = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
@@ -103,6 +104,7 @@ def evaluate(
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a run in worlds that it has never seen."""
@@ -119,10 +121,11 @@ def demo(
     seed: options.Seed = 0,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Also animate it.")] = None,
     allow_import: options.AllowImport = False,
+    replace: options.Replace = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the map of an unseen world, and one dialogue in it."""
-    text = jointnlg.load(run, allow_import=allow_import).demo(seed, gif)
+    text = jointnlg.load(run, allow_import=allow_import).demo(seed, gif, replace=replace)
     if as_json:
         print_json({"text": text})
     else:

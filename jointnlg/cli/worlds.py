@@ -30,11 +30,13 @@ def instruct(
     picture: Annotated[Path | None, Option(metavar="FILE", help="Draw the way in a PNG.")] = None,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
+    replace: options.Replace = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Give directions from one place to another in your own world."""
     found = jointnlg.load(run, allow_import=allow_import).instruct(
-        world, start, goal, familiar=familiar, seed=seed, picture=picture
+        world, start, goal, familiar=familiar, seed=seed, picture=picture, replace=replace
     )
     if as_json:
         print_json(asdict(found))
@@ -64,7 +66,8 @@ def follow(
         Option(metavar="FILE", help="Plot simulated against human success: PNG or SVG."),
     ] = None,
     seed: options.Seed = 0,
-    replace: Annotated[bool, Option("--replace", help="Overwrite the files.")] = False,
+    replace: options.Replace = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Execute what people typed, and estimate how many people would arrive by it."""

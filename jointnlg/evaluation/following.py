@@ -13,12 +13,13 @@ from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.dialogue.engine import read_out
-from jointnlg.errors import CorpusError, SettingsError, StorageError
+from jointnlg.errors import CorpusError, SettingsError
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.follower.simulated import LIMITS_OFF, PEOPLE, Follower, FollowerSettings
 from jointnlg.game.navigation import Walk
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
+from jointnlg.outputs import check_output, figure_format, json_lines
 from jointnlg.storage import Json, read_text, write_atomically
 from jointnlg.world.grid import Cell, Pose, World, cell_at
 from jointnlg.world.reading import read_map_file
@@ -179,7 +180,7 @@ def follow(
         traces: A folder of real people's walks on these routes, to compare with.
         plot: A PNG or SVG file to write, of simulated against human success. It needs ``traces``.
         seed: The seed of the simulated people.
-        replace: Whether ``outputs`` and ``plot`` may replace files that exist.
+        replace: Whether ``outputs`` and ``plot`` may replace files of another format.
 
     Returns:
         The figures.
@@ -190,12 +191,9 @@ def follow(
         require_between("samples", samples, 1, limits.SAMPLES)
     if plot and not (traces and Path(plot).suffix.lower() in (".png", ".svg")):
         raise SettingsError(f"{plot}: a plot needs traces, and a name that ends in .png or .svg.")
-    for path in (Path(each) for each in (outputs, plot) if each):
-        if path.is_dir() or (path.exists() and not replace):
-            remedy = "Name a file" if path.is_dir() else "Name another file, or add --replace"
-            raise StorageError(f"{path} exists. {remedy}.")
-        if not path.parent.is_dir():
-            raise StorageError(f"{path} cannot be written. Make the folder {path.parent} first.")
+    inputs = (world, routes, traces)
+    check_output(outputs or None, json_lines("id", "success"), replace, inputs)
+    check_output(plot or None, figure_format(plot or ""), replace, inputs)
     place, parser, examples = load_routes(world, routes)
     walks, damaged = read_walks(Path(traces)) if traces else ([], 0)
     if not (walked := walks_on(examples, walks)) and traces:

@@ -19,6 +19,7 @@ from jointnlg.evaluation.samples import sample_of_dialogues
 from jointnlg.evaluation.unaided import unaided
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
+from jointnlg.outputs import GIF, PNG, check_output
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs.directions import Directions, directions, game_for
 from jointnlg.runs.folders import read_run, write_run
@@ -32,8 +33,8 @@ from jointnlg.world.map_file import MapFile
 class Run:
     """A trained agent with all that it needs. ``train`` and ``load`` make one."""
 
-    def __init__(self, parts: RunParts) -> None:
-        self._parts = parts
+    def __init__(self, parts: RunParts, folder: Path | None = None) -> None:
+        self._parts, self._folder = parts, folder
 
     @checked
     def evaluate(
@@ -80,16 +81,18 @@ class Run:
         return report(said, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
 
     @checked
-    def demo(self, seed: int = 0, gif: FilePath | None = None) -> str:
+    def demo(self, seed: int = 0, gif: FilePath | None = None, *, replace: bool = False) -> str:
         """Play one dialogue in an unseen world.
 
         Args:
             seed: It chooses the world and the dialogue.
             gif: A file to write an animation of the dialogue to.
+            replace: Whether ``gif`` may replace a file that is not a GIF.
 
         Returns:
             The map and the dialogue, as text.
         """
+        check_output(gif, GIF, replace, [self._folder])
         (episode,) = held_out_episodes(*self._parts.instructor, 1, seed)
         game = self._parts.env.dialogue.game
         fresh = new_game(game.task, game.turns_per_leg)
@@ -118,6 +121,7 @@ class Run:
         familiar: bool = False,
         seed: int | float | str | bytes | None = 0,
         picture: FilePath | None = None,
+        replace: bool = False,
     ) -> Directions:
         """Give directions from one place to another in a world of your own.
 
@@ -128,10 +132,12 @@ class Run:
             familiar: Whether the follower knows the rooms by name.
             seed: The same seed gives the same wording.
             picture: A PNG file to draw the way in.
+            replace: Whether ``picture`` may replace a file that is not a PNG.
 
         Returns:
             The instructions, their steps, the heading at the start, and a map with the way marked.
         """
+        check_output(picture, PNG, replace, [self._folder, world])
         instructor, plan = self._in_world(world)
         game = game_for(plan, plan.pose(start), goal, instructor.env.simulation.grammar.version > 0)
         drawn = None if picture is None else Path(picture)
@@ -223,4 +229,4 @@ def load(
     """
     record = read_run(Path(folder))
     settings = record.settings.with_plugins(plugins or {}, allow_import, record.folder)
-    return Run(replace(record, settings=settings).restore())
+    return Run(replace(record, settings=settings).restore(), Path(folder))
