@@ -29,6 +29,7 @@ def stats(
     """Count the movement commands, and the share that the generation space parses."""
     from jointnlg.corpora.annotation import commonest_outside
     from jointnlg.corpora.loading import completed, read_corpus
+    from jointnlg.corpora.own import ROW_GROUPS
     from jointnlg.corpora.tables import Tables, tabulate
     from jointnlg.language.extending import load_grammar
 
@@ -36,7 +37,8 @@ def stats(
     corpus = read_corpus(path, grammar)
     tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, grammar)
     notes = tables.notes if isinstance(corpus, Tables) else completed(tables, corpus, grammar).notes
-    commonest = [] if isinstance(corpus, Tables) else commonest_outside(corpus.records, grammar)
+    records, others = ((), ()) if isinstance(corpus, Tables) else (corpus.records, corpus.others)
+    commonest = commonest_outside([*(each.text for each in records), *others], grammar)
 
     def measure(speakers: list[str]) -> Json:
         counts = tables.pooled(speakers)
@@ -45,20 +47,25 @@ def stats(
             return dict(zip(("instructions", "coverage"), counts.coverage(kind), strict=True))
 
         by_type = {kind: row(kind) for kind in grammar.types}
-        return {"speakers": len(speakers), **row(None), "by_type": by_type}
+        return {"speakers": len({*speakers} - {*ROW_GROUPS, ""}), **row(None), "by_type": by_type}
 
     everyone, held_out = measure(list(tables.speakers)), measure(tables.held_out)
-    if not everyone["instructions"]:
+    if not isinstance(corpus, Tables) and corpus.named is not None:
+        everyone["speakers"] = corpus.named
+    if not (everyone["instructions"] or others):
         raise CorpusError(f"{path} holds no movement command. Give a folder with more dialogues.")
     outside = sum(n for key, n in tables.pooled(tables.speakers).lines.items() if "unparsed" in key)
+    outside += len(others)
     if as_json:
         listed = [{"text": text, "count": count} for text, count in commonest]
         more = {"outside": outside, "commonest_outside": listed, "notes": notes}
+        more["not_commands"] = len(others)
         print_json({**everyone, "held_out": held_out, "checksum": tables.checksum, **more})
         return
-    print(
-        f"{tables.corpus}: {everyone['speakers']} speakers, {held_out['speakers']} of them held out"
-    )
+    speakers = f"{everyone['speakers'] or 'no'} speaker{'s' * (everyone['speakers'] != 1)}"
+    by_row = not {*ROW_GROUPS}.isdisjoint(tables.speakers)
+    apart = "split by row" if by_row else f"{held_out['speakers']} of them held out"
+    print(f"{tables.corpus}: {speakers}" + f", {apart}" * bool(tables.speakers))
     rows = [("type", "commands", "parsed", "held out", "parsed")]
     for kind in (*everyone["by_type"], "all"):
         one, other = (group["by_type"].get(kind, group) for group in (everyone, held_out))
@@ -104,6 +111,9 @@ def annotate(
 def tables(
     path: Annotated[str, Argument(help="A corpus.")],
     out: Annotated[Path, Option(metavar="FILE", help="A JSON file, which `--corpus` accepts.")],
+    only_shipped: Annotated[
+        bool, Option("--only-shipped", help="Of SCOUT, count only the built-in tables' speakers.")
+    ] = False,
     words: options.Words = None,
     replace: options.Replace = False,
     encoding: options.Encoding = None,
@@ -114,7 +124,7 @@ def tables(
     from jointnlg.language.extending import load_grammar
 
     check_output(out, stamped("tables"), replace, [path, words])
-    counted = tables_to_save(path, load_grammar(words))
+    counted = tables_to_save(path, load_grammar(words), only_shipped)
     counted.save(out)
     if as_json:
         print_json({"tables": str(out), "checksum": counted.checksum})

@@ -8,7 +8,6 @@ from functools import cache
 from itertools import islice
 
 from jointnlg.corpora.phrases import CorpusParser
-from jointnlg.corpora.records import Record
 from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
 from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT, Grammar
@@ -89,8 +88,8 @@ def digest(cleaned: str, grammar: Grammar) -> str:
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
 
-def commonest_outside(records: Iterable[Record], grammar: Grammar) -> list[tuple[str, int]]:
-    parser, counts = CorpusParser(grammar), Counter(record.text for record in records)
+def commonest_outside(texts: Iterable[str], grammar: Grammar) -> list[tuple[str, int]]:
+    parser, counts = CorpusParser(grammar), Counter(texts)
     return list(islice(((t, n) for t, n in counts.most_common() if not parser.parse(t)), 10))
 
 

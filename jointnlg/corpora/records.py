@@ -1,6 +1,6 @@
 """Every corpus reader returns these plain records, whatever the format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 REACTIONS = ("perform", "undesired", "hesitate", "help")
 
@@ -17,6 +17,8 @@ class Record:
     need: str | None = None
     specified: str | None = None  # full or under, where it is known and not read off the words
     by_system: bool = False  # the words are not a person's, so only the reaction counts
+    # Each instruction in it counts as a command. A corpus's checksum, of reprs, leaves this out.
+    may_hold_several: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -29,3 +31,5 @@ class Corpus:
     # The speaker and the text of each whole direction, if the records are their clauses in order.
     directions: tuple[tuple[str, str], ...] = ()
     is_restricted: bool = False  # its terms forbid passing its text on, so none is even hashed
+    named: int | None = None  # how many speakers a user's file names
+    others: tuple[str, ...] = ()  # the texts of a user's file that are no commands

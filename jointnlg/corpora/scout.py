@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +35,11 @@ class _Line:
     relation: str
 
 
-def read_scout(path: Path) -> Corpus:
-    """Read the movement commands in a SCOUT clone, in any folder of one, or in one table."""
+def read_scout(path: Path, only: Container[str] | None = None) -> Corpus:
+    """Read the movement commands in a SCOUT clone, in any folder of one, or in one table.
+
+    Where ``only`` is given, the dialogues of other speakers are left out.
+    """
     if not path.exists():
         raise CorpusError(
             f"there is no corpus at {path}. Give r2r or scout for the built-in tables, a table, or "
@@ -45,7 +48,9 @@ def read_scout(path: Path) -> Corpus:
     candidates = path.rglob("*dialogue-structure.txt") if path.is_dir() else [path]
     tables: dict[str, Path] = {}
     for file in sorted(candidates):
-        if _FILE.fullmatch(file.name) and tables.setdefault(file.name, file) != file:
+        named = _FILE.fullmatch(file.name)
+        is_wanted = named and (only is None or named[1] in only)
+        if is_wanted and tables.setdefault(file.name, file) != file:
             raise CorpusError(
                 f"{tables[file.name]} and {file} are the same dialogue. Give a folder with one."
             )

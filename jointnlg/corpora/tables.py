@@ -47,6 +47,8 @@ class Counts:
             version = parser.grammar.version
             kind = instructions[0].type if instructions else guess_type(record.text, version)
         self.lines[kind, "parsed" if instructions else "unparsed"] += 1
+        if record.may_hold_several:
+            self.lines.update((each.type, "parsed") for each in instructions[1:])
         if not (instructions or record.by_system):
             if hashed:
                 self.unparsed[kind, digest(record.text, parser.grammar)] += 1

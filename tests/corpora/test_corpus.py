@@ -67,13 +67,23 @@ def test_annotate_gives_a_line_for_each_instruction(cli, tmp_path):
     assert second["type"] is None
 
 
-def test_tables_are_saved_and_never_overwritten_unasked(cli, tmp_path):
+def test_tables_are_saved_without_text_and_may_be_saved_again(cli, tmp_path):
     write_dialogue(tmp_path)
     out = tmp_path / "tables.json"
     assert cli("corpus", "tables", tmp_path, "--out", out)[0] == 0
     assert load_tables(out).speakers == load_tables(tmp_path).speakers
     assert "juggle" not in out.read_text()
-    assert cli("corpus", "tables", tmp_path, "--out", out)[0] == 2
+    assert cli("corpus", "tables", tmp_path, "--out", out)[0] == 0
+
+
+def test_the_shipped_speakers_can_be_counted_from_a_fuller_clone(cli, tmp_path):
+    shipped = next(iter(builtin_tables().speakers))
+    write_dialogue(tmp_path, f"{shipped}_main1_dialogue-structure.txt")
+    alone, out = load_tables(tmp_path), tmp_path / "tables.json"
+    write_dialogue(tmp_path, "p1.999_main1_dialogue-structure.txt")
+    assert len(load_tables(tmp_path).speakers) == 2
+    assert cli("corpus", "tables", tmp_path, "--only-shipped", "--out", out)[0] == 0
+    assert load_tables(out).to_json() == alone.to_json()
 
 
 def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog, grammar):

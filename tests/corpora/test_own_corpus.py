@@ -39,11 +39,71 @@ def test_a_corpus_is_the_same_however_it_was_typed(tmp_path, content):
 
 def test_stats_accounts_for_every_row_and_says_what_was_borrowed(tmp_path, cli):
     stats = json.loads(cli("corpus", "stats", saved(tmp_path, CLEAN), "--json")[1])
-    assert (stats["instructions"], stats["outside"]) == (90, 30)
+    assert (stats["instructions"], stats["outside"], stats["not_commands"]) == (60, 30, 30)
     assert stats["commonest_outside"] == [{"text": "don't panic", "count": 30}]
-    assert stats["notes"][:1] == [
+    assert stats["notes"][1:2] == [
         "my.csv has no orientation, path, straight, stop instruction to fit on, "
         "so the built-in tables are used for that."
+    ]
+
+
+def stats_of(cli, tmp_path, content, name="my.txt"):
+    stats = json.loads(cli("corpus", "stats", saved(tmp_path, content, name), "--json")[1])
+    return stats | {"by_type": {k: v["instructions"] for k, v in stats["by_type"].items()}}
+
+
+@pytest.mark.parametrize(
+    "mark", ["{}. ", "{}.", " {})\t", "({}) ", "{} - ", "Step {}: ", "{}\t", "{} ", "- ", "\u2022 "]
+)
+def test_a_list_is_read_as_without_its_marks(tmp_path, mark):
+    lines = ["Pivot left.", "Move forward 2.5 feet.", "Go to the chair."] * 4
+    marked = "\n".join(mark.format(n) + line for n, line in enumerate(lines, 1))
+    clean = load_tables(saved(tmp_path, "\n".join(lines), "my.txt")).to_json()
+    assert load_tables(saved(tmp_path, marked, "my.txt")).to_json() == clean
+
+
+def test_what_is_no_command_is_left_out_and_named(tmp_path, cli):
+    others = "7\nHello there\nThat's right!\n---\nTake a photo of the door\n"
+    stats = stats_of(cli, tmp_path, others + "Pivot left\n3 steps forward\nSashay past it")
+    assert (stats["instructions"], stats["not_commands"], stats["outside"]) == (3, 5, 7)
+    assert (stats["speakers"], stats["held_out"]["speakers"]) == (0, 0)
+    assert any("such as '7'" in note for note in stats["notes"])
+    assert stats_of(cli, tmp_path, others)["instructions"] == 0
+    with pytest.raises(JointNLGError, match="holds no movement command"):
+        load_tables(tmp_path / "my.txt")
+    labelled = stats_of(cli, tmp_path, "text,type,speaker\nBeeline!,straight,ann", "my.csv")
+    assert (labelled["by_type"]["straight"], labelled["speakers"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "coverage"),
+    [
+        ("Pivot left and move forward 2.5 feet", 1),
+        ("Pivot left; then move forward 2.5 feet. Good luck!", 1),
+        ("Go ahead and pivot left, walk like a crab", 0.5),
+        ("Pivot left and then walk like a crab", 0.5),
+    ],
+)
+def test_each_command_of_a_line_counts(tmp_path, cli, line, coverage):
+    stats = stats_of(cli, tmp_path, line)
+    assert (stats["instructions"], stats["coverage"]) == (2, coverage)
+    assert stats["by_type"]["direction"] == stats["by_type"]["straight"] == 1
+
+
+def test_a_reaction_to_two_commands_counts_once(tmp_path):
+    rows = "text,reaction\nPivot left. Pivot right.,help\nPivot left. Go nuts.,help"
+    tables = load_tables(saved(tmp_path, rows))
+    counts = tables.pooled(tables.speakers)
+    assert (counts.lines.total(), counts.wordings.total(), counts.reactions.total()) == (4, 3, 1)
+
+
+def test_columns_that_are_nearly_right_are_named(tmp_path, cli):
+    table = "Participant_No,text,reacton,Date,Types\n1,pivot left,help,May,path"
+    assert stats_of(cli, tmp_path, table, "my.csv")["notes"][:4] == [
+        "my.csv: the column 'Participant_No' is not used. To use it, call it 'speaker'.",
+        "my.csv: the column 'reacton' is not used. To use it, call it 'reaction'.",
+        "my.csv: the column 'Types' is not used. To use it, call it 'type'.",
+        "my.csv names no speakers, so it is split by row, and no figure is for unseen speakers.",
     ]
 
 
@@ -76,7 +136,7 @@ def test_an_unknown_label_is_refused_at_its_line(tmp_path):
 
 def test_sail_is_a_corpus(sail, run_folder):
     corpus = sail / "data/SingleSentence.xml"
-    assert sum(each.lines.total() for each in load_tables(corpus).speakers.values()) >= 1900
+    assert sum(each.lines.total() for each in load_tables(corpus).speakers.values()) >= 1800
     assert jointnlg.load(run_folder).naturalness(100, corpus=corpus).ratio > 1
 
 

@@ -51,6 +51,31 @@ def test_every_sheet_of_a_workbook_with_the_header_is_read(tmp_path):
     assert cells(tmp_path / "t.xlsx") == ROWS
 
 
+def test_hidden_sheets_are_left_out_and_line_breaks_are_spaces(tmp_path, caplog):
+    book = Workbook()
+    for title, state in (("Now", "visible"), ("Old", "hidden"), ("Older", "veryHidden")):
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = state
+        sheet.append(["act", "text"])
+        sheet.append([title, "One_x000D_\ntwo"])
+    book.save(tmp_path / "t.xlsx")
+    assert cells(tmp_path / "t.xlsx") == [{"act": "Now", "text": "One two"}]
+    assert caplog.messages == [
+        f"t.xlsx: the sheet {title!r} is hidden, and is left out." for title in ("Old", "Older")
+    ]
+
+
+def test_a_tab_separated_cell_may_begin_with_a_quotation(tmp_path):
+    (tmp_path / "t.tsv").write_text('act\ttext\nf()\t"Oak" is 5" tall')
+    assert cells(tmp_path / "t.tsv") == [{"act": "f()", "text": '"Oak" is 5" tall'}]
+
+
+def test_a_column_may_have_another_name_unless_the_proper_one_is_there(tmp_path):
+    (tmp_path / "t.csv").write_text("MR,ref,text\nf(),a,b")
+    (row,) = read_rows(tmp_path / "t.csv", ["act", "text"], aliases={"mr": "act", "ref": "text"})
+    assert row.cells == {"act": "f()", "text": "b"}
+
+
 def test_plain_lines_are_one_column(tmp_path):
     lines = ['Go, "now"', "Text", "Stop; wait"]
     (tmp_path / "t.txt").write_text("\n\n".join(lines))
@@ -67,6 +92,7 @@ def test_a_title_is_not_taken_for_the_header(tmp_path):
     ("content", "message"),
     [
         ("", "no header that names 'act' and 'text'"),
+        ("Draft\nActs;Text\nf();a", "Rename 'Acts' to 'act'"),
         ("act,text\n", "has no rows"),
         ("act,text,Text\nf(),a,b", "two columns are called 'text'"),
         ("act,text\nf(),a\nf(),a, b", "line 3: there are more cells"),
