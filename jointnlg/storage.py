@@ -211,7 +211,7 @@ def read_json(path: Path, kind: str, version: int, upgrade: Upgrade | None = Non
     return unstamp(document, kind, version, path, upgrade)
 
 
-def fresh_folder(label: str) -> Path:
+def fresh_folder(label: str, flag: str = "--out") -> Path:
     """Make a folder under ``runs/`` that did not exist before."""
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{label}"
     for attempt in count(1):
@@ -220,7 +220,7 @@ def fresh_folder(label: str) -> Path:
             folder.mkdir(parents=True)
         except OSError as error:
             if not folder.exists():
-                raise StorageError(f"cannot make {folder}: {error.strerror}. Use --out.") from None
+                raise StorageError(f"cannot make {folder}: {error.strerror}. Use {flag}.") from None
         else:
             break
     return folder
@@ -239,17 +239,17 @@ def remove_partial(folder: Path) -> None:
 
 
 @contextmanager
-def claim(folder: Path) -> Iterator[None]:
+def claim(folder: Path, flag: str = "--out") -> Iterator[None]:
     """Make the folder if need be, and keep other processes from writing to it meanwhile."""
     lock = FileLock(folder / LOCK)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(timeout=0)
     except Timeout:
-        raise StorageError(f"another process is writing {folder}. Choose another --out.") from None
+        raise StorageError(f"another process is writing {folder}. Choose another {flag}.") from None
     except OSError as error:
         raise StorageError(
-            f"cannot use {folder} as a folder: {error.strerror}. Choose another --out."
+            f"cannot use {folder} as a folder: {error.strerror}. Choose another {flag}."
         ) from None
     try:
         yield

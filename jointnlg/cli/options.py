@@ -87,9 +87,9 @@ def percent(share: float | None) -> str:
 
 
 @contextmanager
-def output_folder(out: Path | None, label: str) -> Iterator[Path]:
+def output_folder(out: Path | None, label: str, flag: str = "--out") -> Iterator[Path]:
     """Yield the given folder, or a fresh one that is removed again if nothing gets written."""
-    folder = out or fresh_folder(label)
+    folder = out or fresh_folder(label, flag)
     try:
         yield folder
     finally:

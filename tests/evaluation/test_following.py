@@ -76,6 +76,7 @@ def test_the_figures_the_outputs_and_the_plot(cli, files, tmp_path):
     )
     assert np.asarray(Image.open(plot)).std() > 0
     before = out.read_text()
+    out.write_text("my notes")
     status, _, message = cli("follow", *files, *flags)
     assert (status, "--replace" in message) == (2, True)
     assert "correlation" in cli("follow", *files, *flags, "--replace")[1]
