@@ -86,7 +86,7 @@ def test_every_setting_is_listed_with_its_default():
 
 def test_every_subtasks_variables_are_listed(grammar):
     page = (ROOT / "docs/hierarchy.md").read_text()
-    for subtask in hierarchy(Vocabulary(grammar.for_hunts)):
+    for subtask in hierarchy(Vocabulary(grammar.for_hunts), HSMQSettings()):
         assert (
             f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
         )

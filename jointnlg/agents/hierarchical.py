@@ -5,6 +5,7 @@ from functools import partial
 from math import exp, inf
 from operator import itemgetter
 from random import Random
+from typing import NamedTuple
 
 from jointnlg.agents.critic import Critic, Features
 from jointnlg.agents.hierarchy import Subtask, hierarchy
@@ -16,11 +17,22 @@ from jointnlg.speaker.vocabulary import Vocabulary
 from jointnlg.storage import Json, Stored
 
 
+class Explanation(NamedTuple):
+    """Why a decision falls as it does. The last four have an entry for each legal action."""
+
+    subtask: str
+    state: dict[str, str]  # the variables that the subtask sees
+    actions: list[str]
+    prior: list[float]  # how likely people are to take each
+    values: list[float]  # what has been learnt of each, in units of reward
+    probabilities: list[float]  # with which the trained policy draws them
+
+
 class _Learner:
     """A subtask with its table, and its decisions since it was last started."""
 
     def __init__(self, subtask: Subtask, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
-        self.subtask, self.variables = subtask, subtask.variables(settings.mode)
+        self.subtask, self.variables = subtask, subtask.variables
         first, *more = (vocabulary.column[name] for name in self.variables)
         self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
         table = partial(QTable, settings.gamma, settings.alpha_decay, settings.backup == "sampled")
@@ -68,10 +80,9 @@ class HierarchicalAgent:
     def __init__(self, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
         self.settings, self.vocabulary = settings, vocabulary
         self.suggest: Suggestion = "likeliest" if settings.policy == "greedy" else None
-        seen = ("familiar", "readings") if settings.surface_sees_situation else ()
         self.learners = {
             subtask.name: _Learner(subtask, settings, self.vocabulary)
-            for subtask in hierarchy(self.vocabulary, seen, settings.surface_sees_need)
+            for subtask in hierarchy(vocabulary, settings)
         }
         starts = {each.subtask.when[0] for each in self.learners.values() if each.subtask.when}
         self._where = itemgetter(*(self.vocabulary.column[n] for n in ("decision", *starts)))
@@ -129,6 +140,26 @@ class HierarchicalAgent:
                 self._running.append(learner)
             learner.visits.append((state, legal, action, self._time))
         return action
+
+    def explain(self, observation: State, info: Json) -> Explanation:
+        """Show how the decision that is due would be taken outside training."""
+        learner, legal, prior = self.owner(observation), info["legal"], info["prior"]
+        state, now = learner.state(observation), self.vocabulary.describe(observation)
+        values = learner.values(state, learner.table.rows.get(state), legal)
+        if learner.learns:
+            weights = learner.weights(values, prior)
+        elif learner.policy == "greedy":
+            weights = [float(action == info["suggested"]) for action in legal]
+        else:
+            weights = prior if learner.policy == "sampling" else [1.0] * len(legal)
+        return Explanation(
+            learner.subtask.name,
+            {name: now[name] for name in learner.variables},
+            [self.vocabulary.actions[action] for action in legal],
+            list(prior),
+            values,
+            [weight / sum(weights) for weight in weights],
+        )
 
     def learn(self, reward: float, observation: State, info: Json) -> None:
         self._time += 1

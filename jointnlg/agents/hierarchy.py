@@ -3,13 +3,15 @@
 Parents come before their children: root > repair > planning > navigation > low or high > surface.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.errors import SettingsError
+from jointnlg.settings import suggest
 from jointnlg.speaker.vocabulary import Vocabulary
 
-Mode = Literal["joint", "isolated"]
+STAGES = ("content", "planning", "surface")
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,9 @@ class Subtask:
     when: tuple[str, str] | None = None  # the choice of its parent that starts it
     rewards: str = ""  # whose pseudo-rewards it learns from, if not its stage's
 
-    def variables(self, mode: Mode) -> tuple[str, ...]:
-        return self.own + self.shared if mode == "joint" else self.own
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.own + self.shared
 
 
 _STRATEGY = ("decision", "type", "familiar", "readings", "need")
@@ -49,14 +52,33 @@ SUBTASKS = (
 )  # fmt: skip
 
 
-def hierarchy(
-    vocabulary: Vocabulary, surface_sees: Iterable[str] = (), sees_need: bool = False
-) -> list[Subtask]:
-    """Return the subtasks whose decisions the game has, and a surface subtask for each type."""
+def hierarchy(vocabulary: Vocabulary, settings: HSMQSettings) -> list[Subtask]:
+    """Return the game's subtasks, each with the variables that the settings let it see.
+
+    These are the rows whose decisions the game has, and a surface subtask for each type.
+    """
     found = [each for each in SUBTASKS if vocabulary.choices.keys() >= {*each.decisions}]
-    own = (*_SURFACE, *surface_sees)
-    shared = ("detail", *(each for each in ("need", "readings") if sees_need and each not in own))
+    own = _SURFACE + ("familiar", "readings") * settings.surface_sees_situation
+    concluded = ("detail", *("need", "readings") * settings.surface_sees_need)
+    shared = tuple(each for each in concluded if each not in own)
     for name, kind in vocabulary.grammar.types.items():
         parts = tuple(part.name for part in kind.constituents)
         found.append(Subtask(name, "surface", parts, "instruction", own, shared, ("type", name)))
-    return found
+    known = dict.fromkeys([*STAGES, *(each.name for each in (*SUBTASKS, *found))])
+    for key, names in (("isolate", settings.isolate), ("sees", settings.sees)):
+        for name in (each for each in names if each not in known):
+            raise SettingsError(f"{key}: unknown stage or subtask {name!r}. {suggest(name, known)}")
+    return [_wired(each, vocabulary, settings) for each in found]
+
+
+def _wired(subtask: Subtask, vocabulary: Vocabulary, settings: HSMQSettings) -> Subtask:
+    names, known = (subtask.name, subtask.stage), vocabulary.variables
+    if name := next(filter(settings.sees.__contains__, names), None):
+        for each in (each for each in settings.sees[name] if each not in known):
+            raise SettingsError(f"sees.{name}: unknown variable {each!r}. {suggest(each, known)}")
+        seen = dict.fromkeys(("decision", *settings.sees[name]))
+        own = tuple(each for each in seen if each == "decision" or each in subtask.own)
+        return replace(subtask, own=own, shared=tuple(each for each in seen if each not in own))
+    if settings.mode == "isolated" or not {*settings.isolate}.isdisjoint(names):
+        return replace(subtask, shared=())
+    return subtask

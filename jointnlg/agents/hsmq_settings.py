@@ -4,14 +4,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from jointnlg.agents.hierarchy import Mode
 from jointnlg.settings import Settings
 
 
 class HSMQSettings(Settings):
     kind: Literal["hsmq"] = "hsmq"
     episodes: int = Field(3000, ge=0, description="of training")
-    mode: Mode = "joint"
+    mode: Literal["joint", "isolated"] = "joint"
+    isolate: tuple[str, ...] = Field(
+        (), description="stages or subtasks that see only their own variables, in joint mode too"
+    )
+    sees: dict[str, tuple[str, ...]] = Field(
+        {}, description="by stage or subtask: all that it sees, in either mode"
+    )
     policy: Literal["anchored", "argmax", "greedy", "sampling", "random"] = Field(
         "anchored", description="for wording; the last three are baselines that do not learn it"
     )

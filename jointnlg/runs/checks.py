@@ -55,6 +55,8 @@ def check_realiser(body: Json, settings: RealiserSettings, grammar: Grammar) -> 
     """The tables must be complete, and have the parents that this kind of realiser gives them."""
     if settings.kind == "custom":
         return _require_same("key", body, ())
+    if settings.kind not in ("bn", "hmm", "sclstm"):  # Any other is checked as it is restored.
+        return None
     _require_same("type", body["needs" if settings.kind == "sclstm" else "types"], grammar.types)
     for name, kind in grammar.types.items():
         if settings.kind == "sclstm":

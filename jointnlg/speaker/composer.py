@@ -86,7 +86,7 @@ class Composer:
         self.levels = {name: at for name, level in self.vocabulary.rules if (at := level(now))}
         self._contents: dict[str, Content] = {}
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
-        self._recent = set[str]().union(*draft.recent)
+        self.recent = set[str]().union(*draft.recent)
         self.length = self.echoed = 0  # the words so far, and those of them that were said lately
         self.place: GrammarState | None = None  # while an instruction is being worded
         self.given = ABSENT  # the detail in the words so far
@@ -157,7 +157,7 @@ class Composer:
     def _count(self, words: Sequence[str]) -> None:
         self.length += len(words)
         for word in words:
-            self.echoed += word in self._recent
+            self.echoed += word in self.recent
 
     def _fill(self, variant: str) -> str:
         """Add the variant's slots to the meaning, and return its words."""
@@ -251,7 +251,7 @@ class Composer:
     def _repeated(self, command: Command) -> float | None:
         words = command.words if command.cues is None else normalise(command.words)
         self._words = (*_JOIN_WORDS.get(command.join, ()), *(words.split() or [""]))
-        return repeated_share(self._words, self._recent) if self.draft.recent else None
+        return repeated_share(self._words, self.recent) if self.draft.recent else None
 
     def _remember(self, said: Utterance) -> None:
         wording = said.instruction.wording

@@ -63,7 +63,7 @@ def _destination(now: Situation) -> Content:
     return _content(now, facts | climb, meaning | stairs, now.readings, sight)
 
 
-def _door_at_side(now: Situation) -> Meaning:
+def door_at_side(now: Situation) -> Meaning:
     """Describe a doorway that one can be told to turn into, or nothing if there is none."""
     door = now.referent
     if not (now.hearer.plain and door and door.beyond and (side := now.side(door.toward))):
@@ -79,7 +79,7 @@ def _door_at_side(now: Situation) -> Meaning:
 def _direction_level(now: Situation) -> str | None:
     if now.bearing != "ahead":
         return None if now.bearing == "behind" else LOW
-    return HIGH if places.turning_point(now) or _door_at_side(now) else None
+    return HIGH if places.turning_point(now) or door_at_side(now) else None
 
 
 def _direction(now: Situation) -> Content:
@@ -88,12 +88,12 @@ def _direction(now: Situation) -> Content:
         meaning: Meaning = {"side": now.bearing, "angle": now.degrees(90)}
         if now.hearer.plain:
             along = len(view.facing(heading).corridor) > 2
-            meaning |= _door_at_side(now)
+            meaning |= door_at_side(now)
             meaning["faced"] = _faced(now) if now.referent else None
             meaning["corridor"] = "corridor" if along else None
         return _content(now, {"is_again": now.again == ("direction", now.bearing)}, meaning)
     if (point := places.turning_point(now)) is None or (then := now.route.then) is None:
-        return _content(now, {"is_ahead": True}, _door_at_side(now))
+        return _content(now, {"is_ahead": True}, door_at_side(now))
     meaning = {"side": now.side(then), "angle": now.degrees(90), "thing": point.noun}
     if not now.hearer.plain:
         return _content(now, {"is_ahead": True}, meaning, now.readings)

@@ -9,11 +9,12 @@ from jointnlg.game.route import LEGS
 from jointnlg.language.grammar import ABSENT, REFERENCES
 from jointnlg.language.speaking import FIRST, JOINS
 from jointnlg.realisers.protocol import NEEDS
-from jointnlg.speaker.content import WARN
+from jointnlg.speaker.content import STOP, WARN, door_at_side
 from jointnlg.speaker.decisions import DECISIONS, SAY
 from jointnlg.speaker.referring import CLOSER, settled_by
 from jointnlg.speaker.situation import READINGS
 from jointnlg.world.grid import position
+from jointnlg.world.view import DOORWAY
 
 if TYPE_CHECKING:
     from jointnlg.speaker.composer import Composer
@@ -65,6 +66,26 @@ def _hazard(c: "Composer") -> str:
     if not offsets:
         return ABSENT
     return "near" if min(abs(x) + abs(y) for x, y in offsets) <= _NEAR else "far"
+
+
+def _shortcut(c: "Composer") -> str:
+    """Tell what one instruction could name: the goal's room, a sign, or a doorway to turn into."""
+    now = c.situation
+    if now.room and c.familiar:
+        return "room"
+    return "doorway" if door_at_side(now) else "sign" if now.room else ABSENT
+
+
+def _theme(c: "Composer") -> str:
+    """Tell which of the words that the instruction is likely to hold were said lately."""
+    recent = c.recent
+    if not recent or c.draft.decision not in ("detail", SAY):
+        return "new"
+    referent, side = c.content.referent, c.content.meaning.get("side") in recent
+    noun = referent and ("door" if referent.noun == DOORWAY else referent.noun.rpartition(" ")[2])
+    if noun in recent:
+        return "both" if side else "noun"
+    return "side" if side else "the" if "the" in recent else "new"
 
 
 def _given(vocabulary: "Vocabulary") -> tuple[str, ...]:
@@ -121,4 +142,7 @@ VARIABLES = {
         ("none", "some"), lambda c: "some" if c.game.code_begun else "none", needs="press"
     ),
     "hazard": Variable((ABSENT, "near", "far"), _hazard, needs=WARN),
+    # Version 1, whose grammar has the type STOP
+    "shortcut": Variable((ABSENT, "doorway", "sign", "room"), _shortcut, needs=STOP),
+    "theme": Variable(("new", "the", "side", "noun", "both"), _theme, _CONTENT, needs=STOP),
 }

@@ -1,0 +1,66 @@
+"""Chooses the options of the expert's rules, by coordinate ascent on the reward in training worlds.
+
+python benchmarks/tune_expert.py [DIALOGUES] [PASSES]
+
+It prints the rules that it would change. Each option is tried on the same dialogues, under the BN
+and the HMM in turn.
+"""
+
+import sys
+from itertools import permutations
+from statistics import fmean
+
+from jointnlg.agents.episodes import play
+from jointnlg.agents.expert import FOR_FAMILIARS, FOR_STRANGERS, Expert
+from jointnlg.envs.navigate import NavigateEnv
+
+SEED = 1000  # no reported figure uses it
+_HIGH = ("destination", "direction", "path", "stop")
+_REPAIRS = ["navigate", "repeat paraphrase", "paraphrase", "switch paraphrase"]
+_CHOICES = {
+    "first failure": _REPAIRS,
+    "later failure": _REPAIRS,
+    "count": ["1", "2", "3"],
+    "join": ["and", "then", "sentence", "sentence then"],
+    "level": ["high", "low"],
+    "verb after a failure": ["likeliest", "other"],
+    "verb": ["likeliest", "same", "other"],
+    "type for a step": [
+        " ".join(p) for p in permutations(("direction", "orientation", "straight"))
+    ],
+}
+
+
+def options(rule: str, now: str) -> list[str]:
+    """List a rule's options. In an order of preference, each choice is moved to the front."""
+    for start, found in _CHOICES.items():
+        if rule.startswith(start):
+            return found
+    names = _HIGH if rule.startswith("type") else ("none", "name", "position", "extent", "order")
+    return [" ".join(dict.fromkeys([name, *now.split()])) for name in names]
+
+
+def tune(envs: list[NavigateEnv], familiar: bool, dialogues: int, passes: int) -> None:
+    rules = dict(FOR_FAMILIARS if familiar else FOR_STRANGERS)
+
+    def reward(tried: dict[str, str]) -> float:
+        experts = [(env, Expert(env.vocabulary, tried, tried)) for env in envs]
+        return fmean(
+            play(*experts[n % 2], SEED, "train", n, familiar=familiar).outcome.reward
+            for n in range(dialogues)
+        )
+
+    best = reward(rules)
+    print(f"{'familiars' if familiar else 'strangers'}: {best:.1f}", flush=True)
+    for rule in list(rules) * passes:
+        for option in options(rule, rules[rule]):
+            if option != rules[rule] and (found := reward(rules | {rule: option})) > best + 0.1:
+                rules[rule], best = option, found
+                print(f"  {rule}: {option} -> {best:.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    dialogues, passes = [*map(int, sys.argv[1:]), *(400, 1)[len(sys.argv) - 1 :]]
+    envs = [NavigateEnv(realiser, kind="navigate") for realiser in ("bn", "hmm")]
+    for familiar in (False, True):
+        tune(envs, familiar, dialogues, passes)

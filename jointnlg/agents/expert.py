@@ -1,0 +1,148 @@
+"""The baseline ``expert``: the best script that we could write from the agent's observation.
+
+Its rules have options, and ``benchmarks/tune_expert.py`` chose among them on training worlds.
+"""
+
+from collections.abc import Mapping
+from random import Random
+
+from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.speaker.vocabulary import Vocabulary
+from jointnlg.storage import Json
+
+# Each rule is a list of choices, of which the first that is allowed is taken.
+Rules = Mapping[str, str]
+FOR_STRANGERS: Rules = {
+    "first failure": "navigate",
+    "later failure": "switch paraphrase",
+    "count": "2",
+    "count on the last leg": "3",
+    "join": "and",
+    "level for a room": "high",
+    "level at a doorway": "high",
+    "level when unclear": "low",
+    "level when ahead": "high",
+    "level when side": "high",
+    "level when behind": "high",
+    "type for a room": "path destination",
+    "type at a doorway": "direction path",
+    "type for door": "path direction destination",
+    "type for turn": "direction path destination",
+    "type for goal": "stop destination path",
+    "type for stairs": "path destination",
+    "type for a step": "orientation direction straight",
+    "detail of destination": "name position extent",
+    "detail of direction": "position name none",
+    "detail of orientation": "extent none",
+    "detail of path": "name position extent",
+    "detail of straight": "none extent",
+    "detail of stop": "name position none",
+    "verb after new": "same",
+    "verb after the": "same",
+    "verb after side": "same",
+    "verb after noun": "other",
+    "verb after both": "other",
+    "verb after a failure": "other",
+}
+FOR_FAMILIARS: Rules = {
+    **FOR_STRANGERS,
+    "count on the last leg": "2",
+    "level when unclear": "high",
+    "type for a room": "destination",
+    "type for goal": "destination stop path",
+    "detail of destination": "name none",
+    "detail of direction": "none",
+    "detail of path": "none",
+}
+
+
+class Expert:
+    """Names a room where that leads the follower, and else the landmark that ends the leg.
+
+    It gives the detail that tells a landmark from its rivals, goes step by step where none does,
+    says no more in a turn than people hold in mind, and changes words that have failed. It takes
+    the likeliest wording, warns of every alarm, and says the least that singles a button out.
+    """
+
+    suggest: Suggestion = "detailed"
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        for_strangers: Rules = FOR_STRANGERS,
+        for_familiars: Rules = FOR_FAMILIARS,
+    ) -> None:
+        self.vocabulary, self._rules = vocabulary, {"no": for_strangers, "yes": for_familiars}
+        self._rng = Random(0)
+
+    def begin(self, rng: Random, learning: bool) -> None:
+        self._rng = rng
+
+    def learn(self, reward: float, observation: State, info: Json) -> None:
+        """It learns nothing."""
+
+    def act(self, observation: State, info: Json) -> int:
+        legal: tuple[int, ...] = info["legal"]
+        if len(legal) == 1:
+            return legal[0]
+        now, numbers = self.vocabulary.describe(observation), self.vocabulary.action_number
+        rules = self._rules[now["familiar"]]
+        if "suggested" in info:
+            return self._word(now, rules, info)
+        wanted = (numbers.get(f"{now['decision']}:{name}") for name in _wanted(now, rules))
+        return next((action for action in wanted if action in legal), legal[0])
+
+    def _word(self, now: Mapping[str, str], rules: Rules, info: Json) -> int:
+        """Take the likeliest wording, but for a verb that a rule repeats or changes."""
+        best = int(info["suggested"])
+        last = self.vocabulary.action_number.get(f"say:{now['last_verb']}", -1)
+        others: dict[int, float] = dict(zip(info["legal"], info["prior"], strict=True))
+        if now["last_verb"] == "none" or last not in others:
+            return best
+        likeliest, repeated = others[best], others.pop(last)
+        other = max(others, key=others.__getitem__) if best == last else best
+        if now["place"] == "first" and now["failures"] == "2+":
+            return self._rng.choices(list(others), list(others.values()))[0]
+        if now["place"] == "first" and now["failures"] == "1":
+            return other if rules["verb after a failure"] == "other" else best
+        rule = rules[f"verb after {now.get('theme', 'the')}"]
+        if rule == "same" and 2 * repeated >= likeliest:
+            return last
+        return other if rule == "other" and 2 * others[other] >= likeliest else best
+
+
+def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
+    """Return the choices for a decision of content or plan, the best first."""
+    # Version 0 does not show whether a room can be named, so there the script tries.
+    shortcut = now.get("shortcut", "room" if now["familiar"] == "yes" else "none")
+    names_room, readings = shortcut in ("room", "sign"), now["readings"]
+    match now["decision"]:
+        case "move" | "repair":
+            repairs = rules["first failure" if now["failures"] == "1" else "later failure"].split()
+            return repairs if now["decision"] == "repair" or "navigate" in repairs else ["repair"]
+        case "warning":
+            return ["warn"]
+        case "reference":
+            return [now["settled_by"], "none"]
+        case "count":
+            rule = "count on the last leg" if now["legs"] == "1" else "count"
+        case "level" if shortcut == "doorway":
+            rule = "level at a doorway"
+        case "level":
+            unclear = readings in ("out of sight", "both")
+            rule = "level when " + ("unclear" if unclear else now["way"])
+            rule = "level for a room" if names_room else rule
+        case "type" if now["level"] == "low":
+            rule = "type for a step"
+        case "type" if shortcut == "doorway":
+            rule = "type at a doorway"
+        case "type":
+            rule = "type for " + ("a room" if names_room else now["leg"])
+        case "detail":
+            usual = rules.get(f"detail of {now['type']}", "").split()
+            settling = {"either": ["position", "order"], "one": []}.get(readings, [readings])
+            named = ["name"] * (names_room and usual[:1] == ["name"])
+            return [*named, *settling, *usual]
+        case rule:
+            pass
+    return rules.get(rule, "").split()
