@@ -16,8 +16,9 @@ from printing import print_table
 
 from jointnlg.agents.settings import agent_settings
 from jointnlg.comparison.conditions import MODES, Condition, condition
+from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials, paired
-from jointnlg.comparison.report_tables import HEADINGS, figure
+from jointnlg.comparison.report_tables import figure
 from jointnlg.comparison.study import TEST_EPISODES, Study
 from jointnlg.comparison.workers import workers
 from jointnlg.corpora.tables import builtin_tables
@@ -99,7 +100,7 @@ def build(variant: Variant, mode: str) -> Condition:
 
 def scores(trials: Trials, names: list[str]) -> Iterator[tuple[str, str]]:
     for measure in ("success", "turns", "kl_ratio"):
-        heading, digits = HEADINGS[measure]
+        heading, digits, *_ = MEASURES[measure]
         yield heading, f"{paired(trials, measure, names[0]).mean():.{digits}f}"
     if len(names) == 2:
         joint, other = paired(trials, "reward", *names)
@@ -142,9 +143,11 @@ def main() -> None:
     folder = arguments.out or fresh_folder("ablations")
     with claim(folder), workers(None, None) as spread:
         study = Study.of(
-            list(distinct.values()), builtin_tables(), builtin_grammar(0), TEST_EPISODES
+            "sweep", list(distinct.values()), builtin_tables(), builtin_grammar(0), TEST_EPISODES
         )
-        trials, failures = study.run(arguments.seeds, folder, spread, progress=True)
+        trials, failures = study.run(
+            [arguments.seeds] * len(distinct), folder, spread, progress=True
+        )
     if failures:
         sys.exit(f"trials failed: {failures}")
     for title, (modes, variants) in chosen.items():

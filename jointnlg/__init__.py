@@ -8,7 +8,7 @@ from gymnasium.envs.registration import register, registry
 from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
-    from jointnlg.comparison.study import compare
+    from jointnlg.comparison.experiment import compare
     from jointnlg.evaluation.following import follow
     from jointnlg.follower.custom import Hearing
     from jointnlg.realisers.custom import check_realiser
@@ -33,7 +33,7 @@ _HOMES = {
     "Hearing": "follower.custom",
     "Run": "runs.run",
     "check_realiser": "realisers.custom",
-    "compare": "comparison.study",
+    "compare": "comparison.experiment",
     "follow": "evaluation.following",
     "load": "runs.run",
     "train": "runs.training",

@@ -1,6 +1,7 @@
 """What every figure shares."""
 
 import io
+import math
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -9,12 +10,42 @@ from matplotlib.figure import Figure
 # From Okabe and Ito's palette, in an order that also sets them apart in grey. A marker repeats
 # what the colour says.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#56B4E9", "#D55E00")
-MARKERS = "os^DvPX"
+MARKERS = "os^DvPX*"
+# The formats of figures, each with the metadata that leaves its date out.
+FORMATS: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 
 
 def plain(text: str) -> str:
     """Escape a user's text, so that matplotlib neither hides it nor reads it as mathematics."""
     return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+
+
+def panels(count: int, stacked: bool = False) -> tuple[Figure, list[Axes]]:
+    """Make a figure whose panels stand side by side, or one above another for a narrow screen."""
+    size, grid = ((4, 2.6 * count), (count, 1)) if stacked else ((10, 3.4), (1, count))
+    figure = Figure(figsize=size, layout="constrained")
+    return figure, list(figure.subplots(*grid, squeeze=False).flat)
+
+
+def add_legend(figure: Figure, axes: Axes, columns: int) -> None:
+    """Explain one panel's labels below the figure, in as many of these columns as fit."""
+    handles, labels = axes.get_legend_handles_labels()
+    if handles:
+        inches = 0.75 + 0.075 * max(map(len, labels))  # of one column
+        columns = max(min(columns, int(figure.get_figwidth() / inches)), 1)
+        figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(labels) / columns))
+        figure.legend(
+            handles,
+            labels,
+            loc="outside lower center",
+            ncols=columns,
+            frameon=False,
+            handlelength=3.5,
+        )
 
 
 def tidy(axes: Axes, across: str, up: str) -> None:
@@ -24,8 +55,8 @@ def tidy(axes: Axes, across: str, up: str) -> None:
 
 
 def image(figure: Figure, kind: str) -> bytes:
-    """Return the figure as PNG or SVG. The same figure gives the same bytes."""
+    """Return the figure as PNG, SVG or PDF. The same figure gives the same bytes."""
     file = io.BytesIO()
     with mpl.rc_context({"svg.hashsalt": "jointnlg"}):
-        figure.savefig(file, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else {})
+        figure.savefig(file, format=kind, dpi=300, metadata=FORMATS.get(kind))
     return file.getvalue()

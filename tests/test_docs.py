@@ -37,7 +37,8 @@ def test_every_command_runs_on_a_smaller_budget(name, cli, tmp_path, monkeypatch
         "train": "--episodes 40",
         "evaluate": "--episodes 10",
         "naturalness": "--episodes 60",
-        "compare": "--realisers hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1",
+        "compare": "--realisers hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1 "
+        "--no-controls",
     }
     for folder in ("envs", "examples"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -33,7 +33,23 @@ def compare(
     ] = None,
     corpus: options.Corpus = None,
     words: options.Words = None,
-    seeds: Annotated[int, Option(min=1, metavar="N", help="Trials of each condition.")] = 10,
+    seeds: Annotated[
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="Trials of each condition and control. "
+            "[default: 10, but 4 for the controls, sampling and random]",
+        ),
+    ] = None,
+    controls: Annotated[
+        bool | None,
+        Option(
+            "--controls/--no-controls",
+            help="Without the controls, verdicts that need them are withheld. "
+            "[default: with them, unless --out was begun without]",
+        ),
+    ] = None,
     episodes: options.Episodes = None,
     test_episodes: Annotated[int, Option(min=50, metavar="N", help="Unseen worlds a trial.")] = 500,
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="[default: every core]")] = None,
@@ -42,7 +58,7 @@ def compare(
     ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Compare joint and isolated learning with the baselines, and write a report.
+    """Compare joint and isolated learning with baselines and controls, and write a report.
 
     The same command goes on with an interrupted comparison. The exit status is 1 if a trial fails.
     """
@@ -59,6 +75,7 @@ def compare(
         corpus=corpus,
         words=words,
         seeds=seeds,
+        controls=controls,
         episodes=episodes,
         test_episodes=test_episodes,
         jobs=jobs,
@@ -71,6 +88,8 @@ def compare(
         for table in (conditions_table(results, intervals=False), claims_table(results)):
             print_table([table.header, *table.rows])
             print()
+        for question, sentences in results["answers"].items():
+            print(question, *sentences, sep="\n  ", end="\n\n")
         if preset:
             print("What still differs from the paper:", *PAPER_DIFFERS, sep="\n- ", end="\n\n")
         print(f"The report is in {Path(results['out'], 'report.html')}")

@@ -1,37 +1,53 @@
 """Turns trials into means with intervals and into paired tests, with the seed as the unit."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product
+from statistics import median
 
 from jointnlg.comparison.claims import judge_claims
 from jointnlg.comparison.conditions import Condition
-from jointnlg.comparison.paired_results import Trials, paired
-from jointnlg.metrics.statistics import estimate, holm, paired_test
+from jointnlg.comparison.findings import answers, judge_findings
+from jointnlg.comparison.measures import MEASURES
+from jointnlg.comparison.paired_results import Trials, paired, scored
+from jointnlg.metrics.statistics import holm, paired_test
 from jointnlg.storage import Json
 
-TESTED = ("success", "turns", "satisfaction", "reward", "kl_ratio")
-MEASURES = (*TESTED, "kl_ratio_all", "kl", "human_kl", "words_per_instruction")
+TESTED = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
+RANKED = {"reward": -1, "turns": 1, "success": -1, "unaided": -1, "auc": 1}  # 1 if less is better
+SATURATED = 0.97  # A share is saturated when half of the conditions reach this.
 
 
-def _row(condition: Condition, trials: Mapping[int, Json]) -> Json:
-    row: Json = {
-        "realiser": condition.label,
-        "mode": condition.mode,
-        "policy": condition.policy,
-        "seeds": len(trials),
-    }
+def summary_of(trials: Mapping[int, Json]) -> Json:
+    """Return each measure's mean over one condition's trials, with its interval and its values."""
+    row: Json = {"seeds": len(trials)}
     intervals = {}
-    for measure in MEASURES:
-        values = [trial[measure] for trial in trials.values() if trial[measure] is not None]
-        row[measure], low, high = estimate(values) if values else (None, None, None)
-        if measure == "success" and low is not None and high is not None:
-            low, high = max(low, 0.0), min(high, 1.0)
-        intervals[measure] = [low, high]
+    for name, measure in MEASURES.items():
+        values = list(scored(trials, name).values())
+        row[name], *intervals[name] = measure.estimate(values) if values else (None, None, None)
     by_seed = [
-        {"seed": seed} | {m: trial[m] for m in (*MEASURES, "signature")}
+        {"seed": seed} | {m: trial.get(m) for m in (*MEASURES, "signature", "auc_signature")}
         for seed, trial in trials.items()
     ]
     return row | {"intervals": intervals, "by_seed": by_seed}
+
+
+def _rows(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
+    return [
+        {"realiser": each.label, "mode": each.mode, "policy": each.policy}
+        | summary_of(trials[each.name])
+        for each in conditions
+        if trials[each.name]
+    ]
+
+
+def _ranking(rows: Sequence[Json]) -> Iterator[Json]:
+    """Order each realiser's modes by each measure, the best first, unless it is saturated."""
+    for realiser, name in product(dict.fromkeys(row["realiser"] for row in rows), RANKED):
+        own = [row for row in rows if row["realiser"] == realiser and row[name] is not None]
+        if means := {row["mode"]: row[name] for row in own}:
+            saturated = MEASURES[name].most == 1 and median(means.values()) >= SATURATED
+            order = [] if saturated else sorted(means, key=lambda mode: RANKED[name] * means[mode])
+            yield {"realiser": realiser, "measure": name, "saturated": saturated, "order": order}
 
 
 def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
@@ -45,7 +61,9 @@ def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
         for measure in (each for each in TESTED if alike or each != "reward"):
             values = paired(trials, measure, one.name, other.name)
             if values.size:
-                (mean, low, high), p, r = paired_test(*values)
+                difference, p, r = paired_test(*values)
+                widest = MEASURES[measure].most - MEASURES[measure].least
+                mean, low, high = difference.within(-widest, widest)
                 tests.append(
                     {
                         "one": one.name,
@@ -62,8 +80,15 @@ def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
 
 
 def analyse(conditions: Sequence[Condition], trials: Trials) -> Json:
+    """Return the tables of results.json. Controls are listed apart, and are not ranked."""
+    compared = [each for each in conditions if not each.control]
+    rows, findings = _rows(compared, trials), judge_findings(conditions, trials)
     return {
-        "conditions": [_row(each, trials[each.name]) for each in conditions if trials[each.name]],
-        "tests": _tests(conditions, trials),
+        "conditions": rows,
+        "tests": _tests(compared, trials),
         "claims": judge_claims(conditions, trials),
+        "controls": _rows([each for each in conditions if each.control], trials),
+        "findings": findings,
+        "answers": answers(findings),
+        "ranking": list(_ranking(rows)),
     }

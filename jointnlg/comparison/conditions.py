@@ -18,7 +18,7 @@ from jointnlg.settings import Settings, Source, suggest
 
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
-SCRIPTED = "scripted"
+SCRIPTED, EXPERT = "scripted", "expert"  # the two instructors that learn nothing
 S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
@@ -45,6 +45,8 @@ class Condition(Settings):
     realiser: Annotated[RealiserSettings, Field(discriminator="kind")]
     agent: Annotated[AgentSettings, Field(discriminator="kind")]
     env: EnvSettings
+    control: bool = False  # it is run only to test a finding, and is reported apart
+    scored_in: EnvSettings | None = None  # the task that it is scored in, if not its own
 
     @property
     def name(self) -> str:
@@ -74,13 +76,16 @@ def plan_conditions(
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
-    """List the hierarchy, its baselines and any other agents under each realiser."""
+    """List the hierarchy, its baselines and any other agents under each realiser.
+
+    The experts come last, because stored trials are found by their condition's place in the list.
+    """
     world = env_settings(env)
     read = partial(agent_settings, version=world.version)
     given = _labelled(agents, read, "agents")
     *more, learner = [a for a in (read("hsmq"), *given.values()) if isinstance(a, HSMQSettings)]
     others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
-    if len(more) > 1 or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED}:
+    if len(more) > 1 or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
         raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)
@@ -109,7 +114,7 @@ def plan_conditions(
             )
             for name, agent in others.items()
         ]
-    return conditions
+    return conditions + [each.changed(mode=EXPERT) for each in conditions if each.mode == SCRIPTED]
 
 
 def _labelled(sources: Sequence[object], read: Callable[[object], S], what: str) -> dict[str, S]:

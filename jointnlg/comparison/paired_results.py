@@ -10,11 +10,13 @@ from jointnlg.storage import Json
 Trials = Mapping[str, Mapping[int, Json]]  # by the condition's name, and then by seed
 
 
+def scored(trials: Mapping[int, Json], measure: str) -> dict[int, float]:
+    """Return the measure by seed. Trials of the first release, and controls, lack some."""
+    return {seed: x for seed, trial in trials.items() if (x := trial.get(measure)) is not None}
+
+
 def paired(trials: Trials, measure: str, *names: str) -> NDArray[np.float64]:
     """Return a row for each condition, with a column for each seed that all of them scored."""
-    found = [
-        {seed: t[measure] for seed, t in trials.get(name, {}).items() if t[measure] is not None}
-        for name in names
-    ]
+    found = [scored(trials.get(name, {}), measure) for name in names]
     seeds = sorted(set(found[0]).intersection(*found))
     return np.array([[each[seed] for seed in seeds] for each in found], dtype=float)

@@ -1,15 +1,17 @@
 """Writes a comparison's figures, tables and self-contained page."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
 
 from jointnlg.agents.hsmq_settings import HSMQSettings
-from jointnlg.comparison import report_tables
-from jointnlg.comparison.claims import RULE
+from jointnlg.comparison import claims, controls, findings, report_tables
+from jointnlg.comparison.analysis import SATURATED
 from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.plotting import image
@@ -27,7 +29,7 @@ def describe_settings(results: Json, condition: Condition) -> str:
         f"{'the preset ' + results['preset'] + ': ' if results['preset'] else ''}"
         f"{agent.policy} wording{heat}, {reward.probability} P(words), a reward weight of "
         f"{reward.weight:g}, {agent.episodes} training episodes and {results['test_episodes']} "
-        f"unseen worlds for each of {results['seeds']} seed{'s' * (results['seeds'] != 1)}, on "
+        f"unseen worlds for each seed, in the task {condition.env.kind}, on the corpus "
         f"{results['corpus']['name']} ({results['corpus']['checksum'][:8]})"
     )
 
@@ -44,55 +46,80 @@ def _drift(curve: Curve) -> float | None:
     return float((last - before) / abs(last)) if last else None
 
 
-def write_report(
-    folder: Path, results: Json, conditions: Sequence[Condition], trials: Trials
-) -> None:
-    finished = [each for each in conditions if trials[each.name]]
-    curves = [
-        Curve.of(each.label, each.mode, [trial["curve"] for trial in trials[each.name].values()])
-        for each in finished
-    ]
-    figures = {
-        "curves": draw_curves([curve for curve in curves if len(curve.episodes)]),
-        "curves-joint-isolated": draw_curves([curve for curve in curves if curve.mode in MODES]),
-        "tradeoff": draw_tradeoff(results["conditions"]),
+def _write_figures(folder: Path, results: Json, curves: Sequence[Curve]) -> Json:
+    """Write each figure, and return it for the page, both as it is and stacked for a phone."""
+    figures: dict[str, Callable[[bool], Figure]] = {
+        "curves": partial(draw_curves, curves),
+        "curves-joint-isolated": partial(draw_curves, [c for c in curves if c.mode in MODES]),
+        "tradeoff": partial(draw_tradeoff, results["conditions"]),
     }
     pictures = {}
-    for name, drawn in figures.items():
-        write_atomically(folder / f"{name}.png", image(drawn, "png"))
-        write_atomically(folder / f"{name}.svg", svg := image(drawn, "svg"))
-        pictures[name] = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+    for name, draw in figures.items():
+        write_atomically(folder / f"{name}.png", image(wide := draw(False), "png"))
+        write_atomically(folder / f"{name}.svg", svg := image(wide, "svg"))
+        pictures[name] = [
+            "data:image/svg+xml;base64," + base64.b64encode(each).decode()
+            for each in (svg, image(draw(True), "svg"))
+        ]
+    return pictures
+
+
+def _write_tables(folder: Path, results: Json) -> dict[str, report_tables.Table]:
     tables = {
         "results": report_tables.conditions_table(results),
         "tests": report_tables.tests_table(results),
         "claims": report_tables.claims_table(results),
+        "findings": report_tables.findings_table(results),
+        "controls": report_tables.controls_table(results),
     }
     for name, table in tables.items():
         records = results["conditions" if name == "results" else name]
         write_atomically(folder / f"{name}.csv", report_tables.as_csv(records))
         write_atomically(folder / f"{name}.tex", report_tables.as_latex(table))
-    write_json(folder / "results.json", "results", VERSION, results)
-    first = conditions[0]
-    settings = first.model_dump(mode="json", include={"agent", "env"}, exclude_none=True)
+    return tables | {"ranking": report_tables.ranking_table(results)}
+
+
+def _all_settings(conditions: Sequence[Condition]) -> str:
+    settings = conditions[0].model_dump(mode="json", include={"agent", "env"}, exclude_none=True)
     settings["realisers"] = {
-        each.label: each.realiser.model_dump(mode="json") for each in conditions
+        each.label: each.realiser.model_dump(mode="json", exclude_none=True) for each in conditions
     }
     others = {c.mode: c.agent.model_dump(mode="json") for c in conditions if c.agent.kind != "hsmq"}
-    settings |= {"other_agents": others} if others else {}
+    return tomli_w.dumps(settings | ({"other_agents": others} if others else {}))
+
+
+def write_report(
+    folder: Path, results: Json, conditions: Sequence[Condition], trials: Trials
+) -> None:
+    """Write results.json, the tables, the figures and report.html."""
+    write_json(folder / "results.json", "results", VERSION, results)
+    finished = [each for each in conditions if trials[each.name] and not each.control]
+    curves = [
+        Curve.of(each.label, each.mode, [trial["curve"] for trial in trials[each.name].values()])
+        for each in finished
+    ]
+    curves = [curve for curve in curves if len(curve.episodes)]
+    notes = (n for c in finished for t in trials[c.name].values() for n in t.get("notes", ()))
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = pages.get_template("report.html.jinja").render(
         results=results,
-        summary=describe_settings(results, first),
-        rule=RULE,
+        env=conditions[0].env,
+        realisers={each.label: each.realiser.kind for each in conditions},
+        modes={each.mode for each in conditions},
+        controls=controls.DESCRIPTIONS,
+        summary=describe_settings(results, conditions[0]),
+        rules={"claims": claims.RULE, "findings": findings.RULE},
+        saturated=SATURATED,
         differences=PAPER_DIFFERS if results["preset"] == PAPER else (),
-        tables=tables,
-        pictures=pictures,
+        tables=_write_tables(folder, results),
+        pictures=_write_figures(folder, results, curves),
         drifts={f"{c.realiser} {c.mode}": d for c in curves if (d := _drift(c)) is not None},
         samples={
             each.name: next(iter(trials[each.name].values()))["dialogues"] for each in finished
         },
-        settings=tomli_w.dumps(settings),
+        note=next(notes, ""),
+        settings=_all_settings(conditions),
     )
     write_atomically(folder / "report.html", page)

@@ -1,20 +1,26 @@
-"""A comparison's three tables, for people, for spreadsheets and for LaTeX."""
+"""A comparison's tables, for people, for spreadsheets and for LaTeX."""
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from jointnlg.comparison.gaps import REMOVED, WITHHELD
+from jointnlg.comparison.measures import MEASURES
 from jointnlg.storage import Json
 
-# For each measure that the tables show: its heading, and its number of decimals.
-HEADINGS = {
-    "success": ("Success", 3),
-    "turns": ("Turns", 2),
-    "satisfaction": ("Satisfaction", 3),
-    "reward": ("Reward", 1),
-    "kl_ratio": ("KL ratio", 2),
-}
+SHOWN = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
+_OF_CONTROLS = (
+    "success",
+    "turns",
+    "satisfaction",
+    "probability",
+    "cas",
+    "reward",
+    "kl_ratio",
+    "auc",
+)
+_VERDICTS = {REMOVED: "removed by its control", WITHHELD: "withheld"}
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -43,46 +49,94 @@ def _p(p: float | None) -> str:
     return "-" if p is None else "<0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
-def conditions_table(results: Json, intervals: bool = True) -> Table:
+def scores_table(
+    heading: str, rows: Mapping[str, Json], measures: Sequence[str], intervals: bool = True
+) -> Table:
+    """Tabulate these measures, given the summary of the trials behind each row by its name."""
+
     def cell(row: Json, measure: str) -> str:
         low, high = row["intervals"][measure] if intervals else (None, None)
-        return figure(row[measure], low, high, HEADINGS[measure][1])
+        return figure(row[measure], low, high, MEASURES[measure].digits)
 
     return Table(
-        ["Condition", "Seeds", *(heading for heading, _ in HEADINGS.values())],
-        [
-            [
-                f"{row['realiser']} {row['mode']}",
-                str(row["seeds"]),
-                *(cell(row, m) for m in HEADINGS),
-            ]
-            for row in results["conditions"]
-        ],
+        [heading, "Seeds", *(MEASURES[each].heading for each in measures)],
+        [[name, str(r["seeds"]), *(cell(r, m) for m in measures)] for name, r in rows.items()],
     )
+
+
+def _by_name(rows: Iterable[Json]) -> dict[str, Json]:
+    return {f"{row['realiser']} {row['mode']}": row for row in rows}
+
+
+def conditions_table(results: Json, intervals: bool = True) -> Table:
+    """Tabulate each realiser's conditions, from the highest reward to the lowest."""
+    realisers = [row["realiser"] for row in results["conditions"]]
+    rows = sorted(
+        results["conditions"], key=lambda r: (realisers.index(r["realiser"]), -r["reward"])
+    )
+    return scores_table("Condition", _by_name(rows), SHOWN, intervals)
+
+
+def controls_table(results: Json) -> Table:
+    """Tabulate each realiser's controls below its joint policy."""
+    realisers = [row["realiser"] for row in results["conditions"] + results["controls"]]
+    rows = [row for row in results["conditions"] if row["mode"] == "joint"] + results["controls"]
+    rows.sort(key=lambda row: realisers.index(row["realiser"]))
+    return scores_table("Control", _by_name(rows), _OF_CONTROLS)
+
+
+def ranking_table(results: Json) -> Table:
+    rows = [
+        [
+            f"{MEASURES[row['measure']].heading} under {row['realiser']}",
+            ", ".join(row["order"]) or "saturated, so it ranks nothing",
+        ]
+        for row in results["ranking"]
+    ]
+    return Table(["Measure", "Best first"], rows)
 
 
 def tests_table(results: Json) -> Table:
     rows = []
     for test in results["tests"]:
-        heading, digits = HEADINGS[test["measure"]]
+        heading, digits, *_ = MEASURES[test["measure"]]
         difference = figure(test["difference"], test["low"], test["high"], digits, "+")
         r = figure(test["r"], None, None, 2)
         rows.append([test["one"], test["other"], heading, difference, r, _p(test["p_holm"])])
     return Table(["Condition", "Against", "Measure", "Difference", "r", "p (Holm)"], rows)
 
 
+def _gap(row: Json, prefix: str = "") -> str:
+    return figure(row[f"{prefix}percent"], row[f"{prefix}low"], row[f"{prefix}high"], 1, "+")
+
+
+def _verdict(row: Json) -> str:
+    return _VERDICTS.get(row["control"], str(row["verdict"]))
+
+
 def claims_table(results: Json) -> Table:
     rows = [
-        [
-            c["claim"],
-            c["paper"],
-            figure(c["percent"], c["low"], c["high"], 1, "+"),
-            c["range"],
-            c["verdict"],
-        ]
+        [c["claim"], c["paper"], _gap(c), c["range"], _gap(c, "control_"), _verdict(c)]
         for c in results["claims"]
     ]
-    return Table(["Claim", "Paper", "Measured (%)", "Range", "Verdict"], rows)
+    return Table(["Claim", "Paper", "Measured (%)", "Range", "Control (%)", "Verdict"], rows)
+
+
+def findings_table(results: Json) -> Table:
+    rows = [
+        [
+            f["finding"],
+            f["figure"],
+            str(f["seeds"]),
+            _gap(f),
+            f["range"],
+            _gap(f, "control_"),
+            _verdict(f),
+        ]
+        for f in results["findings"]
+    ]
+    header = ["Finding", "Gap in", "Seeds", "Measured (%)", "Range", "Control (%)", "Verdict"]
+    return Table(header, rows)
 
 
 def as_csv(records: Sequence[Json]) -> str:

@@ -1,68 +1,105 @@
-"""A trial is one condition of a comparison, trained and scored with one seed."""
+"""A trial is one condition of a comparison or a sweep, trained and scored with one seed."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from itertools import chain
 from statistics import fmean
 
-from jointnlg.agents.episodes import held_out_episodes, score, summarise
+from jointnlg.agents.episodes import Episode, held_out_episodes, score, summarise
+from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_trainer, require_libraries
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.comparison.conditions import SCRIPTED, Condition
+from jointnlg.comparison.conditions import EXPERT, SCRIPTED, Condition
+from jointnlg.comparison.controls import UNTRAINED
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.reward import FACTORS
-from jointnlg.errors import SettingsError
+from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.behaviour import behaviour
-from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
+from jointnlg.evaluation.naturalness import report_on_dialogues
+from jointnlg.evaluation.unaided import unaided
 from jointnlg.language.grammar import Grammar
 from jointnlg.render.text import draw_turns, turns_of
 from jointnlg.runs.record import RunParts, RunRecord
+from jointnlg.runs.run import Run, agent_of
 from jointnlg.runs.settings import RunSettings
 from jointnlg.settings import reporting_extremes
 from jointnlg.storage import Json
 
 
+def settings_of(condition: Condition) -> RunSettings:
+    return RunSettings(
+        seed=0, realiser=condition.realiser, agent=condition.agent, env=condition.env
+    )
+
+
 def prepare(condition: Condition, tables: Tables, grammar: Grammar) -> RunRecord:
     """Fit the condition's models once, and return the untrained run that its workers start from."""
     require_libraries(condition.agent)
-    settings = RunSettings(
-        seed=0, realiser=condition.realiser, agent=condition.agent, env=condition.env
-    )
-    return RunParts.fit(settings, tables, grammar).record(with_policy=False)
+    return RunParts.fit(settings_of(condition), tables, grammar).record(with_policy=False)
 
 
-def run_trial(record: RunRecord, mode: str, test_episodes: int, seed: int) -> Json:
-    if (wanted := record.libraries["jointnlg"]) != version("jointnlg"):
-        raise SettingsError(f"a worker has jointnlg {version('jointnlg')}. Install {wanted} there.")
+def run_trial(record: RunRecord, condition: Condition, test_episodes: int, seed: int) -> Json:
+    """Train and score the condition. A control is spared the scores that no finding asks of it."""
     parts = record.restore()
-    env, tables, grammar = parts.env, parts.tables, parts.realiser.grammar
-    agent: Agent = ScriptedInstructor(env.vocabulary) if mode == SCRIPTED else parts.agent
-    rounds = (
-        []
-        if mode == SCRIPTED
-        else make_trainer(parts.settings.agent, parts.instructor, seed).rounds(0)
-    )
-    with reporting_extremes(parts.settings.realiser, parts.settings.agent):
-        history = list(chain.from_iterable(rounds))
-    episodes = list(held_out_episodes(env, agent, test_episodes, seed))
-    natural = naturalness(counts_of_dialogues(episodes), tables, grammar, seed)
-    said = [exchange for episode in episodes for exchange in episode.log]
+    env, agent, curve = _trained(parts, condition, seed)
+    episodes, result = _scored(env, agent, test_episodes, seed)
+    if not condition.control:
+        result["unaided"] = unaided(env, agent, test_episodes, seed)
+    if not condition.control or condition.mode == UNTRAINED:
+        result |= _naturalness(episodes, parts, seed)
     first = {episode.familiar: episode for episode in reversed(episodes)}
-    return {
-        **{name: x for name, x in asdict(score(episodes)).items() if x is not None},
-        "kl": natural.kl,
-        "human_kl": natural.human_kl,
-        "kl_ratio": natural.ratio,
-        "kl_ratio_all": natural.ratio_all,
-        "kl_ratio_by_type": {kind: row["ratio"] for kind, row in natural.by_type.items()},
-        "signature": natural.signature,
-        "behaviour": behaviour(episodes, grammar.types),
-        "factors": {name: fmean(getattr(each.factors, name) for each in said) for name in FACTORS},
-        "instructions_per_turn": len(said) / sum(each.outcome.turns for each in episodes),
-        "curve": summarise(history),
+    return result | {
+        "behaviour": behaviour(episodes, parts.realiser.grammar.types),
+        "curve": curve,
         "dialogues": {
             "familiar" if familiar else "unfamiliar": draw_turns(turns_of(first[familiar].log))
             for familiar in sorted(first)
         },
+    }
+
+
+def _trained(
+    parts: RunParts, condition: Condition, seed: int
+) -> tuple[NavigateEnv, Agent, list[list[float]]]:
+    """Return the environment to score in, the agent, and its learning curve."""
+    if condition.mode in (SCRIPTED, EXPERT):
+        script = ScriptedInstructor if condition.mode == SCRIPTED else Expert
+        return parts.env, script(parts.env.vocabulary), []
+    settings = parts.settings
+    with reporting_extremes(settings.realiser, settings.agent):
+        rounds = make_trainer(settings.agent, parts.instructor, seed).rounds(0)
+        curve = summarise(list(chain.from_iterable(rounds)))
+    return *agent_of(Run(parts), condition.scored_in), curve
+
+
+def _scored(env: NavigateEnv, agent: Agent, count: int, seed: int) -> tuple[list[Episode], Json]:
+    """Play the test worlds, and return their dialogues and the means over them.
+
+    P(words) and CAS are those that the reward pays for: of whole dialogues, or in version 0 of
+    single instructions.
+    """
+    episodes, endings = [], []
+    for episode in held_out_episodes(env, agent, count, seed):
+        episodes.append(episode)
+        endings.append(env.dialogue.ending())
+    said = [exchange for episode in episodes for exchange in episode.log]
+    factors = {name: fmean(getattr(each.factors, name) for each in said) for name in FACTORS}
+    paid = {
+        name: fmean(each.get(f"dialogue_{name}", factors[name]) for each in endings)
+        for name in ("probability", "cas")
+    }
+    turns = sum(each.outcome.turns for each in episodes)
+    more = {"factors": factors, "instructions_per_turn": len(said) / turns}
+    return episodes, asdict(score(episodes)) | paid | more
+
+
+def _naturalness(episodes: Sequence[Episode], parts: RunParts, seed: int) -> Json:
+    report = report_on_dialogues(episodes, parts.tables, parts.realiser.grammar, seed)
+    same = ("kl", "human_kl", "people_ratio", "auc", "auc_all", "signature", "auc_signature")
+    return {name: getattr(report, name) for name in same} | {
+        "kl_ratio": report.ratio,
+        "kl_ratio_all": report.ratio_all,
+        "kl_ratio_by_type": {kind: row["ratio"] for kind, row in report.by_type.items()},
+        "notes": list(report.notes),
     }

@@ -18,6 +18,12 @@ class Estimate(NamedTuple):
     low: float | None  # one value gives no interval
     high: float | None
 
+    def within(self, least: float, most: float) -> "Estimate":
+        """Cut off what the true mean cannot be, which leaves the interval's coverage as it is."""
+        if self.low is None or self.high is None:
+            return self
+        return Estimate(self.mean, float(max(self.low, least)), float(min(self.high, most)))
+
 
 class PairedTest(NamedTuple):
     difference: Estimate
@@ -60,11 +66,11 @@ def p_above(values: ArrayLike, bound: float) -> float:
 
 def holm(ps: Sequence[float]) -> list[float]:
     """Return the p-values under Holm's correction for multiple comparisons, in the order given."""
-    return multipletests(ps, method="holm")[1].tolist() if ps else []
+    return multipletests(ps, method="holm")[1].tolist() if len(ps) > 1 else list(ps)
 
 
 def bootstrap_band(curves: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
-    """Return the low and high percentile curves of the mean, given a row for each seed."""
+    """Return the low and high percentile curves of the mean, given an array for each seed."""
     options = {"n_resamples": 2000, "batch": 100, "confidence_level": CONFIDENCE, "rng": rng}
     found = stats.bootstrap((curves,), np.mean, method="percentile", **options)
     return np.array(found.confidence_interval)

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import CURVE_MEASURES
-from jointnlg.plotting import COLOURS, MARKERS, plain, tidy
+from jointnlg.plotting import COLOURS, MARKERS, add_legend, panels, plain, tidy
 from jointnlg.storage import Json
 
 PANELS = dict(
@@ -42,6 +44,15 @@ class Curve:
         points = np.array(summaries).reshape(len(summaries), len(summaries[0]), 1 + len(PANELS))
         return cls(realiser, mode, points[0, :, 0], points[:, :, 1:])
 
+    @cached_property
+    def band(self) -> NDArray[np.float64] | None:
+        """The low and the high end of the mean's 95% interval. One seed gives none."""
+        if len(self.values) < 2 or not self.values.size:
+            return None
+        from jointnlg.metrics.statistics import bootstrap_band  # which is slow to import
+
+        return bootstrap_band(self.values, np.random.default_rng(0))
+
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
     """Return the realiser's colour and marker."""
@@ -49,21 +60,19 @@ def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
     return COLOURS[index], MARKERS[index]
 
 
-def draw_curves(curves: Sequence[Curve]) -> Figure:
+def draw_curves(curves: Sequence[Curve], stacked: bool = False) -> Figure:
     """Draw a colour for each realiser, a line style for each mode, and 95% bands over seeds."""
-    figure = Figure(figsize=(10, 3.6), layout="constrained")
-    rng, realisers = np.random.default_rng(0), [curve.realiser for curve in curves]
-    for panel, (axes, title) in enumerate(zip(figure.subplots(1, 3), PANELS.values(), strict=True)):
+    figure, all_axes = panels(len(PANELS), stacked)
+    realisers = [curve.realiser for curve in curves]
+    for panel, (axes, title) in enumerate(zip(all_axes, PANELS.values(), strict=True)):
         for number, curve in enumerate(curves):
-            values, (colour, marker) = curve.values[:, :, panel], style(realisers, curve.realiser)
-            if len(values) > 1 and values.size:
-                from jointnlg.metrics.statistics import bootstrap_band  # which is slow to import
-
-                band = bootstrap_band(values, rng)
-                axes.fill_between(curve.episodes, *band, color=colour, alpha=0.15, linewidth=0)
+            colour, marker = style(realisers, curve.realiser)
+            if curve.band is not None:
+                low, high = curve.band[:, :, panel]
+                axes.fill_between(curve.episodes, low, high, color=colour, alpha=0.15, linewidth=0)
             axes.plot(
                 curve.episodes,
-                values.mean(axis=0),
+                curve.values[:, :, panel].mean(axis=0),
                 color=colour,
                 linestyle=_LINES.get(curve.mode, _OTHER_AGENT),
                 linewidth=1.6 if curve.mode in ("joint", "isolated") else 1.1,
@@ -71,34 +80,43 @@ def draw_curves(curves: Sequence[Curve]) -> Figure:
                 markevery=(number % 6, 6) if len(curve.episodes) > 6 else 1,
                 markersize=4,
                 markerfacecolor=colour if curve.mode == "joint" else "white",
-                label=None if panel else plain(f"{curve.realiser} {curve.mode}"),
+                label=plain(f"{curve.realiser} {curve.mode}"),
             )
         tidy(axes, "Training episode", title)
-    if curves:
-        figure.legend(loc="outside lower center", ncols=5, frameon=False, handlelength=4)
+    add_legend(figure, all_axes[0], 2 if stacked else 5)
     return figure
 
 
-def draw_tradeoff(rows: Sequence[Json]) -> Figure:
-    """Draw success and turns against the KL ratio, from the rows of a comparison's results."""
-    figure = Figure(figsize=(10, 4), layout="constrained")
-    rows = [row for row in rows if row["kl_ratio"] is not None]
+def draw_tradeoff(rows: Sequence[Json], stacked: bool = False) -> Figure:
+    """Draw arrival and turns against naturalness, from the rows of a comparison's results.
+
+    Where the AUC or unaided arrival is missing, the KL ratio or success takes its place.
+    """
+    figure, all_axes = panels(2, stacked)
+    natural, arrival = (
+        best if all(row[best] is not None for row in rows) else other
+        for best, other in (("auc", "kl_ratio"), ("unaided", "success"))
+    )
+    rows = [row for row in rows if row[natural] is not None]
     realisers = [row["realiser"] for row in rows]
-    modes = list(dict.fromkeys([*_LINES, "scripted", *(row["mode"] for row in rows)]))
-    for axes, measure in zip(figure.subplots(1, 2), ("success", "turns"), strict=True):
-        axes.axvline(1, color="0.5", linewidth=0.8, linestyle=":")
+    modes = list(dict.fromkeys([*_LINES, "scripted", "expert", *(row["mode"] for row in rows)]))
+    people = [0.5 if natural == "auc" else row["people_ratio"] for row in rows]
+    for axes, measure in zip(all_axes, (arrival, "turns"), strict=True):
+        if people and None not in people:
+            axes.axvline(fmean(people), color="0.4", linestyle=":", label="people")
         for row in rows:
             colour, _ = style(realisers, row["realiser"])
-            errors = [
+            up, across = [
                 None
                 if None in row["intervals"][m]
                 else [[abs(end - row[m])] for end in row["intervals"][m]]
-                for m in (measure, "kl_ratio")
+                for m in (measure, natural)
             ]
             axes.errorbar(
-                row["kl_ratio"],
+                row[natural],
                 row[measure],
-                *errors,
+                yerr=up,
+                xerr=across,
                 color=colour,
                 marker=MARKERS[modes.index(row["mode"]) % len(MARKERS)],
                 markerfacecolor="white"
@@ -106,9 +124,9 @@ def draw_tradeoff(rows: Sequence[Json]) -> Figure:
                 else colour,
                 linestyle="none",
                 elinewidth=0.8,
-                label=plain(f"{row['realiser']} {row['mode']}") if measure == "success" else None,
+                label=plain(f"{row['realiser']} {row['mode']}"),
             )
-        tidy(axes, "KL ratio (1 is as close as people are to each other)", PANELS[measure])
-    if rows:
-        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        name = "AUC" if natural == "auc" else "KL ratio"
+        tidy(axes, f"{name} (lower is more natural)", PANELS.get(measure, "Unaided arrival"))
+    add_legend(figure, all_axes[0], 2 if stacked else 5)
     return figure

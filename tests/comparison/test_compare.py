@@ -7,18 +7,36 @@ import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 import jointnlg
+from jointnlg.comparison import report
 from jointnlg.comparison import study as comparison
 from jointnlg.comparison.workers import workers
 from jointnlg.runs import settings
 
 SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 10, "test_episodes": 50}
 FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=10", "--test-episodes=50", "--jobs=1"]
+
+DRAW = report._write_figures
+
+
+def no_figures(*_):
+    return defaultdict(lambda: ["data:", "data:"])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cheap():
+    """Few splits of the speakers, and no figures, which have a test of their own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+        patch.setattr(report, "_write_figures", no_figures)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +55,15 @@ def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
-def test_the_report_has_every_condition_in_every_form(finished):
+def without_controls(folder):
+    """Delete the trials of three controls, whose scores do not depend on the number of splits."""
+    for path in folder.glob("trials/*-no-[cp]*.json"):
+        path.unlink()
+
+
+def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
+    monkeypatch.setattr(report, "_write_figures", DRAW)
+    finished = Path(jointnlg.compare(**SMALL, out=copy, jobs=1)["out"])
     rows = json.loads((finished / "results.json").read_text())["conditions"]
     assert [row["mode"] for row in rows] == [
         "joint",
@@ -46,20 +72,24 @@ def test_the_report_has_every_condition_in_every_form(finished):
         "sampling",
         "random",
         "scripted",
+        "expert",
     ]
     table = list(csv.DictReader((finished / "results.csv").read_text().splitlines()))
     page, latex = ((finished / name).read_text() for name in ("report.html", "results.tex"))
     for row, line in zip(rows, table, strict=True):
         assert row.keys() >= {"realiser", "policy", "success", "satisfaction", "reward", "kl_ratio"}
+        assert row.keys() >= {"unaided", "auc", "auc_all", "people_ratio", "probability", "cas"}
         assert (
             float(line["turns"])
             == row["turns"]
             == pytest.approx(sum(s["turns"] for s in row["by_seed"]) / 2)
         )
-        assert f"{row['turns']:.2f} [" in page
+        assert f"{row['turns']:.2f} <span>[" in page
         assert f"{row['turns']:.2f} [" in latex
-    assert {link[:5] for link in re.findall(r'(?:src|href)="([^"]*)', page)} == {"data:"}
-    assert "anchored wording at temperature 3" in page
+    assert {link[:5] for link in re.findall(r'(?:src|srcset|href)="([^#"]+)', page)} == {"data:"}
+    assert "anchored wording at temperature" in page
+    order = ["follower", "hidden Markov model", "What was found", "Under hmm, ", "<table"]
+    assert sorted(order, key=page.index) == order
     assert (finished / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert "hmm isolated" in (finished / "curves.svg").read_text()
 
@@ -67,15 +97,37 @@ def test_the_report_has_every_condition_in_every_form(finished):
 def test_a_trial_is_what_train_and_evaluate_give(finished):
     trial = json.loads((finished / "results.json").read_text())["conditions"][1]["by_seed"][1]
     run = jointnlg.train("hmm", mode="isolated", episodes=10, seed=1)
-    assert (trial["reward"], trial["kl_ratio"]) == (
-        run.evaluate(50, 1).reward,
-        run.naturalness(50, 1).ratio,
-    )
+    scores, natural = run.evaluate(50, 1), run.naturalness(50, 1)
+    assert (trial["reward"], trial["unaided"]) == (scores.reward, scores.unaided)
+    assert (trial["kl_ratio"], trial["people_ratio"]) == (natural.ratio, natural.people_ratio)
 
 
-def test_two_jobs_give_the_same_files_as_one(finished, tmp_path):
-    jointnlg.compare(**SMALL, out=tmp_path, jobs=2)
-    assert snapshot(tmp_path) == snapshot(finished)
+def test_a_control_learns_from_its_own_reward_and_is_scored_under_the_real_one(finished):
+    rows = {
+        row["mode"]: row for row in json.loads((finished / "results.json").read_text())["controls"]
+    }
+    run = jointnlg.train("hmm", env={"reward": {"weight": 0}}, episodes=10, seed=1)
+    real = run.evaluate(50, 1, {}).reward
+    assert rows["no-product"]["by_seed"][1]["reward"] == real != run.evaluate(50, 1).reward
+    assert rows["untrained"]["kl_ratio"] > 0
+
+
+def test_controls_can_be_left_out_and_added_later(cli, finished, copy):
+    plan = json.loads((copy / "comparison.json").read_text())
+    del plan["conditions"][7:]
+    (copy / "comparison.json").write_text(json.dumps(plan))
+    assert "no answer, since the control was not run" in cli("compare", *FLAGS, "--out", copy)[1]
+    assert cli("compare", *FLAGS, "--out", copy, "--controls")[0] == 0
+    assert snapshot(copy) == snapshot(finished)
+    assert not json.loads(cli("compare", *FLAGS, "--out", copy, "--no-controls", "--json")[1])[
+        "controls"
+    ]
+
+
+def test_two_jobs_give_the_same_files_as_one(finished, copy):
+    without_controls(copy)
+    jointnlg.compare(**SMALL, out=copy, jobs=2)
+    assert snapshot(copy) == snapshot(finished)
 
 
 def wait_for(condition):
@@ -85,14 +137,15 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
-def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, tmp_path):
+def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, copy, tmp_path):
     def dask(name, *arguments):
         (tmp_path / name).mkdir()  # a folder of its own, since workers share no disk
         command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
         command += ["--dashboard-address=127.0.0.1:0"]
         processes.append(subprocess.Popen(command, cwd=tmp_path / name, stderr=subprocess.DEVNULL))
 
-    processes, out, card = [], tmp_path / "out", tmp_path / "scheduler" / "card.json"
+    processes, out, card = [], copy, tmp_path / "scheduler" / "card.json"
+    without_controls(copy)
     with ThreadPoolExecutor() as background:
         try:
             dask("scheduler", "scheduler", "--port=0", f"--scheduler-file={card}")
@@ -101,9 +154,9 @@ def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, tmp_
             for name in ("one", "two"):
                 dask(name, "worker", address, "--nthreads=1", "--no-nanny", "--local-directory=.")
             running = background.submit(jointnlg.compare, **SMALL, out=out, scheduler=address)
-            wait_for(lambda: running.done() or len(list(out.glob("trials/*.json"))) >= 3)
+            wait_for(lambda: running.done() or len(list(out.glob("trials/*.json"))) >= 23)
             processes[1].kill()
-            assert len(list(out.glob("trials/*.json"))) < 12
+            assert len(list(out.glob("trials/*.json"))) < 28
             assert running.result(timeout=120)["failures"] == []
         finally:
             for process in processes:
@@ -141,7 +194,7 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert (status, calls) == (1, [0, 1])
     assert "hmm joint, seed 0: MemoryError: no room" in message
     assert "MemoryError: no room" in (copy / "report.html").read_text()
-    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 2, 2, 2]
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 2, 2, 2, 2]
     assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
     assert snapshot(copy) == snapshot(finished)
 
@@ -175,9 +228,8 @@ def test_a_stored_plan_passes_through_the_migration_of_its_version(copy, monkeyp
 def test_a_users_name_stays_text_everywhere(tmp_path):
     file, out = tmp_path / "=<b>$x_$&.toml", tmp_path / "out"
     file.write_text('kind = "hmm"')
-    results = jointnlg.compare(
-        [file], out=out, seeds=1, episodes=0, test_episodes=50, jobs=1, preset="paper-2012"
-    )
+    tiny = {"seeds": 1, "episodes": 0, "test_episodes": 50, "controls": False}
+    results = jointnlg.compare([file], out=out, jobs=1, preset="paper-2012", **tiny)
     page = (out / "report.html").read_text()
     assert "<b>" not in page
     assert "What still differs" in page

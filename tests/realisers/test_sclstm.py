@@ -168,6 +168,6 @@ def test_a_run_keeps_its_network_in_safetensors(tmp_path):
 
 def test_it_joins_a_comparison(tmp_path, cli):
     arguments = "--realisers sclstm --seeds 1 --episodes 3 --test-episodes 50 --jobs 1 --json"
-    status, out, _ = cli("compare", "--out", tmp_path, *arguments.split())
+    status, out, _ = cli("compare", "--no-controls", "--out", tmp_path, *arguments.split())
     assert status == 0
     assert '"realiser": "sclstm", "mode": "isolated"' in out
