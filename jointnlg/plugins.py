@@ -1,8 +1,10 @@
-"""A user's own realiser, follower or agent: named as ``module:name``, or given as an object."""
+"""A user's own part, such as a realiser: named as ``module:name``, or given as an object."""
 
 import inspect
 import re
 import sys
+import traceback
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -10,8 +12,9 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, model_validator
 
-from jointnlg.errors import SettingsError
-from jointnlg.settings import Settings
+from jointnlg.errors import JointNLGError, SettingsError
+from jointnlg.settings import Settings, suggest
+from jointnlg.storage import mark_input
 
 _REFERENCE = re.compile(r"[\w.]+:[\w.<>]+")
 _NAMESAKES: dict[Path, ModuleType] = {}
@@ -44,7 +47,7 @@ class Plugin(Settings):
     def make(self, *arguments: object) -> Any:
         if self.ready_made and self.given is not None:
             return self.given
-        factory = self._find()
+        factory = self.find()
         try:
             inspect.signature(factory).bind(*arguments, **self.options)
         except TypeError as error:
@@ -52,7 +55,23 @@ class Plugin(Settings):
             raise SettingsError(f"{self.factory} must take {takes}its options: {error}.") from None
         return factory(*arguments, **self.options)
 
-    def _find(self) -> Any:
+    def make_checked(self) -> Any:
+        """Make the object, and report whatever its own code raises as the user's to mend."""
+        return self.call(self.make)
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call the user's code. What it raises becomes one message, with the file and the line."""
+        try:
+            return function(*arguments)
+        except JointNLGError:
+            raise
+        except Exception as error:
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            place = f" in {last.filename}, line {last.lineno}" * (last.filename != __file__)
+            raise SettingsError(f"{self.factory} raised {error!r:.200}{place}.") from error
+
+    def find(self) -> Any:
+        """Return the class, the function or the instance that was given or named."""
         if self.given is not None:
             return self.given
         if self.ready_made:
@@ -64,18 +83,29 @@ class Plugin(Settings):
         places = [place for place in (self.folder, str(Path.cwd())) if place]
         sys.path[:0] = places
         try:
-            found: Any = _import(module, self.folder)
-            for part in name.split("."):
-                found = getattr(found, part)
-        except (ImportError, AttributeError, SyntaxError) as error:
+            found = self.call(self._module, module)
+        finally:
+            for place in places:
+                sys.path.remove(place)
+        if file := getattr(found, "__file__", None):
+            mark_input(Path(file))
+        for part in name.split("."):
+            if not hasattr(found, part):
+                known = [each for each in dir(found) if callable(getattr(found, each, None))]
+                public = [each for each in known if each[0] != "_"]
+                hint = suggest(part, public) if public else "Define it there."
+                raise SettingsError(f"cannot import {self.factory}: it has no {part!r}. {hint}")
+            found = getattr(found, part)
+        return found
+
+    def _module(self, name: str) -> ModuleType:
+        try:
+            return _import(name, self.folder)
+        except (ImportError, SyntaxError) as error:
             raise SettingsError(
                 f"cannot import {self.factory}: {error}. Put the module beside the settings file, "
                 "in the working folder, or on PYTHONPATH."
             ) from None
-        finally:
-            for place in places:
-                sys.path.remove(place)
-        return found
 
 
 def _import(name: str, folder: str) -> ModuleType:

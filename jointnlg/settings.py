@@ -60,6 +60,10 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
         problem = first["msg"].removeprefix("Value error, ")
         if first["type"] not in ("value_error", "missing"):
             problem += f", not {first['input']!r}."
+        if first["type"] == "literal_error":
+            known = re.findall(r"'([^']+)'", first["ctx"]["expected"])
+            close = difflib.get_close_matches(str(first["input"]), known, n=1)
+            problem += "".join(f" Did you mean {each!r}?" for each in close)
         raise SettingsError(f"{origin}: {place + ': ' if place else ''}{problem}") from None
 
 

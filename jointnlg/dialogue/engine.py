@@ -5,8 +5,10 @@ Its drivers differ only in where the words and the moves come from: an agent's d
 """
 
 from collections.abc import Iterable
+from math import prod
 from typing import NamedTuple
 
+from jointnlg.dialogue.custom import Said
 from jointnlg.dialogue.product import DialogueProduct
 from jointnlg.dialogue.reward import Factors
 from jointnlg.dialogue.satisfaction import Satisfaction
@@ -36,6 +38,7 @@ class Exchange(NamedTuple):
     factors: Factors
     moves: str  # that the follower made
     earned: float  # of the product
+    own_factors: tuple[float, ...] = ()  # a user's, in the order of their settings
 
 
 def let_act(follower: Listener, walk: Walk, command: Command) -> Response:
@@ -93,13 +96,20 @@ class Dialogue:
             outcome = reaction, on_plan, failed and unclear, progress
         else:
             outcome, satisfaction, moves = (UNHEARD, False, False, 0.0), 0.0, ""
+        own = self._own_factors(said, outcome[0]) if self.simulation.own_factors else ()
         if self.product:
-            self.product.note(words, cas)
+            self.product.note(words, cas, own)
             satisfaction = self.product.factors().satisfaction
         factors = Factors(satisfaction, words, cas)
-        earned = self.product.pay() if self.product else self.reward.earned(factors)
-        self.log.append(exchange := Exchange(game.turns, said, *outcome, factors, moves, earned))
+        earned = self.product.pay() if self.product else self.reward.earned(factors) * prod(own)
+        exchange = Exchange(game.turns, said, *outcome, factors, moves, earned, own)
+        self.log.append(exchange)
         return exchange
+
+    def _own_factors(self, said: Utterance, reaction: str) -> tuple[float, ...]:
+        words, kind = said.command.words, said.instruction.type
+        judged = Said(words, kind, said.need, self.follower.familiar, reaction, self.game.turns)
+        return tuple(factor(judged) for factor in self.simulation.own_factors)
 
     @property
     def is_cut_short(self) -> bool:

@@ -7,6 +7,7 @@ The payments add up to the last G, so no instruction can earn the product a seco
 """
 
 import math
+from collections.abc import Sequence
 
 from jointnlg.dialogue.reward import Factors, RewardSettings
 from jointnlg.game.navigation import Game
@@ -42,13 +43,16 @@ class DialogueProduct:
         self.legs, self.paid = route.legs, 0.0
         self._whole = self._least = self._remaining = route.remaining
         self._log_probability, self._cas = _Mean(0.0), _Mean(1.0)
+        self._own = [_Mean(1.0) for _ in reward.custom]  # a user's factors, kept as CAS is
 
-    def note(self, probability: float, cas: float) -> None:
+    def note(self, probability: float, cas: float, own: Sequence[float] = ()) -> None:
         """Take in an instruction that the follower has just had the chance to act on."""
         self._remaining = self._game.route(self._game.pose).remaining
         gained, self._least = self._remaining < self._least, min(self._remaining, self._least)
         self._log_probability.add(math.log(max(probability, _LEAST)), gained)
         self._cas.add(cas, gained)
+        for mean, value in zip(self._own, own, strict=True):
+            mean.add(value, gained)
 
     def pay(self, failed: bool = False) -> float:
         """Return what the product has gained since it was last paid."""
@@ -73,15 +77,18 @@ class DialogueProduct:
         }
 
     def to_json(self) -> Json:
-        means = [[each.value, each.count] for each in (self._log_probability, self._cas)]
+        means = [[each.value, each.count] for each in self._means()]
         way = [self._whole, self._least, self._remaining]
         return {"legs": self.legs, "paid": self.paid, "way": way, "means": means}
 
     def restore(self, body: Json) -> None:
         self.legs, self.paid = body["legs"], body["paid"]
         self._whole, self._least, self._remaining = body["way"]
-        for mean, stored in zip((self._log_probability, self._cas), body["means"], strict=True):
+        for mean, stored in zip(self._means(), body["means"], strict=True):
             mean.value, mean.count = stored
+
+    def _means(self) -> list[_Mean]:
+        return [self._log_probability, self._cas, *self._own]
 
     def _done(self) -> float:
         return 0.0 if self._game.tripped else max(1 - self._remaining / self._whole, 0.0)
@@ -91,4 +98,7 @@ class DialogueProduct:
         return float(share ** ((1 - self._reward.success_weight) / _USUAL_TURN_WEIGHT))
 
     def _worth(self, factors: Factors) -> float:
-        return SCALE * self.legs * self._reward.earned(factors)
+        worth = SCALE * self.legs * self._reward.earned(factors)
+        for mean in self._own:
+            worth *= mean.value
+        return worth

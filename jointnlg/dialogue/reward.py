@@ -7,6 +7,7 @@ from pydantic import Field
 
 from jointnlg.game.navigation import Game
 from jointnlg.metrics.alignment import cas
+from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings
 
 FACTORS = ("satisfaction", "probability", "cas")
@@ -36,6 +37,7 @@ class RewardSettings(Settings):
     factors: tuple[Literal["satisfaction", "probability", "cas"], ...] = Field(
         ("satisfaction", "probability", "cas"), description="one that is left out counts as 1"
     )
+    custom: dict[str, Plugin] = Field({}, description="factors of your own, by name")
     probability: Literal["geometric", "raw"] = Field(
         "geometric", description="P(words) as the mean per constituent, or as the product"
     )

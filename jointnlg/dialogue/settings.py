@@ -7,10 +7,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from jointnlg.dialogue.reward import RewardSettings
+from jointnlg.dialogue.reward import FACTORS, RewardSettings
 from jointnlg.errors import SettingsError
 from jointnlg.follower.simulated import PEOPLE, FollowerSettings
+from jointnlg.plugins import Plugin
 from jointnlg.settings import Settings, Source, beside, read_toml, resolve, validate
+from jointnlg.speaker.variables import VARIABLES
 from jointnlg.storage import Json, read_text
 from jointnlg.world.grid import LIFT, SAFE, STAIRS
 from jointnlg.world.hunt_generator import HuntSettings
@@ -49,6 +51,7 @@ class EnvSettings(Settings):
         ("readings", "unfamiliar", "failure"), description="what makes the information need high"
     )
     map: str = Field("", description="a world file or its text, in place of generated worlds")
+    variables: dict[str, Plugin] = Field({}, description="state variables of your own, by name")
     world: WorldSettings = WorldSettings()
     hunt: HuntSettings = HuntSettings()
     follower: FollowerSettings = FollowerSettings()
@@ -84,6 +87,15 @@ class EnvSettings(Settings):
     @property
     def plan(self) -> MapFile | None:
         return read_map_file(self.map, "the setting `map`") if self.map else None
+
+    @model_validator(mode="after")
+    def _own_names_are_new(self) -> Self:
+        taken = {*VARIABLES, *FACTORS, "realiser", "agent", "follower"}
+        for name in (*self.variables, *self.reward.custom):
+            if name in taken:
+                raise ValueError(f"the name {name!r} is taken. Give your own part another.")
+            taken.add(name)
+        return self
 
     @model_validator(mode="after")
     def _map_suits_kind(self) -> Self:
@@ -147,10 +159,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         if path.suffix.lower() != ".toml" and not _is_settings(path):
             return with_world(usual, path)
         source, folder, origin = read_toml(path), path.parent, str(path)
-        match source:
-            case {"follower": {"custom": str() | dict() as custom} as follower}:
-                custom = beside(custom if isinstance(custom, dict) else {"factory": custom}, path)
-                source["follower"] = dict(follower) | {"custom": custom}
+        _find_plugins_beside(source, path)
     values = {"kind": usual.kind, **source}
     if isinstance(named := values.get("map"), str | os.PathLike) and named:
         inline = is_world(str(named))
@@ -163,6 +172,17 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         world = dict(world) if str(values["kind"]).endswith(V0) else _varied(world)
         values["world"] = _counted(world, folder, origin)
     return validate(EnvSettings, values, origin)
+
+
+def _find_plugins_beside(values: Json, file: Path) -> None:
+    """Note in each plug-in of a settings file that its module is looked for beside that file."""
+    follower, reward = values.get("follower"), values.get("reward")
+    factors = reward.get("custom") if isinstance(reward, dict) else None
+    for table, keys in ((follower, ["custom"]), (factors, None), (values.get("variables"), None)):
+        for key in (keys or table) if isinstance(table, dict) else ():
+            assert isinstance(table, dict)
+            if isinstance(named := table.get(key), str | dict):
+                table[key] = beside(named if isinstance(named, dict) else {"factory": named}, file)
 
 
 def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:

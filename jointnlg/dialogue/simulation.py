@@ -5,6 +5,7 @@ from dataclasses import replace
 from random import Random
 
 from jointnlg.corpora.tables import Tables
+from jointnlg.dialogue.custom import CustomFactor
 from jointnlg.dialogue.settings import HUNT, EnvSettings
 from jointnlg.errors import SettingsError
 from jointnlg.follower.custom import CustomFollower
@@ -53,8 +54,9 @@ class Simulation:
             )
         self.grammar, self.lookup = grammar, Lookup(realiser)
         self.parser = self.parser_for(things, rooms, self.plan.world if self.plan else None)
+        self.own_factors = [CustomFactor(each) for each in settings.reward.custom.values()]
         self.speaker = Speaker(
-            Vocabulary(grammar),
+            Vocabulary(grammar, settings.variables),
             settings.enforce_detail,
             settings.high_need,
             settings.reward.cas_memory,

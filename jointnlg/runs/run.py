@@ -189,6 +189,7 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
     if env is None:
         return parts.instructor
     settings, grammar = env_settings(env, own), parts.realiser.grammar
+    settings = settings.changed(variables=own.variables)  # which the policy was trained to see
     if settings.game == HUNT != own.game:
         raise SettingsError(
             "this run has learnt to navigate, and not to hunt. "
@@ -222,7 +223,8 @@ def load(
     Args:
         folder: A folder that ``train`` or ``Run.save`` wrote.
         allow_import: Whether to import the plug-in modules that the run names, which runs them.
-        plugins: Your own ``"realiser"``, ``"agent"`` or ``"follower"``, in place of an import.
+        plugins: Your own ``"realiser"``, ``"agent"`` or ``"follower"``, or a variable or a factor
+            under its name, in place of an import.
 
     Returns:
         The run.

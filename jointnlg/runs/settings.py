@@ -45,10 +45,13 @@ class RunSettings(Settings):
     env: EnvSettings
 
     def plugins(self) -> dict[str, Plugin]:
+        """Return the user's own parts: a variable or a factor by name, and the others by role."""
         parts = {
             "realiser": self.realiser,
             "agent": self.agent,
             "follower": self.env.follower.custom,
+            **self.env.variables,
+            **self.env.reward.custom,
         }
         return {role: part for role, part in parts.items() if isinstance(part, Plugin)}
 
@@ -67,4 +70,10 @@ class RunSettings(Settings):
                 )
         own = {role: found[role].changed(factory=each) for role, each in given.items()}
         follower = self.env.follower.changed(custom=own.pop("follower", None))
-        return self.changed(env=self.env.changed(follower=follower), **own)
+        variables, factors = (
+            {name: own.pop(name, plugin) for name, plugin in table.items()}
+            for table in (self.env.variables, self.env.reward.custom)
+        )
+        reward = self.env.reward.changed(custom=factors)
+        env = self.env.changed(follower=follower, variables=variables, reward=reward)
+        return self.changed(env=env, **own)

@@ -90,7 +90,7 @@ def train(
     finished = begun is not None and begun.trainer is None
     if begun:
         _refuse_other(begun, begun.settings.model_dump(), settings.model_dump())
-        roles = ("env" if role == "follower" else role for role in settings.plugins())
+        roles = (role if role in ("realiser", "agent") else "env" for role in settings.plugins())
         named_again = all(given[role] is not None for role in roles)
         settings.with_plugins({}, allow_import or named_again, begun.folder)
     if not finished:

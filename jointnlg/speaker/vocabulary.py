@@ -16,10 +16,12 @@ from jointnlg.language.grammar import (
     Tags,
     contents_of,
 )
+from jointnlg.plugins import Plugin
 from jointnlg.speaker.content import INSTRUCTION_TYPES
+from jointnlg.speaker.custom import CustomVariable
 from jointnlg.speaker.decisions import DECISIONS, SAY
 from jointnlg.speaker.referring import REFER
-from jointnlg.speaker.variables import VARIABLES
+from jointnlg.speaker.variables import VARIABLES, Variable
 
 # The type, the position, the tags so far, the facts, and the detail if the mask enforces one.
 _Key = tuple[str, int, Tags, Tags, str | None]
@@ -75,8 +77,10 @@ class Vocabulary:
     actions: tuple[str, ...]
     variables: dict[str, tuple[str, ...]]
 
-    def __init__(self, grammar: Grammar) -> None:
-        self.grammar, types = grammar, grammar.types
+    def __init__(self, grammar: Grammar, custom: Mapping[str, Plugin] | None = None) -> None:
+        self.grammar, types, self._custom = grammar, grammar.types, custom or {}
+        own = {name: CustomVariable(plugin) for name, plugin in self._custom.items()}
+        table = VARIABLES | {name: Variable(each.values, each.read) for name, each in own.items()}
         self.choices = {n: d.choices for n, d in DECISIONS.items() if d.needs in (None, *types)}
         self.choices["type"] = tuple(name for name in types if name not in grammar.hunt_types)
         self.rules = [(name, INSTRUCTION_TYPES[name].level) for name in types]
@@ -98,7 +102,7 @@ class Vocabulary:
         self.action_number = {name: number for number, name in enumerate(self.actions)}
         self.variables = {
             name: each.values(self) if callable(each.values) else each.values
-            for name, each in VARIABLES.items()
+            for name, each in table.items()
             if each.needs in (None, *types)
         }
         for name, values in earlier.variables.items() if earlier else ():
@@ -110,14 +114,14 @@ class Vocabulary:
         }
         # What the composer needs to fill each column, and the columns that each decision changes.
         self.readers = [
-            (column, self.value_number[name], VARIABLES[name].read)
+            (column, self.value_number[name], table[name].read)
             for name, column in self.column.items()
         ]
         self.readers_after = {
             decision: [
                 self.readers[column]
                 for name, column in self.column.items()
-                if decision in VARIABLES[name].changed_by
+                if decision in table[name].changed_by
             ]
             for decision in (*self.choices, SAY)
         }
@@ -125,8 +129,8 @@ class Vocabulary:
         self._states: dict[_Key, GrammarState] = {}
         self._details: dict[tuple[str, Tags], tuple[str, ...]] = {}
 
-    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[Grammar]]:
-        return Vocabulary, (self.grammar,)
+    def __reduce__(self) -> tuple[type["Vocabulary"], tuple[object, ...]]:
+        return Vocabulary, (self.grammar, self._custom)
 
     def describe(self, observation: Sequence[int] | NDArray[np.int64]) -> dict[str, str]:
         """Spell an observation out.
