@@ -14,6 +14,7 @@ import pytest
 import jointnlg
 from jointnlg import JointNLGError
 from jointnlg.agents.episodes import held_out_episodes
+from jointnlg.dialogue.settings import env_settings
 from jointnlg.runs.run import agent_of
 
 ROOT = Path(__file__).parents[2]
@@ -67,11 +68,15 @@ def test_a_factor_is_averaged_over_a_dialogue_and_a_wasted_instruction_cannot_ra
 
 
 def test_the_brevity_example_shortens_what_is_learnt():
+    """A heavy weight shows the effect after few dialogues."""
+    custom = env_settings(ROOT / "envs/brevity.toml").reward.custom
     usual, brief = (
-        jointnlg.train("hmm", env=env, episodes=150).evaluate(40).words_per_instruction
-        for env in ("navigate", ROOT / "envs/brevity.toml")
+        jointnlg.train("hmm", env={"kind": "navigate-v0", "reward": reward}, episodes=100)
+        .evaluate(20)
+        .words_per_instruction
+        for reward in ({"weight": 100}, {"weight": 100, "custom": custom})
     )
-    assert brief < usual - 0.2
+    assert brief < usual - 0.4
 
 
 def test_a_variable_is_observed_last_and_sees_the_scene():
