@@ -1,5 +1,8 @@
 """The realisers by name, and fitting one on a corpus."""
 
+import os
+from pathlib import Path
+
 from jointnlg.cache import cached
 from jointnlg.corpora.tables import Tables
 from jointnlg.errors import CorpusError
@@ -7,28 +10,41 @@ from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.custom import CustomSettings
 from jointnlg.realisers.hmm import HMMSettings
+from jointnlg.realisers.lm.settings import LMSettings
 from jointnlg.realisers.protocol import Fitted
 from jointnlg.realisers.sample import labelled, observed, with_assumed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
 from jointnlg.settings import reporting_extremes, resolve
 from jointnlg.storage import Stored
 
-RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | CustomSettings
+RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | LMSettings | CustomSettings
 _KINDS: dict[str, type[RealiserSettings]] = {
     "bn": BNSettings,
     "hmm": HMMSettings,
     "sclstm": SCLSTMSettings,
+    "lm": LMSettings,
     "custom": CustomSettings,
 }
 _LIBRARIES = {"bn": "pgmpy", "hmm": "hmmlearn", "sclstm": "torch"}
 
 
 def realiser_settings(source: object) -> RealiserSettings:
-    return resolve(source, _KINDS, "realiser")
+    """Read a realiser's settings. ``lm=NAME`` stands for the language model of that name."""
+    if isinstance(source, str) and source.startswith("lm="):
+        source = {"kind": "lm", "model": source.removeprefix("lm=")}
+    settings = resolve(source, _KINDS, "realiser")
+    if isinstance(settings, LMSettings):
+        in_file = isinstance(source, str | os.PathLike) and source != "lm"
+        return settings.located(Path(str(source)).parent if in_file else Path())
+    return settings
 
 
 def fit_realiser(settings: RealiserSettings, tables: Tables, grammar: Grammar) -> Fitted:
     """Fit a realiser on the corpus's fitting speakers. A built-in realiser's fit is cached."""
+    if isinstance(settings, LMSettings):
+        inputs = [settings.model_dump(exclude={"device"}), settings.files(), grammar.checksum]
+        scored = cached(inputs, ["torch", "transformers"], lambda: settings.score(grammar))
+        return settings.restore(scored, grammar)
     counts = tables.fitting_counts()
     sample, labels = observed(counts, grammar), labelled(counts, grammar)
     if lacking := [
