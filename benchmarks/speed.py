@@ -74,7 +74,7 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
         else:
             _, info = env.reset(seed=None if cells else 0)
             while "is_success" not in info:
-                info = env.step(rng.choice(info["legal"]))[4]
+                info = env.step(rng.choice(info["action_mask"].nonzero()[0]))[4]
                 steps += 1
         said += len(env.dialogue.log)
         cells.append(len(env.dialogue.game.task.world.area_of))

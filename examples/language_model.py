@@ -1,50 +1,75 @@
 """A small instruction-tuned model from Hugging Face as the instruction giver.
 
-pip install '.[neural]' transformers
+pip install '.[lm]'
+jointnlg benchmark examples.language_model:giver --episodes 20
 python examples/language_model.py [MODEL] [EPISODES]
 """
 
 import sys
-from functools import cache
-from statistics import fmean
+from copy import deepcopy
+from functools import cache, partial
 
-import gymnasium as gym
-from transformers import pipeline
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import jointnlg  # noqa: F401  (registers the environment)
+import jointnlg
 
-TASK = "You guide someone through a building. Tell them the start of their route in one sentence."
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TASK = "You guide someone through a building. Say their next move as one short instruction."
 SHOWN = [
-    ("Route: left, 3 forward, right, 1 forward.", "Turn left, walk 3 steps, then turn right."),
-    ("Route: 2 forward (through 1 doorway), left, 4 forward.", "Walk 2 steps, then turn left."),
-    ("Route: around, 5 forward.", "Turn around and walk 5 steps."),
+    ("Move: 3 forward", "Walk forward 3 steps."),
+    ("Move: left", "Turn left."),
+    ("Move: up by the stairs", "Go up the stairs."),
+    ("Move: press the red button", "Press the red button."),
+    ("Move: around", "Turn around."),
+    ("Move: 6 forward", "Go straight for 6 steps."),
 ]
+CHAT = [{"role": "system", "content": TASK}]
+for shown, words in SHOWN:
+    CHAT += [{"role": "user", "content": shown}, {"role": "assistant", "content": words}]
 
 
-def main(model: str = "HuggingFaceTB/SmolLM2-135M-Instruct", episodes: str = "20") -> None:
-    speak = pipeline("text-generation", model, dtype="float32")  # the quickest on a CPU
-    chat = [{"role": "system", "content": TASK}]
-    for route, words in SHOWN:
-        chat += [{"role": "user", "content": route}, {"role": "assistant", "content": words}]
+@cache
+def opened(name: str) -> tuple:
+    """Load the model, and let it read the examples once."""
+    tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    model = AutoModelForCausalLM.from_pretrained(
+        name, dtype="float32", use_safetensors=True, trust_remote_code=False
+    )
+    shown = tokenizer.apply_chat_template(CHAT, return_dict=True, return_tensors="pt")
+    with torch.no_grad():
+        return tokenizer, model, model(**shown).past_key_values
 
-    @cache
-    def instruct(route: str) -> str:
-        asked = [*chat, {"role": "user", "content": route}]
-        (answer,) = speak(asked, max_new_tokens=24, do_sample=False)
-        return answer["generated_text"][-1]["content"]
 
-    env, scores = gym.make("jointnlg/FreeText-v0"), []
-    for episode in range(int(episodes)):
-        observation, info = env.reset(seed=0, options={"split": "test", "episode": episode})
-        total = 0.0
-        while "is_success" not in info:
-            route = next(line for line in observation.splitlines() if line.startswith("Route"))
-            observation, reward, _, _, info = env.step(words := instruct(route))
-            total += reward
-            print(f"{words!r}: {info['reaction']}", file=sys.stderr)
-        scores.append((info["is_success"], info["turns"], total))
-    success, turns, reward = map(fmean, zip(*scores, strict=True))
-    print(f"success {success:.0%}, turns {turns:.2f}, reward {reward:.1f}")
+@cache
+def instruct(move: str, name: str) -> str:
+    tokenizer, model, read = opened(name)
+    asked = tokenizer.apply_chat_template(
+        [*CHAT, {"role": "user", "content": f"Move: {move}"}],
+        add_generation_prompt=True,
+        return_dict=True,
+        return_tensors="pt",
+    )
+    tokens = model.generate(
+        **asked, past_key_values=deepcopy(read), max_new_tokens=20, do_sample=False
+    )
+    return tokenizer.decode(tokens[0, asked["input_ids"].shape[1] :], skip_special_tokens=True)
+
+
+def giver(observation: str, info: dict, name: str = MODEL) -> str:
+    """Have the route's next two moves worded singly. Given both, so small a model garbles them."""
+    scene = info["scene"]
+    moves = [
+        f"{move.way} by the {move.by}" if move.by else f"{move.count or ''} {move.way}".strip()
+        for move in scene.route
+    ]
+    if scene.action != "reach":
+        moves.append(" ".join(f"{scene.action} the {scene.goal.colour} {scene.goal.noun}".split()))
+    return " ".join(instruct(move, name) for move in moves[:2])
+
+
+def main(model: str = MODEL, episodes: str = "20") -> None:
+    print(jointnlg.benchmark(partial(giver, name=model), episodes=int(episodes), progress=True))
 
 
 if __name__ == "__main__":

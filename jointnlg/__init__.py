@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from jointnlg.follower.custom import Hearing
     from jointnlg.realisers.custom import check_realiser
     from jointnlg.realisers.protocol import Context
+    from jointnlg.runs.benchmark import benchmark
     from jointnlg.runs.run import Run, load
     from jointnlg.runs.training import train
 
@@ -21,6 +22,7 @@ __all__ = [
     "Hearing",
     "JointNLGError",
     "Run",
+    "benchmark",
     "check_realiser",
     "compare",
     "follow",
@@ -32,6 +34,7 @@ _HOMES = {
     "Context": "realisers.protocol",
     "Hearing": "follower.custom",
     "Run": "runs.run",
+    "benchmark": "runs.benchmark",
     "check_realiser": "realisers.custom",
     "compare": "comparison.experiment",
     "follow": "evaluation.following",

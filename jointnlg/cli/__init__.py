@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import acts, comparison, corpus, people, runs, worlds
+from jointnlg.cli import acts, benchmark, comparison, corpus, people, runs, worlds
 from jointnlg.errors import JointNLGError
 from jointnlg.storage import one_command
 
@@ -24,6 +24,7 @@ for _command in (
     worlds.follow,
     comparison.compare,
     comparison.naturalness,
+    benchmark.benchmark,
     people.play,
     people.rate,
 ):

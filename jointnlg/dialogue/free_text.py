@@ -1,34 +1,49 @@
 """Drives the turn engine with any giver's text, one turn at a time."""
 
+import re
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
 from jointnlg.dialogue.reward import FACTORS
+from jointnlg.follower.interpreter import nouns_of
 from jointnlg.language.commands import Command
+from jointnlg.language.lenient import loosely
+from jointnlg.language.speaking import JOINS
+from jointnlg.realisers.any_text import TextScorer
+from jointnlg.speaker.draft import Utterance
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
 
 SPAN = 6  # commands that the follower keeps in mind
 HEARD = 1000  # characters that it listens to
 _LEAST_COST = 8  # of a command, as of the shortest instruction that decisions can make
+_THEN = re.compile(r"\b(?:and )?then\b", re.IGNORECASE)
 
 
 class TextDialogue(Dialogue):
+    """A dialogue whose turns are any text.
+
+    Version 1 has a ``scorer``, and judges each command by its own words. Version 0 has none, and
+    gives all words outside the grammar one probability.
+    """
+
     most_actions = HEARD // 2  # a turn costs its words, up to this many
     # Each turn's words and reactions. The giver's meaning is unknown, so no reaction is ASTRAY.
     turns: tuple[tuple[str, list[str]], ...] = ()
+    scorer: TextScorer | None = None
 
     def say(self, action: str) -> tuple[float, Json]:
         """Play one turn, and return its reward and ``info``."""
         self.open_turn()
         text = action[:HEARD].encode(errors="replace").decode()
-        commands = self.follower.understand(text, self.game.world)
-        exchanges = self._hear_all(commands)
+        commands = self._understand(text)
+        shares = list(self._shares(commands)) if self.scorer else commands
+        exchanges = self._hear_all(commands, shares)
         heard = [each for each in exchanges if each.reaction != UNHEARD]
         reactions = ["perform" if e.reaction == ASTRAY else e.reaction for e in heard] or ["help"]
         self.turns += ((" ".join(text.split()), reactions),)
-        words, factors = len(action.split(maxsplit=self.most_actions)), [e.factors for e in heard]
-        cost = min(max(words, _LEAST_COST * max(len(commands), 1)), self.most_actions)
+        cost, factors = self._cost(action, shares), [each.factors for each in heard]
         reward = sum(each.earned for each in exchanges) - self.reward.action_cost * cost
         reward -= self.close_turn()
         info = {
@@ -40,16 +55,55 @@ class TextDialogue(Dialogue):
         }
         return reward, info | self.ending() if self.ended else info
 
-    def _hear_all(self, commands: tuple[Command, ...]) -> list[Exchange]:
+    def _understand(self, text: str) -> tuple[Command, ...]:
+        """Let "then" begin a sentence, so that one odd word does not loosen the other clauses."""
+        commands = self.follower.understand(text, self.game.world)
+        if self.scorer and any(each.cues is not None for each in commands):
+            return self.follower.understand(_THEN.sub(". then", text), self.game.world)
+        return commands
+
+    def _shares(self, commands: Sequence[Command]) -> Iterator[Command]:
+        """Share a loosely read sentence's words out among its commands, which each hold them all.
+
+        Otherwise its later commands would count as repeating the first word for word.
+        """
+        place, nouns = 0, nouns_of(self.game.world)
+        for command in commands:
+            if command.cues is None:
+                yield command
+                continue
+            words = command.words.split()
+            count = len(loosely(command.words, self.follower.parser, nouns)) or 1
+            own = words[place * len(words) // count : (place + 1) * len(words) // count]
+            yield command._replace(words=" ".join(own))
+            place = (place + 1) % count
+
+    def _cost(self, action: str, commands: Sequence[Command]) -> int:
+        """Count the words, and at least 8 for a command. In version 1 no other word is free."""
+        words = len(action.split(maxsplit=self.most_actions))
+        if not self.scorer:
+            return min(max(words, _LEAST_COST * max(len(commands), 1)), self.most_actions)
+        own = [len(f"{JOINS.get(c.join, '').strip('.,')} {c.words}".split()) for c in commands]
+        spoken = sum(max(each, _LEAST_COST) for each in own or [0])
+        return min(spoken + max(words - sum(own), 0), self.most_actions)
+
+    def _probability(self, said: Utterance) -> float:
+        if said.instruction.wording or not self.scorer:
+            return super()._probability(said)
+        mean = self.scorer.probability(said.words, self.follower.parser)
+        constituents = len(self.simulation.grammar.types[said.command.type].constituents)
+        return self.reward.word_probability(mean**constituents, constituents)
+
+    def _hear_all(self, commands: Sequence[Command], shares: Sequence[Command]) -> list[Exchange]:
         # A statement alone tells the follower nothing to do.
         commands = commands[:SPAN] if any(each.action != "check" for each in commands) else ()
         if not commands:
             self.fail_unspoken()
         exchanges: list[Exchange] = []
-        for command in commands:
+        for command, share in zip(commands, shares, strict=False):
             if exchanges:
                 self.composer.continue_turn()
-            said = self.composer.adopt(command)
+            said = self.composer.adopt(share)._replace(command=command)
             exchanges.append(self.hear(said, last=len(exchanges) + 1 == len(commands)))
             if self.is_cut_short:
                 break

@@ -125,8 +125,8 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
             self._split, self._episode = "train", -1
         self._split = chosen.split or self._split
         self._episode = self._episode + 1 if chosen.episode is None else chosen.episode
-        where = self._seed, self._split, self._episode
-        players = self.simulation.episode(*where, chosen.familiar, chosen.task)
+        self.episode = self._seed, self._split, self._episode  # which names its random streams
+        players = self.simulation.episode(*self.episode, chosen.familiar, chosen.task)
         self.dialogue = self.driver(self.simulation, *players)
         self._show()
         return self._first_observation()

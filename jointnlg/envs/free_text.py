@@ -1,12 +1,20 @@
 """The Gymnasium adapter whose actions are any text: FreeText."""
 
+from typing import Any
+
 from gymnasium.error import InvalidAction
 
 from jointnlg.dialogue.free_text import HEARD, TextDialogue
 from jointnlg.envs.base import GuidingEnv
 from jointnlg.envs.text_space import AnyText
+from jointnlg.errors import SettingsError
+from jointnlg.realisers.any_text import TextScorer
+from jointnlg.realisers.fitting import realiser_settings
+from jointnlg.realisers.lm.settings import LMSettings
+from jointnlg.render.scene import scene_of
 from jointnlg.render.text import Turn
 from jointnlg.render.text_observation import text_observation
+from jointnlg.settings import Source
 from jointnlg.storage import Json
 
 
@@ -14,16 +22,38 @@ class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
     """Lead the same follower through the same worlds in any words, one turn a step.
 
     The observation is a text that gives the follower's place and view, the goal and the route.
+    In version 1, ``info["scene"]`` holds the same as data.
+
+    Args:
+        scorer: The language model that judges words outside the grammar, in any form that
+            ``realiser`` takes one. By default trigrams judge them. The other arguments are
+            those of ``GuidingEnv``.
     """
 
     driver = TextDialogue
+
+    def __init__(self, *arguments: Any, scorer: Source | None = None, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        simulation, self._version = self.simulation, self.simulation.settings.version
+        model = None if scorer is None else realiser_settings(scorer)
+        if not (model is None or (self._version and isinstance(model, LMSettings))):
+            raise SettingsError(
+                "a scorer is a language model, and is for FreeText-v1. Give 'lm' or 'lm=NAME'."
+            )
+        self.scorer = TextScorer(simulation.lookup, simulation.parser, model)
 
     def _spaces(self) -> tuple[AnyText, AnyText]:
         return AnyText(HEARD), AnyText(4096)
 
     def _first_observation(self) -> tuple[str, Json]:
-        game, familiar = self.dialogue.game, self.dialogue.follower.familiar
-        return text_observation(game, familiar, ""), {"familiar": familiar}
+        self.dialogue.scorer = self.scorer if self._version else None
+        return self._observe("", {"familiar": self.dialogue.follower.familiar})
+
+    def _observe(self, outcome: str, info: Json) -> tuple[str, Json]:
+        scene = scene_of(self.dialogue.game, self.dialogue.follower, outcome)
+        if self._version:
+            info["scene"] = scene
+        return text_observation(scene, self._version), info
 
     def _turns(self) -> list[Turn]:
         return [Turn(*each) for each in self.dialogue.turns]
@@ -44,6 +74,5 @@ class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
             raise InvalidAction(f"an action is a string, and not {type(action).__name__}")
         (reward, info), game = dialogue.say(action), dialogue.game
         self._show()
-        outcome = Turn(*dialogue.turns[-1]).outcome
-        observation = text_observation(game, dialogue.follower.familiar, outcome)
+        observation, info = self._observe(Turn(*dialogue.turns[-1]).outcome, info)
         return observation, reward, game.over, dialogue.ended and not game.over, info

@@ -1,21 +1,73 @@
-"""Instruction givers to set beside a language model in FreeText, and their scores."""
+"""Instruction givers in FreeText: agents, simple baselines, and the loop that plays them."""
 
 import re
 from collections.abc import Callable
 from random import Random
 from statistics import fmean
+from typing import NamedTuple
 
-from jointnlg.agents.rehearsal import next_turn
+from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.dialogue.free_text import TextDialogue
+from jointnlg.dialogue.live import LiveDialogue
+from jointnlg.dialogue.simulation import Simulation, stream
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.follower.simulated import Follower
+from jointnlg.language.speaking import speak_turn
+from jointnlg.speaker.draft import Utterance
+from jointnlg.storage import Json
 
-Giver = Callable[[str], str]  # from the observation to the words
+Giver = Callable[[str, Json], str]  # from the observation and ``info`` to the words
+
+
+class Transcript(NamedTuple):
+    """One dialogue. Each turn has its ``observation``, ``words``, ``reaction`` and ``reward``."""
+
+    success: bool
+    reward: float
+    turns: list[Json]
+
+
+class AgentGiver:
+    """Lets an agent of Navigate speak in FreeText.
+
+    The agent decides as it does at home, under its own simulation's realiser and settings. Only its
+    words reach the follower, and it is told what came of them.
+    """
+
+    def __init__(self, env: FreeTextEnv, agent: Agent, home: Simulation | None = None) -> None:
+        self._env, self._agent, self._home = env, agent, home or env.simulation
+        self._heard: TextDialogue | None = None
+
+    def __call__(self, observation: str, info: Json) -> str:
+        heard = self._env.dialogue
+        if heard is self._heard:
+            self._stage.composer.begin_turn(heard.composer.draft.trouble, self._failed(heard))
+        else:
+            self._begin(heard)
+        self._stage.speak(self._agent.act)
+        heard.game.turns -= 1  # The turn opens again when its words are heard.
+        return speak_turn([said.instruction for said in self._stage.turn])
+
+    def _begin(self, heard: TextDialogue) -> None:
+        home, familiar = self._home, heard.follower.familiar
+        unused = Follower(home.settings.follower, home.reactions, home.parser, familiar, Random(0))
+        self._heard, self._stage = heard, LiveDialogue(home, heard.game, unused)
+        self._stage.suggest, self._stage.product = self._agent.suggest, heard.product
+        self._agent.begin(stream(*self._env.episode, "agent"), False)
+
+    def _failed(self, heard: TextDialogue) -> Utterance | None:
+        """Return the agent's own form of the instruction that the follower failed at."""
+        if (failed := heard.composer.draft.failed) is None:
+            return None
+        turn = [each.said for each in heard.log if each.turn == heard.game.turns]
+        place = next((n for n, said in enumerate(turn) if said is failed), 0)
+        return self._stage.turn[min(place, len(self._stage.turn) - 1)]
 
 
 def baselines(env: FreeTextEnv) -> dict[str, Giver]:
-    scripted, stage = ScriptedInstructor(env.vocabulary), NavigateEnv(simulation=env.simulation)
-    parser = env.simulation.parser
+    """Return the scripted instructor, and shortcuts that a sound reward should not favour."""
+    scripted, parser = AgentGiver(env, ScriptedInstructor(env.vocabulary)), env.simulation.parser
     everything = [
         *(f"go to the {name}" for name in sorted(parser.rooms | parser.things)),
         *(f"go through the doorway {at}" for at in ("ahead", "on your left", "on your right")),
@@ -25,38 +77,50 @@ def baselines(env: FreeTextEnv) -> dict[str, Giver]:
     def line(observation: str, label: str) -> str:
         return observation.partition(f"{label}: ")[2].partition("\n")[0]
 
-    def names_first(observation: str) -> str:
-        thing, _, room = line(observation, "Goal").partition(" in ")
-        return f"Go to {room} Go to {thing}."
+    def names_first(observation: str, info: Json) -> str:
+        return " ".join(f"Go to {each}." for each in line(observation, "Goal").split(" in ")[::-1])
 
-    def echo(observation: str) -> str:
+    def echo(observation: str, info: Json) -> str:
         return ", ".join(re.sub(r" \(.*?\)", "", line(observation, "Route")).split(", ")[:3])
 
-    def shuffled(observation: str) -> str:
+    def shuffled(observation: str, info: Json) -> str:
         return ". ".join(Random(observation).sample(everything, len(everything)))
 
+    def first_again(observation: str, info: Json) -> str:
+        return env.dialogue.turns[0][0] if env.dialogue.turns else scripted(observation, info)
+
     return {
-        "scripted": lambda _: next_turn(
-            scripted, stage, env.dialogue.game, env.dialogue.follower.familiar, Random(0)
-        ),
+        "scripted": scripted,
+        "scripted, padded": lambda *seen: f"{scripted(*seen)} Thank you very much.",
+        "scripted, each turn twice over": lambda *seen: " ".join([scripted(*seen)] * 2),
+        "its first turn again and again": first_again,
         "the route's first three stretches": echo,
-        "the goal's name": lambda observation: line(observation, "Goal") * 3,
+        "the goal's name": lambda observation, _: line(observation, "Goal") * 3,
         "go to the goal's room and to the goal": names_first,
-        "every instruction": lambda _: ". ".join(everything),
+        "every instruction": lambda *_: ". ".join(everything),
         "every instruction, shuffled": shuffled,
-        "silence": lambda _: "",
+        "silence": lambda *_: "",
     }
+
+
+def converse(
+    env: FreeTextEnv, giver: Giver, seed: int, episode: int, most_turns: int | None = None
+) -> Transcript:
+    """Play one dialogue in a world that no training meets, or only its first turns."""
+    observation, info = env.reset(seed=seed, options={"split": "test", "episode": episode})
+    turns: list[Json] = []
+    while "is_success" not in info and len(turns) != most_turns:
+        turn = {"observation": observation, "words": giver(observation, info)}
+        observation, reward, _, _, info = env.step(turn["words"])
+        turns.append(turn | {"reaction": info["reaction"], "reward": reward})
+    return Transcript(info.get("is_success", False), sum(each["reward"] for each in turns), turns)
 
 
 def score_giver(env: FreeTextEnv, giver: Giver, episodes: int) -> tuple[float, float, float]:
     """Return the mean success, turns and reward in the first test worlds of seed 0."""
-    scores = []
-    for episode in range(episodes):
-        observation, info = env.reset(seed=0, options={"split": "test", "episode": episode})
-        total = 0.0
-        while "is_success" not in info:
-            observation, reward, _, _, info = env.step(giver(observation))
-            total += reward
-        scores.append((info["is_success"], info["turns"], total))
-    success, turns, reward = map(fmean, zip(*scores, strict=True))
-    return success, turns, reward
+    played = [converse(env, giver, 0, episode) for episode in range(episodes)]
+    return (
+        fmean(each.success for each in played),
+        fmean(len(each.turns) for each in played),
+        fmean(each.reward for each in played),
+    )

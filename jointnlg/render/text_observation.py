@@ -1,80 +1,54 @@
-"""Describes a game in words, for a giver that reads: the follower, its view and its route."""
+"""Puts a scene into words, for a giver that reads."""
 
-from itertools import groupby
+from jointnlg.render.scene import Move, Scene, Thing
 
-from jointnlg.game.navigation import Game
-from jointnlg.world.grid import BEARINGS, BUTTON, COMPASS, Area, Cell, Pose, position
-from jointnlg.world.view import DOORWAY, View, VisibleObject
-
-_LISTED = 12  # things in view, and stretches of the route
-_PLACES = {"ahead": "ahead", "right": "on the right", "behind": "behind", "left": "on the left"}
+_LISTED = 12  # things in view, and moves of the route
+_SIDES = {"ahead": "ahead", "right": "on the right", "behind": "behind", "left": "on the left"}
 
 
-def text_observation(game: Game, familiar: bool, outcome: str) -> str:
-    view = game.view()
+def text_observation(scene: Scene, version: int) -> str:
+    """Return the six lines of FreeText's observation. Version 1 says more of the route."""
+    where = scene.place + (f" on the {scene.floor}" if scene.floor else "")
+    route = [_move(move, version) for move in scene.route[:_LISTED]]
+    route += ["and so on"] * (version and len(scene.route) > _LISTED)
     lines = [
-        f"Follower: in {_area(view.here)}, facing {COMPASS[game.pose.heading]}. "
-        + ("Knows the rooms by name." if familiar else "Does not know the rooms by name."),
-        f"In view: {'; '.join(_in_view(view)[:_LISTED]) or 'nothing of note'}.",
-        f"Goal: {_goal(game)}.",
-        f"Route: {', '.join(_route(game)[:_LISTED]) or 'none, the follower is there'}.",
-        f"Last turn: {f'the follower {outcome}' if outcome else 'none'}.",
-        f"Turns left: {game.limit - game.turns}.",
+        f"Follower: in {where}, {f'facing {scene.facing}' if scene.facing else 'with no compass'}. "
+        + ("Knows the rooms by name." if scene.familiar else "Does not know the rooms by name."),
+        f"In view: {'; '.join(map(_sight, scene.in_view[:_LISTED])) or 'nothing of note'}.",
+        f"Goal: {_goal(scene, version)}.",
+        f"Route: {', '.join(route) or 'none, the follower is there'}.",
+        f"Last turn: {f'the follower {scene.last_turn}' if scene.last_turn else 'none'}.",
+        f"Turns left: {scene.turns_left}.",
     ]
     return "\n".join(lines)
 
 
-def _area(area: Area) -> str:
-    return f"the {area.name}" if area.name else f"a {area.kind}"
+def _offset(thing: Thing) -> str:
+    counts = thing.ahead, thing.right, -thing.ahead, -thing.right
+    return (
+        ", ".join(f"{n} {side}" for n, side in zip(counts, _SIDES, strict=True) if n > 0) or "here"
+    )
 
 
-def _offset(pose: Pose, cell: Cell) -> str:
-    x, y = position(cell - pose.cell)
-    turned = ((-y, x, y, -x) * 2)[pose.heading : pose.heading + 4]
-    pairs = zip(turned, BEARINGS, strict=True)
-    return ", ".join(f"{count} {bearing}" for count, bearing in pairs if count > 0) or "here"
+def _sight(thing: Thing) -> str:
+    words = thing.colour, thing.noun, thing.place and f"to {thing.place}", _SIDES.get(thing.side)
+    return f"{' '.join(filter(None, words))} ({_offset(thing)})"
 
 
-def _sight(sight: VisibleObject, pose: Pose) -> str:
-    place = _PLACES[BEARINGS[(sight.toward - pose.heading) % 4]]
-    beyond = f" to {_area(sight.beyond)}" if sight.noun == DOORWAY and sight.beyond else ""
-    return f"{sight.noun}{beyond} {place} ({_offset(pose, sight.cell)})"
+def _goal(scene: Scene, version: int) -> str:
+    goal = scene.goal
+    if scene.action != "reach":
+        what = f"press the {goal.colour} button" if scene.action == "press" else "take the trophy"
+        return f"{what} in {goal.place} ({_offset(goal)})"
+    if version and not goal.noun:
+        return goal.place
+    return f"{'a spot' if goal.noun in ('', 'spot') else f'the {goal.noun}'} in {goal.place}"
 
 
-def _in_view(view: View) -> list[str]:
-    pose = view.pose
-    return [
-        *(f"alarm ({_offset(pose, cell)})" for cell in sorted(view.alarms)),
-        *(f"{c.colour} {c.noun} ({_offset(pose, c.cell)})".strip() for c in view.controls),
-        *(_sight(sight, pose) for sight in view.sights if sight.seen),
-    ]
-
-
-def _goal(game: Game) -> str:
-    world, where = game.world, _area(game.world.area(game.goal))
-    if control := world.controls.get(game.goal):
-        what = f"press the {control.colour} button" if control.noun == BUTTON else "take the trophy"
-        return f"{what} in {where} ({_offset(game.pose, game.goal)})"
-    landmark = world.landmarks.get(game.goal)
-    return f"{f'the {landmark.name}' if landmark else 'a spot'} in {where}"
-
-
-def _route(game: Game) -> list[str]:
-    world, facing, stretches = game.world, game.pose.heading, []
-    for heading, run in groupby(
-        world.descend(game.pose, game.distances), lambda pose: pose.heading
-    ):
-        cells = [pose.cell for pose in run]
-        if heading != facing:
-            stretches.append(_turn(heading - facing))
-        doorways = len(world.doorways.intersection(cells))
-        through = f" (through {doorways} doorway{'s' * (doorways > 1)})" if doorways else ""
-        stretches.append(f"{len(cells)} forward{through}")
-        facing = heading
-    if (control := world.controls.get(game.goal)) and control.wall != facing:
-        stretches.append(_turn(control.wall - facing))
-    return stretches
-
-
-def _turn(quarters: int) -> str:
-    return ("", "right", "around", "left")[quarters % 4]
+def _move(move: Move, version: int) -> str:
+    if move.by:
+        return f"{move.way} by the {move.by} to the {move.to}"
+    if not (doorways := len(move.through)):
+        return f"{move.count} {move.way}" if move.count else move.way
+    into = f" into {move.through[-1]}" if version else ""
+    return f"{move.count} forward (through {doorways} doorway{'s' * (doorways > 1)}{into})"

@@ -169,4 +169,5 @@ def test_shortcuts_score_below_the_scripted_instructor(free):
     scores = {name: score_giver(free, giver, 12) for name, giver in baselines(free).items()}
     success, _, reward = scores.pop("scripted")
     assert success == 1
+    assert scores.pop("scripted, padded")[2] <= reward  # Here 8 words a command cost nothing more.
     assert all(each[2] < reward for each in scores.values())

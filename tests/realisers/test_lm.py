@@ -8,6 +8,7 @@ import sys
 from random import Random
 
 import pytest
+from language_models import tiny_model_in
 
 import jointnlg
 from jointnlg.errors import JointNLGError, SettingsError
@@ -33,6 +34,22 @@ SMALL = Grammar(
         },
     }
 )
+
+
+@pytest.fixture(scope="module")
+def distilgpt2():
+    pytest.importorskip("torch")
+    try:
+        return LMSettings(model="distilbert/distilgpt2").load()
+    except SettingsError as error:
+        if "model hub" not in str(error) or os.environ.get("JOINTNLG_REQUIRE_DATA"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def tiny_model(tmp_path_factory):
+    return tiny_model_in(tmp_path_factory.mktemp("model"))
 
 
 def arbitrary(questions, progress):

@@ -1,29 +1,14 @@
-"""Fixtures of language models, which are skipped without torch."""
+"""A language model that is made on the spot."""
 
-import os
 import re
 
 import pytest
 
-from jointnlg.errors import SettingsError
 from jointnlg.language.grammar import builtin_grammar
-from jointnlg.realisers.fitting import LMSettings
 
 
-@pytest.fixture(scope="module")
-def distilgpt2():
-    pytest.importorskip("torch")
-    try:
-        return LMSettings(model="distilbert/distilgpt2").load()
-    except SettingsError as error:
-        if "model hub" not in str(error) or os.environ.get("JOINTNLG_REQUIRE_DATA"):
-            raise
-        pytest.skip(str(error))
-
-
-@pytest.fixture(scope="session")
-def tiny_model(tmp_path_factory):
-    """The folder of an untrained GPT-2 of a few thousand weights, whose tokens are words."""
+def tiny_model_in(folder):
+    """Save an untrained GPT-2 of a few thousand weights, whose tokens are words."""
     pytest.importorskip("torch")
     from tokenizers import Tokenizer, models, pre_tokenizers
     from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast, set_seed
@@ -31,7 +16,6 @@ def tiny_model(tmp_path_factory):
     words = ["?", ".", ",", *sorted({*re.findall("[a-z]+", str(builtin_grammar().definition))})]
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    folder = tmp_path_factory.mktemp("model")
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     set_seed(0)
     config = GPT2Config(
