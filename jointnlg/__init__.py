@@ -9,11 +9,13 @@ from jointnlg.errors import JointNLGError
 
 if TYPE_CHECKING:
     from jointnlg.comparison.experiment import compare
+    from jointnlg.comparison.sweeps import sweep
     from jointnlg.evaluation.following import follow
     from jointnlg.follower.custom import Hearing
     from jointnlg.realisers.custom import check_realiser
     from jointnlg.realisers.protocol import Context
     from jointnlg.runs.benchmark import benchmark
+    from jointnlg.runs.curves import plot
     from jointnlg.runs.run import Run, load
     from jointnlg.runs.training import train
 
@@ -27,6 +29,8 @@ __all__ = [
     "compare",
     "follow",
     "load",
+    "plot",
+    "sweep",
     "train",
 ]
 
@@ -39,6 +43,8 @@ _HOMES = {
     "compare": "comparison.experiment",
     "follow": "evaluation.following",
     "load": "runs.run",
+    "plot": "runs.curves",
+    "sweep": "comparison.sweeps",
     "train": "runs.training",
 }
 

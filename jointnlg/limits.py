@@ -10,6 +10,7 @@ SLOTS = 1000  # in one act, and so values of one slot
 VARIANTS = 500  # of one constituent
 REQUEST_BYTES = 16_384  # from a browser
 SEEDS = 10_000  # of a comparison
+SWEEP_RUNS = 10_000  # combinations times seeds
 EPISODES = 10_000_000  # of training
 TEST_EPISODES = 1_000_000  # of an evaluation, or of one trial of a comparison
 SAMPLES = 100_000  # simulated people for one text

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from jointnlg.cli import acts, benchmark, comparison, corpus, people, runs, worlds
+from jointnlg.cli import acts, benchmark, comparison, corpus, people, runs, workbench, worlds
 from jointnlg.errors import JointNLGError
 from jointnlg.storage import one_command
 
@@ -23,6 +23,8 @@ for _command in (
     worlds.instruct,
     worlds.follow,
     comparison.compare,
+    workbench.sweep,
+    workbench.plot,
     comparison.naturalness,
     benchmark.benchmark,
     people.play,

@@ -11,9 +11,16 @@ import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
 from jointnlg.errors import SettingsError, StorageError
+from jointnlg.storage import Json
 
 if TYPE_CHECKING:
     from jointnlg.evaluation.naturalness import Naturalness
+
+TestEpisodes = Annotated[int, Option(min=50, metavar="N", help="Unseen worlds to score in.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Processes. [default: every core]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler, in place of local cores.")
+]
 
 
 def compare(
@@ -51,11 +58,10 @@ def compare(
         ),
     ] = None,
     episodes: options.Episodes = None,
-    test_episodes: Annotated[int, Option(min=50, metavar="N", help="Unseen worlds a trial.")] = 500,
-    jobs: Annotated[int | None, Option(min=1, metavar="N", help="[default: every core]")] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="A Dask scheduler, in place of local cores.")
-    ] = None,
+    test_episodes: TestEpisodes = 500,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Compare joint and isolated learning with baselines and controls, and write a report.
@@ -93,8 +99,17 @@ def compare(
         if preset:
             print("What still differs from the paper:", *PAPER_DIFFERS, sep="\n- ", end="\n\n")
         print(f"The report is in {Path(results['out'], 'report.html')}")
-    for failure in results["failures"]:
-        print("Failed: {condition}, seed {seed}: {error}".format_map(failure), file=sys.stderr)
+    exit_on_failures(results)
+
+
+def exit_on_failures(results: Json) -> None:
+    """Tell each cause of a failed trial once, and exit with status 1 if there is any."""
+    by_error: dict[str, list[str]] = {}
+    for each in results["failures"]:
+        by_error.setdefault(each["error"], []).append(f"{each['condition']}, seed {each['seed']}")
+    for error, (first, *more) in by_error.items():
+        others = f" and {len(more)} more" if more else ""
+        print(f"Failed: {first}{others}: {error}", file=sys.stderr)
     if results["failures"]:
         print(f"The same command with --out {results['out']} tries them again.", file=sys.stderr)
         raise Exit(1)
@@ -110,6 +125,7 @@ def naturalness(
     episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues to sample a run.")] = 500,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Measure how far wording is from that of people whom nothing was fitted on."""

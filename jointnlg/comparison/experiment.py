@@ -1,6 +1,5 @@
 """``compare``: the 2012 paper's experiment, with the controls of its findings."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,14 +9,13 @@ from jointnlg.comparison.analysis import analyse
 from jointnlg.comparison.conditions import EXPERT, Condition, plan_conditions
 from jointnlg.comparison.controls import plan_controls
 from jointnlg.comparison.report import write_report
-from jointnlg.comparison.study import TEST_EPISODES, Study, read_plan
+from jointnlg.comparison.software import Software
+from jointnlg.comparison.study import TEST_EPISODES, Study, claimed, read_plan
 from jointnlg.comparison.workers import workers
-from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import EnvSettings, default_settings, env_settings
-from jointnlg.language.extending import load_grammar
 from jointnlg.runs.record import library_versions
 from jointnlg.settings import Source
-from jointnlg.storage import Json, claim, fresh_folder
+from jointnlg.storage import Json
 
 SEEDS = 10
 # Unless seeds are asked for, the controls get this many, and so do the two baselines on which no
@@ -107,14 +105,9 @@ def compare(
     conditions = plan_conditions(_listed(realisers), _listed(agent), task, preset, policy, episodes)
     conditions = _with_controls(conditions, controls, begun)
     require_between("episodes", max(c.agent.episodes for c in conditions), 0, limits.EPISODES)
-    grammar = load_grammar(words, task.version)
-    tables = load_tables(corpus, grammar)
-    with workers(jobs, scheduler) as spread:
-        study = Study.of("comparison", conditions, tables, grammar, test_episodes)
-        folder = fresh_folder("compare") if out is None else Path(out)
-        if progress and out is None:
-            print(f"If this is interrupted, --out {folder} goes on with it.", file=sys.stderr)
-        with claim(folder):
+    with workers(jobs, scheduler, Software.of(conditions)) as spread:
+        study = Study.of("comparison", conditions, corpus, words, test_episodes)
+        with claimed(out, "compare", progress) as folder:
             trials, failures = study.run(seeds_of(conditions, seeds), folder, spread, progress)
             results = analyse(conditions, trials) | {
                 "failures": failures,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -83,6 +84,18 @@ def controls_table(results: Json) -> Table:
     rows = [row for row in results["conditions"] if row["mode"] == "joint"] + results["controls"]
     rows.sort(key=lambda row: realisers.index(row["realiser"]))
     return scores_table("Control", _by_name(rows), _OF_CONTROLS)
+
+
+def sweep_table(results: Json, intervals: bool = True) -> Table:
+    """Tabulate the points of a sweep."""
+    keys = results["keys"]
+    rows = {", ".join(as_text(point[key]) for key in keys): point for point in results["points"]}
+    return scores_table(", ".join(keys), rows, SHOWN, intervals)
+
+
+def as_text(value: object) -> str:
+    """Write a setting's value as a settings file would, but text without quotes."""
+    return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
 def ranking_table(results: Json) -> Table:

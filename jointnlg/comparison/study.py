@@ -1,23 +1,35 @@
 """Runs conditions with their seeds, and keeps each finished trial in a folder."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from jointnlg.arguments import FilePath
 from jointnlg.comparison.conditions import EXPERT, Condition
 from jointnlg.comparison.paired_results import Trials
-from jointnlg.comparison.trials import prepare, run_trial, settings_of
+from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results
-from jointnlg.corpora.tables import Tables
+from jointnlg.corpora.loading import load_tables
 from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
-from jointnlg.language.grammar import Grammar
+from jointnlg.language.extending import load_grammar
 from jointnlg.progress import tracked
 from jointnlg.runs.record import RunRecord, library_versions
 from jointnlg.runs.settings import VERSION, migrate
 from jointnlg.settings import difference, validate
-from jointnlg.storage import Json, contents, read_json, reporting_damage, write_json
+from jointnlg.storage import (
+    Json,
+    claim,
+    contents,
+    fresh_folder,
+    read_json,
+    remove_partial,
+    reporting_damage,
+    write_json,
+)
 
 TRIAL_VERSION = 1
 TEST_EPISODES = 500
@@ -37,26 +49,27 @@ class Study:
         cls,
         kind: str,
         conditions: Sequence[Condition],
-        tables: Tables,
-        grammar: Grammar,
+        corpus: FilePath | None,
+        words: FilePath | None,
         test_episodes: int,
     ) -> "Study":
-        """Fit the models. The hierarchy's conditions under one label share theirs."""
-        require_speakers(tables)
-        plan = {
-            "corpus": {"name": tables.corpus, "checksum": tables.checksum},
-            "space": grammar.checksum,
+        """Read the corpus and the words, and fit the conditions' models."""
+        versions = dict.fromkeys(each.env.version for each in conditions)
+        grammars = {version: load_grammar(words, version) for version in versions}
+        data = {version: (load_tables(corpus, g), g) for version, g in grammars.items()}
+        for tables, _ in data.values():
+            require_speakers(tables)
+        first, *more = (
+            {"corpus": {"name": t.corpus, "checksum": t.checksum}, "space": g.checksum}
+            for t, g in data.values()
+        )
+        plan: Json = first | {
             "jointnlg": library_versions()["jointnlg"],
             "test_episodes": test_episodes,
             "conditions": [each.model_dump(mode="json") for each in conditions],
         }
-        fitted: dict[str, RunRecord] = {}
-        records = []
-        for each in conditions:
-            key = each.label if each.agent.kind == "hsmq" else each.name
-            fitted[key] = fitted.get(key) or prepare(each, tables, grammar)
-            records.append(replace(fitted[key], settings=settings_of(each)))
-        return cls(kind, conditions, records, plan)
+        plan |= {"other_versions": more} if more else {}
+        return cls(kind, conditions, list(prepare(conditions, data)), plan)
 
     def run(
         self, seeds: Sequence[int], folder: Path, spread: Callable[[Calls], Results], progress: bool
@@ -114,6 +127,18 @@ class Study:
         if len(ours) > len(known):
             write_json(folder / f"{self.kind}.json", self.kind, VERSION, self.plan)
         (folder / "trials").mkdir(exist_ok=True)
+
+
+@contextmanager
+def claimed(out: FilePath | None, label: str, progress: bool) -> Iterator[Path]:
+    """Claim the given folder, or a fresh one. Then clear away what a kill left half written."""
+    folder = fresh_folder(label) if out is None else Path(out)
+    if progress and out is None:
+        print(f"If this is interrupted, --out {folder} goes on with it.", file=sys.stderr)
+    with claim(folder):
+        yield folder
+        remove_partial(folder)
+        remove_partial(folder / "trials")
 
 
 def _required(conditions: Sequence[Json]) -> int:

@@ -1,13 +1,14 @@
 """A trial is one condition of a comparison or a sweep, trained and scored with one seed."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from itertools import chain
 from statistics import fmean
 
 from jointnlg.agents.episodes import Episode, held_out_episodes, score, summarise
 from jointnlg.agents.expert import Expert
-from jointnlg.agents.learning import make_trainer, require_libraries
+from jointnlg.agents.learning import make_agent, make_trainer, require_libraries
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.comparison.conditions import EXPERT, SCRIPTED, Condition
@@ -26,6 +27,8 @@ from jointnlg.runs.settings import RunSettings
 from jointnlg.settings import reporting_extremes
 from jointnlg.storage import Json
 
+_KEPT = 16  # sets of fitted models in memory at once
+
 
 def settings_of(condition: Condition) -> RunSettings:
     return RunSettings(
@@ -33,10 +36,31 @@ def settings_of(condition: Condition) -> RunSettings:
     )
 
 
-def prepare(condition: Condition, tables: Tables, grammar: Grammar) -> RunRecord:
-    """Fit the condition's models once, and return the untrained run that its workers start from."""
-    require_libraries(condition.agent)
-    return RunParts.fit(settings_of(condition), tables, grammar).record(with_policy=False)
+def prepare(
+    conditions: Iterable[Condition], data: Mapping[int, tuple[Tables, Grammar]]
+) -> Iterator[RunRecord]:
+    """Yield the untrained run that each condition's workers start from.
+
+    Every condition's agent is made here once, so that wrong settings are refused before any trial.
+
+    Args:
+        conditions: Those with the same realiser and task share their fitted models.
+        data: The corpus and the grammar for each version of the task.
+    """
+    fitted: deque[tuple[RunParts, RunRecord]] = deque(maxlen=_KEPT)
+    corpora = {version: tables.to_json() for version, (tables, _) in data.items()}
+    for each in conditions:
+        require_libraries(each.agent)
+        settings, same = settings_of(each), (each.realiser, each.scored_in or each.env)
+        found = [x for x in fitted if (x[0].settings.realiser, x[0].settings.env) == same]
+        if found:
+            parts, record = found[0]
+            make_agent(each.agent, parts.env)
+        else:
+            parts = RunParts.fit(settings, *data[each.env.version])
+            record = replace(parts.record(with_policy=False), corpus=corpora[each.env.version])
+            fitted.append((parts, record))
+        yield replace(record, settings=settings)
 
 
 def run_trial(record: RunRecord, condition: Condition, test_episodes: int, seed: int) -> Json:

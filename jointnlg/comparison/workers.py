@@ -1,6 +1,7 @@
 """Spreads calls over cores with joblib, or over a cluster with dask.distributed."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from joblib import Parallel, cpu_count, delayed
 
 from jointnlg import limits
 from jointnlg.arguments import require_between
-from jointnlg.errors import SettingsError
+from jointnlg.comparison.software import Software
+from jointnlg.errors import JointNLGError, SettingsError
 from jointnlg.extras import require
 from jointnlg.storage import Json
 
@@ -19,11 +21,17 @@ Calls = Mapping[int, Callable[[], Json]]
 Results = Iterator[tuple[int, Json | str]]  # as they finish; a text says why a call failed
 
 _CONNECT_SECONDS = 5
+# PPO and plug-ins draw from a process's global random streams, so its threads take turns.
+_ONE_AT_A_TIME = threading.Lock()
+_REMEDY = "Install the same on every machine, and restart the workers."
 
 
 def _attempt(key: int, call: Callable[[], Json]) -> tuple[int, Json | str]:
     try:
-        return key, call()
+        with _ONE_AT_A_TIME:
+            return key, call()
+    except JointNLGError as error:
+        return key, str(error)
     except Exception as error:
         return key, f"{type(error).__name__}: {error}"
 
@@ -46,12 +54,42 @@ def _on_cores(jobs: int, calls: Calls) -> Results:
             deaths += 1
 
 
-def _on_cluster(client: Any, calls: Calls) -> Results:
+def _refuse_other_software(client: Any, software: Software) -> None:
+    try:
+        found = client.run(software.differences, software.versions())
+    except Exception as error:  # such as an import that its jointnlg lacks
+        raise SettingsError(
+            f"a worker cannot run this jointnlg ({error!r:.200}). {_REMEDY}"
+        ) from None
+    for address, differences in found.items():
+        if differences:
+            raise SettingsError(f"the worker {address} differs: {differences}. {_REMEDY}")
+
+
+def _if_alike(software: Software, wanted: dict[str, str], call: Callable[[], Json]) -> Json:
+    """Make the call unless this worker differs, as one that has joined since the start may."""
+    if differences := software.differences(wanted):
+        raise SettingsError(f"a worker differs: {differences}. {_REMEDY}")
+    return call()
+
+
+def _on_cluster(client: Any, software: Software, calls: Calls) -> Results:
     from distributed import as_completed
 
-    if calls and not client.nthreads():
+    threads = client.nthreads()
+    if calls and not threads:
         print("The scheduler has no worker yet. Waiting for one.", file=sys.stderr)
-    keys = {client.submit(_attempt, key, call, pure=False): key for key, call in calls.items()}
+    if calls and any(each > 1 for each in threads.values()):
+        print(
+            "A worker has several threads, but runs one trial at a time. To use every core, start "
+            "it with --nworkers=CORES --nthreads=1.",
+            file=sys.stderr,
+        )
+    alike = partial(_if_alike, software, software.versions())
+    keys = {
+        client.submit(_attempt, key, partial(alike, call), pure=False): key
+        for key, call in calls.items()
+    }
     for future in as_completed(keys, loop=client.loop):
         try:
             yield future.result()
@@ -60,8 +98,13 @@ def _on_cluster(client: Any, calls: Calls) -> Results:
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], Results]]:
-    """Yield a function that runs calls. Without a number of jobs, it uses every core."""
+def workers(
+    jobs: int | None, scheduler: object, software: Software
+) -> Iterator[Callable[[Calls], Results]]:
+    """Yield a function that runs calls. Without a number of jobs, it uses every core.
+
+    A cluster is refused if a worker has other versions of the software than this process.
+    """
     if jobs is not None:
         require_between("jobs", jobs, 1, limits.JOBS)
     if scheduler is None:
@@ -78,4 +121,5 @@ def workers(jobs: int | None, scheduler: object) -> Iterator[Callable[[Calls], R
             "`dask scheduler`, and give the address that it prints."
         ) from None
     with client:
-        yield partial(_on_cluster, client)
+        _refuse_other_software(client, software)
+        yield partial(_on_cluster, client, software)

@@ -31,8 +31,8 @@ _LINES = {
 class Curve:
     """A learning curve holds the means over successive stretches of training."""
 
-    realiser: str
-    mode: str
+    realiser: str  # or the name of a single run
+    mode: str  # which a single run lacks
     episodes: NDArray[np.float64]  # the middle of each stretch
     values: NDArray[np.float64]  # by seed, stretch and panel
 
@@ -56,8 +56,8 @@ class Curve:
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:
     """Return the realiser's colour and marker."""
-    index = list(dict.fromkeys(realisers)).index(realiser) % len(COLOURS)
-    return COLOURS[index], MARKERS[index]
+    index = list(dict.fromkeys(realisers)).index(realiser)
+    return COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
 
 
 def draw_curves(curves: Sequence[Curve], stacked: bool = False) -> Figure:
@@ -74,13 +74,13 @@ def draw_curves(curves: Sequence[Curve], stacked: bool = False) -> Figure:
                 curve.episodes,
                 curve.values[:, :, panel].mean(axis=0),
                 color=colour,
-                linestyle=_LINES.get(curve.mode, _OTHER_AGENT),
+                linestyle=_LINES.get(curve.mode, _OTHER_AGENT) if curve.mode else "-",
                 linewidth=1.6 if curve.mode in ("joint", "isolated") else 1.1,
                 marker=marker,
                 markevery=(number % 6, 6) if len(curve.episodes) > 6 else 1,
                 markersize=4,
                 markerfacecolor=colour if curve.mode == "joint" else "white",
-                label=plain(f"{curve.realiser} {curve.mode}"),
+                label=plain(f"{curve.realiser} {curve.mode}".rstrip()),
             )
         tidy(axes, "Training episode", title)
     add_legend(figure, all_axes[0], 2 if stacked else 5)

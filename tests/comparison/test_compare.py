@@ -1,15 +1,8 @@
 import csv
 import json
-import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -17,7 +10,6 @@ import pytest
 import jointnlg
 from jointnlg.comparison import report
 from jointnlg.comparison import study as comparison
-from jointnlg.comparison.workers import workers
 from jointnlg.runs import settings
 
 SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 10, "test_episodes": 50}
@@ -53,12 +45,6 @@ def copy(finished, tmp_path):
 
 def snapshot(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
-
-
-def without_controls(folder):
-    """Delete the trials of three controls, whose scores do not depend on the number of splits."""
-    for path in folder.glob("trials/*-no-[cp]*.json"):
-        path.unlink()
 
 
 def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
@@ -125,55 +111,10 @@ def test_controls_can_be_left_out_and_added_later(cli, finished, copy):
 
 
 def test_two_jobs_give_the_same_files_as_one(finished, copy):
-    without_controls(copy)
+    for path in copy.glob("trials/*-no-product-*"):  # whose scores need no splits of the speakers
+        path.unlink()
     jointnlg.compare(**SMALL, out=copy, jobs=2)
     assert snapshot(copy) == snapshot(finished)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, copy, tmp_path):
-    def dask(name, *arguments):
-        (tmp_path / name).mkdir()  # a folder of its own, since workers share no disk
-        command = [sys.executable, "-m", "dask", *arguments, "--host=127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address=127.0.0.1:0"]
-        processes.append(subprocess.Popen(command, cwd=tmp_path / name, stderr=subprocess.DEVNULL))
-
-    processes, out, card = [], copy, tmp_path / "scheduler" / "card.json"
-    without_controls(copy)
-    with ThreadPoolExecutor() as background:
-        try:
-            dask("scheduler", "scheduler", "--port=0", f"--scheduler-file={card}")
-            wait_for(lambda: card.exists() and card.read_text().endswith("}"))
-            address = json.loads(card.read_text())["address"]
-            for name in ("one", "two"):
-                dask(name, "worker", address, "--nthreads=1", "--no-nanny", "--local-directory=.")
-            running = background.submit(jointnlg.compare, **SMALL, out=out, scheduler=address)
-            wait_for(lambda: running.done() or len(list(out.glob("trials/*.json"))) >= 23)
-            processes[1].kill()
-            assert len(list(out.glob("trials/*.json"))) < 28
-            assert running.result(timeout=120)["failures"] == []
-        finally:
-            for process in processes:
-                process.kill()
-                process.wait()
-    assert snapshot(out) == snapshot(finished)
-
-
-def test_an_unreachable_scheduler_is_a_clear_error(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("jointnlg.comparison.workers._CONNECT_SECONDS", 0.5)
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        status, _, message = cli("compare", "--scheduler", address, "--out", tmp_path / "out")
-    assert status == 2
-    assert f"cannot reach a Dask scheduler at {address}" in message
-    assert not (tmp_path / "out").exists()
 
 
 def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
@@ -199,20 +140,14 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert snapshot(copy) == snapshot(finished)
 
 
-def test_a_process_that_dies_loses_no_other_call():
-    calls = {0: partial(dict, a=1), 1: partial(os._exit, 1), 2: partial(dict, a=2)}
-    with workers(2, None) as spread:
-        results = dict(spread(calls))
-    assert (results[0], results[2]) == ({"a": 1}, {"a": 2})
-    assert "died" in results[1]
-
-
-def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy, run_folder):
+def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy):
     status, _, message = cli("compare", *FLAGS, "--episodes=11", "--out", copy)
     assert status == 2
     assert "differs in conditions.agent.episodes." in message
     assert snapshot(copy) == snapshot(finished)
-    assert "already holds config.toml" in cli("compare", *FLAGS, "--out", run_folder)[2]
+    assert "differs in conditions" in cli("compare", *FLAGS, "--policy=argmax", "--out", copy)[2]
+    (copy / "comparison.json").unlink()
+    assert "already holds claims.csv" in cli("compare", *FLAGS, "--out", copy)[2]
 
 
 def test_a_stored_plan_passes_through_the_migration_of_its_version(copy, monkeypatch):

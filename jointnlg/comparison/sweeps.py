@@ -1,0 +1,103 @@
+"""``sweep``: trains and scores every combination of some settings' values."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jointnlg import limits
+from jointnlg.arguments import FilePath, checked, require_between
+from jointnlg.comparison.analysis import summary_of
+from jointnlg.comparison.grid import plan_points, read_grid
+from jointnlg.comparison.report_tables import as_csv, as_text
+from jointnlg.comparison.software import Software
+from jointnlg.comparison.study import TEST_EPISODES, Study, claimed
+from jointnlg.comparison.sweep_figure import draw_sweep
+from jointnlg.comparison.workers import workers
+from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.plotting import image
+from jointnlg.runs.record import library_versions
+from jointnlg.settings import Source
+from jointnlg.storage import Json, write_atomically, write_json
+
+VERSION = 1  # of results.json
+
+
+@checked
+def sweep(
+    vary: Mapping[str, Any] | Sequence[str],
+    *,
+    out: FilePath | None = None,
+    realiser: Source | object = "bn",
+    agent: Source | object = "hsmq",
+    env: Source | EnvSettings = "navigate",
+    corpus: FilePath | None = None,
+    words: FilePath | None = None,
+    seeds: int = 3,
+    episodes: int | None = None,
+    test_episodes: int = TEST_EPISODES,
+    jobs: int | None = None,
+    scheduler: str | object | None = None,
+    progress: bool = False,
+) -> Json:
+    """Train and score a run for each combination of the values, with each seed.
+
+    The same call goes on from the runs that the folder holds, and may ask for more seeds.
+
+    Args:
+        vary: Each key's values, as ``{"agent.temperature": [1, 3]}`` or as
+            ``["agent.temperature=1,3"]``. A key is ``realiser``, ``agent`` or ``env``, or the
+            dotted path to a setting in one of them.
+        out: The folder for the tables and the plot. The default is a fresh one in ``runs/``.
+        realiser: The model of wording whose settings are changed, in a form that ``train`` takes.
+        agent: The learner, likewise.
+        env: The environment, likewise.
+        corpus: Human instructions to fit on and to score against, in place of the built-in tables.
+        words: A file of your own words, which extends the grammar.
+        seeds: How many runs each combination gets.
+        episodes: How many dialogues a run trains on, in place of the agent's setting.
+        test_episodes: How many unseen worlds a run is scored in, under its own settings.
+        jobs: How many processes to use. The default is one for each core.
+        scheduler: The address of a Dask scheduler, to use in place of this machine's cores.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        What results.json holds: under ``points``, each combination's values and mean scores, with
+        ``intervals`` and ``by_seed``. ``failures`` lists failed runs, and ``out`` is the folder.
+    """
+    require_between("seeds", seeds, 1, limits.SEEDS)
+    require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
+    grid, sources = read_grid(vary), {"realiser": realiser, "agent": agent, "env": env}
+    points = plan_points(grid, sources, seeds, episodes)
+    conditions = [each.condition for each in points]
+    with workers(jobs, scheduler, Software.of(conditions)) as spread:
+        study = Study.of("sweep", conditions, corpus, words, test_episodes)
+        with claimed(out, "sweep", progress) as folder:
+            trials, failures = study.run([seeds] * len(points), folder, spread, progress)
+            results = {
+                "keys": list(grid),
+                "points": [p.values | summary_of(trials[p.condition.name]) for p in points],
+                "failures": failures,
+                "seeds": seeds,
+                "test_episodes": test_episodes,
+                "corpus": study.plan["corpus"],
+                "libraries": library_versions(),
+            }
+            _write(folder, results)
+    return results | {"out": str(folder)}
+
+
+def _write(folder: Path, results: Json) -> None:
+    write_json(folder / "results.json", "sweep-results", VERSION, results)
+    runs, means = [], []
+    for point in results["points"]:
+        values = {
+            key: as_text(point[key]) if isinstance(point[key], list | dict) else point[key]
+            for key in results["keys"]
+        }
+        runs += [values | each for each in point["by_seed"]]
+        means.append(point | values)
+    write_atomically(folder / "results.csv", as_csv(runs))
+    write_atomically(folder / "means.csv", as_csv(means))
+    figure = draw_sweep(results["points"], results["keys"])
+    for kind in ("png", "svg"):
+        write_atomically(folder / f"plot.{kind}", image(figure, kind))
