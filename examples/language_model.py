@@ -19,7 +19,7 @@ TASK = "You guide someone through a building. Say their next move as one short i
 SHOWN = [
     ("Move: 3 forward", "Walk forward 3 steps."),
     ("Move: left", "Turn left."),
-    ("Move: up by the stairs", "Go up the stairs."),
+    ("Move: up by the lift to the second floor", "Take the lift to the second floor."),
     ("Move: press the red button", "Press the red button."),
     ("Move: around", "Turn around."),
     ("Move: 6 forward", "Go straight for 6 steps."),
@@ -38,7 +38,7 @@ def opened(name: str) -> tuple:
     )
     shown = tokenizer.apply_chat_template(CHAT, return_dict=True, return_tensors="pt")
     with torch.no_grad():
-        return tokenizer, model, model(**shown).past_key_values
+        return tokenizer, model, model(**shown).cache
 
 
 @cache
@@ -50,9 +50,7 @@ def instruct(move: str, name: str) -> str:
         return_dict=True,
         return_tensors="pt",
     )
-    tokens = model.generate(
-        **asked, past_key_values=deepcopy(read), max_new_tokens=20, do_sample=False
-    )
+    tokens = model.generate(**asked, cache=deepcopy(read), max_new_tokens=20, do_sample=False)
     return tokenizer.decode(tokens[0, asked["input_ids"].shape[1] :], skip_special_tokens=True)
 
 
@@ -60,7 +58,9 @@ def giver(observation: str, info: dict, name: str = MODEL) -> str:
     """Have the route's next two moves worded singly. Given both, so small a model garbles them."""
     scene = info["scene"]
     moves = [
-        f"{move.way} by the {move.by}" if move.by else f"{move.count or ''} {move.way}".strip()
+        f"{move.way} by the {move.by} to the {move.to}"
+        if move.by
+        else f"{move.count or ''} {move.way}".strip()
         for move in scene.route
     ]
     if scene.action != "reach":

@@ -30,16 +30,20 @@ def wander(env, seed, steps=None, **options):
     return env.dialogue
 
 
+@pytest.fixture(scope="module")
+def wandered(env):
+    return [wander(env, seed) for seed in range(300)]
+
+
 def test_the_mask_is_given_in_two_ways():
     env = gym.make("jointnlg/Navigate-v0")
     _, info = env.reset(seed=0)
     assert np.array_equal(env.action_masks(), info["action_mask"])
 
 
-def test_all_that_can_be_said_is_true_and_parses_back(env):
+def test_all_that_can_be_said_is_true_and_parses_back(env, wandered):
     types = set()
-    for seed in range(250):
-        dialogue = wander(env, seed)
+    for dialogue in wandered[:250]:
         game, parser = dialogue.game, env.simulation.parser
         for said in (exchange.said for exchange in dialogue.log):
             types.add(said.instruction.type)
@@ -49,8 +53,8 @@ def test_all_that_can_be_said_is_true_and_parses_back(env):
     assert len(types) == 5
 
 
-def test_a_guess_leads_astray_only_where_the_words_were_unclear(env):
-    exchanges = [each for seed in range(150) for each in wander(env, seed).log if each.on_plan]
+def test_a_guess_leads_astray_only_where_the_words_were_unclear(wandered):
+    exchanges = [each for dialogue in wandered[:150] for each in dialogue.log if each.on_plan]
     astray = [each for each in exchanges if each.reaction == "astray"]
     assert len(astray) > 3
     assert all(each.caused for each in astray)
@@ -214,10 +218,9 @@ def test_a_name_that_two_rooms_share_is_never_said(env):
         assert any("name" in exchange.said.given for log in logs for exchange in log) == named
 
 
-def test_an_ordinal_counts_as_a_person_would(env):
+def test_an_ordinal_counts_as_a_person_would(env, wandered):
     counted = 0
-    for seed in range(300):
-        dialogue = wander(env, seed)
+    for dialogue in wandered:
         for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
             (command,) = understand(said.words, env.simulation.parser)
             view = View(dialogue.game.world, said.start, frozenset())

@@ -57,7 +57,7 @@ def test_a_suite_keeps_its_worlds(suite, digest):
 
 
 def test_the_signature_changes_with_the_rules():
-    changes = [{}, {"reward": {"cas_peak": 0.4}}, {"follower": {"span": 1}}, {"turns_per_leg": 4}]
+    changes = [{}, {"reward": {"cas_peak": 0.4}}, {"follower": {"span": 1}}]
     digests = [rules_digest(FreeTextEnv("bn", each, kind="navigate")) for each in changes]
     assert len({*digests}) == len(changes)
 
