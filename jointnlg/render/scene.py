@@ -9,6 +9,7 @@ from jointnlg.game.navigation import Game
 from jointnlg.world.grid import BEARINGS, BUTTON, COMPASS, Area, Cell, Pose, floor_of, position
 from jointnlg.world.view import DOORWAY
 
+SPOT = "spot"  # the noun of a goal that is a bare cell
 _Naming = Callable[[Area], str]
 
 
@@ -63,7 +64,7 @@ class Scene:
         familiar: Whether it knows the rooms by name.
         in_view: Alarms, then buttons from left to right, then the rest with the nearest first.
         action: What is due at the goal: reach, press or take.
-        goal: The landmark, the button or the trophy. Its noun is empty if the goal is a place.
+        goal: A landmark, a spot, a button or the trophy. Its noun is empty for a whole room.
         route: A shortest way to the goal, whole.
         last_turn: What the follower did after the last turn, or an empty string at the start.
         turns_left: How many more turns may be said.
@@ -85,25 +86,24 @@ def scene_of(game: Game, follower: Follower, last_turn: str) -> Scene:
     """Describe the game as it stands."""
 
     def named(area: Area) -> str:
-        return follower.parser.names.phrase(area.name) if area.name else f"a {kind_of(area)}"
-
-    def kind_of(area: Area) -> str:
-        return area.noun if follower.parser.grammar.version else area.kind
+        if area.name:
+            return follower.parser.names.phrase(area.name)
+        return f"a {area.noun if version else area.kind}"
 
     world, pose, view = game.world, game.pose, game.view()
-    control = world.controls.get(game.goal)
-    target = None if game.task.to_room else world.landmarks.get(game.goal)
+    version, control = follower.parser.grammar.version, world.controls.get(game.goal)
+    landmark = world.landmarks.get(game.goal)
+    noun = "" if version and game.task.to_room else landmark.name if landmark else SPOT
     goal = Thing(
-        control.noun if control else target.name if target else "" if game.task.to_room else "spot",
+        control.noun if control else noun,
         *_offset(pose, game.goal),
         colour=control.colour if control else "",
         place=named(world.area(game.goal)),
     )
-    knows_north = follower.settings.compass or not follower.parser.grammar.version
     return Scene(
         named(view.here),
         _floor(game, pose.cell),
-        COMPASS[pose.heading] if knows_north else "",
+        COMPASS[pose.heading] if follower.settings.compass or not version else "",
         follower.familiar,
         tuple(_in_view(game, named)),
         "reach" if control is None else "press" if control.noun == BUTTON else "take",

@@ -1,6 +1,6 @@
 """Puts a scene into words, for a giver that reads."""
 
-from jointnlg.render.scene import Move, Scene, Thing
+from jointnlg.render.scene import SPOT, Move, Scene, Thing
 
 _LISTED = 12  # things in view, and moves of the route
 _SIDES = {"ahead": "ahead", "right": "on the right", "behind": "behind", "left": "on the left"}
@@ -15,7 +15,7 @@ def text_observation(scene: Scene, version: int) -> str:
         f"Follower: in {where}, {f'facing {scene.facing}' if scene.facing else 'with no compass'}. "
         + ("Knows the rooms by name." if scene.familiar else "Does not know the rooms by name."),
         f"In view: {'; '.join(map(_sight, scene.in_view[:_LISTED])) or 'nothing of note'}.",
-        f"Goal: {_goal(scene, version)}.",
+        f"Goal: {_goal(scene)}.",
         f"Route: {', '.join(route) or 'none, the follower is there'}.",
         f"Last turn: {f'the follower {scene.last_turn}' if scene.last_turn else 'none'}.",
         f"Turns left: {scene.turns_left}.",
@@ -35,14 +35,14 @@ def _sight(thing: Thing) -> str:
     return f"{' '.join(filter(None, words))} ({_offset(thing)})"
 
 
-def _goal(scene: Scene, version: int) -> str:
+def _goal(scene: Scene) -> str:
     goal = scene.goal
     if scene.action != "reach":
         what = f"press the {goal.colour} button" if scene.action == "press" else "take the trophy"
         return f"{what} in {goal.place} ({_offset(goal)})"
-    if version and not goal.noun:
+    if not goal.noun:
         return goal.place
-    return f"{'a spot' if goal.noun in ('', 'spot') else f'the {goal.noun}'} in {goal.place}"
+    return f"{'a spot' if goal.noun == SPOT else f'the {goal.noun}'} in {goal.place}"
 
 
 def _move(move: Move, version: int) -> str:
