@@ -57,6 +57,6 @@ def tidy(axes: Axes, across: str, up: str) -> None:
 def image(figure: Figure, kind: str) -> bytes:
     """Return the figure as PNG, SVG or PDF. The same figure gives the same bytes."""
     file = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "jointnlg"}):
+    with mpl.rc_context({"svg.hashsalt": "jointnlg", "pdf.fonttype": 42}):  # as publishers ask
         figure.savefig(file, format=kind, dpi=300, metadata=FORMATS.get(kind))
     return file.getvalue()

@@ -159,12 +159,13 @@ def checksum_of(paths: Iterable[Path], more: str = "") -> str:
     return hashlib.sha256(b"".join(map(read_bytes, paths)) + more.encode()).hexdigest()
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterator[bytes]) -> None:
     """Replace the file in one step, so that a reader sees all of the old or all of the new."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            whole = content.encode() if isinstance(content, str) else content
+            file.writelines([whole] if isinstance(whole, bytes) else whole)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

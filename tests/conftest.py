@@ -11,6 +11,7 @@ from jointnlg.cli import main
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
+from jointnlg.runs import folders
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -102,6 +103,24 @@ def run_folder(cache_folder):
     with FileLock(f"{cache_folder}.lock"):
         jointnlg.train("hmm", env="navigate-v0", out=cache_folder.parent / "hmm", resume=True)
     return cache_folder.parent / "hmm"
+
+
+@pytest.fixture
+def plain_curves(monkeypatch):
+    """A run's curve.png gets the points of its lines and no picture, which is most of a save."""
+
+    def points(figure, kind):
+        return repr([line.get_xydata().tolist() for a in figure.axes for line in a.lines]).encode()
+
+    real = folders.write_run
+
+    def write_run(record, folder):
+        with monkeypatch.context() as patch:
+            patch.setattr("jointnlg.plotting.image", points)
+            real(record, folder)
+
+    for module in ("run", "training"):
+        monkeypatch.setattr(f"jointnlg.runs.{module}.write_run", write_run)
 
 
 @pytest.fixture

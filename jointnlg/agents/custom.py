@@ -6,6 +6,7 @@ from contextlib import suppress
 from copy import deepcopy
 from random import Random
 
+import numpy as np
 from pydantic import Field
 
 from jointnlg.dialogue.decisions import State, Suggestion
@@ -33,7 +34,10 @@ class CustomAgent:
             self._own.begin(rng, learning)
 
     def act(self, observation: State, info: Json) -> int:
-        action = self._own.act(*self.env.as_arrays(observation, info))
+        if "action_mask" in info:  # It comes from a user's own environment, through ``Run.act``.
+            action = self._own.act(np.array(observation, np.int64), info)
+        else:
+            action = self._own.act(*self.env.as_arrays(observation, info))
         with suppress(TypeError):
             if 0 <= (number := operator.index(action)) < len(self.env.vocabulary.actions):
                 return number

@@ -20,6 +20,7 @@ for _command in (
     runs.train,
     runs.evaluate,
     runs.demo,
+    runs.draw,
     worlds.instruct,
     worlds.follow,
     comparison.compare,

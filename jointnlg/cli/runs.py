@@ -1,4 +1,4 @@
-"""``train``, ``evaluate`` and ``demo``."""
+"""``train``, ``evaluate``, ``demo`` and ``draw``."""
 
 import sys
 from dataclasses import asdict
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import jointnlg
+from jointnlg import limits
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
 from jointnlg.errors import StorageError
@@ -38,7 +39,12 @@ def _print_scores(scores: "Scores", run: "Run", env: str | None = None) -> None:
 
 def train(
     realiser: Annotated[
-        str | None, Option(metavar="bn|hmm|sclstm|FILE", help="The model of wording. [default: bn]")
+        str | None,
+        Option(
+            metavar="bn|hmm|sclstm|lm|FILE",
+            help="The model of wording. lm=NAME names a language model on the hub or in a folder. "
+            "[default: bn]",
+        ),
     ] = None,
     agent: Annotated[
         str | None, Option(metavar="hsmq|ppo|FILE", help="The learner. [default: hsmq]")
@@ -52,6 +58,9 @@ def train(
     corpus: options.Corpus = None,
     words: options.Words = None,
     episodes: options.Episodes = None,
+    test_episodes: Annotated[
+        int, Option(min=1, max=limits.TEST_EPISODES, metavar="N", help="Worlds to score it in.")
+    ] = 500,
     seed: Annotated[int | None, Option(min=0, metavar="N", help="[default: 0]")] = None,
     out: options.Out = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the training in --out.")] = False,
@@ -87,7 +96,7 @@ def train(
             if (out / CHECKPOINT).exists() and "--out" not in str(error):
                 print(f"To go on: jointnlg train --resume --out {quote(str(out))}", file=sys.stderr)
             raise
-    scores = run.evaluate()
+    scores = run.evaluate(test_episodes)
     if as_json:
         print_json({"run": str(out), "curve": str(out / "curve.png"), **asdict(scores)})
         return
@@ -102,14 +111,18 @@ def evaluate(
         Option(metavar="NAME|FILE", help="Other settings, or a world file, in the run's version."),
     ] = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
+    dialogues: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write each dialogue as a JSON line.")
+    ] = None,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
+    replace: options.Replace = False,
     encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score a run in worlds that it has never seen."""
     loaded = jointnlg.load(run, allow_import=allow_import)
-    scores = loaded.evaluate(episodes, seed, env)
+    scores = loaded.evaluate(episodes, seed, env, dialogues=dialogues, replace=replace)
     if as_json:
         print_json(asdict(scores))
     else:
@@ -120,13 +133,40 @@ def demo(
     run: options.RunFolder,
     seed: options.Seed = 0,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Also animate it.")] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Also show why each decision fell as it did.")
+    ] = False,
     allow_import: options.AllowImport = False,
     replace: options.Replace = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Show the map of an unseen world, and one dialogue in it."""
-    text = jointnlg.load(run, allow_import=allow_import).demo(seed, gif, replace=replace)
+    from jointnlg.runs.explaining import as_text
+
+    loaded = jointnlg.load(run, allow_import=allow_import)
+    decisions = loaded.explain(seed) if explain else []
+    text = loaded.demo(seed, gif, replace=replace)
     if as_json:
-        print_json({"text": text})
+        print_json({"text": text} | ({"decisions": [*map(asdict, decisions)]} if explain else {}))
     else:
-        print(text)
+        print(f"{text}\n\n{as_text(decisions)}" if explain else text)
+
+
+def draw(
+    run: options.RunFolder,
+    out: options.Out = None,
+    formats: Annotated[
+        str, Option(metavar="LIST", help="Any of png, svg and pdf, with commas.")
+    ] = "png,svg",
+    allow_import: options.AllowImport = False,
+    replace: options.Replace = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Draw a run's hierarchy, and its Bayesian network or its HMM's trellis, for print."""
+    loaded = jointnlg.load(run, allow_import=allow_import)
+    with options.output_folder(out, "draw") as out:
+        files = loaded.draw(out, formats, replace=replace)
+    if as_json:
+        print_json({"out": str(out), "files": [file.name for file in files]})
+    else:
+        print(*(f"Wrote {file}" for file in files), sep="\n")

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from jointnlg.corpora.phrases import CorpusParser
@@ -88,8 +88,14 @@ def digest(cleaned: str, grammar: Grammar) -> str:
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
 
+@lru_cache(maxsize=2)
+def corpus_parser(grammar: Grammar) -> CorpusParser:
+    """Return the parser that a corpus's reader and its counting share, so a text is parsed once."""
+    return CorpusParser(grammar)
+
+
 def commonest_outside(texts: Iterable[str], grammar: Grammar) -> list[tuple[str, int]]:
-    parser, counts = CorpusParser(grammar), Counter(texts)
+    parser, counts = corpus_parser(grammar), Counter(texts)
     return list(islice(((t, n) for t, n in counts.most_common() if not parser.parse(t)), 10))
 
 

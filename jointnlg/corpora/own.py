@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jointnlg.corpora.annotation import FEATURES
+from jointnlg.corpora.annotation import FEATURES, corpus_parser
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import REACTIONS, Corpus, Record
 from jointnlg.corpora.sail import read_examples
@@ -107,7 +107,7 @@ def _corpus(name: str, rows: Sequence[Record], typed: Sequence[str], grammar: Gr
     elif nameless := sum(not row.speaker for row in rows):
         notes.append(f"{name} has {nameless} rows without a speaker, which count as one speaker's.")
     checksum = hashlib.sha256(repr(rows).encode(errors="replace")).hexdigest()
-    parser, commands, others = CorpusParser(grammar), [], []
+    parser, commands, others = corpus_parser(grammar), [], []
     for row, text in zip(rows, typed, strict=True):
         for each in _pieces(row, text, parser):
             if _is_command(each, parser):

@@ -8,9 +8,15 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from jointnlg.corpora.annotation import digest, features, features_of, guess_type, shape
+from jointnlg.corpora.annotation import (
+    corpus_parser,
+    digest,
+    features,
+    features_of,
+    guess_type,
+    shape,
+)
 from jointnlg.corpora.passages import Passages, passages_of
-from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import Corpus, Record
 from jointnlg.errors import CorpusError
 from jointnlg.language.commands import command
@@ -223,7 +229,7 @@ class Tables:
 
 
 def tabulate(corpus: Corpus, grammar: Grammar) -> Tables:
-    parser = CorpusParser(grammar)
+    parser = corpus_parser(grammar)
     speakers = {name: Counts() for name in sorted({record.speaker for record in corpus.records})}
     tables = Tables(
         corpus.name, corpus.checksum, speakers, version=grammar.version, split=corpus.held_out

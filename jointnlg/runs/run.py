@@ -1,11 +1,12 @@
 """A run is a trained agent with its fitted models. This is its interface for programs."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from jointnlg.agents.episodes import Scores, held_out_episodes, score
+from jointnlg.agents.episodes import Episode, Scores, held_out_episodes, score
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import Instructor
 from jointnlg.arguments import FilePath, checked
@@ -21,7 +22,10 @@ from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
 from jointnlg.outputs import GIF, PNG, check_output
 from jointnlg.render.text import draw_map, draw_turns, turns_of
+from jointnlg.runs import transcripts
+from jointnlg.runs.acting import Actor
 from jointnlg.runs.directions import Directions, directions, game_for
+from jointnlg.runs.explaining import Decision, decisions
 from jointnlg.runs.folders import read_run, write_run
 from jointnlg.runs.guide import Guide
 from jointnlg.runs.record import RunParts
@@ -38,7 +42,13 @@ class Run:
 
     @checked
     def evaluate(
-        self, episodes: int = 500, seed: int = 0, env: Source | EnvSettings | None = None
+        self,
+        episodes: int = 500,
+        seed: int = 0,
+        env: Source | EnvSettings | None = None,
+        *,
+        dialogues: FilePath | None = None,
+        replace: bool = False,
     ) -> Scores:
         """Score the agent in worlds that no training run meets.
 
@@ -47,13 +57,20 @@ class Run:
             seed: The same seed gives the same worlds and dialogues.
             env: Other settings or a world file, in place of the run's own. A name without
                 ``-v0`` means the version of the task that the run was trained in.
+            dialogues: A file to write, with a JSON line for each dialogue.
+            replace: Whether ``dialogues`` may replace a file of another format.
 
         Returns:
             The means of success, turns, satisfaction and more, and the share who arrive unaided.
         """
+        check_output(dialogues, transcripts.FORMAT, replace, [self._folder, env])
         instructor = agent_of(self, env)
-        scores = score(held_out_episodes(*instructor, episodes, seed))
-        return replace(scores, unaided=unaided(*instructor, episodes, seed))
+        played: Iterable[Episode] = held_out_episodes(*instructor, episodes, seed)
+        if dialogues is not None:
+            own = [*instructor.env.simulation.settings.reward.custom]
+            played = transcripts.write_dialogues(Path(dialogues), played, own)
+        scores = score(played)
+        return dataclasses.replace(scores, unaided=unaided(*instructor, episodes, seed))
 
     @checked
     def naturalness(
@@ -110,6 +127,63 @@ class Run:
 
             write_atomically(Path(gif), film(fresh, episode.log))
         return text
+
+    @checked
+    def explain(self, seed: int = 0) -> list[Decision]:
+        """Show why the hierarchy says what it does, in the dialogue that ``demo`` plays.
+
+        Args:
+            seed: It chooses the world and the dialogue.
+
+        Returns:
+            Each decision's subtask and state, and its actions with their values and probabilities.
+        """
+        return decisions(self._parts, seed)
+
+    @checked
+    def draw(
+        self, out: FilePath, formats: Sequence[str] = ("png", "svg"), *, replace: bool = False
+    ) -> list[Path]:
+        """Draw the hierarchy, and the Bayesian network or the HMM's trellis of each type.
+
+        Args:
+            out: The folder to write to.
+            formats: Any of "png", "svg" and "pdf".
+            replace: Whether a diagram may replace a file of its name that has another format.
+
+        Returns:
+            The files that were written.
+        """
+        from jointnlg.runs.diagrams import write_diagrams
+
+        kinds = formats.lower().replace(",", " ").split() if isinstance(formats, str) else formats
+        return write_diagrams(self._parts, Path(out), kinds, replace)
+
+    def make_env(self) -> NavigateEnv:
+        """Make the Gymnasium environment that the run was trained in.
+
+        Returns:
+            A new environment, with the run's settings, realiser and follower.
+        """
+        return NavigateEnv(simulation=self._parts.env.simulation)
+
+    def act(self, observation: Any, info: Mapping[str, Any], *, seed: int | None = None) -> int:
+        """Draw the policy's action, in an environment like the one that ``make_env`` gives.
+
+        Args:
+            observation: What ``reset`` or ``step`` returned last.
+            info: The ``info`` that came with it.
+            seed: It restarts the policy's own random stream, which begins as with a seed of 0.
+
+        Returns:
+            One of the legal actions.
+        """
+        return self._actor.act(observation, info, seed)
+
+    @cached_property
+    def _actor(self) -> Actor:
+        """A copy of the agent, so that evaluating in between does not change its draws."""
+        return Actor(agent_of(self, self._parts.settings.env))
 
     @checked
     def instruct(
@@ -231,4 +305,4 @@ def load(
     """
     record = read_run(Path(folder))
     settings = record.settings.with_plugins(plugins or {}, allow_import, record.folder)
-    return Run(replace(record, settings=settings).restore(), Path(folder))
+    return Run(dataclasses.replace(record, settings=settings).restore(), Path(folder))

@@ -18,6 +18,7 @@ from jointnlg.dialogue.settings import env_settings
 from jointnlg.runs.run import agent_of
 
 ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.usefixtures("plain_curves")
 ROW = "map:\n>..t.c*\nlegend:\nt = table\nc = chair"
 
 

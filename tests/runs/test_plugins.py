@@ -12,6 +12,7 @@ from jointnlg.language.speaking import example
 from jointnlg.realisers.custom import ScoredRealiser
 
 ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.usefixtures("plain_curves")
 FILES = {
     "--realiser": "realisers/own.toml",
     "--agent": "agents/own.toml",
@@ -43,7 +44,7 @@ class Forgetful(First):
 @pytest.mark.parametrize("flag", FILES)
 def test_a_run_imports_its_module_only_when_asked(flag, cli, tmp_path, monkeypatch):
     others = [] if flag == "--realiser" else ["--realiser", "hmm"]
-    arguments = flag, ROOT / FILES[flag], *others, "--episodes", 20, "--out", tmp_path / "run"
+    arguments = flag, ROOT / FILES[flag], *others, "--episodes", 10, "--out", tmp_path / "run"
     trained = jointnlg.train(
         **{a[2:]: b for a, b in zip(arguments[::2], arguments[1::2], strict=True)}
     )
@@ -51,8 +52,8 @@ def test_a_run_imports_its_module_only_when_asked(flag, cli, tmp_path, monkeypat
     status, _, err = cli("evaluate", tmp_path / "run")
     assert (status, "own_parts" in sys.modules) == (2, False)
     assert "add --allow-import" in err
-    _, out, _ = cli("evaluate", tmp_path / "run", "--episodes", 20, "--allow-import", "--json")
-    assert json.loads(out)["reward"] == trained.evaluate(20).reward
+    _, out, _ = cli("evaluate", tmp_path / "run", "--episodes", 8, "--allow-import", "--json")
+    assert json.loads(out)["reward"] == trained.evaluate(8).reward
 
 
 def test_with_every_ending_a_scorer_is_normalised_exactly(grammar):

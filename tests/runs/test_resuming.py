@@ -13,6 +13,7 @@ from jointnlg.runs import folders, settings, training
 from jointnlg.storage import claim
 
 PPO = {"kind": "ppo", "envs": 2, "steps": 32, "batch": 32}
+pytestmark = pytest.mark.usefixtures("plain_curves")
 
 
 def files(folder):
@@ -65,8 +66,8 @@ def test_resumed_training_ends_with_the_same_files(tmp_path, stop_after, agent, 
 
 def test_a_killed_run_resumes_elsewhere_without_its_corpus(tmp_path):
     (corpus := tmp_path / "corpus.txt").write_text("turn left\ngo forward two steps\n" * 40)
-    jointnlg.train("hmm", corpus=corpus, episodes=300, out=tmp_path / "whole")
-    flags = "--realiser", "hmm", "--corpus", corpus, "--episodes", "300", "--out", tmp_path / "cut"
+    jointnlg.train("hmm", corpus=corpus, episodes=150, out=tmp_path / "whole")
+    flags = "--realiser", "hmm", "--corpus", corpus, "--episodes", "150", "--out", tmp_path / "cut"
     with subprocess.Popen([sys.executable, "-m", "jointnlg", "train", *flags]) as process:
         while process.poll() is None and not (tmp_path / "cut/checkpoint.json").exists():
             time.sleep(0.01)

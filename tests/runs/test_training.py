@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ EXAMPLES = sorted(
     for path in (ROOT / name).glob("*.toml")
     if not path.name.startswith("acts-")
 )
+QUICK = {"sclstm": {"epochs": 1}}  # on both sides of a comparison
 
 
 def snapshot(folder):
@@ -67,10 +69,12 @@ def test_it_learns_what_the_paper_describes(dialogues, grammar):
 
 def test_train_ends_with_scores_a_dialogue_and_the_curve(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    status, out, err = cli("train", "--realiser", "bn", "--episodes", 60)
+    status, out, err = cli("train", "--realiser", "bn", "--episodes", 60, "--test-episodes", 3)
     (folder,) = Path("runs").iterdir()
     assert status == 0
-    assert all(text in out for text in ("success", " 1. ", str(folder / "curve.png")))
+    assert all(
+        text in out for text in ("In 3 unseen", "success", " 1. ", str(folder / "curve.png"))
+    )
     assert "60/60" in err
     assert (folder / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert len((folder / "progress.csv").read_text().splitlines()) == 61
@@ -84,21 +88,28 @@ def test_train_ends_with_scores_a_dialogue_and_the_curve(cli, tmp_path, monkeypa
     assert {"pgmpy", "hmmlearn", "gymnasium"} <= config["libraries"].keys()
 
 
-def test_a_saved_run_loads_whole(cli, tmp_path):
+def test_train_scores_in_500_worlds_unless_told_otherwise(cli, tmp_path, plain_curves):
+    (tmp_path / "step.world").write_text("map:\n>*")
+    flags = "--realiser=hmm", "--episodes=0", "--env", tmp_path / "step.world", "--json"
+    assert json.loads(cli("train", *flags, "--out", tmp_path / "run")[1])["episodes"] == 500
+
+
+def test_a_saved_run_loads_whole(cli, tmp_path, plain_curves):
     run = jointnlg.train("hmm", mode="isolated", policy="argmax", episodes=50, out=tmp_path / "a")
     loaded = jointnlg.load(tmp_path / "a")
-    assert (loaded.evaluate(30, seed=4), loaded.demo(2)) == (run.evaluate(30, seed=4), run.demo(2))
+    scores = run.evaluate(30, seed=4)
+    assert (loaded.evaluate(30, seed=4), loaded.demo(2)) == (scores, run.demo(2))
     loaded.save(tmp_path / "b")
     assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b")
     result = json.loads(cli("evaluate", tmp_path / "a", "--episodes", 30, "--seed", 4, "--json")[1])
-    assert result == vars(run.evaluate(30, seed=4))
+    assert result == vars(scores)
     assert cli("demo", tmp_path / "a", "--seed", 2)[1] == run.demo(2) + "\n"
 
 
 def test_evaluating_in_another_environment_keeps_the_policy(run_folder):
     run = jointnlg.load(run_folder)
-    assert run.evaluate(40, env="navigate") == run.evaluate(40)
-    assert run.evaluate(40, env=ROOT / "envs/strangers.toml").turns > run.evaluate(40).turns
+    assert run.evaluate(40, env="navigate") == (usual := run.evaluate(40))
+    assert run.evaluate(40, env=ROOT / "envs/strangers.toml").turns > usual.turns
 
 
 def test_the_same_seed_gives_the_same_run_in_any_process(tmp_path):
@@ -106,27 +117,34 @@ def test_the_same_seed_gives_the_same_run_in_any_process(tmp_path):
     jointnlg.train("bn", episodes=40, seed=8, out=tmp_path / "other")
     command = [sys.executable, "-m", "jointnlg", "train", "--episodes=40", "--seed=7", "--json"]
     done = subprocess.run(
-        [*command, "--out", tmp_path / "there"],
+        [*command, "--test-episodes=2", "--out", tmp_path / "there"],
         env=os.environ | {"PYTHONHASHSEED": "1"},
         capture_output=True,
         check=True,
     )
-    assert json.loads(done.stdout)["episodes"] == 500
+    assert json.loads(done.stdout)["episodes"] == 2
     assert snapshot(tmp_path / "here") == snapshot(tmp_path / "there")
     assert snapshot(tmp_path / "here")["policy.json"] != snapshot(tmp_path / "other")["policy.json"]
 
 
-def test_it_fits_on_a_scout_clone(scout, tmp_path):
-    jointnlg.train("hmm", corpus=scout / "data", episodes=0, out=tmp_path)
+def test_it_fits_on_a_scout_clone(scout, tmp_path, plain_curves):
+    jointnlg.train("hmm", corpus=scout / "data", env="navigate-v0", episodes=0, out=tmp_path)
     assert read_run(tmp_path).restore().tables.speakers.keys() >= builtin_tables().speakers.keys()
+
+
+@cache
+def usual_scores(kind):
+    return jointnlg.train({"kind": kind} | QUICK.get(kind, {}), episodes=5).evaluate(5)
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
 def test_every_example_file_changes_the_run(path):
-    argument = {path.parent.name.removesuffix("s"): path}
-    kind = tomllib.loads(path.read_text()).get("kind") if "realiser" in argument else "hmm"
-    usual = jointnlg.train(kind, episodes=5).evaluate(5)
-    assert jointnlg.train(**({"realiser": kind} | argument), episodes=5).evaluate(5) != usual
+    argument, values = {path.parent.name.removesuffix("s"): path}, tomllib.loads(path.read_text())
+    kind = values.get("kind", "bn") if "realiser" in argument else "hmm"
+    if kind in QUICK:
+        argument = {"realiser": values | QUICK[kind]}
+    scores = jointnlg.train(**({"realiser": kind} | argument), episodes=5).evaluate(5)
+    assert scores != usual_scores(kind)
 
 
 @pytest.mark.parametrize(
