@@ -81,6 +81,7 @@ def test_an_instance_steers_the_wording_and_must_be_given_again(tmp_path):
 def test_a_scorer_and_other_agents_join_a_comparison(tmp_path):
     ppo = {"kind": "ppo", "envs": 2, "steps": 64, "batch": 64}
     tiny = {"seeds": 1, "episodes": 2, "test_episodes": 50, "controls": False}
+    tiny["env"] = {"map": "map:\n>..\n##*"}
     results = jointnlg.compare([Terse], agent=[First, ppo], out=tmp_path, jobs=1, **tiny)
     found = {(row["realiser"], row["mode"]) for row in results["conditions"]}
     assert {("Terse", "joint"), ("Terse", "First"), ("Terse", "ppo")} <= found
