@@ -4,24 +4,26 @@ The game stays at the start of the turn while the person moves. When the turn en
 shared out among the instructions, and the engine hears each with its share.
 
 In version 1 a person need not stop on the very cell that the simulated follower would. They may
-stop a step short, in the doorway or beside the landmark, or go further into the room.
+stop a step short, in the doorway or beside the landmark, go further into the room, take another
+lane of a wide corridor, or round a room's corner at a distance.
 """
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import chain, pairwise, takewhile
+from itertools import accumulate, chain, pairwise, takewhile
 
 from pydantic import TypeAdapter
 
 from jointnlg.dialogue.decisions import DecisionDialogue, State
 from jointnlg.dialogue.engine import Exchange
+from jointnlg.dialogue.lanes import differs_by_lane, faces_same_arm
 from jointnlg.follower.readings import readings
 from jointnlg.follower.simulated import Response
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.storage import Json
 from jointnlg.world.grid import DELTAS, DOWN, HEED, UP, USE, Cell, Pose
-from jointnlg.world.view import DOORWAY, View
+from jointnlg.world.view import DOORWAY, FORKS, View
 
 _ENTERING = ("through", "into", "out", "room")  # the relations of a walk through a doorway
 
@@ -81,13 +83,34 @@ class LiveDialogue(DecisionDialogue):
         return exchanges
 
     def _last_step(self, ending: str) -> list[Pose]:
-        """Finish the walk of someone who stops a step short. They go on facing as they did."""
+        """Finish the walk of someone who stops a step short, or in the lane beside the goal.
+
+        They go on facing as they did.
+        """
         world, (cell, heading), end = self.game.world, self.trail[-1], self.turn[-1].end
         short = (self._a_step_short(said, said.end) for said in self._walks_to_end(self.turn))
-        if ending != "done" or cell in world.alarms or not any(cell in each for each in short):
+        if ending != "done" or cell in world.alarms:
             return []
-        toward = DELTAS.index(end.cell - cell)
-        return [Pose(cell, toward), Pose(end.cell, toward), Pose(end.cell, heading)]
+        if any(cell in each for each in short):
+            toward = DELTAS.index(end.cell - cell)
+            return [Pose(cell, toward), Pose(end.cell, toward), Pose(end.cell, heading)]
+        level = self.game.wins_at(end) and self._is_in_another_lane(self.turn, cell)
+        if level and (way := world.way(self.trail[-1], [end.cell], world.alarms)):
+            poses = accumulate(way[0], world.walk, initial=self.trail[-1])
+            return [*poses, Pose(end.cell, heading)]
+        return []
+
+    def _is_in_another_lane(self, told: Sequence[Utterance], cell: Cell) -> bool:
+        """Tell whether a cell is where the last instruction ends, but for the corridor's lane."""
+        world, end = self.game.world, told[-1].end.cell
+        if cell == end or told[-1].command.action == "use" or end in world.connections:
+            return False
+        # A walk across the corridor is about the lane itself.
+        there = takewhile(lambda said: said.end.cell == end, reversed(told))
+        return differs_by_lane(world, cell, end) and any(
+            said.command.action == "turn" or not differs_by_lane(world, said.start.cell, end)
+            for said in there
+        )
 
     def _walks_to_end(self, told: Sequence[Utterance]) -> list[Utterance]:
         """Return the walks that lead to where the last instruction ends, if people have leeway."""
@@ -123,12 +146,35 @@ class LiveDialogue(DecisionDialogue):
     def _is_as_good(self, said: Utterance, pose: Pose) -> bool:
         """Tell whether a pose will do for the end of the instruction that is being judged."""
         game, walks = self.game, self._walks_to_end(self._told)
-        if self.composer.hearer.plain and game.wins_at(said.end) and game.wins_at(pose):
+        if not self.composer.hearer.plain:
+            return False
+        if game.wins_at(said.end) and game.wins_at(pose):
             return True
-        faces = said.command.action != "turn" or pose.heading == said.end.heading
-        return faces and any(
-            pose.cell == walk.end.cell or self._is_near(walk, pose.cell, walk.end) for walk in walks
+        if said.command.action == "turn" and pose.heading != said.end.heading:
+            return False
+        return (
+            any(pose.cell == w.end.cell or self._is_near(w, pose.cell, w.end) for w in walks)
+            or self._is_in_another_lane(self._told, pose.cell)
+            or self._is_round_the_corner(pose)
+            or self._has_counted_from_own_place(said, pose.cell)
         )
+
+    def _is_round_the_corner(self, pose: Pose) -> bool:
+        """Tell whether a turn at a room's corner was made, however far from the wall."""
+        world, said = self.game.world, self._told[-1]
+        area, until = world.area(said.end.cell), said.command.until
+        at_corner = until is not None and (until.noun in FORKS or until.relation == "turning")
+        turns = said.command.action == "turn" and said.end.heading != said.start.heading
+        in_room = area.noun == "room"
+        return turns and at_corner and in_room and faces_same_arm(world, pose, said.end)
+
+    def _has_counted_from_own_place(self, said: Utterance, cell: Cell) -> bool:
+        """Tell whether the steps were counted rightly, from where the last instruction was done."""
+        if said.command.action != "walk" or not said.command.amount or len(self._ways) != 1:
+            return False
+        own = Pose(self._rest[0].cell, said.start.heading)
+        moved = self.game.world.walk(own, self._ways[0]).cell
+        return cell == moved and moved - own.cell == said.end.cell - said.start.cell
 
     def _reached(self, said: Utterance) -> int | None:
         """Return where in the rest of the trail an instruction is done. The last must end it."""

@@ -7,7 +7,9 @@ from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.readings import readings
 from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
+from jointnlg.play.feedback import steps_walked
 from jointnlg.world.grid import Pose, cell_at
+from jointnlg.world.reading import read_map_file
 
 MAP = """
 map ground floor:
@@ -43,10 +45,15 @@ def simulations():
     return [NavigateEnv("hmm", {"map": maps[kind]}, kind=kind).simulation for kind in maps]
 
 
-def judge(simulation, goal, words, moves, start=(0, 2, 1), ending="done"):
+def judge(simulation, goal, words, moves, start=(0, 2, 1), ending="done", world=None):
     """Say the words as one turn, and give the reactions to these moves and the game after them."""
+    live = walked(simulation, goal, words, moves, start, world)
+    return [each.reaction for each in live.finish_turn(ending)], live.game
+
+
+def walked(simulation, goal, words, moves, start=(0, 2, 1), world=None):
     pose = Pose(cell_at(*start[:2]), start[2])
-    task = Task(simulation.plan.world, pose, goal, to_room=goal == KITCHEN)
+    task = Task(world or simulation.plan.world, pose, goal, to_room=goal == KITCHEN)
     live = LiveDialogue(simulation, *simulation.episode(0, "test", 0, False, task))
     live.turn, live.ways, live.trail = [], [], [pose]
     live.open_turn()
@@ -58,7 +65,7 @@ def judge(simulation, goal, words, moves, start=(0, 2, 1), ending="done"):
     assert all(live.ways)
     for move in moves:
         live.move(move)
-    return [each.reaction for each in live.finish_turn(ending)], live.game
+    return live
 
 
 @pytest.mark.parametrize("facing", ["", "L", "RR", "R"])
@@ -143,3 +150,52 @@ def test_a_question_after_the_walk_is_about_the_closing_words(simulations):
 def test_version_0_has_no_leeway(simulations):
     reactions, game = judge(simulations[0], cell_at(3, 0), "go to the desk", "FF", (0, 0, 1))
     assert (reactions, game.arrived) == ([WRONG], False)
+
+
+# Two corridors, three and two cells wide, and a room that is bent but too wide to be one.
+WIDE = read_map_file("map:\n" + "#########..\n" * 6 + "...........\n" * 3, "wide").world
+BENT = read_map_file("map:\n" + "#####....\n" * 4 + ".........\n" * 4, "bent").world
+
+
+@pytest.mark.parametrize(
+    ("words", "moves", "reactions"),
+    [
+        ("turn left at the corner", "F" * 9 + "L", [OK]),
+        ("turn left at the corner", "F" * 10 + "L", [OK]),  # into the far lane
+        ("turn left at the corner", "RFL" + "F" * 9 + "L", [OK]),  # from the right lane
+        ("turn left at the corner", "LFR" + "F" * 10 + "L", [OK]),
+        ("turn left at the corner", "F" * 8 + "L", [WRONG]),  # at the wall
+        ("turn left at the corner", "F" * 10 + "R", [WRONG]),
+        ("turn left at the corner", "F" * 9 + "LFF", [WRONG]),  # and on, unasked
+        ("turn left at the corner. walk forward three steps", "RFL" + "F" * 10 + "LFFF", [OK, OK]),
+        ("turn left at the corner. walk forward three steps", "F" * 10 + "LFFF", [OK, OK]),
+        ("turn left at the corner. walk forward three steps", "F" * 10 + "LFF", [OK, WRONG]),
+        ("walk forward four steps. turn left", "FFRFLFFL", [OK, OK]),
+        ("walk forward four steps", "FFRFLF", [WRONG]),
+        ("turn left. walk forward one step", "L", [OK, "hesitate"]),  # across the corridor
+    ],
+)
+def test_any_lane_of_a_wide_corridor_will_do(simulations, words, moves, reactions):
+    assert judge(simulations[1], cell_at(9, 0), words, moves, (0, 7, 1), world=WIDE)[0] == reactions
+
+
+def test_the_lane_beside_the_goal_is_arrival(simulations):
+    words, start = "walk forward four steps", (0, 6, 1)
+    found, game = judge(simulations[1], cell_at(4, 6), words, "RFFLFFFF", start, world=WIDE)
+    assert (found, game.arrived) == ([OK], True)
+
+
+@pytest.mark.parametrize(("steps", "reaction"), [(4, WRONG), (5, OK), (7, OK)])
+def test_a_rooms_corner_may_be_rounded_at_a_distance(simulations, steps, reaction):
+    words, moves = "turn left at the corner", "F" * steps + "L"
+    assert judge(simulations[1], cell_at(6, 0), words, moves, (0, 5, 1), world=BENT)[0] == [
+        reaction
+    ]
+
+
+def test_the_step_counter_begins_again_where_a_second_walk_does(simulations):
+    def counts(words):
+        return [steps_walked(walked(simulations[1], TABLE, words, "F" * n)) for n in range(1, 6)]
+
+    assert counts("go to the desk. walk forward two steps") == [1, 2, 3, 1, 2]
+    assert counts("go to the desk. turn left") == [1, 2, 3, 4, 5]
