@@ -1,94 +1,139 @@
-"""How long 20 scripted players at once wait for `jointnlg play`, on loopback.
+"""Twenty scripted players use `jointnlg play` at once, on loopback, while it is killed five times.
 
     python benchmarks/players.py RUN
 
-Each acts as fast as a quick person (4 to 10 keys a second), or with no pause at all. The peer is a
-request for the stylesheet, which every player also makes after each turn.
+Each presses 4 to 10 keys a second, as a quick person does. After a kill the same command is run
+again, and each player fetches the state and goes on, as the page does. A last stretch has no
+pauses. The peer is a request for the stylesheet, which needs neither the game nor the disk.
 """
 
 import json
+import os
+import shutil
+import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
 from random import Random
 from statistics import quantiles
-from urllib.parse import urlsplit
 
 from printing import print_table
 
-PLAYERS, SECONDS = 20, 15
+from jointnlg.play.findings import read_records, report
+
+PLAYERS, KILLS, SECONDS = 20, 5, 5  # the seconds that each server lives, on average
+QUICK, NO_PAUSE = "a quick person's", "no pause"
 
 
-def player(address: str, seed: int, pausing: bool, waits: dict[str, list[float]]) -> None:
-    connection, rng = HTTPConnection(address), Random(seed)
-    headers = {"Content-Type": "application/json"}
+class Study:
+    """What the players share: the pace, their waits, and the actions that they have sent."""
 
-    def ask(kind: str, path: str, body: dict | None = None) -> dict:
-        start = time.perf_counter()
-        connection.request(
-            "GET" if body is None else "POST",
-            path,
-            None if body is None else json.dumps(body).encode(),
-            headers,
-        )
-        response = connection.getresponse()
-        data = response.read()
-        waits[kind].append(1000 * (time.perf_counter() - start))
-        if response.status != 200:
-            sys.exit(f"{path}: {data}")
-        if cookie := response.getheader("Set-Cookie"):
-            headers["Cookie"] = cookie.partition(";")[0]
-        return {} if body is None else json.loads(data)
+    def __init__(self, port: int) -> None:
+        self.port, self.pace = port, QUICK
+        self.waits: dict[tuple[str, str], list[float]] = defaultdict(list)
+        self.acknowledged: list[tuple[int, int, str]] = []  # game, step and action
+        self.unanswered: list[tuple[int, int, str]] = []
 
-    page, end = {"phase": "welcome"}, time.monotonic() + SECONDS
-    while time.monotonic() < end:
-        time.sleep(pausing * rng.uniform(0.1, 0.25))
-        if page["phase"] == "questions":
-            page = ask("other", "/api/questionnaire", {"clear": 3, "natural": 3, "satisfied": 3})
-        elif page["phase"] != "playing":
-            page = ask("next instruction", "/api/start", {"scripted": True})
-        elif rng.random() < 0.75:
-            page = ask(
-                "move",
-                "/api/action",
-                {"step": page["step"], "action": rng.choice(["forward", "left", "right"])},
-            )
-        else:
-            page = ask("next instruction", "/api/action", {"step": page["step"], "action": "done"})
-            ask("stylesheet", "/pages/style.css")
+    def play(self, seed: int) -> None:
+        connection, rng = HTTPConnection("127.0.0.1", self.port), Random(seed)
+        headers, page = {"Content-Type": "application/json"}, None
 
+        def ask(kind: str, path: str, body: dict | None = None) -> dict:
+            pace, start = self.pace, time.perf_counter()
+            connection.request("POST" if body else "GET", path, body and json.dumps(body), headers)
+            response = connection.getresponse()
+            data = response.read()
+            self.waits[pace, kind].append(1000 * (time.perf_counter() - start))
+            if response.status != 200:
+                raise RuntimeError(f"{path}: {data}")
+            if cookie := response.getheader("Set-Cookie"):
+                headers["Cookie"] = cookie.partition(";")[0]
+            return json.loads(data) if path.startswith("/api") else {}
 
-def main() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as log:
-        flags = "--log", log, "--port", "0", "--json"
-        command = [sys.executable, "-m", "jointnlg", "play", sys.argv[1], *flags]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        while self.pace:
+            time.sleep(rng.uniform(0.1, 0.25) if self.pace == QUICK or not page else 0)
+            sent = None
             try:
-                address = urlsplit(json.loads(server.stdout.readline())["url"]).netloc
-                for pausing in (True, False):
-                    waits: dict[str, list[float]] = defaultdict(list)
-                    with ThreadPoolExecutor(PLAYERS) as pool:
-                        for each in [
-                            pool.submit(player, address, n, pausing, waits) for n in range(PLAYERS)
-                        ]:
-                            each.result()
-                    for kind in ("next instruction", "move", "stylesheet"):
-                        cuts = quantiles(waits[kind], n=20)
-                        pace = "a quick person's" if pausing else "no pause"
-                        rows.append(
-                            (pace, kind, len(waits[kind]), f"{cuts[9]:.0f}", f"{cuts[18]:.0f}")
-                        )
-            finally:
-                server.terminate()
-    print_table(
-        f"{PLAYERS} players", ("Pace", "Answer", "Requests", "Median ms", "95th percentile"), rows
-    )
+                if page is None:
+                    page = ask("other", "/api/state")
+                elif page["phase"] == "questions":
+                    marks = dict.fromkeys(("clear", "natural", "satisfied"), rng.randint(1, 5))
+                    page = ask("other", "/api/questionnaire", marks)
+                elif page["phase"] != "playing":
+                    page = ask("next instruction", "/api/start", {"scripted": True})
+                else:
+                    action = rng.choice(["forward", "left", "right", "done"])
+                    sent = int(page["id"].rpartition("-")[2]), page["step"], action
+                    kind = "next instruction" if action == "done" else "move"
+                    page = ask(kind, "/api/action", {"step": page["step"], "action": action})
+                    self.acknowledged.append(sent)
+                    sent = None
+                    if action == "done":
+                        ask("stylesheet", "/pages/style.css")
+            except (OSError, HTTPException):
+                self.unanswered += [sent] if sent else []
+                connection.close()
+                page = None
+
+
+def main(run: Path) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        study, rng = Study(free.getsockname()[1]), Random(0)
+    command = [sys.executable, "-m", "jointnlg", "play", run, "--port", str(study.port), "--json"]
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(PLAYERS) as pool:
+        players = [pool.submit(study.play, seed) for seed in range(PLAYERS)]
+        try:
+            for life in range(KILLS + 1):
+                with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as server:
+                    try:
+                        log = Path(folder, json.loads(server.stdout.readline())["log"])
+                        time.sleep(SECONDS * rng.uniform(0.8, 1.2))
+                        if life == KILLS:
+                            study.pace = NO_PAUSE
+                            time.sleep(SECONDS)
+                            study.pace = ""
+                            for each in players:
+                                each.result()
+                            copy = Path(shutil.copy(log / "log.sqlite", Path(folder, "copy")))
+                    finally:
+                        server.kill()
+        finally:
+            study.pace = ""
+        with closing(sqlite3.connect(copy)) as db:
+            stored = Counter(db.execute("SELECT game, step, action FROM actions"))
+            (people,) = db.execute("SELECT count(*) FROM people").fetchone()
+        same = report(read_records(copy, True)) == report(read_records(log, True))
+        folders = len([*log.parent.iterdir()])
+    extra = stored - Counter(study.acknowledged)
+    faults = {
+        "lost": (Counter(study.acknowledged) - stored).total(),
+        "stored twice or never sent": (extra - Counter(study.unanswered)).total(),
+    }
+    rows = [
+        ("acknowledged actions", len(study.acknowledged)),
+        *faults.items(),
+        ("stored, with the answer cut off by a kill", extra.total()),
+        ("participants, and folders", f"{people}, {folders}"),
+        ("a copy made while serving gives the same report", same),
+        ("the machine's load, and its cores", f"{os.getloadavg()[0]:.1f}, {os.cpu_count()}"),
+    ]
+    print_table(f"{PLAYERS} players through {KILLS} kills", ("Measure", "Value"), rows)
+    rows = []
+    for pace in (QUICK, NO_PAUSE):
+        for kind in ("move", "next instruction", "stylesheet"):
+            cuts = quantiles(waits := study.waits[pace, kind], n=20)
+            rows.append((pace, kind, len(waits), f"{cuts[9]:.0f}", f"{cuts[18]:.0f}"))
+    print_table("Waits", ("Pace", "Answer", "Requests", "Median ms", "95th percentile"), rows)
+    if any(faults.values()) or not same or (people, folders) != (PLAYERS, 1):
+        sys.exit("The log does not hold what was acknowledged.")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]).resolve())

@@ -1,8 +1,14 @@
-"""A server on loopback, and a scripted follower that reads what is meant from the server's log."""
+"""Servers on loopback, and a scripted follower that reads what is meant from the server's log."""
 
+import json
+import multiprocessing
+import os
+import socket
+import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
+from jointnlg.cli import main
 from jointnlg.play.games import MOVES
 from jointnlg.play.server import listen, make_app, server_of
 from jointnlg.world.grid import HEED
@@ -31,10 +37,73 @@ c = room 2.14
 """
 
 
+# The code is red, blue. Green opens the door.
+VAULT = """
+map:
+>.1.2.$.#..
+.......3D..
+
+legend:
+1 = red button
+2 = blue button
+3 = green button opens D
+D = door
+$ = safe opened by 1 2
+"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _run(arguments, folder, environment, pipe):
+    os.chdir(folder)
+    os.environ.update(environment)
+    with open(pipe.fileno(), "w", closefd=False) as out, redirect_stdout(out):
+        sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
+        main(arguments)
+
+
+class Command:
+    """`jointnlg play` or `rate` in a process of its own, which can be killed and run again.
+
+    The processes are forked from one that has done the imports, which take seconds.
+    """
+
+    def __init__(self, *arguments):
+        self.arguments = [*map(str, arguments), "--port", str(free_port()), "--json"]
+
+    def __enter__(self):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(
+            ["jointnlg.cli", "jointnlg.play.server", "jointnlg.runs.run"]
+        )
+        ours, theirs = context.Pipe(duplex=False)
+        arguments = self.arguments, os.getcwd(), dict(os.environ), theirs  # noqa: PTH109
+        self.process = context.Process(target=_run, args=arguments, daemon=True)
+        self.process.start()
+        theirs.close()
+        with ours, open(ours.fileno(), closefd=False) as printed:
+            self.printed = json.loads(printed.readline())
+        self.url = self.printed["url"]
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.join()
+
+    @contextmanager
+    def killed(self):
+        self.__exit__()
+        yield
+        self.__enter__()
+
+
 @contextmanager
-def serving(study):
+def serving(study, *names):
     with listen("127.0.0.1", 0) as listener:
-        server = server_of(make_app(study))
+        server = server_of(make_app(study, names))
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

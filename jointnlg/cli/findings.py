@@ -9,85 +9,101 @@ from jointnlg.play.findings import QUALITIES, QUESTIONS
 from jointnlg.storage import Json
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if rows:
+        print(title)
         print_table([header, *rows])
         print()
 
 
 def _p(p: float | None) -> str:
-    return "" if p is None else " (p < 0.0001)" if p < 1e-4 else f" (p = {p:.4f})"
+    return "" if p is None else "p < 0.0001" if p < 1e-4 else f"p = {p:.4f}"
+
+
+def _test(t: float | None, df: int | None, p: float | None) -> str:
+    statistic = "" if t is None else f"t({df}) = {t:.2f}, "
+    return "" if p is None else f" ({statistic}{_p(p)})"
 
 
 def print_findings(found: Json) -> None:
+    """Print what ``play.findings.report`` returns."""
     who = found["who"]
     print(
-        "What people did.\n"
-        if who == "people"
-        else "What scripts did. These are not human results.\n"
+        "What people did." if who == "people" else "What scripts did. These are not human results."
     )
-    measures = ("success", "turns", "satisfaction")
-    _table(
-        (
-            "system",
-            "games",
-            "unfinished",
-            *(f"{m}: simulated, {who}" for m in measures),
-            *QUESTIONS,
-        ),
-        [
-            (
-                *(str(row[key]) for key in ("system", "games", "unfinished")),
-                *(
-                    f"{row['simulated'][m]:.2f}, {figure(**row['observed'][m], digits=2)}"
-                    for m in measures
-                ),
-                *(figure(row[name], None, None, 2) for name in QUESTIONS),
-            )
-            for row in found["games"]
-        ],
-    )
-    _table(
-        (f"reactions: simulated, {who}", "instructions", *REACTIONS),
-        [
-            (
-                row["type"],
-                str(row["instructions"]),
-                *(
-                    f"{percent(row['simulated'][r])}, {percent(row['observed'][r])}"
-                    for r in REACTIONS
-                ),
-            )
-            for row in found["reactions"]
-        ],
-    )
+    print(f"Players: {found['players']}. Raters: {found['raters']}.\n")
+    _print_games(found["games"], who)
+    _print_reactions(found["reactions"], who)
     if fit := found["paradise"]:
-        rows = [(name, figure(**each, digits=2)) for name, each in fit["coefficients"].items()]
-        rows += [
-            (name, figure(fit[name], None, None, 2)) for name in ("r_squared", "success_weight")
+        rows = [
+            (name, figure(**each, digits=2) + _test(fit["t"][name], fit["df"], fit["p"][name]))
+            for name, each in fit["coefficients"].items()
         ]
-        _table((f"PARADISE, {fit['questionnaires']} questionnaires", ""), rows)
+        rows += [(key, figure(fit[key], None, None, 2)) for key in ("r_squared", "success_weight")]
+        title = f"The mean answer of {fit['questionnaires']} questionnaires, regressed (PARADISE)"
+        _table(title, ("term", "weight [95% interval]"), rows)
+    _print_ratings(found)
+    print(*found["notes"], sep="\n")
+
+
+def _print_games(systems: Sequence[Json], who: str) -> None:
+    measures, counts, rows = ("success", "turns", "satisfaction"), ("players", "games"), []
+    for row in systems:
+        observed = (figure(**row["observed"][name], digits=2) for name in measures)
+        simulated = (f"{row['simulated'][name]:.2f}" for name in measures)
+        rows.append((row["system"], who, *(str(row[key]) for key in counts), *observed))
+        rows.append(("", "simulated", "", "", *simulated))
+    _table("Finished games, with 95% intervals", ("system", "follower", *counts, *measures), rows)
     _table(
-        ("out of 3; t-tests against the first", "sentences", *QUALITIES),
+        "Games that were left unfinished, and the answers out of 5",
+        ("system", "unfinished", *QUESTIONS),
         [
             (
                 row["system"],
-                str(row["sentences"]),
-                *(f"{row[q]:.2f}{_p(row[f'{q}_p'])}" for q in QUALITIES),
+                str(row["unfinished"]),
+                *(figure(row[q], None, None, 2) for q in QUESTIONS),
+            )
+            for row in systems
+        ],
+    )
+
+
+def _print_reactions(types: Sequence[Json], who: str) -> None:
+    rows = []
+    for row in types:
+        observed, simulated = (
+            [percent(row[k][r]) for r in REACTIONS] for k in ("observed", "simulated")
+        )
+        rows.append((row["type"], who, str(row["instructions"]), *observed))
+        rows.append(("", "simulated", "", *simulated))
+    _table("Reactions to the same instructions", ("type", "follower", "heard", *REACTIONS), rows)
+
+
+def _print_ratings(found: Json) -> None:
+    _table(
+        "Marks out of 3, with Student's t-tests against the first system",
+        ("system", "raters", "sentences", *QUALITIES),
+        [
+            (
+                *(str(row[key]) for key in ("system", "raters", "sentences")),
+                *(
+                    f"{row[q]:.2f}{_test(row[f'{q}_t'], row[f'{q}_df'], row[f'{q}_p'])}"
+                    for q in QUALITIES
+                ),
             )
             for row in found["quality"]
         ],
     )
     _table(
-        ("binomial tests", "pairs", "first preferred", "with Holm's correction"),
+        "Preferences, with binomial tests",
+        ("systems", "pairs", "first preferred", "with Holm's correction"),
         [
             (
                 f"{row['one']}, {row['other']}",
                 str(row["pairs"]),
-                percent(row["preferred"]) + _p(row["p"]),
+                f"{percent(row['preferred'])} ({_p(row['p'])})",
                 _p(row["p_holm"]),
             )
             for row in found["preferences"]
         ],
     )
-    print(*found["notes"], sep="\n")

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +15,7 @@ from jointnlg.cli import options
 from jointnlg.cli.options import print_json
 from jointnlg.errors import SettingsError
 from jointnlg.extras import require
-from jointnlg.storage import claim
+from jointnlg.storage import checksum_of, claim
 
 if TYPE_CHECKING:
     from jointnlg.agents.protocol import Instructor
@@ -32,52 +32,71 @@ Host = Annotated[
     str, Option(metavar="ADDRESS", help="To listen on. 0.0.0.0 opens it to the network.")
 ]
 Names = Annotated[
-    list[str] | None, Option("--name", metavar="HOST", help="A name that this machine goes by.")
+    list[str] | None,
+    Option("--name", metavar="HOST", help="A name by which browsers reach the server."),
 ]
 LogOption = Annotated[
-    Path | None, Option("--log", metavar="DIR", help="[default: a fresh folder in runs/]")
+    Path | None,
+    Option(
+        "--log",
+        metavar="DIR",
+        help="The study's folder. [default: that of these systems in runs/, or a fresh one]",
+    ),
 ]
-LogFolder = Annotated[Path, Argument(metavar="LOG", help="The --log of `play` or `rate`.")]
+LogFolder = Annotated[
+    Path,
+    Argument(metavar="LOG", help="The --log of `play` or `rate`, or a copy of its log.sqlite."),
+]
 Pilot = Annotated[bool, Option("--scripted", help="Mark all that is logged as not from people.")]
 Scripted = Annotated[
     bool, Option("--scripted", help="Read what scripts did, and not what people did.")
 ]
 
 
-def _named(paths: Sequence[Path]) -> dict[str, Path]:
-    """Name each system by the last part of its path, or by more of it where those clash."""
-    for parts in range(1, 4):
-        names = ["/".join(path.resolve().parts[-parts:]).removesuffix(".jsonl") for path in paths]
-        if len({*names}) == len(paths):
-            return dict(zip(names, paths, strict=True))
-    raise SettingsError("two systems have the same name. Give each once, under a name of its own.")
+Study = Callable[["Log"], "Games | Ratings"]
 
 
 def _serve(
-    make: Callable[["Log"], "Games | Ratings"],
+    prepare: Callable[[Sequence[str], list[str]], Study],
+    systems: Sequence[tuple[Path, str]],
     log: Path | None,
     address: tuple[str, int],
-    names: Sequence[str] | None,
+    hosts: Sequence[str] | None,
     scripted: bool,
     as_json: bool,
 ) -> None:
-    from jointnlg.play.log import Log
-    from jointnlg.play.server import listen, make_app, server_of
+    """Serve the study in the ``log`` folder, or else the one that these systems already have.
 
-    with (
-        listen(*address) as listener,
-        options.output_folder(log, "people") as folder,
-        claim(folder),
-        closing(Log(folder, create=True)) as opened,
-    ):
+    ``systems`` has each one's path and checksum. ``prepare`` gets their names and a list for notes.
+    It runs before a new log is made, so that bad input leaves nothing behind.
+    """
+    from jointnlg.play.log import FILE, Log
+    from jointnlg.play.server import listen, make_app, server_of
+    from jointnlg.play.systems import name_systems, study_of
+
+    paths, checksums = zip(*systems, strict=True)
+    log, stored, notes = log or study_of(checksums), {}, list[str]()
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(*address))
+
+        def open_log() -> tuple[Path, Log]:
+            folder = stack.enter_context(options.output_folder(log, "people", "--log"))
+            stack.enter_context(claim(folder, "--log"))
+            return folder, stack.enter_context(closing(Log(folder, create=True)))
+
+        if begun := open_log() if log and (log / FILE).is_file() else None:
+            stored = begun[1].systems()
+        names = name_systems(paths, checksums, stored)
+        make = prepare(names, notes)
+        folder, opened = begun or open_log()
+        server = server_of(make_app(make(opened), [*(hosts or ()), address[0]], scripted))
         host = f"[{address[0]}]" if ":" in address[0] else address[0]
-        server = server_of(make_app(make(opened), [*(names or ()), address[0]], scripted))
         url = f"http://{host}:{listener.getsockname()[1]}/"
-        print(
-            json.dumps({"url": url, "log": str(folder)}) if as_json else f"Open {url}",
-            flush=True,
-        )
-        print(f"The log is in {folder}. Ctrl-C stops the server.", file=sys.stderr)
+        which = "The study goes on" if stored else "A new study begins"
+        status = f"{which} in {folder}, with {', '.join(names)}. Ctrl-C stops the server."
+        print(*notes, status, sep="\n", file=sys.stderr)
+        found = {"url": url, "log": str(folder), "systems": names, "notes": notes}
+        print(json.dumps(found) if as_json else f"Open {url}", flush=True)
         server.run([listener])
 
 
@@ -94,6 +113,7 @@ def play(
     scripted: Pilot = False,
     allow_import: options.AllowImport = False,
     as_json: options.AsJson = False,
+    encoding: options.Encoding = None,
 ) -> None:
     """Let people follow trained policies in a browser."""
     require("play", "`play`", "fastapi", "uvicorn")
@@ -101,20 +121,21 @@ def play(
     from jointnlg.play.systems import system_checksum
     from jointnlg.runs.run import agent_of
 
-    folders, checksums = _named(runs), {}
-    agents: dict[str, Instructor] = {}
-    for system, folder in folders.items():
-        shared = next(iter(agents.values())).env.simulation.settings if agents else env
-        agents[system] = agent = agent_of(jointnlg.load(folder, allow_import=allow_import), shared)
-        checksums[system] = system_checksum(folder, agent.env.simulation.settings, seed)
-    _serve(
-        lambda opened: Games(opened, agents, checksums, seed),
-        log,
-        (host, port),
-        name,
-        scripted,
-        as_json,
-    )
+    agents: list[Instructor] = []
+    for folder in runs:
+        shared = agents[0].env.simulation.settings if agents else env
+        agents.append(agent_of(jointnlg.load(folder, allow_import=allow_import), shared))
+    checksums = [
+        system_checksum(folder, agent.env.simulation.settings, seed)
+        for folder, agent in zip(runs, agents, strict=True)
+    ]
+
+    def prepare(names: Sequence[str], _: list[str]) -> Study:
+        by_name = dict(zip(names, agents, strict=True))
+        return lambda opened: Games(opened, by_name, dict(zip(names, checksums, strict=True)), seed)
+
+    systems = [*zip(runs, checksums, strict=True)]
+    _serve(prepare, systems, log, (host, port), name, scripted, as_json)
 
 
 def rate(
@@ -126,6 +147,11 @@ def rate(
     log: LogOption = None,
     scripted: Pilot = False,
     as_json: options.AsJson = False,
+    tokenised: Annotated[
+        bool,
+        Option("--tokenised", help='Show RNNLG\'s tokens, such as "room -s", as ordinary text.'),
+    ] = False,
+    encoding: options.Encoding = None,
 ) -> None:
     """Let people rate systems' sentences blind. `acts evaluate --outputs` writes such files."""
     require("play", "`rate`", "fastapi", "uvicorn")
@@ -133,16 +159,14 @@ def rate(
 
     if len(files) < 2:
         raise SettingsError("a rating needs the files of at least two systems.")
-    named = _named(files)
-    items = pairs_of(named)
-    _serve(
-        lambda opened: Ratings(opened, named, items, pairs),
-        log,
-        (host, port),
-        name,
-        scripted,
-        as_json,
-    )
+
+    def prepare(names: Sequence[str], notes: list[str]) -> Study:
+        named = dict(zip(names, files, strict=True))
+        items = pairs_of(named, notes, tokenised)
+        return lambda opened: Ratings(opened, named, items, pairs)
+
+    systems = [(path, checksum_of([path])) for path in files]
+    _serve(prepare, systems, log, (host, port), name, scripted, as_json)
 
 
 @app.command()
@@ -168,7 +192,7 @@ def export(
 
     records = findings.read_records(log, scripted)
     with options.output_folder(out, "export") as out:
-        files, notes = exports.export(records, out), findings.report(records)["notes"]
+        files, notes = exports.export(records, out)
     if as_json:
         print_json({"out": str(out), "who": records.who, "files": files, "notes": notes})
     else:

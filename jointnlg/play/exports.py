@@ -7,6 +7,7 @@ import tomli_w
 from jointnlg.comparison.report_tables import as_csv
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.play.findings import QUALITIES, QUESTIONS, Records, reaction_of, report
+from jointnlg.play.refit import refit_limits
 from jointnlg.storage import Json, claim_empty, write_atomically
 
 _GAME = (
@@ -22,15 +23,27 @@ _GAME = (
 )
 
 
-def export(records: Records, folder: Path) -> list[str]:
-    """Write the tables that have any rows into the folder, and return the files' names."""
-    who = "person" if records.who == "people" else "script"
+def export(records: Records, folder: Path) -> tuple[list[str], list[str]]:
+    """Write the tables that have any rows, and the refitted settings if there are any.
+
+    Args:
+        records: What people did, or what scripts did.
+        folder: An empty or a new one.
+
+    Returns:
+        The names of the files, and notes on what was fitted and what was not.
+    """
+    who, found = "person" if records.who == "people" else "script", report(records)
+    # Words with no reading get no reaction, as the model never rates them.
+    said = [
+        each
+        | {"speaker": f"player {each['player']}"}
+        | {"reaction": reaction_of(each) if each["readings"] else None}
+        for each in records.instructions
+        if each["type"] in builtin_grammar().types
+    ]
     tables = {
-        "corpus.csv": [
-            _corpus_row(each, who)
-            for each in records.instructions
-            if each["type"] in builtin_grammar().types
-        ],
+        "corpus.csv": [_corpus_row(each, who) for each in said],
         "games.csv": [
             {key: game.get(key) for key in _GAME} | {"follower": who} for game in records.games
         ],
@@ -38,22 +51,33 @@ def export(records: Records, folder: Path) -> list[str]:
             _rating_row(each, side, who) for each in records.ratings for side in (0, 1)
         ],
     }
-    files = {name: as_csv(rows) for name, rows in tables.items() if rows}
-    if (weight := (report(records)["paradise"] or {}).get("success_weight")) is not None:
-        source = f"# From the questionnaires of {records.who}.\n"
-        files["env.toml"] = source + tomli_w.dumps({"reward": {"success_weight": round(weight, 3)}})
+    files = {name: _for_spreadsheets(as_csv(rows)) for name, rows in tables.items() if rows}
+    settings: Json = {}
+    if (weight := (found["paradise"] or {}).get("success_weight")) is not None:
+        settings["reward"] = {"success_weight": round(weight, 3)}
     with claim_empty(folder):
         for name, text in files.items():
             write_atomically(folder / name, text)
-    return list(files)
+        heard = [each for each in said if each["reaction"]]
+        if follower := refit_limits(folder / "corpus.csv", heard, found["notes"]):
+            settings["follower"] = follower
+        if settings:
+            source = f"# From the games of {records.who}. Use it together with corpus.csv.\n"
+            write_atomically(folder / "env.toml", source + tomli_w.dumps(settings))
+    return [*files, *["env.toml"] * bool(settings)], found["notes"]
+
+
+def _for_spreadsheets(text: str) -> str:
+    """Put a byte-order mark before any text beyond ASCII, which Excel garbles without one."""
+    return text if text.isascii() else "\ufeff" + text.removeprefix("\ufeff")
 
 
 def _corpus_row(said: Json, who: str) -> Json:
-    """Make a corpus row. Words with no reading get no reaction, as the model never rates them."""
+    """Make a corpus row. A move that may have been forgotten is left to ``follower.recall``."""
     return {
         "text": said["text"],
-        "speaker": f"player {said['player']}",
-        "reaction": reaction_of(said) if said["readings"] else None,
+        "speaker": said["speaker"],
+        "reaction": None if said.get("beyond_span") else said["reaction"],
         "type": said["type"],
         "need": said["need"],
         "specified": "under" if said["readings"] > 1 else "full",

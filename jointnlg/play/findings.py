@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
+from warnings import catch_warnings
 
 import numpy as np
 from scipy import stats
@@ -15,12 +17,13 @@ from statsmodels.regression.linear_model import OLS
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.metrics.statistics import estimate, holm
 from jointnlg.play.log import Log
+from jointnlg.play.refit import FEWEST_REACTIONS
 from jointnlg.storage import Json
 
 QUESTIONS = ("clear", "natural", "satisfied")
 QUALITIES = ("informativeness", "naturalness")
 TERMS = ("intercept", "success", "brevity")
-FEWEST_GAMES, FEWEST_REACTIONS, FEWEST_ANSWERS, FEWEST_RATINGS = 5, 30, 20, 10
+FEWEST_GAMES, FEWEST_ANSWERS, FEWEST_RATINGS = 5, 20, 10
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,12 @@ class Records:
     games: list[Json]
     instructions: list[Json]
     ratings: list[Json]
+    lacks_wal: bool = False  # the first release wrote the log, and no -wal file is beside it
 
 
 def read_records(folder: Path, scripted: bool) -> Records:
-    log = Log(folder)
-    with log.transaction() as db:
+    """Read what people did, or else what scripts did, from a study's folder or its log file."""
+    with closing(Log(folder)) as log, log.transaction() as db:
         kinds = {row["id"]: bool(row["scripted"]) for row in db.execute("SELECT * FROM people")}
         systems = db.execute("SELECT * FROM systems WHERE simulated IS NOT NULL").fetchall()
         games = db.execute(
@@ -43,7 +47,6 @@ def read_records(folder: Path, scripted: bool) -> Records:
         ).fetchall()
         said = db.execute("SELECT * FROM instructions ORDER BY rowid").fetchall()
         rated = db.execute("SELECT * FROM ratings WHERE answers IS NOT NULL").fetchall()
-    log.close()
     own = {
         row["id"]: {
             "game": row["id"],
@@ -73,6 +76,7 @@ def read_records(folder: Path, scripted: bool) -> Records:
             for row in rated
             if kinds[row["person"]] == scripted
         ],
+        log.lacks_wal,
     )
 
 
@@ -88,12 +92,20 @@ def reaction_of(instruction: Json) -> str | None:
 
 
 def report(records: Records) -> Json:
+    """Return the tables of `logs report`, and under ``notes`` what they leave out."""
     notes: list[str] = []
+    if records.lacks_wal:
+        notes.append(
+            "The first release wrote this log. Unless its server was stopped by Ctrl-C, the last "
+            "answers are in a file whose name ends in -wal. If there is one, put it beside the log."
+        )
     if records.left_out:
         others = "scripts (see --scripted)" if records.who == "people" else "people"
         notes.append(f"{records.left_out} games or ratings by {others} are left out.")
     found: Json = {
         "who": records.who,
+        "players": len({game["player"] for game in records.games}),
+        "raters": len({rating["person"] for rating in records.ratings}),
         "games": [],
         "reactions": [],
         "paradise": None,
@@ -134,6 +146,7 @@ def _games(records: Records, notes: list[str]) -> list[Json]:
         rows.append(
             {
                 "system": system,
+                "players": len({game["player"] for game in games}),
                 "games": len(games),
                 "unfinished": len(begun) - len(games),
                 "simulated": simulated,
@@ -196,6 +209,9 @@ def paradise(games: Sequence[Json], notes: list[str]) -> Json | None:
     return {
         "questionnaires": len(games),
         "r_squared": float(fit.rsquared),
+        "df": int(fit.df_resid),
+        "t": {name: _finite(t) for name, t in zip(TERMS, fit.tvalues, strict=True)},
+        "p": {name: _finite(p) for name, p in zip(TERMS, fit.pvalues, strict=True)},
         "coefficients": {
             name: {"mean": float(w), "low": float(low), "high": float(high)}
             for name, w, (low, high) in zip(TERMS, fit.params, bounds, strict=True)
@@ -217,22 +233,30 @@ def _quality(ratings: Sequence[Json]) -> list[Json]:
         row: Json = {
             "system": system,
             "against": best,
+            "raters": len({r["person"] for r in ratings if system in (r["first"], r["second"])}),
             "sentences": len(scores[system][QUALITIES[0]]),
         }
         for quality, own in scores[system].items():
-            row[quality], row[f"{quality}_p"] = fmean(own), None
-            if (
-                system != best
-                and min(len(own), len(other := scores[best][quality])) >= FEWEST_RATINGS
-            ):
-                varies = np.ptp(own) or np.ptp(other)
-                row[f"{quality}_p"] = (
-                    float(stats.ttest_ind(own, other).pvalue)
-                    if varies
-                    else float(own[0] == other[0])
-                )
+            other = scores[best][quality]
+            tested = system != best and min(len(own), len(other)) >= FEWEST_RATINGS
+            t, df, p = _t_test(own, other) if tested else (None, None, None)
+            row |= {quality: fmean(own), f"{quality}_t": t, f"{quality}_df": df, f"{quality}_p": p}
         rows.append(row)
     return rows
+
+
+def _t_test(own: Sequence[int], other: Sequence[int]) -> tuple[float | None, int, float]:
+    """Return Student's t, its degrees of freedom and p. Marks that never vary have no t."""
+    df = len(own) + len(other) - 2
+    if not (np.ptp(own) or np.ptp(other)):
+        return None, df, float(own[0] == other[0])
+    with catch_warnings(action="ignore", category=RuntimeWarning):  # of one side that is constant
+        found = stats.ttest_ind(own, other)
+    return float(found.statistic), df, float(found.pvalue)
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
 
 
 def _preferences(ratings: Sequence[Json], notes: list[str]) -> list[Json]:

@@ -7,20 +7,22 @@ from collections.abc import Mapping
 from random import Random
 from secrets import choice
 from statistics import fmean
+from typing import NamedTuple
 
 from jointnlg.agents.episodes import play
 from jointnlg.agents.protocol import Instructor
-from jointnlg.corpora.annotation import features
 from jointnlg.dialogue.live import LiveDialogue
+from jointnlg.dialogue.settings import HUNT
 from jointnlg.dialogue.simulation import stream
 from jointnlg.errors import RequestError
 from jointnlg.follower.simulated import Follower
 from jointnlg.game.hunt import Hunt, new_game
 from jointnlg.game.navigation import Game
-from jointnlg.language.speaking import FIRST, speak_turn
+from jointnlg.language.speaking import speak_turn
+from jointnlg.play import feedback
 from jointnlg.play.log import Log, admit, person_of
-from jointnlg.play.scene import seen
-from jointnlg.speaker.draft import Utterance
+from jointnlg.play.refit import facts_of
+from jointnlg.play.scene import behind, place_of, seen
 from jointnlg.storage import Json
 from jointnlg.world.grid import DOWN, UP, USE
 
@@ -28,10 +30,29 @@ MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE, "up
 _ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
 _SIMULATED = 200  # dialogues behind the simulator's prediction
 _MOST_MOVES = 1000  # in a turn
+_KEPT = 200  # games that are kept in memory between moves
+
+
+class _Turn(NamedTuple):
+    """A game as it stands, with the stored text that it was read from or written to."""
+
+    state: str
+    dialogue: LiveDialogue
+    notice: str  # what came of the last action
 
 
 class Games:
-    """A study's games. Players never learn which system speaks, and systems share worlds."""
+    """A study's games. Players never learn which system speaks, and systems share worlds.
+
+    Each method returns what the player's page is to show next. Its ``shown`` is the id of the game
+    on the page that sent the request, so that a late or repeated request is not taken for another.
+
+    Args:
+        log: Where the games are stored.
+        agents: Each system's agent, by the system's name. All have the same environment settings.
+        checksums: By which the log knows each system again.
+        seed: It chooses the worlds and the wording.
+    """
 
     def __init__(
         self,
@@ -41,28 +62,36 @@ class Games:
         seed: int = 0,
     ) -> None:
         self.log, self.agents, self._seed = log, agents, seed
-        for name, agent in agents.items():
-            if log.register(name, checksums[name]):
-                row = name, checksums[name], json.dumps(_simulated(agent, seed))
-                with log.transaction() as db:
-                    db.execute("INSERT INTO systems VALUES (?, ?, ?)", row)
+        self._turns: dict[int, _Turn] = {}
+        settings = next(iter(agents.values())).env.simulation.settings
+        self._one_building = bool(settings.map)
+        self._rules: Json = {"hunt": True} if settings.game == HUNT else {}
+        if settings.version:
+            self._rules |= {"signs": True, "compass": settings.follower.compass}
+        rows = [
+            (name, checksums[name], json.dumps(_simulated(agent, seed)))
+            for name, agent in agents.items()
+            if log.register(name, checksums[name])
+        ]
+        with log.transaction() as db:
+            db.executemany("INSERT INTO systems VALUES (?, ?, ?)", rows)
 
     def current(self, token: str | None) -> Json:
         with self.log.transaction() as db:
             row = self._latest(db, person_of(db, token))
-            return self._page(row, self.dialogue(row)) if row else self._welcome()
+            return self._page(row) if row else {"phase": "welcome"} | self._rules
 
-    def _welcome(self) -> Json:
-        settings = next(iter(self.agents.values())).env.simulation.settings  # which all share
-        rules = {"signs": True, "compass": settings.follower.compass} if settings.version else {}
-        return {"phase": "welcome"} | rules
+    def start(
+        self, token: str | None, scripted: bool, shown: str | None = None
+    ) -> tuple[Json, str]:
+        """Start a game, unless the player's last one is still to be finished.
 
-    def start(self, token: str | None, scripted: bool) -> tuple[Json, str]:
-        """Start a game, unless the player's last one is still to be finished."""
+        A drawn world is played once by each person, who would know the way a second time.
+        """
         with self.log.transaction() as db:
             person, token = admit(db, token, scripted)
             row = self._latest(db, person)
-            if row is None or row["answers"] is not None:
+            if row is None or (self._page(row).get("more") and self._is_shown(row, shown)):
                 system, world = self._assign(db, person)
                 simulation = self.agents[system].env.simulation
                 task = simulation.task(stream(self._seed, "test", world, "world"))
@@ -70,45 +99,68 @@ class Games:
                 self._speak(system, world, dialogue)
                 values = person, system, world, json.dumps(dialogue.to_json()), time.time()
                 db.execute("INSERT INTO games VALUES (NULL, ?, ?, ?, ?, 0, ?, NULL, NULL)", values)
-                row = self._own(db, token)
-            return self._page(row, self.dialogue(row)), token
+            return self._page(self._own(db, token)), token
 
-    def act(self, token: str | None, step: int, action: str) -> Json:
+    def act(self, token: str | None, step: int, action: str, shown: str | None = None) -> Json:
         """Take an action. ``step`` counts those before it, so that none is taken twice."""
         with self.log.transaction() as db:
             row = self._own(db, token)
-            if row["outcome"] is not None or step != row["steps"]:
+            if row["outcome"] is not None or step != row["steps"] or not self._is_shown(row, shown):
                 raise RequestError(409, "the game has moved on. Fetch it again.")
-            dialogue, ending, now = self.dialogue(row), action, time.time()
-            if action in MOVES:
-                ending = dialogue.move(MOVES[action]) or "done" * (
-                    len(dialogue.trail) > _MOST_MOVES
-                )
-            outcome = self._close_turn(db, row, dialogue, ending) if ending else None
+            dialogue, now = self._turn(row).dialogue, time.time()
+            del self._turns[row["id"]]  # It is about to differ from what is stored.
+            ending, notice = _take(dialogue, action)
+            game, outcome = dialogue.game, None
+            before = (game.standing, game.entered) if isinstance(game, Hunt) else (frozenset(), 0)
+            if ending:
+                outcome = self._close_turn(db, row, dialogue, ending)
+            if ending == "used" and isinstance(game, Hunt) and not game.over:
+                notice = feedback.press_notice(game, *before)
+            state = json.dumps(dialogue.to_json() | {"notice": notice})
             db.execute(
                 "INSERT INTO actions VALUES (?, ?, ?, ?)",
                 [row["id"], step, action, round(now - row["touched"], 3)],
             )
             db.execute(
                 "UPDATE games SET state = ?, steps = ?, touched = ?, outcome = ? WHERE id = ?",
-                [json.dumps(dialogue.to_json()), step + 1, now, outcome, row["id"]],
+                [state, step + 1, now, outcome, row["id"]],
             )
-            return self._page(self._own(db, token), dialogue)
+            if not ending:  # A new turn is read back, so it is the same with or without a restart.
+                self._turns[row["id"]] = _Turn(state, dialogue, notice)
+            return self._page(self._own(db, token))
 
-    def answer(self, token: str | None, answers: Json) -> Json:
+    def answer(self, token: str | None, answers: Json, shown: str | None = None) -> Json:
+        """Store the answers to the questionnaire."""
         with self.log.transaction() as db:
             row = self._own(db, token)
-            if row["outcome"] is None or row["answers"] is not None:
+            if row["outcome"] is None or row["answers"] or not self._is_shown(row, shown):
                 raise RequestError(409, "the questionnaire is answered once, after the game.")
             db.execute(
                 "UPDATE games SET answers = ? WHERE id = ?", [json.dumps(answers), row["id"]]
             )
-            return {"phase": "thanks"}
+            return self._page(self._own(db, token))
+
+    def _is_shown(self, row: sqlite3.Row, shown: str | None) -> bool:
+        return shown in (None, self.log.screen_id(row["id"]))
+
+    def _turn(self, row: sqlite3.Row) -> _Turn:
+        """Return the game as it is stored, from memory if that has the same."""
+        turn = self._turns.pop(row["id"], None)
+        if turn is None or turn.state != row["state"]:
+            state = json.loads(row["state"])
+            turn = _Turn(row["state"], self._restore(row["system"], state), state.get("notice", ""))
+        if len(self._turns) >= _KEPT:
+            del self._turns[next(iter(self._turns))]
+        self._turns[row["id"]] = turn
+        return turn
 
     def dialogue(self, row: sqlite3.Row) -> LiveDialogue:
-        state = json.loads(row["state"])
+        """Return the dialogue of a row of the table of games."""
+        return self._restore(row["system"], json.loads(row["state"]))
+
+    def _restore(self, system: str, state: Json) -> LiveDialogue:
         game = (Hunt if state["game"]["task"]["puzzle"] else Game).from_json(state["game"])
-        dialogue = self._begin(row["system"], game)
+        dialogue = self._begin(system, game)
         dialogue.restore(state)
         return dialogue
 
@@ -160,8 +212,8 @@ class Games:
     ) -> str | None:
         """Return the outcome if the game is over, and else have the next turn said."""
         game = dialogue.game
-        for exchange, ways in zip(dialogue.finish_turn(ending), dialogue.ways, strict=True):
-            facts = _facts(dialogue, exchange.said, ways) | {"observed": exchange.reaction}
+        for exchange, facts in zip(dialogue.finish_turn(ending), facts_of(dialogue), strict=True):
+            facts["observed"] = exchange.reaction
             db.execute(
                 "INSERT INTO instructions VALUES (?, ?, ?)",
                 [row["id"], game.turns, json.dumps(facts)],
@@ -183,41 +235,46 @@ class Games:
             }
         )
 
-    def _page(self, row: sqlite3.Row, dialogue: LiveDialogue) -> Json:
+    def _page(self, row: sqlite3.Row) -> Json:
+        page = {"id": self.log.screen_id(row["id"]), "person": row["person"], "hunt": False}
+        page |= self._rules
         if row["answers"] is not None:
-            return {"phase": "thanks"}
-        game = dialogue.game
-        page = {"hunt": game.task.puzzle is not None, "turn": game.turns}
+            return page | {"phase": "thanks", "more": not self._one_building}
         if row["outcome"] is not None:
-            return page | {"phase": "questions", "ending": json.loads(row["outcome"])["ending"]}
-        words = speak_turn([said.instruction for said in dialogue.turn])
-        hearer = dialogue.composer.hearer
+            outcome = json.loads(row["outcome"])
+            return page | {
+                "phase": "questions",
+                "ending": outcome["ending"],
+                "turn": outcome["turns"],
+            }
+        _, dialogue, notice = self._turn(row)
+        game, view, hearer = dialogue.game, dialogue.view(), dialogue.composer.hearer
+        if isinstance(game, Hunt):
+            code, lit = feedback.hunt_progress(game)
+            places = [place_of(view, each.cell) for each in view.controls if each.cell in lit]
+            page |= code | {"lit": places}
         return page | {
             "phase": "playing",
+            "turn": game.turns,
+            "limit": game.limit,
             "step": row["steps"],
-            "words": words,
-            "view": seen(dialogue.view(), hearer.plain, hearer.compass),
+            "words": speak_turn([said.instruction for said in dialogue.turn]),
+            "notice": notice,
+            "walked": feedback.steps_walked(dialogue),
+            "view": seen(view, hearer.plain, hearer.compass),
+            "behind": behind(view, hearer.plain),
         }
 
 
-def _facts(dialogue: LiveDialogue, said: Utterance, ways: list[str]) -> Json:
-    """Describe an instruction, with the simulated follower's chance of each reaction to it."""
-    command, readings = said.command, len(ways)
-    under = 1.0 if readings > 1 else dialogue.follower.settings.doubt * command.bare
-    rows = [dialogue.follower.odds(features(command, unclear)) for unclear in (False, True)]
-    chances = [
-        (1 - under) * a / sum(rows[0]) + under * b / sum(rows[1])
-        for a, b in zip(*rows, strict=True)
-    ]
-    facts = {
-        "text": said.words if said.instruction.join == FIRST else f"then {said.words}",
-        "type": said.instruction.type,
-        "need": said.need,
-        "readings": readings,
-        "predicted": chances if readings else [0.0, 0.0, 0.0, 1.0],
-    }
-    stays = command.until and command.until.stay and ways == [""]  # as in "you are in the kitchen"
-    return facts | {"stays": True, "predicted": [1.0, 0.0, 0.0, 0.0]} if stays else facts
+def _take(dialogue: LiveDialogue, action: str) -> tuple[str, str]:
+    """Take an action. Return how it ends the turn, if it does, and what to tell the player."""
+    if action not in MOVES:
+        return action, feedback.HELPED * (action == "help")
+    ending = dialogue.move(MOVES[action]) or "done" * (len(dialogue.trail) > _MOST_MOVES)
+    if ending or dialogue.trail[-1] != dialogue.trail[-2]:
+        return ending, ""
+    vain = {"use": feedback.NOTHING_TO_USE, "forward": feedback.BLOCKED, "back": feedback.BLOCKED}
+    return "", vain.get(action, "")
 
 
 def _simulated(instructor: Instructor, seed: int) -> Json:

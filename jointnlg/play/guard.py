@@ -21,9 +21,24 @@ _HEADERS = {
 }
 
 
+def _hostname(text: str) -> str:
+    """Return the name in a URL or a Host header, without its port, or "" if it has none."""
+    with suppress(ValueError):
+        return urlsplit(text if "//" in text else f"//{text}").hostname or ""
+    return ""
+
+
+def _is_address(name: str) -> bool:
+    with suppress(ValueError):
+        return bool(ipaddress.ip_address(name))
+    return False
+
+
 class Guard:
+    """Middleware that checks each request. ``names`` are the host names that the server goes by."""
+
     def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
-        self._app, self._names = app, {"localhost", *(name.lower() for name in names)}
+        self._app, self._names = app, {*map(_hostname, names)} - {"", "localhost"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def sending(message: Message) -> None:
@@ -46,14 +61,13 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)
-        host = headers.get("host", "")
-        if not self._is_ours(host):
+        name = _hostname(headers.get("host", ""))
+        # Any address will do, since another site can point only a name at this machine.
+        if not (name in (*self._names, "localhost") or _is_address(name)):
             return 403, "this server does not go by that name. Start it with --name."
         # A link on another site may open the page, but no more than that.
         linked = scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate"
-        elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        origin = headers.get("origin")
-        if (elsewhere and not linked) or origin not in (None, f"http://{host}", f"https://{host}"):
+        if not (linked or self._is_from_our_page(headers)):
             return 403, "requests from other sites are refused."
         if scope["method"] == "POST" and not headers.get("content-type", "").startswith(
             "application/json"
@@ -61,9 +75,13 @@ class Guard:
             return 415, "send JSON, as application/json."
         return None
 
-    def _is_ours(self, host: str) -> bool:
-        """Accept our own names and any address, since another site can rebind only a name."""
-        with suppress(ValueError):
-            name = urlsplit(f"//{host}").hostname or ""
-            return name in self._names or bool(ipaddress.ip_address(name))
-        return False
+    def _is_from_our_page(self, headers: Headers) -> bool:
+        """Take the browser's word where it gives one, since a proxy may rewrite the Host header."""
+        site, origin = headers.get("sec-fetch-site", "none"), headers.get("origin")
+        if site != "none" or origin is None:
+            return site in ("none", "same-origin")
+        hosts = headers.get("host"), headers.get("x-forwarded-host")
+        name = _hostname(origin)
+        return origin.partition("://")[2] in filter(None, hosts) or (
+            name in self._names and not _is_address(name)
+        )

@@ -1,14 +1,23 @@
-"""The SQLite file that holds games and ratings. It has no address, name or cookie of anyone."""
+"""The SQLite file that holds games and ratings. It has no address, name or cookie of anyone.
+
+It uses a rollback journal, so between writes the one file is complete, and it needs no shared
+memory, which network disks lack. The first release used a write-ahead log, a second file that ends
+in ``-wal``. That is read too, and is folded in when the study goes on.
+"""
 
 import hashlib
+import re
 import secrets
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jointnlg.errors import StorageError
+from jointnlg.storage import mark_input
 
 VERSION = 2  # The tables are those of version 1, but a game's state holds more.
 FILE = "log.sqlite"
@@ -42,30 +51,55 @@ COMMIT;
 
 
 class Log:
+    """An open log.
+
+    Args:
+        folder: The study's folder. To read a log, the file itself will do, under any name.
+        create: Open it for a server, which makes it if need be and brings its format up to date.
+    """
+
     def __init__(self, folder: Path, create: bool = False) -> None:
-        self.path, self._lock = folder / FILE, threading.Lock()
+        self.path = folder if folder.is_file() and not create else folder / FILE
+        self._lock = threading.RLock()
         if not (create or self.path.is_file()):
             raise StorageError(f"{folder} has no {FILE}. Give the --log of `play` or `rate`.")
-        with self._faults():
-            self._db = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+        mark_input(self.path)
+        with self._faults(), ExitStack() as opened:
+            source, write_ahead = self.path, _is_write_ahead(self.path)
+            self.lacks_wal = write_ahead and not Path(f"{source}-wal").exists()
+            if write_ahead and not create:
+                source = _copy_with_wal(source, Path(opened.enter_context(TemporaryDirectory())))
+            self._db = sqlite3.connect(source, isolation_level=None, check_same_thread=False)
+            opened.callback(self._db.close)
             self._db.row_factory = sqlite3.Row
-            if create and not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            if write_ahead:  # Only under this lock is it read without shared memory.
+                self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            self._db.execute("PRAGMA synchronous = EXTRA")
+            tables = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
+            if create and not (tables or source.stat().st_size):
                 self._db.executescript(_SCHEMA)
-            kind, version = (
-                self._db.execute(f"PRAGMA {p}").fetchone()[0]
-                for p in ("application_id", "user_version")
-            )
-            if kind != _APPLICATION:
-                raise StorageError(f"{self.path} is not a jointnlg log.")
-            if version not in range(1, VERSION + 1):
-                raise StorageError(
-                    f"{self.path} has format version {version}, and this release reads version "
-                    f"{VERSION}. Upgrade jointnlg."
-                )
+            self._check_format()
             if create:
-                self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
-                self._db.execute(f"PRAGMA user_version = {VERSION}")
+                self._db.executescript(
+                    "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; "
+                    f"PRAGMA user_version = {VERSION};"
+                )
+                Path(f"{source}-shm").unlink(missing_ok=True)
             self.id: str = self._db.execute("SELECT id FROM about").fetchone()[0]
+            self._opened = opened.pop_all()
+
+    def _check_format(self) -> None:
+        kind, version = (
+            self._db.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version")
+        )
+        if kind != _APPLICATION:
+            raise StorageError(f"{self.path} is not a jointnlg log. Name another folder.")
+        if version not in range(1, VERSION + 1):
+            raise StorageError(
+                f"{self.path} has format version {version}, and this release reads version "
+                f"{VERSION}. Upgrade jointnlg."
+            )
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
@@ -76,23 +110,71 @@ class Log:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Run one transaction at a time. When it ends, all that it wrote is on disk, or none is."""
-        with self._lock, self._faults(), self._db:
-            self._db.execute("BEGIN")
-            yield self._db
+        """Run one transaction at a time. When it ends, all that it wrote is on disk, or none is.
+
+        One that is opened inside another can fail alone, and reaches the disk with the outer one.
+        """
+        with self._lock, self._faults():
+            if not self._db.in_transaction:
+                with self._db:
+                    self._db.execute("BEGIN")
+                    yield self._db
+                return
+            self._db.execute("SAVEPOINT part")
+            try:
+                yield self._db
+            except BaseException:
+                if self._db.in_transaction:  # A full disk has already undone all of it.
+                    self._db.execute("ROLLBACK TO part")
+                raise
+            finally:
+                if self._db.in_transaction:
+                    self._db.execute("RELEASE part")
 
     def close(self) -> None:
-        self._db.close()
+        self._opened.close()
+
+    def systems(self) -> dict[str, str]:
+        """Return the checksum of each system in the log, by its name."""
+        with self.transaction() as db:
+            return dict(db.execute("SELECT name, checksum FROM systems").fetchall())
 
     def register(self, name: str, checksum: str) -> bool:
         """Return whether the system is new to the log. Refuse a name that another system has."""
-        with self.transaction() as db:
-            found = db.execute("SELECT checksum FROM systems WHERE name = ?", [name]).fetchone()
-        if found and found[0] != checksum:
+        if (found := self.systems().get(name)) not in (None, checksum):
             raise StorageError(
                 f"{self.path} holds another system called {name!r}. Choose another --log."
             )
-        return not found
+        return found is None
+
+    def screen_id(self, row: int) -> str:
+        """Name a game or a pair, so that what a page sends cannot be taken for another one."""
+        return f"{self.id}-{row}"
+
+
+def _is_write_ahead(path: Path) -> bool:
+    """Tell from SQLite's header whether the file may have its last writes in a ``-wal`` file."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2"
+
+
+def _copy_with_wal(path: Path, folder: Path) -> Path:
+    """Copy a log with its ``-wal``. SQLite writes to both when it reads them."""
+    for ending in ("-wal", ""):
+        if Path(f"{path}{ending}").exists():
+            shutil.copyfile(f"{path}{ending}", folder / f"{FILE}{ending}")
+    return folder / FILE
+
+
+def new_token() -> str:
+    """Return a secret for a browser's cookie. The log learns of it only when Start is pressed."""
+    return secrets.token_urlsafe(32)
+
+
+def is_token(text: str | None) -> bool:
+    return bool(re.fullmatch(r"[\w-]{43}", text or "", re.ASCII))
 
 
 def _digest(token: str) -> str:
@@ -105,11 +187,14 @@ def person_of(db: sqlite3.Connection, token: str | None) -> int | None:
 
 
 def admit(db: sqlite3.Connection, token: str | None, scripted: bool) -> tuple[int, str]:
-    """Return the token's holder and the token, making both if need be. A script stays a script."""
-    if token is None or (person := person_of(db, token)) is None:
-        token = secrets.token_urlsafe(32)
+    """Return the token's holder and the token, making both if need be. A script stays a script.
+
+    A browser has its token before it starts, so a start that is sent twice makes one person.
+    """
+    token = token if token and is_token(token) else new_token()
+    if (person := person_of(db, token)) is None:
         person = db.execute("INSERT INTO people VALUES (NULL, ?, 0)", [_digest(token)]).lastrowid
     if scripted:
-        db.execute("UPDATE people SET scripted = 1 WHERE id = ?", [person])
+        db.execute("UPDATE people SET scripted = 1 WHERE id = ? AND NOT scripted", [person])
     assert person is not None
     return person, token

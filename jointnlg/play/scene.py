@@ -1,19 +1,55 @@
 """What the page is told of the world: the follower's view, in steps ahead and to the right."""
 
+import math
+from functools import partial
+
 from jointnlg.storage import Json
 from jointnlg.world.grid import COMPASS, Cell, floor_of, position
 from jointnlg.world.sight import in_sight
 from jointnlg.world.view import DOORWAY, FORKS, View, VisibleObject
 
+_BEHIND = 2  # how many steps behind the player the floor is shown
 
-def seen(view: View, signs: bool, compass: bool) -> Json:
-    """Describe a view. ``signs`` is set in version 1, which adds names, floors and hidden parts."""
-    world, (here, heading) = view.world, view.pose
 
-    def place(cell: Cell) -> list[int]:
-        x, y = position(cell - here)
-        offsets = (-y, x, y, -x)
-        return [offsets[heading], offsets[(heading + 1) % 4]]
+def place_of(view: View, cell: Cell) -> list[int]:
+    """Return how many steps ahead and to the right a cell lies."""
+    (x, y), heading = position(cell - view.pose.cell), view.pose.heading
+    offsets = (-y, x, y, -x)
+    return [offsets[heading], offsets[(heading + 1) % 4]]
+
+
+def behind(view: View, signs: bool) -> Json:
+    """Describe what lies just behind the player, without names. To read those, one turns round."""
+    back = seen(view.facing(view.pose.heading ^ 2), signs, False, _BEHIND)
+
+    def turned(each: Json) -> Json:
+        return {"at": [-steps for steps in each["at"]]}
+
+    cells, things = ([e for e in back[k] if 0 < e["at"][0] <= _BEHIND] for k in ("cells", "things"))
+    return {
+        "cells": [
+            turned(cell)
+            | {
+                "kind": cell["kind"],
+                "walls": [w ^ 2 for w in cell["walls"]],
+                "alarm": cell["alarm"],
+            }
+            for cell in cells
+        ],
+        "things": [*map(turned, things)],
+    }
+
+
+def seen(view: View, signs: bool, compass: bool, depth: float = math.inf) -> Json:
+    """Describe a view.
+
+    Args:
+        view: What the follower sees.
+        signs: It is set in version 1, which adds names, floors and the line of sight.
+        compass: Whether a player of version 1 is told which way they face.
+        depth: How many steps ahead a room's floor is described.
+    """
+    world, (here, heading), place = view.world, view.pose, partial(place_of, view)
 
     def walls(cell: Cell) -> list[int]:
         return [turn for turn in range(4) if world.step(cell, (heading + turn) % 4) is None]
@@ -24,7 +60,7 @@ def seen(view: View, signs: bool, compass: bool) -> Json:
     floor = {here, *view.corridor}
     if view.in_room:
         room = world.area_of[view.inside]
-        ahead = (cell for cell in world.cells_of[room] if place(cell)[0] >= 0)
+        ahead = (cell for cell in world.cells_of[room] if 0 <= place(cell)[0] <= depth)
         floor |= {cell for cell in ahead if not signs or in_sight(world, view.inside, cell)}
     mouths = {  # where a corridor branches, one sees that it does
         after

@@ -9,19 +9,27 @@ from typing import Annotated, Literal
 import uvicorn
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
 from starlette.exceptions import HTTPException
 
 from jointnlg.errors import JointNLGError, RequestError, SettingsError
+from jointnlg.play.commits import GroupCommit
 from jointnlg.play.games import Games
 from jointnlg.play.guard import Guard
+from jointnlg.play.log import is_token, new_token
 from jointnlg.play.ratings import Ratings
 from jointnlg.storage import Json
 
 _PAGES = Path(__file__).with_name("pages")
-_COOKIE_SECONDS = 30 * 24 * 3600
+# The system's own table is not asked, since on Windows it may call a script plain text.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_COOKIE_SECONDS = 365 * 24 * 3600
 Count = Annotated[StrictInt, Field(ge=0, lt=2**31)]
 OutOfThree = Annotated[StrictInt, Field(ge=1, le=3)]
 OutOfFive = Annotated[StrictInt, Field(ge=1, le=5)]
@@ -29,6 +37,9 @@ OutOfFive = Annotated[StrictInt, Field(ge=1, le=5)]
 
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
+
+    # The game or the pair that the page showed. A request about any other changes nothing.
+    id: str | None = Field(None, max_length=40)
 
 
 class Start(_Body):
@@ -58,14 +69,34 @@ class Rating(_Body):
 def make_app(
     study: Games | Ratings, names: Collection[str] = (), scripted: bool = False
 ) -> FastAPI:
+    """Make the web application of a study.
+
+    Args:
+        study: The games or the ratings.
+        names: The host names that the server goes by, besides localhost and its addresses.
+        scripted: Log every client as a script.
+
+    Returns:
+        The application. Its pages use relative links, so a proxy may put it under any path.
+    """
     app, cookie = FastAPI(openapi_url=None), f"jointnlg-{study.log.id}"
     app.add_middleware(Guard, names=names)
-    app.mount("/pages", StaticFiles(directory=_PAGES))
+    stored = GroupCommit(study.log).run
+    files = {path.name: path.read_bytes() for path in _PAGES.iterdir() if path.is_file()}
 
     async def token_of(request: Request) -> str | None:
-        return request.cookies.get(cookie)
+        return token if is_token(token := request.cookies.get(cookie)) else None
 
     Token = Annotated[str | None, Depends(token_of)]
+
+    def set_cookie(request: Request, response: Response, token: str) -> None:
+        hints = (
+            request.headers.get(name, "") for name in ("x-forwarded-proto", "origin", "referer")
+        )
+        secure = any(each.startswith("https") for each in hints)
+        response.set_cookie(
+            cookie, token, _COOKIE_SECONDS, secure=secure, httponly=True, samesite="strict"
+        )
 
     @app.exception_handler(JointNLGError)
     async def refused(_: Request, error: JointNLGError) -> JSONResponse:
@@ -86,34 +117,50 @@ def make_app(
         )
 
     @app.get("/")
-    async def page() -> FileResponse:
-        return FileResponse(_PAGES / ("play.html" if isinstance(study, Games) else "rate.html"))
+    async def page() -> Response:
+        return await file("play.html" if isinstance(study, Games) else "rate.html")
+
+    @app.get("/pages/{name}")
+    async def file(name: str) -> Response:
+        if name not in files:
+            raise HTTPException(404)
+        return Response(files[name], media_type=_MEDIA_TYPES.get(Path(name).suffix))
 
     @app.get("/api/state")
-    async def state(token: Token) -> Json:
-        return study.current(token)
+    async def state(token: Token, request: Request, response: Response) -> Json:
+        if token is None:
+            set_cookie(request, response, new_token())
+        return await stored(lambda: study.current(token))
 
     @app.post("/api/start")
-    async def start(body: Start, token: Token, response: Response) -> Json:
-        shown, token = study.start(token, scripted or body.scripted)
-        response.set_cookie(cookie, token, _COOKIE_SECONDS, httponly=True, samesite="strict")
+    async def start(body: Start, token: Token, request: Request, response: Response) -> Json:
+        shown, own = await stored(lambda: study.start(token, scripted or body.scripted, body.id))
+        set_cookie(request, response, own)
         return shown
+
+    @app.post("/api/leave")
+    async def leave(request: Request, response: Response) -> Json:
+        """Hand the browser over to the next participant."""
+        set_cookie(request, response, new_token())
+        return await stored(lambda: study.current(None))
 
     if isinstance(study, Games):
 
         @app.post("/api/action")
         async def act(body: Action, token: Token) -> Json:
-            return study.act(token, body.step, body.action)
+            return await stored(lambda: study.act(token, body.step, body.action, body.id))
 
         @app.post("/api/questionnaire")
         async def answer(body: Questionnaire, token: Token) -> Json:
-            return study.answer(token, body.model_dump())
+            answers = body.model_dump(exclude={"id"})
+            return await stored(lambda: study.answer(token, answers, body.id))
 
     else:
 
         @app.post("/api/rating")
         async def rate(body: Rating, token: Token) -> Json:
-            return study.answer(token, body.number, body.model_dump(exclude={"number"}))
+            answers = body.model_dump(exclude={"id", "number"})
+            return await stored(lambda: study.answer(token, body.number, answers, body.id))
 
     return app
 

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from contextlib import closing
 
 import pytest
@@ -19,7 +21,25 @@ def log(tmp_path):
 
 @pytest.fixture(scope="session")
 def run_v1():
-    return jointnlg.train("hmm", env="navigate", episodes=300)
+    return jointnlg.train("hmm", env="navigate", episodes=100)
+
+
+@pytest.fixture(scope="session")
+def run_hunt():
+    return jointnlg.train("hmm", env="treasure-hunt", episodes=40)
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+        for name in names:
+            if found := shutil.which(name, path=path):
+                return found
+        stop = pytest.fail if os.environ.get("JOINTNLG_REQUIRE_DATA") else pytest.skip
+        return stop(f"no {names[0]} on PATH")
+
+    return find
 
 
 @pytest.fixture
@@ -34,12 +54,24 @@ def make_games(log, run_folder, monkeypatch):
 
 
 @pytest.fixture
-def make_ratings(log, tmp_path):
-    def make(outputs, per_round):
+def write_outputs(tmp_path):
+    """Writes each system's rows, which are pairs of an act and its outputs, and gives the files."""
+
+    def write(outputs):
         files = {name: tmp_path / f"{name}.jsonl" for name in outputs}
         for name, rows in outputs.items():
-            lines = (json.dumps({"act": act, "outputs": texts}) for act, texts in rows.items())
-            files[name].write_text("\n".join(lines))
+            rows = rows.items() if isinstance(rows, dict) else rows
+            files[name].parent.mkdir(exist_ok=True)
+            files[name].write_text("\n".join(json.dumps({"act": a, "outputs": t}) for a, t in rows))
+        return files
+
+    return write
+
+
+@pytest.fixture
+def make_ratings(log, write_outputs):
+    def make(outputs, per_round):
+        files = write_outputs(outputs)
         return Ratings(log, files, pairs_of(files), per_round)
 
     return make

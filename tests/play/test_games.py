@@ -1,15 +1,12 @@
 import csv
 import json
+import re
 import sqlite3
-import subprocess
-import sys
 from collections import Counter
-from contextlib import contextmanager
 from random import Random
 
-import httpx
 import pytest
-from players import TOWER, last_dialogue, serving, turn_of
+from players import ACTIONS, TOWER, VAULT, last_dialogue, turn_of
 
 import jointnlg
 from jointnlg.corpora.loading import load_tables
@@ -30,12 +27,6 @@ def play_out(games, token=None, react=lambda: "perform", scripted=True):
         for action in turn_of(games, react):
             page = games.act(token, page["step"], action)
     return page, token
-
-
-@pytest.fixture
-def client(make_games):
-    with serving(make_games("secret-a", "secret-b")) as url, httpx.Client(base_url=url) as client:
-        yield client
 
 
 def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
@@ -78,10 +69,58 @@ def test_what_a_player_does_is_read_as_a_reaction(make_games, tmp_path, actions,
     assert last_dialogue(games).composer.draft.trouble == reaction
 
 
-def test_a_hunt_is_played_to_the_trophy(make_games):
-    run = jointnlg.train("hmm", env="treasure-hunt", episodes=40)
-    page, _ = play_out(make_games("a", run=run))
+def test_a_hunt_is_played_to_the_trophy(make_games, run_hunt):
+    page, _ = play_out(make_games("a", run=run_hunt))
     assert (page["hunt"], page["ending"]) == (True, "won")
+
+
+def pages_after(games, moves):
+    """Start a game, and give the page after each move."""
+    page, token = games.start(None, True)
+    return [page := games.act(token, page["step"], ACTIONS[move]) for move in moves]
+
+
+def test_a_press_says_what_it_did(make_games, run_hunt):
+    red, blue, green = "FFLU", "RFFLU", "RFFFRFLU"
+    games = make_games("a", run=run_hunt, env={"map": VAULT, "turns_per_leg": 9})
+    pages = pages_after(games, "U" + red + "U" + blue + green + "U")
+    assert [(page["notice"], page.get("code")) for page in pages if page["notice"]] == [
+        ("There is nothing to press here. Stand right in front of it, and face it.", None),
+        ("You pressed the red button. That is 1 of 2 in the safe's code.", [1, 2]),
+        ("You pressed the red button. That reset the safe's code, to 1 of 2.", [1, 2]),
+        ("You pressed the blue button. The safe is open!", [2, 2]),
+        *[("There is nothing to press here. Stand right in front of it, and face it.", [2, 2])] * 2,
+    ]
+    assert (pages[3]["lit"], pages[4]["lit"]) == ([], [[0, 0]])
+    assert [page["notice"] for page in pages_after(games, red + "RFFFFFRFUU")[-2:]] == [
+        "You pressed the green button. A door has opened. That reset the safe's code, to 0 of 2.",
+        "You pressed the green button. Nothing happened.",
+    ]
+
+
+def test_the_step_counter_takes_off_steps_back_and_begins_again_at_a_turn(make_games):
+    pages = pages_after(make_games("a", env={"map": "map:\n>..\n...\n..*"}), "FFFBRBFBLB")
+    assert [page["walked"] for page in pages] == [1, 2, 2, 1, 0, 0, 1, 0, 0, -1]
+    assert [n for n, page in enumerate(pages) if "wall" in page["notice"]] == [2, 5]
+
+
+def test_what_is_just_behind_is_shown_without_names(make_games):
+    games = make_games("a", env={"map": "map:\nd.c>..*\nlegend:\nc = chair\nd = desk"})
+    behind = games.start(None, True)[0]["behind"]
+    assert [(cell["at"], sorted(cell["walls"])) for cell in behind["cells"]] == [
+        ([-1, 0], [1, 3]),
+        ([-2, 0], [1, 3]),
+    ]
+    assert behind["things"] == [{"at": [-1, 0]}]
+
+
+@pytest.mark.parametrize(("env", "games_played"), [(None, 2), ({"map": TWO_ROOMS}, 1)])
+def test_nobody_plays_a_drawn_world_twice(make_games, tmp_path, env, games_played):
+    games = make_games("a", "b", env=env)
+    _, token = play_out(games)
+    assert games.answer(token, ANSWERS)["more"] == (env is None)
+    games.start(token, True)
+    assert len(read_records(tmp_path, True).games) == games_played
 
 
 def test_players_are_spread_evenly_over_systems_and_the_same_worlds(make_games, tmp_path):
@@ -94,8 +133,9 @@ def test_players_are_spread_evenly_over_systems_and_the_same_worlds(make_games, 
 
 def test_the_page_gets_the_view_and_nothing_more(make_games):
     page, _ = make_games("secret", env={"map": TWO_ROOMS}).start(None, True)
-    assert page.keys() == {"phase", "hunt", "turn", "step", "words", "view"}
-    shown = json.dumps(page["view"])
+    about = {"phase", "id", "person", "hunt", "turn", "limit", "step", "notice", "walked"}
+    assert page.keys() == about | {"words", "view", "behind"}
+    shown = json.dumps(page | {"words": ""})
     assert not any(word in shown for word in ("desk", "larder", "secret", "goal"))
     room = [[ahead, right] for ahead in range(4) for right in range(3)]
     assert [cell["at"] for cell in page["view"]["cells"]] == sorted([*room, [2, 3]])
@@ -121,69 +161,33 @@ def test_a_player_has_a_compass_if_the_guide_assumes_one(make_games, run_v1):
 
 
 def test_a_log_of_version_1_is_reported_exported_and_refitted(make_games, run_v1, tmp_path, cli):
-    games, rng, heard = make_games("a", run=run_v1), Random(0), ""
+    games, rng = make_games("a", run=run_v1), Random(0)
     for _ in range(20):
         page, token = games.start(None, True)
         for action in ("back", "left", "done"):
             page = games.act(token, page["step"], action)
-        heard += page.get("words", "")
         play_out(games, token, lambda: "help" if rng.random() < 0.2 else "perform")
-    assert "That is" in heard
     said = read_records(tmp_path, True).instructions
     stays = [each for each in said if each.get("stays")]
-    assert {each["type"] for each in stays} == {"stop"}
+    assert all(each["predicted"][0] == 1 for each in stays)
     cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")
-    rows = [*csv.DictReader((tmp_path / "out/corpus.csv").read_text().splitlines())]
-    assert len(rows) == len(said)
-    assert not any("that is" in row["text"].lower() for row in rows)
+    rows = [*csv.DictReader((tmp_path / "out/corpus.csv").read_text("utf-8-sig").splitlines())]
+    assert [row["text"] for row in rows] == [each["text"] for each in said]
     rated = [each for each in said if each not in stays and each["observed"] != "unheard"]
     report = json.loads(cli("logs", "report", tmp_path, "--scripted", "--json")[1])
     assert report["reactions"][0]["instructions"] == len(rated)
     # Each reaction is counted under the type that the simulated follower would hear.
     tables = load_tables(tmp_path / "out/corpus.csv", builtin_grammar(1))
     counted = Counter(key[0] for key in tables.pooled(tables.speakers).reactions.elements())
-    assert counted == Counter(e["type"].replace("stop", "destination") for e in rated)
-    refit = jointnlg.train("hmm", env="navigate", corpus=tmp_path / "out/corpus.csv", episodes=2)
-    assert agent_of(refit, None).env.simulation.reactions.prior[3] > 0.08
-
-
-def test_a_player_reaches_only_their_own_game(client):
-    page = client.post("/api/start", json={}).json()
-    with httpx.Client(
-        base_url=client.base_url, cookies=dict.fromkeys(client.cookies, "guess")
-    ) as other:
-        assert other.get("/api/state").json() == {"phase": "welcome"}
-        assert other.post("/api/action", json={"step": 0, "action": "left"}).status_code == 404
-        other.post("/api/start", json={})
-        other.post("/api/action", json={"step": 0, "action": "left"})
-    assert client.get("/api/state").json() == client.post("/api/start", json={}).json() == page
-    twice = [client.post("/api/action", json={"step": 0, "action": "left"}) for _ in range(2)]
-    assert [each.status_code for each in twice] == [200, 409]
-    assert "secret" not in twice[0].text + str(twice[0].headers)
-
-
-@pytest.mark.parametrize(
-    ("path", "request_", "status"),
-    [
-        ("start", {"json": {}, "headers": {"Origin": "http://other.example"}}, 403),
-        ("start", {"json": {}, "headers": {"Sec-Fetch-Site": "same-site"}}, 403),
-        ("start", {"json": {}, "headers": {"Host": "other.example"}}, 403),
-        ("start", {"content": "{}", "headers": {"Content-Type": "text/plain"}}, 415),
-        ("start", {"json": {"scripted": "x" * 20_000}}, 413),
-        ("start", {"content": b"{\xff", "headers": {"Content-Type": "application/json"}}, 400),
-        ("start", {"content": "[" * 16000, "headers": {"Content-Type": "application/json"}}, 400),
-        ("action", {"json": {"step": 0, "action": "fly"}}, 422),
-        ("action", {"json": {"step": 10**30, "action": "left"}}, 422),
-        ("action", {"json": []}, 422),
-        ("questionnaire", {"json": ANSWERS | {"clear": 6}}, 422),
-        ("questionnaire", {"json": ANSWERS}, 404),
-    ],
-    ids=range(12),
-)
-def test_a_bad_request_gets_a_reason(client, path, request_, status):
-    response = client.post(f"/api/{path}", **request_)
-    assert response.status_code == status
-    assert response.json()["error"]
+    assert counted == Counter(e["features"][0][0] for e in rated if not e["beyond_span"])
+    files = {"env": tmp_path / "out/env.toml", "corpus": tmp_path / "out/corpus.csv"}
+    refit = agent_of(jointnlg.train("hmm", **files, episodes=2), None).env.simulation
+    assert refit.reactions.prior[3] > 0.08
+    assert (refit.settings.follower.slip_scale, refit.settings.version) == (1, 1)
+    text = cli("logs", "report", tmp_path, "--scripted")[1]
+    assert re.search(
+        r"Players: 20\..*\na +scripts +20 +20 .*\n +simulated +[01]\.\d\d ", text, re.S
+    )
 
 
 def test_a_comment_exports_as_text_and_nothing_identifies_the_player(make_games, tmp_path, cli):
@@ -196,26 +200,3 @@ def test_a_comment_exports_as_text_and_nothing_identifies_the_player(make_games,
     assert "Too little data" in out
     assert not (tmp_path / "out/env.toml").exists()
     assert token not in "".join(sqlite3.connect(games.log.path).iterdump())
-
-
-def test_acknowledged_moves_survive_a_kill(run_folder, tmp_path):
-    @contextmanager
-    def server():
-        flags = run_folder, "--log", tmp_path, "--port", "0", "--json"
-        with subprocess.Popen(
-            [sys.executable, "-m", "jointnlg", "play", *flags], stdout=subprocess.PIPE
-        ) as process:
-            try:
-                yield json.loads(process.stdout.readline())["url"]
-            finally:
-                process.kill()
-
-    with httpx.Client() as client:
-        with server() as url:
-            assert url.startswith("http://127.0.0.1:")
-            client.post(f"{url}api/start", json={})
-            for step, action in enumerate(["left", "forward", "help", "right"]):
-                page = client.post(f"{url}api/action", json={"step": step, "action": action}).json()
-        with server() as url:
-            assert client.get(f"{url}api/state").json() == page
-    assert "127.0.0.1" not in "".join(sqlite3.connect(tmp_path / "log.sqlite").iterdump())

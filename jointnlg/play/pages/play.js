@@ -1,5 +1,5 @@
 import { Scene, describe } from "./scene.js";
-import { buildScales, byId, onStart, request, showPhase } from "./shared.js";
+import { Session, byId, formValues } from "./shared.js";
 
 const KEYS = {
   arrowup: "forward", w: "forward", arrowdown: "back", s: "back", arrowleft: "left", a: "left",
@@ -7,62 +7,75 @@ const KEYS = {
   u: "up", pageup: "up", j: "down", pagedown: "down",
 };
 const CLIMBS = ["up", "down"];
+const REPLIES = ["done", "help", "use"]; // which can end a turn
 const ENDINGS = {
   won: (state) => (state.hunt ? "The trophy is yours!" : "You have arrived!"),
   alarm: () => "You set off an alarm!",
-  "out of turns": () => "Your guide has run out of turns.",
+  "out of turns": () => "You have run out of turns.",
 };
 
 const scene = new Scene(byId("scene"));
+const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const waiting = [];
-let state = {};
-let steps = 0; // in a straight line, so that the player need not count
+let last = "done"; // the last action. Start counts as Done, since the same keys press both.
 
-function show(next, action) {
-  if (!next) return;
-  const newTurn = next.turn !== state.turn;
-  const moved = JSON.stringify(next.view) !== JSON.stringify(state.view);
-  steps = newTurn || !["forward", "back"].includes(action) ? 0 : steps + moved;
-  state = next;
-  showPhase(state.phase);
+function render(state, before, action) {
   document.body.dataset.step = state.step ?? "";
-  if (state.phase === "playing") {
-    byId("turn").textContent = `Your guide, turn ${state.turn}`;
-    byId("words").textContent = state.words;
-    byId("steps").textContent = steps ? `${steps} step${steps === 1 ? "" : "s"}` : "";
-    byId("use").hidden = !state.hunt;
-    for (const way of CLIMBS) {
-      const floor = state.view.climbs?.[way];
-      byId(way).hidden = !floor;
-      byId(way).title = byId(way).ariaLabel = floor ? `Go ${way}: ${floor}` : "";
-    }
-    byId("scene").setAttribute("aria-label", describe(state.view));
-    scene.show(state.view, action);
-    if (newTurn) byId("guide").animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, 600);
-  } else if (state.phase === "welcome") {
-    byId("signs").hidden = !state.signs;
-    byId("no-compass").hidden = state.compass;
-  } else if (state.phase === "questions") {
+  const rules = { hunt: state.hunt, walk: !state.hunt, signs: state.signs, "no-compass": state.signs && !state.compass };
+  for (const each of document.querySelectorAll("[data-if]")) each.hidden = !rules[each.dataset.if];
+  byId("show-rules").hidden = state.phase !== "playing";
+  if (state.phase === "playing") renderTurn(state, state.turn !== before.turn, action);
+  else last = "done";
+  if (state.phase === "questions") {
     byId("ending").textContent = ENDINGS[state.ending](state);
-    byId("tally").textContent = `That took ${state.turn} turn${state.turn === 1 ? "" : "s"}.`;
+    byId("tally").textContent = `That took ${counted(state.turn, "turn")}.`;
   }
 }
 
-// Actions go one at a time. Any that were typed ahead of a new instruction are dropped.
+function renderTurn(state, isNew, action) {
+  const { view, walked, code } = state;
+  const left = state.limit - state.turn;
+  byId("turn").textContent = `Turn ${state.turn} of ${state.limit}: ${left ? `${left} left after this` : "your last"}`;
+  byId("words").textContent = state.words;
+  byId("steps").textContent = walked ? counted(Math.abs(walked), "step") + (walked < 0 ? " back" : "") : "";
+  byId("notice").textContent = state.notice || (code ? (code[0] < code[1] ? `The safe's code: ${code[0]} of ${code[1]} entered.` : "The safe is open.") : "");
+  byId("use-verb").textContent = view.controls.some(({ noun }) => noun === "trophy") ? "Take" : "Press";
+  for (const way of CLIMBS) {
+    const floor = view.climbs?.[way];
+    byId(way).hidden = !floor;
+    byId(way).title = byId(way).ariaLabel = floor ? `Go ${way}: ${floor}` : "";
+  }
+  byId("scene").setAttribute("aria-label", describe(view));
+  scene.show({ ...view, behind: state.behind, lit: state.lit ?? [] }, action);
+  const flash = (id) => byId(id).animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, 600);
+  if (isNew) flash("guide");
+  if (action && state.notice) flash("notice");
+}
+
+const session = new Session(render);
+
+// Actions go one at a time. Those that were typed ahead are dropped if the player could not have
+// seen where they lead: after a new instruction, a failure or a slow answer.
 async function act(action) {
-  if (state.phase !== "playing" || waiting.push(action) > 1) return;
+  if (session.state.phase !== "playing" || session.away) return;
+  if (session.settling && action === last && REPLIES.includes(action)) return;
+  if (waiting.push(action) > 1) return;
   while (waiting.length) {
-    const turn = state.turn;
-    show(await request("action", { step: state.step, action: waiting[0] }), waiting[0]);
-    waiting.splice(0, state.turn === turn && state.phase === "playing" ? 1 : Infinity);
+    const { turn, step } = session.state;
+    session.settle(false);
+    const taken = await session.send("action", { step, action: (last = waiting[0]) });
+    const goesOn = taken && !session.lagged && session.state.phase === "playing" && session.state.turn === turn;
+    waiting.splice(0, goesOn ? 1 : Infinity);
   }
 }
 
 addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
-  if (!action || state.phase !== "playing" || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (action === "done" && event.target.matches("#pads button:focus-visible")) return;
+  if (!action || session.state.phase !== "playing" || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector("dialog[open]")) return;
+  if (action === "done" && !event.repeat && event.target.matches("button:focus-visible")) return;
   if (CLIMBS.includes(action) && byId(action).hidden && !waiting.length) return;
+  if (action === "use" && !session.state.hunt) return;
   event.preventDefault();
   if (!event.repeat || (!waiting.length && ["forward", "back"].includes(action))) act(action);
 });
@@ -72,15 +85,18 @@ for (const button of document.querySelectorAll("[data-action]")) {
     act(button.dataset.action);
   };
 }
-byId("form").onsubmit = async (event) => {
+byId("show-rules").onclick = () => {
+  byId("reminder").firstElementChild.replaceChildren(...[...byId("rules").children].map((each) => each.cloneNode(true)));
+  byId("reminder").showModal();
+};
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.onclose = () => session.state.phase === "playing" && byId("guide").focus();
+}
+byId("form").onsubmit = (event) => {
   event.preventDefault();
-  const { comment, ...scales } = Object.fromEntries(new FormData(event.target));
+  const { comment, ...scales } = formValues();
   const answers = Object.entries(scales).map(([name, value]) => [name, Number(value)]);
-  const next = await request("questionnaire", { ...Object.fromEntries(answers), comment });
-  if (next) event.target.reset();
-  show(next);
+  session.send("questionnaire", { ...Object.fromEntries(answers), comment: comment.replace(/\p{Cs}/gu, "\ufffd") });
 };
 
-buildScales();
-onStart(show);
-show(await request("state"));
+session.refresh();

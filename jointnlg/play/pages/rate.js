@@ -1,32 +1,42 @@
-import { buildScales, byId, onStart, request, showPhase } from "./shared.js";
+import { Session, byId, formValues } from "./shared.js";
 
-let state = {};
+const EMPTY = "(This one is empty: the system said nothing.)";
 
-function show(next) {
-  if (!next) return;
-  state = next;
-  showPhase(state.phase);
-  if (state.phase !== "rating") return;
-  byId("form").reset();
-  byId("left").textContent = `${state.left} to go`;
-  byId("act").textContent = state.act;
-  state.sentences.forEach((text, side) => (byId(`sentence${side}`).textContent = text));
-  byId("title").focus();
+function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
 }
 
-byId("form").onsubmit = async (event) => {
+function render(state) {
+  if (state.phase !== "rating") return;
+  byId("left").textContent = `${state.left} to go`;
+  byId("act").textContent = state.act;
+  byId("shorthand").hidden = !state.meaning.length;
+  const parts = state.meaning.flatMap(({ purpose, details }) => [
+    element("strong", purpose + (details.length ? ":" : ".")),
+    element("ul", ...details.map(([label, value]) => element("li", element("bdi", label), ": ", element("b", element("bdi", value))))),
+  ]);
+  byId("plain").replaceChildren(...(parts.length ? parts : [element("bdi", state.act)]));
+  state.sentences.forEach((text, side) => {
+    const empty = !/[^\s\p{Cf}\p{Cc}]/u.test(text);
+    byId(`sentence${side}`).textContent = byId("choice").children[side].dataset.text = empty ? EMPTY : text;
+    byId(`sentence${side}`).classList.toggle("empty", empty);
+  });
+}
+
+const session = new Session(render);
+
+byId("form").onsubmit = (event) => {
   event.preventDefault();
-  const form = new FormData(event.target);
-  const both = (name) => [0, 1].map((side) => Number(form.get(name + side)));
-  const rating = {
-    number: state.number,
+  const form = formValues();
+  const both = (name) => [0, 1].map((side) => Number(form[name + side]));
+  session.send("rating", {
+    number: session.state.number,
     informativeness: both("informativeness"),
     naturalness: both("naturalness"),
-    preferred: form.get("preferred") - 1,
-  };
-  show(await request("rating", rating));
+    preferred: form.preferred - 1,
+  });
 };
 
-buildScales();
-onStart(show);
-show(await request("state"));
+session.refresh();

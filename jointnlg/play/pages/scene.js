@@ -1,5 +1,5 @@
 // Draws the view from behind and above the player. A place is [steps ahead, steps to the right].
-// A view with `signs` is of version 1. Its labels keep clear of each other and of the way.
+// Labels keep clear of each other and of the way. A view with `signs` is of version 1.
 
 import { LABEL_HEIGHT, boxOf, placeLabels } from "./labels.js";
 
@@ -10,6 +10,7 @@ const COLOURS = {
   white: "#ffffff", black: "#111111", orange: "#ff8c1a", purple: "#a95cf0",
 };
 const HEIGHT = 0.55;
+const BELOW = 1.7; // the room under the player, in tiles, for what is behind them
 const PERSPECTIVE = 0.055;
 const FONT = "600 13px system-ui, sans-serif";
 const ARROWS = { up: "↑", down: "↓" };
@@ -106,15 +107,14 @@ export class Scene {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const far = Math.max(3, ...view.cells.map(({ at }) => at[0])) + 0.5;
     const reach = (side) => Math.max(1.5, ...view.cells.map(({ at }) => side * at[1])) + 0.65;
-    const wide = Math.max(reach(-1), reach(1));
-    const tall = (far * 0.78 + 1.1) / (1 + PERSPECTIVE * far) + 1.35;
+    const tall = (far * 0.78 + 1.1) / (1 + PERSPECTIVE * far) + BELOW;
     // The player leaves the middle only as far as a wide view needs.
-    const across = view.signs ? reach(-1) + reach(1) : 2 * wide;
-    const fitting = Math.min(this.width / across, (this.height - (view.signs ? 44 : 0)) / tall);
+    const across = reach(-1) + reach(1);
+    const fitting = Math.min(this.width / across, (this.height - Math.min(44, this.height / 10)) / tall);
     const centre = Math.max(reach(-1) * fitting, Math.min(this.width / 2, this.width - reach(1) * fitting));
     this.zoom = fitting + ((this.zoomed || fitting) - fitting) * this.left;
     this.centre = centre + ((this.centred || centre) - centre) * this.left;
-    this.ground = this.height - Math.max(1.35 * this.zoom, (this.height - tall * this.zoom) / 2);
+    this.ground = this.height - Math.max(BELOW * this.zoom, (this.height - tall * this.zoom) / 2);
     const glow = pen.createRadialGradient(this.width / 2, this.ground, 0, this.width / 2, this.ground, this.height * 1.2);
     glow.addColorStop(0, "#222d3b");
     glow.addColorStop(1, "#0a0e13");
@@ -124,12 +124,29 @@ export class Scene {
 
   draw(share) {
     if (!this.view || !this.canvas.clientWidth) return;
-    if (this.view.signs && !this.offsets) {
+    if (!this.offsets) {
       this.frameView(1);
       this.offsets = placeLabels(this.labels(), this.obstacles(), [this.width, this.height]);
     }
     this.frameView(share);
-    const { cells, things, controls } = this.view;
+    const { cells, things, controls, behind, lit } = this.view;
+    const unseen = behind.cells.filter(({ at }) => !cells.some((cell) => `${cell.at}` === `${at}`));
+    this.floor(cells);
+    for (const thing of things) {
+      if (thing.joins) this[thing.joins](thing.at);
+      else this.thing(spot(thing), thing.name);
+    }
+    this.pen.globalAlpha = 0.35;
+    this.floor(unseen);
+    for (const { at } of behind.things) this.thing(at, "");
+    this.pen.globalAlpha = 1;
+    this.player();
+    this.placedLabels();
+    for (const control of controls) this.control(control, lit.some((at) => `${at}` === `${control.at}`));
+    if (this.view.facing) this.compass();
+  }
+
+  floor(cells) {
     const farFirst = [...cells].sort((one, other) => other.at[0] - one.at[0]);
     for (const { at, kind, alarm } of farFirst) {
       this.tile(at, 0.5, 0.5, FLOORS[kind], "#ffffff22");
@@ -143,31 +160,15 @@ export class Scene {
         this.upright(at, turn, 0.5, 0, turn === 2 ? 0.12 : HEIGHT, fill, turn === 2 ? fill : "#cfd9e4");
       }
     }
-    for (const thing of things) {
-      if (thing.joins) this[thing.joins](thing.at);
-      else this.thing(spot(thing), thing.name);
-    }
-    this.player();
-    for (const control of controls) this.control(control);
-    if (this.view.signs) this.placedLabels();
-    else this.fixedLabels();
-    if (this.view.facing) this.compass();
-  }
-
-  fixedLabels() {
-    for (const { at, name } of this.view.things) this.label(this.point(at, 0.72), name);
-    for (const { at, beyond } of this.view.cells) {
-      if (beyond) this.label(this.point(at, at[0] < 0 ? 0 : 1.05), `doorway to a ${beyond}`, "#ffd98a");
-    }
   }
 
   // All that is named, nearest first. The floor and the room come before that, in the corner.
   labels() {
-    const { cells, things, controls, floor, room } = this.view;
+    const { cells, things, controls, floor, room, signs } = this.view;
     const named = [
       ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign, walls }) =>
-        [at, 0, sign || `to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
-      ...things.map((each) => [spot(each), 0.3, [each.name, ...each.leads.map((way) => ARROWS[way])].join(" "), "#ffffff"]),
+        [at, 0, sign || `${signs ? "" : "doorway "}to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
+      ...things.map((each) => [spot(each), 0.3, [each.name, ...(each.leads ?? []).map((way) => ARROWS[way])].join(" "), "#ffffff"]),
       ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
     ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
     this.pen.font = FONT;
@@ -188,7 +189,7 @@ export class Scene {
         cost: kind === "doorway" || alarm ? 1 : at[1] === 0 ? 0.3 : kind === "corridor" ? 0.1 : 0.01,
       })),
       ...things.map((each) => ({ box: around(spot(each), each.joins ? 0.4 : 0.2, 0.32), cost: 1 })),
-      ...controls.map((each) => ({ box: around(mounting(each), 0.16, 0.5), cost: 2 })),
+      ...controls.map((each) => ({ box: around(mounting(each), each.noun === "trophy" ? 0.3 : 0.16, each.noun === "trophy" ? 1 : 0.5), cost: 4 })),
       { box: around([0, 0], 0.35, 0.1), cost: 2 },
       ...(facing ? [{ box: [this.width - 76, 8, this.width - 8, 76], cost: 2 }] : []),
     ];
@@ -230,12 +231,32 @@ export class Scene {
     this.shape(top, `hsl(${hue} 60% 66%)`);
   }
 
-  control(control) {
-    const [{ noun, colour }, middle] = [control, this.point(mounting(control), 0.3)];
-    this.pen.lineWidth = 2;
-    this.disc(middle, middle[2] * 0.15, COLOURS[colour] ?? "#ffc857");
-    this.pen.lineWidth = 1;
-    if (!this.view.signs) this.label([middle[0], middle[1] - middle[2] * 0.15 - 12], colour || noun);
+  // A button that has done its work has a halo and a tick.
+  control(control, isLit) {
+    const [pen, [x, y, size]] = [this.pen, this.point(mounting(control), 0.3)];
+    if (control.noun === "trophy") return this.trophy(x, y, Math.max(size * 0.5, 22));
+    const colour = COLOURS[control.colour] ?? "#ffc857";
+    pen.lineWidth = 2;
+    if (isLit) this.disc([x, y], size * 0.23, `${colour}66`, colour);
+    this.disc([x, y], size * 0.15, colour);
+    if (isLit) {
+      pen.beginPath();
+      for (const [across, down] of [[-8, 0], [-2, 6], [8, -6]]) pen.lineTo(x + (across * size) / 100, y + (down * size) / 100);
+      pen.strokeStyle = ["white", "yellow"].includes(control.colour) ? "#111111" : "#ffffff";
+      pen.stroke();
+    }
+    pen.lineWidth = 1;
+  }
+
+  trophy(x, y, high) {
+    const pen = this.pen;
+    pen.save();
+    pen.translate(x, y);
+    pen.scale(high / 20, high / 20);
+    Object.assign(pen, { fillStyle: "#ffc857", strokeStyle: "#ffc857", lineWidth: 1.6, shadowColor: "#000000", shadowBlur: 4 });
+    pen.stroke(new Path2D("M-6-14h-4q0 7 6 8M6-14h4q0 7-6 8"));
+    pen.fill(new Path2D("M-7-17h14q0 11-5.5 13v4l4 2v2h-11v-2l4-2v-4q-5.5-2-5.5-13z"));
+    pen.restore();
   }
 
   player() {
