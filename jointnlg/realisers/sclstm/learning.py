@@ -15,7 +15,8 @@ from jointnlg.realisers.sclstm.settings import Example
 _L2_EVERY = 10  # sentences
 _CLIP = 5.0  # the longest gradient, for the mean sentence of a batch
 _JITTER = 3.0  # sentences whose lengths differ by less than this may share a batch
-_SCORED_AT_ONCE = 256
+_SCORED_AT_ONCE, _LOGITS_AT_ONCE = 256, 2**24  # sentences, and numbers in their output layer
+_FUSING = ("cpu", "cuda")  # the devices on which torch takes all weights in one call
 _FEWEST_STEPS = 20  # in an epoch, for which a small corpus is repeated
 
 
@@ -33,7 +34,8 @@ def learn(
     weights = [each.requires_grad_() for each in network.weights.values()]
     noise = torch.Generator(weights[0].device).manual_seed(int(rng.integers(2**62)))
     kind = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
-    optimiser = kind(weights, lr=settings.learning_rate, fused=True)
+    at_once = weights[0].device.type in _FUSING or None  # None leaves the choice to torch
+    optimiser = kind(weights, lr=settings.learning_rate, fused=at_once)
     (group,) = optimiser.param_groups
     training = [*training] * math.ceil(_FEWEST_STEPS * settings.batch / len(training))
     best, lowest, stalls = weights, math.inf, 0
@@ -45,7 +47,7 @@ def learn(
                 cost = (network.costs(batch) * batch.weights).sum()
                 optimiser.zero_grad()
                 (cost / settings.batch).backward()  # type: ignore[no-untyped-call]
-                torch.nn.utils.clip_grad_norm_(weights, _CLIP, foreach=True)
+                torch.nn.utils.clip_grad_norm_(weights, _CLIP, foreach=at_once)
                 due = (seen + size) // _L2_EVERY - seen // _L2_EVERY
                 group["weight_decay"] = 2 * settings.l2 * due / settings.batch
                 optimiser.step()
@@ -71,9 +73,12 @@ def sentence_costs(network: Network, examples: Sequence[Example]) -> NDArray[np.
     """Return the cost F of equation 13, by direction and sentence."""
     order = np.argsort([len(each.tokens) for each in examples], kind="stable")
     costs = np.zeros((network.design.directions, len(examples)))
+    start, per_step = 0, network.design.directions * network.design.words
     with one_thread(), torch.no_grad():
-        for start in range(0, len(order), _SCORED_AT_ONCE):
-            some = order[start : start + _SCORED_AT_ONCE]
+        while len(some := order[start : start + _SCORED_AT_ONCE]):
+            steps = 1 + len(examples[some[-1]].tokens)
+            some = some[: max(_LOGITS_AT_ONCE // (steps * per_step), 1)]
+            start += len(some)
             costs[:, some] = network.costs(network.batch([examples[n] for n in some])).sum(0).cpu()
     return costs
 
