@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from sacrebleu import BLEU
 
-from jointnlg.metrics.bleu import References, bleu
+from jointnlg.metrics.bleu import References, bleu, sacre_bleu
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -26,3 +26,17 @@ def test_bleu_agrees_with_sacrebleu(seed):
 
 def test_bleu_is_zero_without_a_matching_four_gram():
     assert bleu([References([tuple("abcd")]).statistics(each) for each in (tuple("abc"), ())]) == 0
+
+
+@pytest.mark.parametrize(
+    ("output", "reference", "tokeniser"),
+    [
+        ("火车九点到站了", "火车十点到站了", "zh"),
+        ("でんしゃはくじです", "でんしゃはごじです", "char"),
+    ],
+)
+def test_a_script_without_spaces_is_scored_by_its_characters(output, reference, tokeniser):
+    score, signature = sacre_bleu([output], [[reference]])
+    by_hand = bleu([References([tuple(reference)]).statistics(tuple(output))])
+    assert 0 < score == pytest.approx(by_hand)
+    assert f"tok:{tokeniser}" in signature
