@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jointnlg
-from jointnlg.acts.readers import read_rnnlg, read_vectors
+from jointnlg.acts.readers import read_published
 from jointnlg.acts.scoring import read_outputs
+from jointnlg.acts.vectors import read_vectors
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import JointNLGError
@@ -32,7 +33,7 @@ ROWS = '# banner\n[["tell(to=\'Ely\';fast=yes)", "a fast train to ely", "train t
 def read_domain(path):
     for part in ("valid", "test"):
         path.with_name(f"{part}.json").write_text(ROWS)
-    return read_rnnlg(path.parent).templates
+    return read_published(path.parent).templates
 
 
 READERS = {

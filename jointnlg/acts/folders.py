@@ -1,15 +1,18 @@
 """Writes and reads the folder that holds a model of dialogue acts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import tomli_w
 
+from jointnlg.acts.agreement import Alternation
 from jointnlg.acts.models.baselines import ClassLM, Memory, Retriever
 from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.models.retrieval import MatchingRetriever
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.errors import StorageError
@@ -18,8 +21,12 @@ from jointnlg.settings import read_toml, validate
 from jointnlg.storage import (
     CONFIG,
     Json,
+    claim,
+    claim_empty,
+    contents,
     read_bytes,
     read_json,
+    remove_partial,
     reporting_damage,
     stamp,
     unstamp,
@@ -28,7 +35,7 @@ from jointnlg.storage import (
 )
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
-VERSION = 1  # of the folder, and of every file in it
+VERSION = 2  # of the folder, and of every file in it
 _MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
 
 
@@ -40,6 +47,7 @@ class ModelParts:
     origin: Json  # the seed, the corpus, its split and the libraries' versions
     inventory: Inventory
     style: Style
+    alternations: Sequence[Alternation] | None  # None, in format 1, fits no word to a value
     memory: Memory
     arrays: Arrays = field(default_factory=dict)
     history: Sequence[Sequence[float]] = ()  # by epoch
@@ -51,13 +59,32 @@ class ModelParts:
             return NeuralProposer.restore(self.settings, self.inventory, self.arrays, device)
         if isinstance(self.settings, ClassLMSettings):
             return ClassLM(self.settings, self.inventory, self.memory)
+        if self.inventory.lexicon:
+            return MatchingRetriever(
+                self.memory, self.inventory.lexicon, self.settings.kind == "knn"
+            )
         return Retriever(self.memory, at_random=self.settings.kind == "knn")
 
 
+@contextmanager
+def claim_for_model(folder: Path) -> Iterator[None]:
+    """Claim a folder that is empty, or holds only what a failed save left of a model."""
+    with claim(folder), suppress(StorageError):
+        if _MODEL in (found := contents(folder)) and {*found} <= {_MODEL, _WEIGHTS, _PROGRESS}:
+            read_json(folder / _MODEL, "acts-inventory", VERSION)  # which proves it to be ours
+            for name in (_PROGRESS, _WEIGHTS, _MODEL):
+                (folder / name).unlink(missing_ok=True)
+    with claim_empty(folder):
+        remove_partial(folder)
+        yield
+
+
 def write_model(parts: ModelParts, folder: Path) -> None:
+    alternations = parts.alternations
     body = {
         "inventory": asdict(parts.inventory),
         "style": asdict(parts.style),
+        "alternations": None if alternations is None else [asdict(each) for each in alternations],
         "memory": [[features, list(counts.items())] for features, counts in parts.memory.items()],
         "history": parts.history,
     }
@@ -84,7 +111,9 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
         origin = config["origin"] | {"split": str(config["origin"]["split"])}
     with reporting_damage(folder / _MODEL) as path:
         body = read_json(path, "acts-inventory", VERSION)
-        inventory, style = Inventory(**body["inventory"]), Style(**body["style"])
+        inventory, style = Inventory.from_json(body["inventory"]), Style(**body["style"])
+        stored = body.get("alternations")
+        alternations = stored and [Alternation(**each) for each in stored]
         history = body["history"]
         memory = {
             tuple(features): Counter({tuple(words): int(count) for words, count in counts})
@@ -95,5 +124,7 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
         require_torch()
     with reporting_damage(folder / (_WEIGHTS if neural else _MODEL)) as path:
         arrays = from_safetensors(read_bytes(path)) if neural else {}
-        parts = ModelParts(settings, origin, inventory, style, memory, arrays, history)
+        parts = ModelParts(
+            settings, origin, inventory, style, alternations, memory, arrays, history
+        )
         return parts, parts.proposer(device)

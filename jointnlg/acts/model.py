@@ -1,39 +1,57 @@
 """Trains, loads and runs a model of dialogue acts."""
 
+import dataclasses
+import logging
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from jointnlg.acts.folders import ModelParts, read_model, write_model
+from jointnlg.acts.agreement import agreed, learn_alternations
+from jointnlg.acts.corpus import PARTS, ActCorpus
+from jointnlg.acts.folders import ModelParts, claim_for_model, read_model, write_model
+from jointnlg.acts.lexicon import Lexicon
 from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
-from jointnlg.acts.models.decoding import Proposer, rerank
-from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.readers import ActCorpus, read_data
-from jointnlg.acts.scoring import TOP, Scores, measure, outputs_file
-from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings, check_arguments
+from jointnlg.acts.models.decoding import Proposer
+from jointnlg.acts.models.inventory import Inventory, learnt_pairs
+from jointnlg.acts.models.reranking import Ranked, search
+from jointnlg.acts.outputs import OUTPUTS, TOP, outputs_file
+from jointnlg.acts.readers import read_data, read_for_training
+from jointnlg.acts.scoring import Scores, measure
+from jointnlg.acts.settings import (
+    KINDS,
+    MOST_CANDIDATES,
+    ClassLMSettings,
+    Decoding,
+    ModelSettings,
+    NeuralSettings,
+    check_arguments,
+)
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.errors import ActError, SettingsError
+from jointnlg.outputs import check_output, figure_format
 from jointnlg.realisers.sclstm.settings import require_torch
 from jointnlg.settings import Source, resolve
-from jointnlg.storage import Json, claim_empty, write_atomically
+from jointnlg.storage import Json, write_atomically
 
+_WORDED = 300  # the most values of one slot that a network learns words for
+_UNLIKELY = 2.5  # how much more than the best a sentence with a worded value may cost
+_AT_ONCE = 2000  # acts that are read together by a lexicon
 _Overrides = Mapping[str, Any] | None
 
 
 class Model:
     """A trained generator of sentences from dialogue acts. ``train`` and ``load`` make one."""
 
-    def __init__(self, parts: ModelParts, proposer: Proposer) -> None:
-        self._parts, self._proposer = parts, proposer
+    def __init__(self, parts: ModelParts, proposer: Proposer, folder: Path | None = None) -> None:
+        self._parts, self._proposer, self._folder = parts, proposer, folder
 
     def generate(
         self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Overrides = None
@@ -52,12 +70,22 @@ class Model:
         check_arguments(act=act, top=top, seed=seed, decoding=decoding)
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
-        parsed, templates = self._valid_templates(act, top, seed, decoding)
-        texts = (self._parts.style.write(template, parsed) for template in templates)
-        return list(dict.fromkeys(texts))[:top]
+        ranked = self._valid(act, top, seed, decoding)
+        if doubts := {each.partition("=")[0] or "the kind of act" for each in ranked[0].doubts}:
+            logging.getLogger("jointnlg").warning(
+                "Check the sentences: they may leave out, or be wrong about, %s.",
+                ", ".join(sorted(doubts)),
+            )
+        return list(dict.fromkeys(map(self._text, ranked)))[:top]
 
     def plot_gates(
-        self, act: str, file: str | os.PathLike[str], *, seed: int = 0, decoding: _Overrides = None
+        self,
+        act: str,
+        file: str | os.PathLike[str],
+        *,
+        seed: int = 0,
+        decoding: _Overrides = None,
+        replace: bool = False,
     ) -> None:
         """Draw how the act's features are turned off along its best sentence.
 
@@ -66,6 +94,7 @@ class Model:
             file: The picture to write. Its name ends in .png or .svg.
             seed: The seed of any sampling.
             decoding: Decoding settings that replace the model's own for this call.
+            replace: Whether to write over a file of another format.
         """
         check_arguments(act=act, file=file, seed=seed, decoding=decoding)
         settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
@@ -73,12 +102,13 @@ class Model:
             raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
         if kind not in ("png", "svg"):
             raise SettingsError(f"cannot plot to {file}. End its name in .png or .svg.")
+        check_output(file, figure_format(file), replace, [self._folder])
         from jointnlg.acts.models.gates import draw_gates
         from jointnlg.acts.models.neural import NeuralProposer
         from jointnlg.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
-        parsed, (template, *_) = self._valid_templates(act, 1, seed, decoding)
+        template, parsed, *_ = self._valid(act, 1, seed, decoding)[0]
         figure = draw_gates(act, template, self._proposer.gates(parsed, template))
         write_atomically(Path(file), image(figure, kind))
 
@@ -90,40 +120,42 @@ class Model:
         outputs: str | os.PathLike[str] | None = None,
         seed: int = 0,
         decoding: _Overrides = None,
+        replace: bool = False,
     ) -> Scores:
         """Generate sentences for a corpus, split as it was for training, and score them.
 
         Args:
-            data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+            data: A table of acts and sentences, or a folder with a file for each split.
             part: Which rows are scored, "test" or "valid".
             outputs: A JSON Lines file to write the sentences to, if any.
             seed: The seed of any sampling.
             decoding: Decoding settings that replace the model's own for this call.
+            replace: Whether ``outputs`` may be written over a file of another format.
 
         Returns:
-            The scores of the best five sentences for each row.
+            The scores of the sentences.
         """
         check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
         split = self._parts.origin["split"]
         settings = self._parts.settings.decoding.changed(**decoding or {})
+        check_output(outputs, OUTPUTS, replace, [data, self._folder])
         corpus = read_data(data, split)
+        corpus.require(part)
         acts = [row.act for row in corpus.parts[part]]
-        merged = [self._parts.inventory.merged(act) for act in acts]
-        said = []
-        for act, whole, templates in zip(
-            acts, merged, self._ranked(merged, settings, seed), strict=True
-        ):
-            texts: dict[str, None] = {}
-            for template in templates:
-                texts[" ".join(corpus.tokeniser.fill(template, whole))] = None
-                if len(texts) == TOP:
-                    break
-            said.append((act, list(texts) or [""]))
+        if corpus.is_rnnlg:
+            said = [*zip(acts, self._outputs(corpus, acts, settings, seed), strict=True)]
+        else:
+            distinct = list(dict.fromkeys(acts))
+            texts = dict(
+                zip(distinct, self._outputs(corpus, distinct, settings, seed), strict=True)
+            )
+            said = [(act, texts[act]) for act in acts]
         if outputs is not None:
-            write_atomically(Path(outputs), outputs_file(corpus, part, said))
+            write_atomically(Path(outputs), outputs_file(corpus.parts[part], said, corpus.is_rnnlg))
         scores = measure(corpus, part, split, said)
-        how = f"|model:{self._parts.settings.kind}|reranked-by:{_reranked_by(settings)}"
-        return replace(scores, signature=scores.signature + how)
+        by = _reranked_by(settings, self._parts.inventory.lexicon is not None)
+        how = f"|model:{self._parts.settings.kind}|reranked-by:{by}"
+        return dataclasses.replace(scores, signature=scores.signature + how)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model to disk.
@@ -132,18 +164,42 @@ class Model:
             folder: A new or empty folder.
         """
         check_arguments(folder=folder)
-        with claim_empty(Path(folder)):
+        with claim_for_model(Path(folder)):
             write_model(self._parts, Path(folder))
 
-    def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> list[list[Tokens]]:
+    def _outputs(
+        self, corpus: ActCorpus, acts: Sequence[Act], decoding: Decoding, seed: int
+    ) -> list[list[str]]:
+        """Return each act's best sentences: for RNNLG as its tokens, and else as ordinary text."""
+        found = []
+        for ranked in self._ranked([*map(self._parts.inventory.planned, acts)], decoding, seed):
+            texts: dict[str, None] = {}
+            for each in ranked:
+                if corpus.is_rnnlg:
+                    texts[" ".join(corpus.tokeniser.fill(each.template, each.act))] = None
+                else:
+                    texts[self._text(each)] = None
+                if len(texts) == TOP:
+                    break
+            found.append(list(texts) or [""])
+        return found
+
+    def _text(self, ranked: Ranked) -> str:
+        template, alternations = ranked.template, self._parts.alternations
+        if alternations is not None:
+            template = agreed(template, ranked.act, alternations)
+        return self._parts.style.write(template, ranked.act)
+
+    def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> Iterator[list[Ranked]]:
         if seed < 0:
             raise SettingsError(f"the seed must be at least 0, not {seed}.")
-        inventory = self._parts.inventory
-        proposed = self._proposer.propose(acts, decoding, np.random.default_rng(seed))
-        return [
-            [self._with_constants(each, act) for each in rerank(some, act, inventory, decoding)]
-            for act, some in zip(acts, proposed, strict=True)
-        ]
+        inventory, rng = self._parts.inventory, np.random.default_rng(seed)
+        size = _AT_ONCE if inventory.lexicon else len(acts)
+        for start in range(0, len(acts), size):
+            for some in search(
+                self._proposer, acts[start : start + size], inventory, decoding, rng
+            ):
+                yield [each._replace(template=self._with_constants(*each[:2])) for each in some]
 
     def _with_constants(self, template: Tokens, act: Act) -> Tokens:
         constants = self._parts.inventory.constants
@@ -154,37 +210,49 @@ class Model:
             token if quoted else constants.get(token, token) for token, (_, quoted) in filled
         )
 
-    def _valid_templates(
-        self, written: str, top: int, seed: int, changes: _Overrides
-    ) -> tuple[Act, list[Tokens]]:
-        """Return the parsed act, and the ranked templates that quote its values and no others."""
-        act, decoding = parse_act(written), self._parts.settings.decoding.changed(**changes or {})
-        self._parts.inventory.refuse_unknown(act)
-        act = self._parts.inventory.merged(act)
-        decoding = decoding.changed(candidates=max(decoding.candidates, top))
-        # A stored sentence for another act may say anything, so its keywords are checked too.
-        stored = not isinstance(self._parts.settings, NeuralSettings | ClassLMSettings)
-        check = self._parts.inventory.check("corpus" if stored else "none")
-        templates = [
-            template
-            for template in self._ranked([act], decoding, seed)[0]
-            if not check.count(template, act)[0]
+    def _valid(self, written: str, top: int, seed: int, changes: _Overrides) -> list[Ranked]:
+        """Return the ranked templates that say the act's values and no others."""
+        inventory, settings = self._parts.inventory, self._parts.settings
+        act = inventory.planned(parse_act(written))
+        decoding = settings.decoding.changed(**changes or {})
+        inventory.refuse_unknown(act)
+        wanted = (
+            min(2 * top, MOST_CANDIDATES) if inventory.lexicon else top
+        )  # its reader rejects some
+        decoding = decoding.changed(candidates=max(decoding.candidates, top, wanted))
+        # Without a lexicon, a stored sentence may be another act's, so its keywords are checked.
+        stored = not isinstance(settings, NeuralSettings | ClassLMSettings)
+        check = inventory.check("corpus" if stored and not inventory.lexicon else "none")
+        valid = [
+            each
+            for each in next(self._ranked([act], decoding, seed))
+            if not each.faults
+            and not check.count(each.template, each.act)[0]
             and all(
-                quoted or not word.startswith(SLOT) for word, quoted in with_values(template, act)
+                quoted or not word.startswith(SLOT)
+                for word, quoted in with_values(each.template, each.act)
             )
         ]
-        if not templates:
+        if not valid:
+            remedy = "Use the model sclstm" if stored else "Train on more acts like it"
             raise ActError(
-                f"{self._parts.settings.kind} has no sentence with just the slots of {written!r}. "
-                "Use the model sclstm, with enforce_values."
+                f"{settings.kind} has no sentence with just the slots and values of {written!r}. "
+                + remedy
+                + ("." if stored or decoding.enforce_values else ", or set enforce_values.")
             )
-        return act, templates
+        fewest = min(each.errors for each in valid)
+        valid = [each for each in valid if each.errors == fewest]
+        if any(slot.is_worded for slot in act.slots):  # no copy vouches for an unlikely sentence
+            return [each for each in valid if each.cost <= valid[0].cost + _UNLIKELY]
+        return valid
 
 
-def _reranked_by(decoding: Decoding) -> str:
+def _reranked_by(decoding: Decoding, has_reader: bool) -> str:
     if not decoding.slot_penalty:
         return "nothing"
-    return "values" + ("" if decoding.keywords == "none" else f"+{decoding.keywords}-keywords")
+    if decoding.keywords == "none":
+        return "values"
+    return f"values+{decoding.keywords}-keywords" + "+reader" * has_reader
 
 
 def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
@@ -198,7 +266,7 @@ def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
         The model.
     """
     check_arguments(folder=folder, device=device)
-    return Model(*read_model(Path(folder), device))
+    return Model(*read_model(Path(folder), device), Path(folder))
 
 
 def train(
@@ -215,7 +283,7 @@ def train(
     """Train a model of dialogue acts.
 
     Args:
-        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
+        data: A table of acts and sentences, or a folder with a file for each split.
         model: A model's name, a settings file or a dictionary of settings.
         split: "standard", or "unseen" to hold out whole acts.
         epochs: The most epochs for a network, in place of its own setting.
@@ -234,7 +302,7 @@ def train(
     if isinstance(settings, NeuralSettings):
         require_torch()
         settings = settings.changed(epochs=epochs)
-    corpus = read_data(data, split)
+    corpus = read_for_training(data, split)
     origin = {
         "seed": seed,
         "corpus": corpus.name,
@@ -242,31 +310,54 @@ def train(
         "split": split,
         "jointnlg": version("jointnlg"),
     }
-    with nullcontext() if out is None else claim_empty(Path(out)):
+    with nullcontext() if out is None else claim_for_model(Path(out)):
+        parts = _counted(settings, corpus, origin)
         if isinstance(settings, NeuralSettings):
-            parts = _learn(settings, corpus, origin, device, progress)
-        else:
-            store = handcrafted_sentences if settings.kind == "handcrafted" else training_sentences
-            parts = ModelParts(
-                settings, origin, Inventory.of(corpus), Style.of(corpus), store(corpus)
-            )
+            parts = _with_network(parts, settings, corpus, device, progress)
         if out is not None:
             write_model(parts, Path(out))
-    return Model(parts, parts.proposer(device))
+    return Model(parts, parts.proposer(device), None if out is None else Path(out))
 
 
-def _learn(
-    settings: NeuralSettings, corpus: ActCorpus, origin: Json, device: str, progress: bool
+def _counted(settings: ModelSettings, corpus: ActCorpus, origin: Json) -> ModelParts:
+    """Learn all that a model needs but a network's weights."""
+    lexicon, generates = None, isinstance(settings, NeuralSettings | ClassLMSettings)
+    if corpus.lists_its_slots:
+        alternations = learn_alternations(corpus.pairs("train"))
+    else:
+        alternations = learn_alternations(corpus.reusable("train"))
+        forms = {form for each in alternations for form in each.forms}
+        lexicon = Lexicon.of(corpus, forms, _WORDED if generates else None)
+    if isinstance(settings, NeuralSettings):
+        memory = {}
+    elif settings.kind == "handcrafted":
+        memory = handcrafted_sentences(corpus, lexicon)
+    elif lexicon and not generates:
+        pairs = corpus.reusable("train")
+        memory = training_sentences([(lexicon.with_hints(act), words) for act, words in pairs])
+    else:
+        memory = training_sentences(learnt_pairs(corpus, "train", lexicon))
+    inventory = Inventory.of(corpus, lexicon)
+    return ModelParts(settings, origin, inventory, Style.of(corpus), alternations, memory)
+
+
+def _with_network(
+    parts: ModelParts, settings: NeuralSettings, corpus: ActCorpus, device: str, progress: bool
 ) -> ModelParts:
     from jointnlg.acts.models.neural import NeuralProposer
 
-    inventory, history = Inventory.of(corpus), []
-    learner = NeuralProposer.untrained(settings, inventory, origin["seed"], device)
-    for epoch in learner.learn(corpus.pairs("train"), corpus.pairs("valid"), origin["seed"]):
+    seed, history = parts.origin["seed"], []
+    learner = NeuralProposer.untrained(settings, parts.inventory, seed, device)
+    training, validation = (learnt_pairs(corpus, x, parts.inventory.lexicon) for x in PARTS[:2])
+    for epoch in learner.learn(training, validation or training, seed):
         history.append(epoch)
         if progress:
             costs = f"{epoch.training_cost:.2f} in training, {epoch.validation_cost:.2f} validating"
             print(f"Epoch {len(history)}: a sentence costs {costs}", file=sys.stderr)
-    origin = origin | {"torch": version("torch")}
-    arrays = learner.network.arrays()
-    return ModelParts(learner.settings, origin, inventory, Style.of(corpus), {}, arrays, history)
+    return dataclasses.replace(
+        parts,
+        settings=learner.settings,
+        origin=parts.origin | {"torch": version("torch")},
+        arrays=learner.network.arrays(),
+        history=history,
+    )

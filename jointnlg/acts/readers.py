@@ -1,154 +1,219 @@
-"""Reads corpora of dialogue acts (RNNLG's domains and users' tables), and word vectors."""
+"""Reads corpora of dialogue acts as they are published: a file, or a folder of split files.
 
-import hashlib
+A file is a table (E2E, ViGGO), lines of ``act & sentence`` (FewShotWOZ) or a JSON list of rows
+(RNNLG).
+"""
+
 import json
-import math
+import logging
 import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
+from jointnlg import limits
+from jointnlg.acts.corpus import PARTS, ActCorpus, Parts, Utterance, three_one_one, with_validation
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act, parse_act
-from jointnlg.acts.templates import Tokeniser, Tokens
-from jointnlg.corpora.sheets import read_rows
-from jointnlg.errors import ActError, CorpusError, SettingsError, StorageError
+from jointnlg.acts.templates import RNNLGTokeniser
+from jointnlg.corpora.sheets import NoHeaderError, is_workbook, read_rows
+from jointnlg.errors import ActError, CorpusError, SettingsError
 from jointnlg.settings import suggest
 from jointnlg.storage import read_text
 
-PARTS = ("train", "valid", "test")
 SPLITS = ("standard", "unseen")
-_RATIO = ("train", "test", "train", "valid", "train")  # 3:1:1
+UNDIVIDED = "all"  # the one part of a table that names no splits
+ACT_COLUMNS = dict.fromkeys(
+    ("mr", "da", "acts", "dialogue_act", "dialogue act", "dialog_act", "meaning_representation"),
+    "act",
+)
+_ALIASES = ACT_COLUMNS | dict.fromkeys(
+    ("ref", "reference", "human_reference", "target", "sentence", "utterance"), "text"
+)
+_COLUMNS = ("act", "text", "split", "handcrafted")
 _SPELLINGS = {
     **{part: part for part in PARTS},
-    **{"training": "train", "validation": "valid", "val": "valid", "dev": "valid"},
+    **dict.fromkeys(("validation", "val", "dev", "devel", "development"), "valid"),
+    **{"training": "train", "testing": "test"},
 }
+_FILE_NAMES = {"train": "train", "valid": "valid|dev|val(?![a-z])", "test": "test"}
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt", ".jsonl", ".json")  # of two alike, the first is read
 _REWRITES, _DETECT = Path("utils/nlp/mapping.pair"), Path("resource/detect.pair")
 _LEFT_OUT_OF_ERR = ("?select", "suggest")  # by the benchmark's definition; no model reads this
 _BANNER = re.compile(r"\A(?:\s*#.*)*")
+_LIST_OF_ROWS = re.compile(r"\s*\[\s*[\[\]]")
+_AMPERSAND = re.compile(r"(?<=[)\]])\s*&")
+_ONE_MORE_ACT = re.compile(r"\s*[\w?.-]+\s*\([^&]*\)\s*&")
+_AMPERSANDS = 20  # of a line, at most, are tried as the end of its act
 _STRAY_QUOTE = re.compile(r"(?<==)([^';=]+)'(?=;|\)\Z)")  # closes a value that none opened
+_log = logging.getLogger("jointnlg")
 
 
-@dataclass(frozen=True)
-class Utterance:
-    written: str  # the act as the corpus has it
-    act: Act
-    text: str
-    handcrafted: str = ""
-
-
-@dataclass(frozen=True)
-class ActCorpus:
-    name: str
-    parts: Mapping[str, Sequence[Utterance]]
-    tokeniser: Tokeniser = field(default_factory=lambda: Tokeniser({}, thorough=True))
-    check: SlotCheck | None = None  # where the corpus says which slots count
-    skipped: Sequence[str] = ()  # acts that ERR leaves out
-
-    @cached_property
-    def templates(self) -> dict[str, list[Tokens]]:
-        return {
-            part: [self.tokeniser.template(row.text, row.act) for row in rows]
-            for part, rows in self.parts.items()
-        }
-
-    def pairs(self, part: str) -> list[tuple[Act, Tokens]]:
-        return list(zip((row.act for row in self.parts[part]), self.templates[part], strict=True))
-
-    def checksum(self, part: str) -> str:
-        return _digest("\n".join(f"{row.written}\t{row.text}" for row in self.parts[part]))[:12]
-
-    def with_unseen_acts(self) -> "ActCorpus":
-        """Split 3:1:1 by abstracted act, so that no act is in two parts.
-
-        An act is held out only if training keeps each of its features in some other act.
-        """
-        rows = [row for part in PARTS for row in self.parts[part]]
-        acts = sorted({row.act.features for row in rows}, key=lambda act: _digest(repr(act)))
-        kept = Counter(feature for act in acts for feature in act)
-        part_of, held = dict.fromkeys(acts, "train"), 0
-        for act in acts:
-            if held < 2 * max(len(acts) // 5, 1) and all(kept[feature] > 1 for feature in act):
-                kept.subtract(act)
-                part_of[act], held = ("test", "valid")[held % 2], held + 1
-        if held < 2:
-            raise CorpusError(
-                f"{self.name} has too few different acts to hold any out. Use the standard split."
-            )
-        return replace(self, parts=_divide(rows, lambda n: part_of[rows[n].act.features]))
-
-
-def act_at(place: str, written: str) -> Act:
-    try:
-        return parse_act(written)
-    except ActError as error:
-        raise CorpusError(f"{place}: {error}") from None
+def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
+    """Read a corpus, and divide its rows for training, validation and testing."""
+    return divided(read_published(Path(data)), split)
 
 
 def read_act_table(path: Path) -> ActCorpus:
     """Read a table with ``act`` and ``text``, and optionally ``split`` and ``handcrafted``."""
-    table = read_rows(path, ("act", "text"), ("split", "handcrafted"))
-    rows = [
-        Utterance(
-            cells["act"], act_at(row.place, cells["act"]), cells["text"], cells["handcrafted"]
-        )
-        for row in table
-        for cells in [row.cells]
-    ]
-    if not any(row.cells["split"] for row in table):
-        parts = _three_one_one(rows)
+    return read_data(path, "standard")
+
+
+def read_published(path: Path) -> ActCorpus:
+    """Read a corpus with just the parts that it names. If it names none, it is ``UNDIVIDED``."""
+    found: Parts = {part: [] for part in PARTS}
+    if path.is_dir():
+        folder, files = path.resolve(), _split_files(path)
+        for part, some in files.items():
+            found[part] = _read_part(part, some)
+        read = [file for some in files.values() for file in some]
     else:
-        for row in table:
-            if (named := row.cells["split"]).lower() not in _SPELLINGS:
-                raise CorpusError(f"{row.place}: unknown split {named!r}. {suggest(named, PARTS)}")
-        parts = _divide(rows, lambda number: _SPELLINGS[table[number].cells["split"].lower()])
-    if empty := [part for part in PARTS if not parts[part]]:
-        raise CorpusError(
-            f"{path} leaves the {empty[0]} split empty. "
-            f"Give at least {len(_RATIO)} rows, and in a column 'split' all of {', '.join(PARTS)}."
-        )
-    return ActCorpus(path.name, parts)
+        folder, read = path.resolve().parent, [path]
+        found |= _read_file(path)
+    name = path.resolve().name if path.is_dir() else path.name
+    is_domain = sorted(file.name for file in read) == sorted(f"{part}.json" for part in PARTS)
+    if all(map(_lists_rows, read)) and (is_domain or _above(folder, _DETECT)):
+        return _under_rnnlgs_protocol(name, found, folder)
+    return ActCorpus(name, found)
 
 
-def _three_one_one(rows: Sequence[Utterance]) -> dict[str, list[Utterance]]:
-    """Split each act's rows 3:1:1. The file's order and typography do not affect the split."""
-    tokeniser, by_act = Tokeniser({}), defaultdict(list)
-    for number, row in enumerate(rows):
-        words = tokeniser.fill(tokeniser.template(row.text, row.act), row.act)
-        by_act[row.act.features].append((_digest(repr((words, row.act))), number))
-    dealt = [n for act in sorted(by_act) for _, n in sorted(by_act[act])]
-    part_of = {number: _RATIO[turn % len(_RATIO)] for turn, number in enumerate(dealt)}
-    # Trade rows so that training has every act name and slot, however rare.
-    known = Counter(f for n in dealt if part_of[n] == "train" for f in rows[n].act.features)
-    for number in dealt:
-        if not all(known[feature] for feature in rows[number].act.features):
-            known.update(rows[number].act.features)
-            spare = (n for n in dealt if part_of[n] == "train")
-            other = next(
-                (n for n in spare if all(known[f] > 1 for f in rows[n].act.features)), None
-            )
-            if other is None:
-                break
-            known.subtract(rows[other].act.features)
-            part_of[number], part_of[other] = "train", part_of[number]
-    return _divide(rows, part_of.__getitem__)
+def check_split(split: str) -> None:
+    """Refuse a split that is not one of ``SPLITS``."""
+    if split not in SPLITS:
+        raise SettingsError(f"unknown split {split!r}. {suggest(split, SPLITS)}")
 
 
-def _divide(rows: Sequence[Utterance], part_of: Callable[[int], str]) -> dict[str, list[Utterance]]:
-    return {part: [row for n, row in enumerate(rows) if part_of(n) == part] for part in PARTS}
+def divided(corpus: ActCorpus, split: str) -> ActCorpus:
+    """Give a corpus the training and validation parts that it lacks, or split it anew.
+
+    Args:
+        corpus: A corpus as ``read_published`` returns it.
+        split: "standard", or "unseen" to hold out whole acts.
+
+    Returns:
+        The corpus with its three parts. Only an undivided one is sure to fill them all.
+    """
+    check_split(split)
+    parts = corpus.parts
+    if UNDIVIDED in parts:
+        corpus = replace(corpus, parts=three_one_one(parts[UNDIVIDED]))
+        for part in PARTS:
+            corpus.require(part)
+    elif not (parts["train"] and parts["valid"]):
+        shared = with_validation(parts["train"] or parts["valid"])
+        corpus = replace(corpus, parts={**shared, "test": parts["test"]})
+    return corpus.with_unseen_acts() if split == "unseen" else corpus
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+def read_for_training(data: str | os.PathLike[str], split: str) -> ActCorpus:
+    """Read and divide a corpus, with a note if its validation rows serve for training."""
+    published = read_published(Path(data))
+    corpus = divided(published, split)
+    corpus.require("train")
+    if published.parts["valid"] and not published.parts["train"]:
+        _log.warning("%s has no training split, so its validation split serves as one.", data)
+    return corpus
 
 
-def read_rnnlg(folder: Path) -> ActCorpus:
-    """Read a domain of RNNLG (Wen et al., 2015), with any resources in or above its folder."""
-    parts = {part: _rows(folder / f"{part}.json") for part in PARTS}
-    folder = folder.resolve()
+def act_at(place: str, written: str) -> Act:
+    """Parse an act of a file, and name its place there if it is malformed."""
+    try:
+        return _parsed(written)
+    except ActError as error:
+        raise CorpusError(f"{place}: {error}") from None
+
+
+_parsed = lru_cache(maxsize=256)(parse_act)  # an act's rows mostly follow each other
+
+
+def _split_files(folder: Path) -> dict[str, list[Path]]:
+    """Find each part's files: those whose name begins with the part's, or else has it as a word."""
+    try:
+        paths = sorted(each for each in folder.iterdir() if each.is_file())
+    except OSError as error:
+        raise CorpusError(f"cannot read {folder}: {error.strerror}.") from None
+    by_stem: dict[str, Path] = {}
+    for suffix in _SUFFIXES:
+        by_stem = {p.stem.lower(): p for p in paths if p.suffix.lower() == suffix} | by_stem
+    for start in ("", r"[^.~].*[-_. ]"):
+        found = {
+            part: [
+                path for stem, path in sorted(by_stem.items()) if re.match(f"{start}({name})", stem)
+            ]
+            for part, name in _FILE_NAMES.items()
+        }
+        if any(found.values()):
+            return {part: files for part, files in found.items() if files}
+    inner = sorted(each.name for each in folder.iterdir() if each.is_dir() and each.name[0] != ".")
+    raise CorpusError(
+        f"{folder} has no file whose name begins with train, valid, dev or test, and ends in "
+        f"{', '.join(_SUFFIXES)}. Give a table, or the folder of one data set or domain"
+        + (f", such as {folder / inner[0]}." if inner else ".")
+    )
+
+
+def _read_part(part: str, files: list[Path]) -> list[Utterance]:
+    """Read a part's files. Beside one with sentences, one without is left out, as E2E has one."""
+    read, passed = {}, {}
+    for file in files:
+        try:
+            read[file.name] = [row for rows in _read_file(file).values() for row in rows]
+        except NoHeaderError as error:
+            passed[file] = error
+    for file, problem in passed.items():
+        if not read:
+            raise problem
+        _log.warning("%s has no acts with sentences, and is left out.", file)
+    if len(read) > 1:
+        _log.warning("%s are read together as the %s split.", " and ".join(read), part)
+    return [row for rows in read.values() for row in rows]
+
+
+def _read_file(path: Path) -> Parts:
+    if _lists_rows(path):
+        return {UNDIVIDED: _listed_rows(path)}
+    try:
+        table = read_rows(path, _COLUMNS[:2], _COLUMNS[2:], _ALIASES)
+    except NoHeaderError:
+        if is_workbook(path) or not _AMPERSAND.search(text := read_text(path), endpos=2000):
+            raise
+        lines = enumerate(_without_banner(text).split("\n"), 1)
+        return {UNDIVIDED: [_line(f"{path}, line {n}", line) for n, line in lines if line.strip()]}
+    parts: Parts = defaultdict(list)
+    has_splits = any(row.cells["split"] for row in table)
+    for row in table:
+        written, text, named, handcrafted = map(row.cells.__getitem__, _COLUMNS)
+        if has_splits and named.lower() not in _SPELLINGS:
+            raise CorpusError(f"{row.place}: unknown split {named!r}. {suggest(named, PARTS)}")
+        utterance = Utterance(written, act_at(row.place, written), text, handcrafted)
+        parts[_SPELLINGS.get(named.lower(), UNDIVIDED)].append(utterance)
+    return dict(parts)
+
+
+def _line(place: str, line: str) -> Utterance:
+    """Read ``act & sentence``. A value, a row of acts and the sentence may hold ampersands too."""
+    if len(line) > 2 * limits.LINE_CHARACTERS:
+        raise CorpusError(f"{place}: it has over {2 * limits.LINE_CHARACTERS} characters.")
+    cuts = [found.span() for found in islice(_AMPERSAND.finditer(line), _AMPERSANDS)]
+    if not cuts and "&" not in line:
+        raise CorpusError(f"{place}: it has no '&'. Write it as act ( slot = value ) & sentence.")
+    end, start = cuts[0] if cuts else (line.index("&"), line.index("&") + 1)
+    for cut in cuts[1:]:
+        if not _ONE_MORE_ACT.match(line, start):
+            break
+        end, start = cut
+    written, text = line[:end].strip(), " ".join(line[start:].split())
+    act = act_at(place, written)
+    if not text:
+        raise CorpusError(f"{place}: the sentence after '&' is empty. Fill it or remove the line.")
+    return Utterance(written, act, text)
+
+
+def _under_rnnlgs_protocol(name: str, parts: Parts, folder: Path) -> ActCorpus:
+    """Give the rows RNNLG's rules (Wen et al., 2015), with any resources in or above the folder."""
     rewrites, check = {"'s": "s"}, None
     if path := _above(folder, _REWRITES):
         pairs = (line.partition("\t") for line in read_text(path).splitlines())
@@ -159,7 +224,7 @@ def read_rnnlg(folder: Path) -> ActCorpus:
                 check = SlotCheck(list(quoted), keywords, _LEFT_OUT_OF_ERR, strict=True)
             case _:
                 raise CorpusError(f"{path} lacks 'general' or 'binary'. Restore it.")
-    return ActCorpus(folder.name, parts, Tokeniser(rewrites), check, _LEFT_OUT_OF_ERR)
+    return ActCorpus(name, parts, RNNLGTokeniser(rewrites), check, _LEFT_OUT_OF_ERR)
 
 
 def _above(folder: Path, name: Path) -> Path | None:
@@ -168,20 +233,24 @@ def _above(folder: Path, name: Path) -> Path | None:
     )
 
 
+def _without_banner(text: str) -> str:
+    """Blank the comment lines at the top, so that the other lines keep their numbers."""
+    return _BANNER.sub(lambda banner: "\n" * banner[0].count("\n"), text)
+
+
+def _lists_rows(path: Path) -> bool:
+    is_json = path.suffix.lower() == ".json" and path.is_file()
+    return is_json and bool(_LIST_OF_ROWS.match(_without_banner(read_text(path))))
+
+
 def _json(path: Path) -> object:
-    text = _BANNER.sub(lambda banner: "\n" * banner[0].count("\n"), read_text(path))
     try:
-        return json.loads(text)
+        return json.loads(_without_banner(read_text(path)))
     except (ValueError, RecursionError) as error:
         raise CorpusError(f"{path} is not valid JSON ({error}). Restore it.") from None
 
 
-def _rows(path: Path) -> list[Utterance]:
-    if not path.is_file():
-        raise CorpusError(
-            f"{path.parent} has no {path.name}. Give a folder such as data/original/restaurant "
-            "of an RNNLG clone, or a table with the columns 'act' and 'text'."
-        )
+def _listed_rows(path: Path) -> list[Utterance]:
     listed, rows = _json(path), []
     for number, row in enumerate(listed if isinstance(listed, list) else [], 1):
         place = f"{path}, row {number}"
@@ -194,51 +263,3 @@ def _rows(path: Path) -> list[Utterance]:
     if not rows:
         raise CorpusError(f"{path} has no list of rows.")
     return rows
-
-
-def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
-    if split not in SPLITS:
-        raise SettingsError(f"unknown split {split!r}. {suggest(split, SPLITS)}")
-    path = Path(data)
-    corpus = read_rnnlg(path) if path.is_dir() else read_act_table(path)
-    return corpus.with_unseen_acts() if split == "unseen" else corpus
-
-
-def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:
-    """Read these words' vectors from a GloVe-format file, a line at a time since it may be huge."""
-    wanted, size = set(words), 0
-    found: dict[str, list[float]] = {}
-    try:
-        with path.open("rb") as file:
-            wide = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
-        with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as file:
-            for number, line in enumerate(file, 1):
-                word, *rest = line.replace("\t", " ").strip("\n ").split(" ", 1)
-                if not rest or (not size and word.isdigit() and rest[0].isdigit()):
-                    continue  # an empty line, or word2vec's header
-                size = size or len(rest[0].split())
-                if word in wanted and word not in found:
-                    cells = rest[0].split()
-                    if len(cells) <= size or _is_number(cells[0]):  # else the word has a space
-                        found[word] = _vector(f"{path}, line {number}", cells, size)
-    except OSError as error:
-        raise StorageError(f"cannot read {path}: {error.strerror}. Check `vectors`.") from None
-    if not found:
-        raise CorpusError(
-            f"{path} has a vector for no word of the corpus. "
-            "Give a text file with a word and its numbers on each line."
-        )
-    return found
-
-
-def _is_number(cell: str) -> bool:
-    try:
-        return math.isfinite(float(cell))
-    except ValueError:
-        return False
-
-
-def _vector(place: str, cells: list[str], size: int) -> list[float]:
-    if len(cells) != size or not all(map(_is_number, cells)):
-        raise CorpusError(f"{place}: the word must be followed by {size} numbers, as in line 1.")
-    return [*map(float, cells)]

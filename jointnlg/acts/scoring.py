@@ -1,35 +1,41 @@
-"""Scores any system's outputs by the benchmark's protocol, and for polarity and variety."""
+"""Scores any system's outputs as the field does, and for faithfulness, polarity and variety."""
 
-import json
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.metadata import version
-from itertools import pairwise
-from operator import attrgetter
 from pathlib import Path
 
-from jointnlg.acts.readers import ActCorpus, act_at, read_data
+from jointnlg.acts.alignment import paraphrased_slots, unworded
+from jointnlg.acts.corpus import ActCorpus
+from jointnlg.acts.judges import PolarityJudge, unfaithful
+from jointnlg.acts.outputs import TOP, Outputs, OutputsFile, read_outputs
+from jointnlg.acts.readers import UNDIVIDED, check_split, divided, read_published
 from jointnlg.acts.settings import check_arguments
-from jointnlg.acts.slot_errors import Pairs, SlotCheck, keywords, usually_quoted
-from jointnlg.acts.syntax import NO, YES, Act
-from jointnlg.acts.templates import SLOT, Tokens
-from jointnlg.corpora.sheets import json_records
+from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
+from jointnlg.acts.syntax import NO, REQUESTED, YES, Act
+from jointnlg.acts.templates import Pairs, Tokens, without_final_mark
 from jointnlg.errors import CorpusError
-from jointnlg.metrics.bleu import References, bleu, ngrams
-from jointnlg.storage import read_text
+from jointnlg.metrics.bleu import References, bleu, ngrams, sacre_bleu
 
-TOP = 5
-Outputs = Sequence[tuple[Act, Sequence[str]]]
+__all__ = ["TOP", "Scores", "measure", "read_outputs", "score"]
+
 _TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")  # ordinary text loses it, as the references did
-_BEFORE, _AFTER = 6, 3  # words
+_POSSESSIVE = re.compile(r"\b\w++['\u2019]s\b")
+_Lists = Counter[
+    tuple[Act, tuple[str, ...]]
+]  # how many rows have each act with each list of outputs
 
 
 @dataclass(frozen=True)
 class Scores:
-    """The scores of a system's top five outputs for each row.
+    """The scores of a system's outputs.
+
+    On RNNLG's data, BLEU, ERR and polarity are of each row's top five outputs. On other data they
+    are of each act's first output, as faithfulness always is.
 
     Args:
         bleu: Corpus-level BLEU-4, from 0 to 1.
@@ -41,7 +47,10 @@ class Scores:
         human_polarity: The same share in the references, which shows how good the judge is.
         self_bleu: BLEU of each output against its row's others, or None. Lower is more varied.
         distinct_bigrams: The number of different bigrams in the outputs' templates.
-        novel: The share of outputs whose template is not in the training split.
+        novel: The share of outputs whose template is not in the training split, or None if there
+            is no such split.
+        faithfulness: The share of outputs that are judged to say all of their act and no more.
+        human_faithfulness: The same share of the references, by the same judge.
     """
 
     bleu: float
@@ -53,55 +62,124 @@ class Scores:
     human_polarity: float | None
     self_bleu: float | None
     distinct_bigrams: int
-    novel: float
+    novel: float | None
+    faithfulness: float | None = None
+    human_faithfulness: float | None = None
 
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
-    tokeniser, training = corpus.tokeniser, corpus.pairs("train")
-    check = corpus.check or SlotCheck(
-        usually_quoted(training, 0.5), keywords(training), corpus.skipped
-    )
-    group = attrgetter("features" if tokeniser.thorough else "group")
-    groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
-    for act, template in corpus.pairs(part):
-        groups[group(act)][template] = None
-    by_act: dict[Act, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for act, texts in outputs:
-        by_act[act][tuple(_TYPED_FINAL_MARK.sub("", text.strip()) for text in texts[:TOP])] += 1
-    matches, alike, said = [], [], []
-    for act, lists in by_act.items():
-        references = References(tokeniser.fill(each, act) for each in groups[group(act)])
-        for texts, rows in lists.items():
-            templates = [tokeniser.template(text, act, keep_slots=True) for text in texts]
-            said += rows * [(act, template) for template in templates]
-            matches += rows * [references.statistics(tokeniser.phrase(x, True)) for x in texts]
-            for number, template in enumerate(templates if len(templates) > 1 else ()):
-                others = References(templates[:number] + templates[number + 1 :])
-                alike += rows * [others.statistics(template)]
-    counts = [(rows, *check.count(each, act)) for (act, each), rows in Counter(said).items()]
+    """Score outputs for the acts of one part of a corpus."""
+    lists = Counter((act, tuple(texts[:TOP])) for act, texts in outputs)
+    if corpus.is_rnnlg:
+        lists = _with_possessives_apart(corpus, part, lists)
+    firsts = list(dict.fromkeys((act, texts[0]) for act, texts in lists))
+    said, alike = list[tuple[Act, Tokens]](), []
+    templated = {(act, x): _template(corpus, act, x) for act, texts in lists for x in texts}
+    for (act, texts), rows in lists.items():
+        pairs = [templated[act, text] for text in texts]
+        said += rows * pairs
+        templates = [template for _, template in pairs]
+        for number, template in enumerate(templates if len(templates) > 1 else ()):
+            others = References(templates[:number] + templates[number + 1 :])
+            alike += rows * [others.statistics(template)]
+    wrong, human_wrong = unfaithful(corpus, part, firsts)
+    source = "train" if corpus.parts["train"] else part  # of what counts as a slot error
+    paraphrased = set() if corpus.is_rnnlg else paraphrased_slots(corpus.aligned(source))
+    check = corpus.check or _learnt_check(corpus.pairs(source), paraphrased, corpus.skipped)
+    if corpus.is_rnnlg:
+        counted, (score, how) = said, (_rnnlg_bleu(corpus, part, lists), f"top:{TOP}|bleu:rnnlg")
+    else:
+        counted = [templated[first] for first in firsts]
+        score, how = _own_bleu(corpus, part, firsts)
+    counts = [(rows, *check.count(each, act)) for (act, each), rows in Counter(counted).items()]
+    if not corpus.is_rnnlg:  # the judge counts the slots that have neither tokens nor keywords
+        answered = {s.key for act, _ in firsts for s in act.slots if s.closed in (YES, NO)}
+        for key in paraphrased | (answered - {*check.keywords, *check.quoted}):
+            counts += [(1, *_misread(key, x, y)) for (x, _), y in zip(counted, wrong, strict=True)]
     errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
-    judge, known = PolarityJudge(check.keywords, training), {*corpus.templates["train"]}
-    signature = {
-        "data": f"{corpus.name}@{corpus.checksum(part)}",
-        "split": split,
-        "part": part,
-        "top": TOP,
-        "rewrites": len(tokeniser.rewrites),
-        "slots": "listed" if corpus.check else "learnt",
-        "jointnlg": version("jointnlg"),
-    }
+    training = corpus.pairs("train")
+    judge, known = (
+        PolarityJudge(check.keywords, training),
+        {without_final_mark(x) for _, x in training},
+    )
+    signature = (
+        f"data:{corpus.name}@{corpus.checksum(part)}|split:{split}|part:{part}|{how}|"
+        f"rewrites:{len(corpus.tokeniser.rewrites)}|slots:{'listed' if corpus.check else 'learnt'}|"
+        f"jointnlg:{version('jointnlg')}"
+    )
     return Scores(
-        bleu(matches),
+        score,
         100 * errors / slots if slots else None,
-        "|".join(f"{key}:{value}" for key, value in signature.items()),
+        signature,
         len(outputs),
         len(said) / len(outputs),
-        judge.accuracy(said),
-        judge.accuracy(corpus.pairs(part)),
+        judge.accuracy(counted),
+        judge.accuracy(corpus.pairs(part)) if training else None,
         bleu(alike) if alike else None,
         len({gram for template in {each for _, each in said} for gram in ngrams(template, 2)}),
-        sum(template not in known for _, template in said) / len(said),
+        sum(template not in known for _, template in said) / len(said) if known else None,
+        *(sum(not values for values in some) / len(some) for some in (wrong, human_wrong)),
     )
+
+
+def _with_possessives_apart(corpus: ActCorpus, part: str, lists: _Lists) -> _Lists:
+    """Write "the mill's" of ordinary text as "the mill 's", which is how RNNLG's data has it."""
+    texts = (row.text.lower() for row in corpus.parts[part])
+    whole = {
+        *corpus.tokeniser.rewrites,
+        *(x[0] for text in texts for x in _POSSESSIVE.finditer(text)),
+    }
+
+    def apart(found: re.Match[str]) -> str:
+        word = found[0].replace("\u2019", "'")
+        return word if word.lower() in whole else f"{word[:-2]} 's"
+
+    changed = _Lists()
+    for (act, some), rows in lists.items():
+        changed[act, tuple(_POSSESSIVE.sub(apart, text) for text in some)] += rows
+    return changed
+
+
+def _template(corpus: ActCorpus, act: Act, text: str) -> tuple[Act, Tokens]:
+    act, template = corpus.align(act, _TYPED_FINAL_MARK.sub("", text.strip()))
+    return unworded(act), without_final_mark(template)
+
+
+def _learnt_check(pairs: Pairs, paraphrased: set[str], skipped: Sequence[str]) -> SlotCheck:
+    quoted = [key for key in usually_quoted(pairs, 0.5) if key not in paraphrased]
+    return SlotCheck(quoted, keywords(pairs), skipped)
+
+
+def _misread(key: str, act: Act, wrong: set[str]) -> tuple[int, int]:
+    """Count a slot's errors and values. One value for another is one error."""
+    own = {slot.meaning for slot in act.slots if slot.key == key and slot.closed != REQUESTED}
+    added = {each for each in wrong - act.meanings if each.partition("=")[0] == key}
+    return max(len(wrong & own), len(added)), len(own)
+
+
+def _rnnlg_bleu(corpus: ActCorpus, part: str, lists: _Lists) -> float:
+    """A row's references are all sentences of its abstracted act, refilled with its values."""
+    groups: dict[tuple[str, ...], dict[Tokens, None]] = defaultdict(dict)
+    for act, template in corpus.pairs(part):
+        groups[act.group][template] = None
+    tokeniser, matches = corpus.tokeniser, []
+    references = {
+        act: References(tokeniser.fill(each, act) for each in groups[act.group])
+        for act in dict.fromkeys(act for act, _ in lists)
+    }
+    for (act, texts), rows in lists.items():
+        said = (tokeniser.phrase(_TYPED_FINAL_MARK.sub("", x.strip()), True) for x in texts)
+        matches += rows * [*map(references[act].statistics, said)]
+    return bleu(matches)
+
+
+def _own_bleu(corpus: ActCorpus, part: str, firsts: Sequence[tuple[Act, str]]) -> tuple[float, str]:
+    """Return sacreBLEU's score against each act's own references, and its signature."""
+    references = defaultdict(list)
+    for row in corpus.parts[part]:
+        references[row.act].append(row.text)
+    score, how = sacre_bleu([text for _, text in firsts], [references[act] for act, _ in firsts])
+    return score, f"top:1|bleu:sacrebleu|{how}"
 
 
 def score(
@@ -114,99 +192,47 @@ def score(
     """Score any system's outputs on a corpus.
 
     Args:
-        data: A domain of an RNNLG clone, or a table with the columns ``act`` and ``text``.
-        outputs: A file with a line ``{"act": ..., "outputs": [...]}`` for each row, best first.
+        data: A table of acts and sentences, or a folder with a file for each split. Where the
+            outputs cover all of its acts, all of its sentences are references.
+        outputs: A file with a line for each row, or for each distinct act. A line is
+            ``{"act": ..., "outputs": [...]}``, best first, or else a plain sentence.
         split: "standard", or "unseen" to hold out whole acts.
         part: Which rows are scored, "test" or "valid".
 
     Returns:
-        The scores of the first five outputs of each row.
+        The scores.
     """
     check_arguments(optional=(), data=data, outputs=outputs, split=split, part=part)
-    corpus = read_data(data, split)
-    return measure(corpus, part, split, _outputs_for_part(Path(outputs), corpus, part))
+    check_split(split)
+    corpus, part, said = _answered(
+        read_published(Path(data)), OutputsFile(Path(outputs)), split, part
+    )
+    if corpus.is_rnnlg and len(said) < len(corpus.parts[part]):  # its protocol weights acts by rows
+        by_act = dict(said)
+        said = [(row.act, by_act[row.act]) for row in corpus.parts[part]]
+    return measure(corpus, part, split, said)
 
 
-def outputs_file(corpus: ActCorpus, part: str, outputs: Outputs) -> str:
-    rows = zip(corpus.parts[part], outputs, strict=True)
-    return "".join(json.dumps({"act": r.written, "outputs": x}) + "\n" for r, (_, x) in rows)
-
-
-def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """Yield each line's place in the file, its act as written and its outputs."""
-    for place, record in json_records(path, read_text(path)):
-        match record:
-            case {"act": str(written), "outputs": [*texts]} if texts and all(
-                isinstance(text, str) for text in texts
-            ):
-                yield place, written, [*map(str, texts)]
-            case _:
-                raise CorpusError(
-                    f'{place}: write it as {{"act": "...", "outputs": ["...", ...]}}, '
-                    "with at least one output."
-                )
-
-
-def _outputs_for_part(path: Path, corpus: ActCorpus, part: str) -> Outputs:
-    rows, outputs = corpus.parts[part], []
-    as_written, owed = {row.written: row.act for row in rows}, Counter(row.act for row in rows)
-    for place, written, texts in read_outputs(path):
-        act = as_written.get(written) or act_at(place, written)
-        if not owed[act]:
-            raise CorpusError(
-                f"{place}: the {part} split of {corpus.name} has no {'further ' * (act in owed)}"
-                f"row with the act {written!r}. Check DATA and --split."
-            )
-        owed[act] -= 1
-        outputs.append((act, texts))
-    if lacking := next((row for row in rows if owed[row.act]), None):
-        raise CorpusError(
-            f"{path} has {len(outputs)} rows, and the {part} split of {corpus.name} has "
-            f"{len(rows)}. Add a line for each of the others, such as {lacking.written!r}."
-        )
-    return outputs
-
-
-class PolarityJudge:
-    """Judges by logistic regression whether the words round a slot's keyword say yes or no."""
-
-    def __init__(self, keywords: Mapping[str, Sequence[str]], training: Pairs) -> None:
-        self._keywords, self._model = keywords, None
-        self._any = {word for words in keywords.values() for word in words}
-        cases = list(self._cases(training))
-        if len({answer for _, answer in cases}) == 2:
-            from sklearn.feature_extraction import DictVectorizer
-            from sklearn.linear_model import LogisticRegression
-            from sklearn.pipeline import make_pipeline
-
-            regression = LogisticRegression(C=3, class_weight="balanced", max_iter=1000)
-            self._model = make_pipeline(DictVectorizer(), regression).fit(*zip(*cases, strict=True))
-
-    def accuracy(self, pairs: Iterable[tuple[Act, Tokens]]) -> float | None:
-        """Return the share of the mentioned yes/no slots that read as the act has them."""
-        cases = list(self._cases(pairs))
-        if self._model is None or not cases:
-            return None
-        return float(self._model.score(*zip(*cases, strict=True)))
-
-    def _cases(self, pairs: Iterable[tuple[Act, Tokens]]) -> Iterator[tuple[dict[str, int], str]]:
-        for act, template in pairs:
-            for key, words in self._keywords.items():
-                answers = [slot.closed for slot in act.slots if slot.key == key]
-                at = next((n for n, word in enumerate(template) if word in words), None)
-                if at is not None and answers in ([YES], [NO]):
-                    yield self._context(template, at), str(answers[0])
-
-    def _context(self, template: Tokens, at: int) -> dict[str, int]:
-        """Return the words and word pairs on each side, up to another slot's keyword."""
-        features = {template[at]: 1}
-        sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
-        for side, nearby in sides.items():
-            words = [""]
-            for word in nearby:
-                if word in self._any:
-                    break
-                words.append(SLOT if word.startswith(SLOT) else word)
-            features |= {f"{side} {word}": 1 for word in words[1:]}
-            features |= {f"{side} {one} {other}": 1 for one, other in pairwise(words)}
-        return features
+def _answered(
+    published: ActCorpus, file: OutputsFile, split: str, part: str
+) -> tuple[ActCorpus, str, Outputs]:
+    """Find the rows that the outputs answer: those of the part, or else all."""
+    rows, name = published.rows, published.name
+    whole = replace(published, parts={"train": [], UNDIVIDED: rows})
+    if split == "standard" and published.parts.get(part):
+        with suppress(CorpusError):  # the part as it is published, though it may serve for training
+            said = file.answering(published.parts[part], "")
+            return divided(published, split) if part == "test" else published, part, said
+    try:
+        return whole, UNDIVIDED, file.answering(rows, name)
+    except CorpusError as error:
+        as_whole = error
+    try:
+        (corpus := divided(published, split)).require(part)
+    except CorpusError:
+        raise as_whole from None
+    try:
+        return corpus, part, file.answering(corpus.parts[part], f"the {part} split of {name}")
+    except CorpusError as error:
+        acts = len({row.act for row in rows})
+        raise CorpusError(f"{error} Or answer all {acts} acts of {name}.") from None

@@ -11,6 +11,7 @@ from jointnlg.errors import SettingsError
 from jointnlg.realisers.sclstm.settings import Cell, Gate, NetworkSettings
 from jointnlg.settings import Settings
 
+MOST_CANDIDATES = 1000
 _OPTIONAL = ("decoding", "epochs", "out", "outputs")
 _ARGUMENT_TYPES: dict[str, tuple[Any, str]] = {
     **dict.fromkeys(("act", "device", "part", "split"), (str, "a string")),
@@ -22,7 +23,8 @@ _ARGUMENT_TYPES: dict[str, tuple[Any, str]] = {
 
 class Decoding(Settings):
     search: Literal["beam", "sample"] = Field("beam", description="how to over-generate")
-    candidates: int = Field(20, ge=1, le=1000, description="over-generated for each act")
+    candidates: int = Field(20, ge=1, le=MOST_CANDIDATES, description="over-generated for each act")
+    widen: int = Field(10, ge=1, description="times the candidates, where the best has an error")
     enforce_values: bool = Field(True, description="search only sentences with each value once")
     normalise: float = Field(0.5, ge=0, le=2, description="costs are over length to this power")
     slot_penalty: float = Field(100.0, ge=0, description="lambda in equation 14")

@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from jointnlg.acts.syntax import NO, REQUESTED, YES, Act
-from jointnlg.acts.templates import SLOT, Tokens, slot_token
-
-Pairs = Sequence[tuple[Act, Tokens]]
+from jointnlg.acts.templates import SLOT, Pairs, Tokens, slot_token
 
 _PRECISION = 0.9  # of the sentences with a keyword, the share whose act has the slot
+_CHANCE = 0.3  # at most, that a word's sentences all have the slot by accident
 _OVERLAP = 0.2  # of those, the share that may hold another keyword of the slot
 _COVERAGE = 0.8  # of the slot's sentences, the share that its keywords must find
 
@@ -59,24 +58,35 @@ def keywords(pairs: Pairs) -> dict[str, list[str]]:
     found = {}
     for key, rows in sorted(by_value.items()):
         if answers := [rows[value] for value in (YES, NO) if value in rows]:
-            words = _cover(rows_with, set().union(*rows.values()), answers)
+            words = _cover(rows_with, set().union(*rows.values()), answers, len(pairs))
             if words:
                 found[key] = words
     return found
 
 
-def _cover(rows_with: dict[str, set[int]], rows: set[int], answers: list[set[int]]) -> list[str]:
+def _cover(
+    rows_with: dict[str, set[int]], rows: set[int], answers: list[set[int]], total: int
+) -> list[str]:
     """Greedily choose words that mark the slot for both yes and no, and seldom occur together."""
 
     def merit(word: str) -> tuple[float, int]:
         shares = (len(rows_with[word] & answer) / len(answer) for answer in answers)
         return min(shares), len(rows_with[word])
 
-    precise = (
-        word
-        for word, found in sorted(rows_with.items())
-        if len(found & rows) >= max(_PRECISION * len(found), 2) and not word.startswith(SLOT)
+    def marks_the_slot(word: str) -> bool:
+        """Where most acts have the slot, any word is precise, so it must be rarer without it."""
+        within, others = len(rows_with[word] & rows), total - len(rows)
+        strays = len(rows_with[word]) - within
+        return (
+            within >= max(_PRECISION * len(rows_with[word]), 2)
+            and 2 * strays * len(rows) <= within * others
+            and (not others or (len(rows) / total) ** within <= _CHANCE)
+        )
+
+    words_only = (
+        x for x in sorted(rows_with) if any(map(str.isalpha, x)) and not x.startswith(SLOT)
     )
+    precise = filter(marks_the_slot, words_only)
     words: list[str] = []
     covered: set[int] = set()
     for word in sorted(precise, key=merit, reverse=True):

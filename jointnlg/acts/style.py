@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from jointnlg.acts.readers import ActCorpus
+from jointnlg.acts.corpus import ActCorpus
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import FINAL_MARKS, GLUE, Tokens, split_marks, with_values
 
@@ -21,6 +21,8 @@ class Style:
     spellings: Mapping[str, str]  # of a token, or of a word and its suffix
     capitals: bool  # at the start of a sentence
     endings: Mapping[str, str]  # the final mark, by the act's name
+    spaced: Sequence[str] = ()  # closing marks that take a space before them, as in French
+    one_stop: bool = False  # a value such as "Inc." ends its sentence; format 1 added a full stop
 
     @classmethod
     def of(cls, corpus: ActCorpus) -> "Style":
@@ -47,6 +49,8 @@ class Style:
             {word: form for word, form in commonest.items() if form != word} | undone,
             capitals > 0,
             {name: counts.most_common(1)[0][0] for name, counts in endings.items()},
+            [] if corpus.is_rnnlg else _spaced_marks("\n".join(row.text for row in rows)),
+            one_stop=True,
         )
 
     def write(self, template: Tokens, act: Act) -> str:
@@ -58,15 +62,27 @@ class Style:
             if mark in _SUFFIXES:
                 text, last = text[: len(text) - len(last)] + self._inflect(last, mark), ""
                 continue
+            if mark == "." and text.endswith(".") and self.one_stop:
+                starts = True
+                continue
             if starts and self.capitals and not is_value:
                 word = word[0].upper() + word[1:]
-            closes = mark in _CLOSING or mark.startswith(GLUE) or (mark == '"' and quoted)
+            closes = (
+                (mark in _CLOSING and mark not in self.spaced)
+                or mark.startswith(GLUE)
+                or (mark == '"' and quoted)
+            )
             word = word if is_value else word.replace(GLUE, "")
             text += word if glued or closes else f" {word}"
             quoted ^= mark == '"'
             glued = mark in _OPENING or mark.endswith(GLUE) or (mark == '"' and quoted)
             starts, last = mark in FINAL_MARKS or (starts and glued), "" if is_value else word
-        return text + ("" if starts or last.endswith(".") else self.endings.get(act.name, ""))
+        ending = (
+            ""
+            if starts or (text if self.one_stop else last).endswith(".")
+            else self.endings.get(act.name, "")
+        )
+        return text + " " * (ending in self.spaced) + ending
 
     def _inflect(self, word: str, suffix: str) -> str:
         """Attach a suffix to a word. After a value the word is empty, which leaves the suffix."""
@@ -76,3 +92,7 @@ class Style:
         if suffix == "-s" and re.search("(s|x|ch|sh)$", word):
             return f"{word}es"
         return word + suffix[1:]
+
+
+def _spaced_marks(text: str) -> list[str]:
+    return sorted(mark for mark in _CLOSING if 2 * text.count(f" {mark}") > text.count(mark))

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import permutations
 
 from jointnlg.acts.syntax import Act
 
 Tokens = tuple[str, ...]
+Pairs = Sequence[tuple[Act, Tokens]]  # acts with their templates
 
 SLOT = "SLOT_"
 AGAIN = "+"  # after a slot token, for a further mention of its value
@@ -20,9 +22,23 @@ _MARK = re.compile(r"""(?<!\d)[.,:]|[.,:](?!\d)|[?!;"()\[\]\u00bf\u00a1]""")
 _WHOLE_OR_MARK = re.compile(
     rf"(?<!\S)(?:(?:[^\W\d]\.){{2,}}|\S*[^\W\d][.:/]+[a-z]\S*\w)|{_MARK.pattern}"
 )
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts with no space between words
-_LETTER = rf"[^\W\d{_UNSPACED}]"
+# Thai, Lao, Japanese and Chinese have no space between words, and Korean none before a particle.
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _POSSESSIVE = re.compile(r"(?<=\w)'s$", re.IGNORECASE)
+_DIGIT_BEFORE, _DIGIT_AFTER = re.compile(r"\d[.,:]?\Z"), re.compile(r"[.,:]?\d")
+# What RNNLG does to a sentence before it rewrites words, in its order.
+_RNNLG_RULES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"\(?(\d{3})\)?[-.\s]?(\d{3})[-.\s]?(\d{4})", r"\1\2\3"),  # a telephone number
+        (";", ","),
+        ("/", " and "),
+        ('[":<>@]', ""),
+        (" - ", ""),
+        (r"(?<!\d)[?.,!]|[?.,!](?!\d)", r" \g<0> "),
+        (r"(?<!\S)'|'(?!\S)", ""),
+    )
+]
 
 
 def slot_token(key: str) -> str:
@@ -31,29 +47,38 @@ def slot_token(key: str) -> str:
 
 def split_marks(text: str, thorough: bool = False) -> list[str]:
     """Split a text into words and punctuation marks, keeping their case."""
-    text = unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
-    return (_WHOLE_OR_MARK if thorough else _MARK).sub(r" \g<0> ", text).split()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
+    marks, words = _WHOLE_OR_MARK if thorough else _MARK, []
+    for word in text.split():
+        words += [word] if word.isalnum() else marks.sub(_spaced, word).split()
+    return words
+
+
+def _spaced(found: re.Match[str]) -> str:
+    return f" {found[0]} "
 
 
 class Tokeniser:
-    """Tokenises as the benchmark does: lower case, marks split off, words rewritten by a table.
+    """Tokenises a text: lower case, marks split off, and words rewritten by a table.
 
-    A ``thorough`` one goes beyond the benchmark: it keeps "e.g." and addresses whole, and finds
-    a value inside a token ("$84") and at every mention.
+    A ``thorough`` one keeps "e.g." and addresses whole, finds a value inside a token ("$84") and
+    at every mention, and leaves a template its final mark.
     """
 
     def __init__(self, rewrites: Mapping[str, str], thorough: bool = False) -> None:
         self.rewrites, self.thorough = dict(rewrites), thorough
+        self._forms = lru_cache(maxsize=4096)(lambda value: [*_forms(self.phrase(value))])
 
     def phrase(self, text: str, keep_slots: bool = False) -> Tokens:
         tokens: list[str] = []
         for typed in split_marks(text, self.thorough):
             word = typed if keep_slots and typed.startswith(SLOT) else typed.lower()
-            if tokens and (pair := f"{tokens[-1]} {word}") in self.rewrites:
+            if self.rewrites and tokens and (pair := f"{tokens[-1]} {word}") in self.rewrites:
                 tokens[-1:] = self.rewrites[pair].split()
             elif word in self.rewrites:
                 tokens += self.rewrites[word].split()
-            elif _POSSESSIVE.search(word):
+            elif word.endswith("'s") and _POSSESSIVE.search(word):
                 tokens += [word[:-2], self.rewrites.get("'s", "'s")]
             else:
                 tokens.append(word)
@@ -65,17 +90,19 @@ class Tokeniser:
         pairs = [(value, key) for key, values in act.values.items() for value in values]
         pairs.sort(key=lambda pair: -len(pair[0]))
         for value, key in pairs:
-            tokens = self._replace(tokens, value, slot_token(key))
+            tokens = self.replace(tokens, value, slot_token(key))
         for value, key in pairs if self.thorough else ():
             while (
                 len(act.values[key]) == 1
-                and (fewer := self._replace(tokens, value, slot_token(key) + AGAIN)) != tokens
+                and (fewer := self.replace(tokens, value, slot_token(key) + AGAIN)) is not tokens
             ):
                 tokens = fewer
-        return without_final_mark(tokens)
+        return tokens if self.thorough else without_final_mark(tokens)
 
-    def _replace(self, tokens: Tokens, value: str, by: str) -> Tokens:
-        replaced = _replace_first(tokens, _forms(words := self.phrase(value)), by)
+    def replace(self, tokens: Tokens, value: str, by: str) -> Tokens:
+        """Put a token in place of a value's first mention, or return the very same tokens."""
+        words, *_ = forms = self._forms(value)
+        replaced = _replace_first(tokens, forms, by)
         return (
             _replace_within(tokens, words, by) if self.thorough and replaced is tokens else replaced
         )
@@ -83,8 +110,32 @@ class Tokeniser:
     def fill(self, template: Tokens, act: Act) -> Tokens:
         """Lexicalise a template. A slot token for which no value is left stays as it is."""
         pairs = with_values(template, act)
-        text = " ".join([" ".join(self.phrase(word)) if quoted else word for word, quoted in pairs])
-        return tuple(re.sub(f"{GLUE} | {GLUE}", "", text).replace(GLUE, "").split())
+        text = " ".join(
+            [" ".join(self._forms(word)[0]) if quoted else word for word, quoted in pairs]
+        )
+        return tuple(text.replace(f"{GLUE} ", "").replace(f" {GLUE}", "").replace(GLUE, "").split())
+
+
+class RNNLGTokeniser(Tokeniser):
+    """Tokenises as RNNLG does, whose scores depend on it.
+
+    Brackets stay on their words, ``" : < > @`` are dropped, ``;`` is a comma and ``/`` is "and".
+    """
+
+    def phrase(self, text: str, keep_slots: bool = False) -> Tokens:
+        typed = text.split()
+        text = " ".join(w if keep_slots and w.startswith(SLOT) else w.lower() for w in typed)
+        for pattern, replacement in _RNNLG_RULES:
+            text = pattern.sub(replacement, text)
+        tokens: list[str] = []
+        for word in text.split():
+            if tokens and (pair := f"{tokens[-1]} {word}") in self.rewrites:
+                tokens[-1:] = self.rewrites[pair].split()
+            elif tokens and word.isdigit() and tokens[-1].isdigit():
+                tokens[-1] += word
+            else:
+                tokens += self.rewrites.get(word, word).split()
+        return tuple(tokens)
 
 
 def without_final_mark(tokens: Tokens) -> Tokens:
@@ -111,7 +162,7 @@ def _forms(value: Tokens) -> Iterator[Tokens]:
 
 def _replace_first(tokens: Tokens, forms: Iterable[Sequence[str]], by: str) -> Tokens:
     for form in filter(None, forms):
-        for start, token in enumerate(tokens):
+        for start, token in enumerate(tokens if form[0] in tokens else ()):
             if token == form[0] and tokens[start : start + len(form)] == form:
                 return (*tokens[:start], by, *tokens[start + len(form) :])
     return tokens
@@ -119,12 +170,19 @@ def _replace_first(tokens: Tokens, forms: Iterable[Sequence[str]], by: str) -> T
 
 def _replace_within(tokens: Tokens, value: Tokens, by: str) -> Tokens:
     """Replace a value that is part of a token, unless it is the middle of a word or a number."""
-    text, wanted = " ".join(tokens), " ".join(value)
-    before = r"(?<!\d)(?<!\d[.,:])" if wanted[0].isdigit() else f"(?<!{_LETTER})"
-    after = r"(?![.,:]?\d)" if wanted[-1].isdigit() else f"(?!{_LETTER})"
-    for found in re.finditer(before + re.escape(wanted) + after, text):
-        head, tail = text[: found.start()], text[found.end() :]
-        if not head.rpartition(" ")[2].startswith(SLOT):
+    text, wanted, at = " ".join(tokens), " ".join(value), -1
+    while wanted and (at := text.find(wanted, at + 1)) >= 0:
+        head, tail = text[:at], text[at + len(wanted) :]
+        begun = _DIGIT_BEFORE.search(head[-2:]) if wanted[0].isdigit() else _is_letter(head[-1:])
+        goes_on = _DIGIT_AFTER.match(tail) if wanted[-1].isdigit() else _is_letter(tail[:1])
+        if not (begun or goes_on or head.rpartition(" ")[2].startswith(SLOT)):
             head += GLUE * bool(head[-1:].strip())
             return tuple(f"{head} {by} {GLUE * bool(tail[:1].strip())}{tail}".split())
     return tokens
+
+
+def _is_letter(character: str) -> bool:
+    """Say whether this letter or accent would make one word with a letter beside it."""
+    if not character or UNSPACED.match(character):
+        return False
+    return unicodedata.category(character)[0] in "LM"

@@ -19,7 +19,7 @@ app = typer.Typer(
 
 Data = Annotated[
     Path,
-    Argument(metavar="DATA", help="A domain of an RNNLG clone, or a table with act and text."),
+    Argument(metavar="DATA", help="A table of acts and sentences, or a folder of split files."),
 ]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `acts train` made.")]
 Device = Annotated[str, Option(metavar="cpu|cuda|...", help="Where torch runs.")]
@@ -28,7 +28,10 @@ Part = Annotated[str, Option(metavar="test|valid", help="Which rows are scored."
 Search = Annotated[str | None, Option(metavar="beam|sample", help="In place of the model's own.")]
 Keywords = Annotated[
     str | None,
-    Option(metavar="corpus|learnt|none", help="By which reranking finds yes/no slots."),
+    Option(
+        metavar="corpus|learnt|none",
+        help="By which reranking finds yes/no slots. none also turns off its reader of values.",
+    ),
 ]
 
 
@@ -40,6 +43,8 @@ def _report(scores: "Scores", as_json: bool) -> None:
         [
             ("BLEU", f"{scores.bleu:.4f}"),
             ("ERR", "-" if scores.err is None else f"{scores.err:.2f}%"),
+            ("faithful", percent(scores.faithfulness)),
+            ("  in the references", percent(scores.human_faithfulness)),
             ("rows", str(scores.rows)),
             ("outputs per row", f"{scores.outputs_per_row:.2f}"),
             ("right polarity", percent(scores.polarity)),
@@ -70,6 +75,7 @@ def train(
     seed: options.Seed = 0,
     device: Device = "cpu",
     out: options.Out = None,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Train a model, and save it."""
@@ -106,6 +112,7 @@ def generate(
     keywords: Keywords = None,
     seed: options.Seed = 0,
     device: Device = "cpu",
+    replace: options.Replace = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Print sentences for an act, best first."""
@@ -114,7 +121,7 @@ def generate(
     loaded, decoding = acts.load(model, device=device), {"search": search, "keywords": keywords}
     outputs = loaded.generate(act, top, seed=seed, decoding=decoding)
     if gates is not None:
-        loaded.plot_gates(act, gates, seed=seed, decoding=decoding)
+        loaded.plot_gates(act, gates, seed=seed, decoding=decoding, replace=replace)
     if as_json:
         print_json({"outputs": outputs})
     else:
@@ -133,13 +140,17 @@ def evaluate(
     keywords: Keywords = None,
     seed: options.Seed = 0,
     device: Device = "cpu",
+    encoding: options.Encoding = None,
+    replace: options.Replace = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Score a model's top 5 outputs for each row."""
+    """Generate sentences for a corpus, and score them."""
     from jointnlg import acts
 
     loaded, decoding = acts.load(model, device=device), {"search": search, "keywords": keywords}
-    scores = loaded.evaluate(data, part=part, outputs=outputs, seed=seed, decoding=decoding)
+    scores = loaded.evaluate(
+        data, part=part, outputs=outputs, seed=seed, decoding=decoding, replace=replace
+    )
     _report(scores, as_json)
 
 
@@ -147,10 +158,15 @@ def evaluate(
 def score(
     data: Data,
     file: Annotated[
-        Path, Argument(metavar="FILE", help='A line {"act": ..., "outputs": [...]} for each row.')
+        Path,
+        Argument(
+            metavar="FILE",
+            help='A plain line, or {"act": ..., "outputs": [...]}, for each act or row.',
+        ),
     ],
     split: Split = "standard",
     part: Part = "test",
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score any system's outputs."""

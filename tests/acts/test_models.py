@@ -7,18 +7,21 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import torch
 import trains
 from safetensors.numpy import load_file
 
 from jointnlg import JointNLGError, acts
 from jointnlg.acts.models.baselines import ClassLM
-from jointnlg.acts.models.decoding import Candidate, rerank
+from jointnlg.acts.models.decoding import Candidate
 from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.models.neural import upsampled
+from jointnlg.acts.models.reranking import rerank
 from jointnlg.acts.readers import read_data
 from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import parse_act
+from jointnlg.realisers.sclstm import learning
 from jointnlg.settings import resolve
 
 TINY = {"hidden": 8, "embedding": 8, "epochs": 1, "batch": 8}
@@ -27,7 +30,9 @@ FILES = sorted(Path(__file__).parents[2].glob("realisers/acts-*.toml"))
 
 def test_the_network_learns_a_users_table_and_writes_in_its_style(model, table):
     scores = model.evaluate(table, decoding={"enforce_values": False, "slot_penalty": 0})
-    assert scores.bleu > 0.8
+    # The wording is random, so against each act's own references no model can do much better.
+    assert scores.bleu > 0.9 * acts.train(table, "lookup").evaluate(table).bleu > 0.6
+    assert scores.faithfulness == 1
     assert scores.polarity > 0.8
     assert scores.err < 5
     assert model.generate("ask(to)")[0] in {text for _, text in trains.rows()}
@@ -156,7 +161,7 @@ def test_reranking_puts_slot_errors_before_cost(table, changes, best):
     candidates = [Candidate(template, cost) for cost, template in enumerate(said)]
     inventory = Inventory.of(read_data(table, "standard"))
     act = parse_act("tell(to=x;dining car=no)")
-    assert rerank(candidates, act, inventory, Decoding(**changes))[0] == said[best]
+    assert rerank([candidates], [act], inventory, Decoding(**changes))[0][0].template == said[best]
 
 
 def test_only_rare_acts_are_upsampled():
@@ -173,7 +178,8 @@ def test_the_benchmarks_tokens_become_ordinary_text(rnnlg):
 
 def test_pretrained_vectors_start_the_embeddings(table, tmp_path):
     vectors = tmp_path / "glove.txt"
-    vectors.write_text("3 3\nzebra 1 1 1\ntrain set 0 0 0\ntrain 0.5 -2 3e-1\n")
+    banner = "####\n# Made in 2016 #\n# 2016\n####\n"
+    vectors.write_text(f"{banner}3 3\nzebra 1 1 1\ntrain set 0 0 0\ntrain 0.5 -2 3e-1\n")
     settings = {"kind": "sclstm", **TINY, "vectors": str(vectors), "learning_rate": 1e-9}
     acts.train(table, settings, out=tmp_path / "m")
     words = json.loads((tmp_path / "m/model.json").read_text())["inventory"]["words"]
@@ -231,3 +237,20 @@ def test_without_the_extra_the_message_gives_the_install_command(table, cli, mon
         assert status == 2
         assert "pip install '.[neural]'" in err
     assert cli("acts", "train", table, "--model", "classlm", "--out", tmp_path / "m")[0] == 0
+
+
+def test_a_device_that_cannot_take_all_weights_at_once_trains_alike(table, monkeypatch, tmp_path):
+    """Apple's mps is such a device."""
+    clip = torch.nn.utils.clip_grad_norm_
+
+    def one_by_one(weights, longest, foreach):
+        assert not foreach
+        return clip(weights, longest, foreach=False)
+
+    settings = {"kind": "sclstm", **TINY, "batch": 16}
+    acts.train(table, settings, out=tmp_path / "at once")
+    monkeypatch.setattr(learning, "_FUSING", ())
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", one_by_one)
+    acts.train(table, settings, out=tmp_path / "apart")
+    one, other = (load_file(tmp_path / x / "weights.safetensors") for x in ("at once", "apart"))
+    assert one["W_ho"] == pytest.approx(other["W_ho"], abs=1e-3)

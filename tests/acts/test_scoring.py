@@ -1,9 +1,10 @@
 import json
 
 import pytest
+import sacrebleu
 import trains
 
-from jointnlg import acts
+from jointnlg import JointNLGError, acts
 from jointnlg.acts.readers import read_data
 from jointnlg.acts.slot_errors import keywords
 
@@ -85,3 +86,98 @@ def test_a_file_that_does_not_cover_the_split_is_refused(table, tmp_path, cli, s
     status, out, err = cli("acts", "score", table, outputs_file(tmp_path / "a", spoil(pairs)))
     assert (status, out) == (2, "")
     assert message in err
+
+
+SAID = {"slow": "crawls along all day", "fast": "flies like an arrow"}
+PACES = [(f"Line {n}", pace) for n in range(4) for pace in SAID]
+
+
+@pytest.fixture
+def references(tmp_path):
+    rows = [
+        (f"name[{name}], pace[{pace}]", f"{opening}{name} {SAID[pace]}.")
+        for name, pace in PACES
+        for opening in ("", "They say that ")
+    ]
+    return trains.write(tmp_path / "references.csv", rows, ("mr", "ref"))
+
+
+def plain_file(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines))
+    return path
+
+
+def test_outputs_swapped_between_opposite_acts_score_low(references, tmp_path):
+    lines = [f"{name} {SAID[pace]}." for name, pace in PACES]
+    right = acts.score(references, plain_file(tmp_path / "a.txt", lines))
+    assert (right.bleu, right.err, right.faithfulness, right.human_faithfulness) == (1, 0, 1, 1)
+    assert (right.rows, right.novel) == (8, None)
+    wrong = acts.score(references, plain_file(tmp_path / "b", (lines[n ^ 1] for n in range(8))))
+    assert (wrong.err, wrong.faithfulness, wrong.human_faithfulness) == (50, 0, 1)
+    assert wrong.bleu < 0.2
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "Line 0 is a line.",
+        "It crawls along all day.",
+        "Line 0 crawls along all day, and so does Line 1.",
+        "Line 0 crawls along all day to SLOT_TO.",
+        "",
+    ],
+)
+def test_what_is_left_out_or_added_is_unfaithful(references, tmp_path, first):
+    lines = [first, *(f"{name} {SAID[pace]}." for name, pace in PACES[1:])]
+    assert acts.score(references, plain_file(tmp_path / "a", lines)).faithfulness == 7 / 8
+
+
+def test_bleu_is_sacrebleus_on_each_acts_first_output_in_any_file(references, tmp_path):
+    lines = [f"{name.upper()}, they say, {SAID[pace]} (really)" for name, pace in PACES]
+    streams = [[f"{x}{name} {SAID[y]}." for name, y in PACES] for x in ("", "They say that ")]
+    expected = sacrebleu.corpus_bleu(lines, streams, lowercase=True).score / 100
+    pairs = [(f"inform(name={x};pace={y})", z) for (x, y), z in zip(PACES, lines, strict=True)]
+    for file in (
+        plain_file(tmp_path / "acts.txt", [*lines, ""]),
+        plain_file(tmp_path / "rows.txt", [line for line in lines for _ in range(2)]),
+        outputs_file(tmp_path / "acts.jsonl", [(act, [x, "no"]) for act, x in pairs[::-1]]),
+        trains.write(tmp_path / "table.csv", pairs, ("MR", "output")),
+    ):
+        scores = acts.score(references, file)
+        assert scores.bleu == pytest.approx(expected)
+        assert "|part:all|top:1|bleu:sacrebleu|nrefs:2|case:lc|" in scores.signature
+    with pytest.raises(JointNLGError, match=r"has 7 lines, and .* Or answer all 8 acts"):
+        acts.score(references, plain_file(tmp_path / "short.txt", lines[1:]))
+
+
+@pytest.mark.parametrize("others", [[], [("f(a=x)", "Take x.", "train")]])
+def test_a_test_split_needs_no_other(tmp_path, others):
+    rows = [("f(a=y)", text, "test") for text in ("Do take the y now.", "The y is best.")]
+    data = trains.write(tmp_path / "t.csv", others + rows, ("act", "text", "split"))
+    assert acts.score(data, plain_file(tmp_path / "a", ["Do take the y now."])).bleu == 1
+
+
+def test_rnnlgs_protocol_pools_references_and_keeps_brackets_on_their_words(tmp_path):
+    rows = [["f(a=x)", "x has a port (usb) ; it is red/blue ."], ["f(a=y)", "y is new"]]
+    for part in ("train", "valid", "test"):
+        (tmp_path / f"{part}.json").write_text(f"# A banner\n{json.dumps(rows)}")
+    said = ["x has a port ( usb ) , it is red and blue", "y has a port (usb) , it is red and blue"]
+    scores = acts.score(tmp_path, plain_file(tmp_path / "said", said))
+    # The second is all right. In the first, three of 13 tokens stand for one of the reference.
+    precisions = (10 + 11) / 24 * (8 + 10) / 22 * (6 + 9) / 20 * (4 + 8) / 18
+    assert scores.bleu == pytest.approx(precisions**0.25)
+    assert "|top:5|bleu:rnnlg|" in scores.signature
+
+
+def test_an_ordinary_possessive_is_scored_like_rnnlgs_own(tmp_path):
+    for part in ("train", "valid", "test"):
+        (tmp_path / f"{part}.json").write_text('[["f(a=jo)", "this is jo \'s new place"]]')
+    scores = acts.score(tmp_path, plain_file(tmp_path / "said", ["This is Jo's new place."]))
+    assert (scores.bleu, scores.err) == (1, 0)
+
+
+def test_tgens_published_score_on_e2e_is_reproduced(rnnlg):
+    data = rnnlg.parents[2]
+    scores = acts.score(data / "e2e/testset_w_refs.csv", data / "e2e-outputs/tgen.txt")
+    assert scores.bleu == pytest.approx(0.6616, abs=0.0001)
+    assert 0.5 < scores.human_faithfulness < scores.faithfulness < 0.95  # TGen leaves slots out

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jointnlg.acts.syntax import Act, Slot, parse_act
-from jointnlg.acts.templates import Tokeniser
+from jointnlg.acts.templates import RNNLGTokeniser, Tokeniser
 from jointnlg.errors import ActError
 
 
@@ -18,6 +18,11 @@ from jointnlg.errors import ActError
         ("f(a='o'neill's; bar (old)';b=jo's)", [("a", "o'neill's; bar (old)"), ("b", "jo's")]),
         ('f(a=\'the "big" one\';b=15" wide)', [("a", 'the "big" one'), ("b", '15" wide')]),
         (r"f(a='kids\', too';b='c:\d')", [("a", "kids', too"), ("b", r"c:\d")]),
+        ("f(a[M (old)], b c[x, y; z], d[])", [("a", "M (old)"), ("b c", "x, y; z"), ("d", None)]),
+        ("f(a[1 [2]] b[x=y])", [("a", "1 [2]"), ("b", "x=y")]),
+        ("f ( a = b & b (old) ; c = x@y.org )", [("a", "b & b (old)"), ("c", "x@y.org")]),
+        ("f (  = ? )", []),
+        ("f(a=1), f(a='x), g(y')", [("a", "1"), ("a", "x), g(y")]),
         ("f(a=\u201ccafé=thé\u201d)", [("a", "café=thé")]),
     ],
 )
@@ -35,7 +40,10 @@ def test_an_act_is_read_as_written(written, slots):
         ("inform(a=)", "value of 'a' is empty"),
         ("inform(a='x;b=1)", "value of 'a' is not closed"),
         ("inform(a='x;b='1')", "value of 'a' is not closed"),
-        ("inform(a=1)&ask(b)", "value of 'a' is not closed"),
+        ("inform(a[1, b[2])", "value of 'a' is not closed"),
+        ("a[1], b[2", "value of 'b' is not closed"),
+        ("a[1], [2]", "a slot has no name"),
+        ("inform(a=1) @ ask(b", "closing bracket"),
         ("inform(a(b)=1)", "no name for a slot"),
     ],
 )
@@ -52,14 +60,44 @@ def test_any_value_survives_quoting(values):
     assert [slot.value for slot in act.slots] == values
 
 
-@given(st.text("f(=;,'\"\\ a_)"))
+@given(st.text("f(=;,'\"\\ a_)[]@"))
 def test_any_text_gives_an_act_or_our_error(body):
     try:
         act = parse_act(f"f({body})")
     except ActError:
         return
-    assert act.name == "f"
+    assert act.name.split("@")[0] == "f"
     assert all(slot.key for slot in act.slots)
+
+
+@pytest.mark.parametrize("written", ["to[Ely], dining car[no]", "to=Ely;dining car=no"])
+def test_slots_without_an_acts_name_inform(written):
+    assert parse_act(written) == parse_act("inform(to=Ely;dining car=no)")
+
+
+@pytest.mark.parametrize("link", [" @ ", ", ", "&", " ", ";"])
+def test_a_row_of_acts_keeps_which_act_has_which_slot(link):
+    act = parse_act(link.join(["Train-None ( at = 9 ; to = Ely )", "offer(at[10])", "ask(seats)"]))
+    assert act.name == "train-none@offer@ask"
+    assert act.values == {"train-none.at": ["9"], "to": ["Ely"], "at": ["10"]}
+    one, other = (parse_act(f"no({x}=1){link}yes({y}=1)") for x, y in ("ab", "ba"))
+    assert one.features != other.features
+    assert one.features == parse_act(f"yes(b=2){link}no(a=3)").features
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("A port (USB), too.", "a port (usb) , too ."),
+        ('It has: a 15" screen; <new> @home', "it has a 15 screen , new home"),
+        ("Black/white at 10:30 for 1,299.50!", "black and white at 1030 for 1,299.50 !"),
+        ("Jo 's buses aren't Al's 'red'", "jo s bus -s aren't al's red"),
+        ("Call (415) 555-0123 or 555 0124", "call 4155550123 or 5550124"),
+    ],
+)
+def test_rnnlgs_tokens(text, tokens):
+    tokeniser = RNNLGTokeniser({"buses": "bus -s"})
+    assert tokeniser.phrase(text) == tokeniser.phrase(tokens) == tuple(tokens.split())
 
 
 def test_abstraction_ignores_order_values_and_spelling():

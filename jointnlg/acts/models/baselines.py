@@ -8,12 +8,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.acts.alignment import reusable
+from jointnlg.acts.corpus import PARTS, ActCorpus
+from jointnlg.acts.lexicon import Lexicon
 from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.readers import PARTS, ActCorpus
 from jointnlg.acts.settings import ClassLMSettings, Decoding
 from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Tokens
+from jointnlg.acts.templates import Pairs, Tokens
 from jointnlg.errors import CorpusError
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
@@ -23,9 +25,10 @@ _LEVELS = ("name", "unquoted", "act")
 Class = tuple[str, ...]
 
 
-def training_sentences(corpus: ActCorpus) -> Memory:
+def training_sentences(pairs: Pairs) -> Memory:
+    """Count the templates of each abstracted act."""
     memory: Memory = defaultdict(Counter)
-    for act, template in corpus.pairs("train"):
+    for act, template in pairs:
         memory[act.features][template] += 1
     return {features: _typical_first(counts) for features, counts in memory.items()}
 
@@ -38,16 +41,26 @@ def _typical_first(counts: Counter[Tokens]) -> Counter[Tokens]:
     return Counter({each: counts[each] for each in sorted(counts, key=lambda each: -merit[each])})
 
 
-def handcrafted_sentences(corpus: ActCorpus) -> Memory:
+def handcrafted_sentences(corpus: ActCorpus, lexicon: Lexicon | None) -> Memory:
     """Take each act's first handcrafted sentence. Nothing is learnt, so any split may give it."""
     memory: Memory = {}
     for row in (row for part in reversed(PARTS) for row in corpus.parts[part]):
-        if row.handcrafted and row.act.features not in memory:
-            template = corpus.tokeniser.template(row.handcrafted, row.act)
-            memory[row.act.features] = Counter([template])
+        if row.handcrafted and (lexicon or row.act.features not in memory):
+            act, template = corpus.align(row.act, row.handcrafted)
+            if lexicon:
+                act, template = reusable(corpus.tokeniser, act, row.handcrafted, template, ())
+            memory.setdefault((act if lexicon else row.act).features, Counter([template]))
     if not memory:
         raise CorpusError(f"{corpus.name} has no column 'handcrafted'. Choose another model.")
     return memory
+
+
+def in_order(counts: Counter[Tokens], rng: np.random.Generator | None) -> list[Tokens]:
+    """Return the templates from the commonest, or else drawn at random by their frequency."""
+    if rng is None:
+        return [template for template, _ in counts.most_common()]
+    said = list(counts.elements())
+    return list(dict.fromkeys(said[n] for n in rng.permutation(len(said))))
 
 
 class Retriever:
@@ -77,10 +90,7 @@ class Retriever:
         found = []
         for act in acts:
             counts = self._memory[nearest[act.features]]
-            templates = [template for template, _ in counts.most_common()]
-            if self._at_random:
-                said = list(counts.elements())
-                templates = list(dict.fromkeys(said[n] for n in rng.permutation(len(said))))
+            templates = in_order(counts, rng if self._at_random else None)
             ranked = enumerate(templates[: decoding.candidates])
             found.append([Candidate(each, rank / decoding.candidates) for rank, each in ranked])
         return found
@@ -102,8 +112,8 @@ class ClassLM:
 
     def _classes(self, features: Features) -> list[Class]:
         """Return the act's classes, from the one that holds all sentences to the finest."""
-        name, *slots = features
-        levels = (name,), (name, *(each for each in slots if "=" in each)), features
+        names = tuple(each for each in features if each.endswith("()"))
+        levels = names, (*names, *(each for each in features if "=" in each)), features
         used = zip(_LEVELS[: _LEVELS.index(self._settings.classes) + 1], levels, strict=False)
         return [(), *((level, *names) for level, names in used)]
 

@@ -1,4 +1,4 @@
-"""Over-generation by beam search or sampling, and reranking (section 3.5 of the 2015 paper)."""
+"""Over-generation by beam search or sampling (section 3.5 of the 2015 paper)."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
@@ -30,10 +30,13 @@ class Quotas(NamedTuple):
     tokens: Indices
     least: Indices
     most: Indices
+    banned: NDArray[np.bool_] | None = None  # by act, for the whole vocabulary
 
     def apply(
         self, logs: NDArray[np.floating], owners: Indices, said: Indices, steps_left: int
     ) -> None:
+        if self.banned is not None:
+            logs[self.banned[owners]] = -np.inf
         counts = (said[:, :, None] == self.tokens).sum(axis=1)
         allowed = np.where(counts < self.most[owners], logs[:, self.tokens], -np.inf)
         owed = np.maximum(self.least[owners] - counts, 0)
@@ -119,8 +122,12 @@ def _worst(found: Sequence[tuple[float, Sentence]], number: int) -> float:
 
 
 class Candidate(NamedTuple):
+    """A template that a model proposes for an act. The last two fields are a stored sentence's."""
+
     template: Tokens
     cost: float
+    act: Act | None = None  # with the values worded that the template has words for
+    omits: int = 0  # features of the act
 
 
 class Proposer(Protocol):
@@ -139,13 +146,17 @@ def over_generate(
     rng: np.random.Generator,
 ) -> list[list[Candidate]]:
     """Search with a model of the next token. A beam is run once for all acts that are alike."""
-    alike = {act.features: act for act in acts}
+    if inventory.lexicon:
+        acts = [*map(inventory.lexicon.with_known_lengths, acts)]
+    kinds = [(act.features, _allowed(inventory, act)) for act in acts]
+    alike = dict(zip(kinds, acts, strict=True))
+    by_features = {act.features: act for act in acts}
     draws = decoding.search == "sample"
     wanted, number = list(acts if draws else alike.values()), decoding.candidates
     found: list[list[Sentence]] = []
     for start in range(0, len(wanted), size := _ROWS_AT_ONCE // number):
         some = wanted[start : start + size]
-        quotas = _quotas(inventory, some, decoding.enforce_values)
+        quotas = _quotas(inventory, some, decoding)
         longest = 2 * inventory.longest + len(inventory.features)
         if draws:
             found += sample(stepper(some), quotas, number, longest, rng)
@@ -153,7 +164,7 @@ def over_generate(
             found += beam(stepper(some), quotas, number, longest, decoding.normalise)
     keys = [[(act.features, x) for x in each] for act, each in zip(wanted, found, strict=True)]
     distinct = list(dict.fromkeys(key for each in keys for key in each))
-    totals = costs([(alike[features], sentence) for features, sentence in distinct])
+    totals = costs([(by_features[features], sentence) for features, sentence in distinct])
     candidates = {
         (features, sentence): Candidate(
             tuple(inventory.words[token] for token in sentence),
@@ -164,11 +175,28 @@ def over_generate(
     lists = [[candidates[key] for key in dict.fromkeys(each)] for each in keys]
     if draws:
         return lists
-    by_features = dict(zip(alike, lists, strict=True))
-    return [by_features[act.features] for act in acts]
+    by_kind = dict(zip(alike, lists, strict=True))
+    return [by_kind[kind] for kind in kinds]
 
 
-def _quotas(inventory: Inventory, acts: Sequence[Act], enforce: bool) -> Quotas:
+def _allowed(inventory: Inventory, act: Act) -> frozenset[int]:
+    """Return the cues that the act's values allow."""
+    return frozenset(token for each in act.meanings for token in inventory.guarded.get(each, ()))
+
+
+def _banned(inventory: Inventory, acts: Sequence[Act], keywords: str) -> NDArray[np.bool_]:
+    """Mark the cues of the values, and the keywords of the yes/no slots, that each act lacks."""
+    banned = np.zeros((len(acts), len(inventory.words)), bool)
+    banned[:, [token for tokens in inventory.guarded.values() for token in tokens]] = True
+    for row, act in zip(banned, acts, strict=True):
+        row[[*_allowed(inventory, act)]] = False
+        for key, words in inventory.check(keywords).keywords.items():
+            row[inventory.tokens(tuple(words))] |= all(slot.key != key for slot in act.slots)
+    return banned
+
+
+def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Quotas:
+    enforce = decoding.enforce_values
     keys = [key for key in inventory.slots if enforce and slot_token(key) in inventory.numbers]
     most = np.array([[0, *(len(act.values.get(key, ())) for key in keys)] for act in acts])
     least = most * [False, *(key in inventory.required for key in keys)]
@@ -176,17 +204,5 @@ def _quotas(inventory: Inventory, acts: Sequence[Act], enforce: bool) -> Quotas:
     again = [n for n, token in enumerate(tokens, 1) if token + AGAIN in inventory.numbers]
     tokens += [tokens[n - 1] + AGAIN for n in again]
     least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
-    return Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most)
-
-
-def rerank(
-    candidates: Sequence[Candidate], act: Act, inventory: Inventory, decoding: Decoding
-) -> list[Tokens]:
-    """Sort the templates by R of equation 14, best first. A neural cost is F_f + F_b."""
-    check = inventory.check(decoding.keywords)
-
-    def cost(candidate: Candidate) -> float:
-        errors, slots = check.count(candidate.template, act)
-        return candidate.cost + decoding.slot_penalty * errors / max(slots, 1)
-
-    return [candidate.template for candidate in sorted(candidates, key=cost)]
+    banned = _banned(inventory, acts, decoding.keywords) if enforce and inventory.lexicon else None
+    return Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most, banned)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +11,16 @@ from numpy.typing import NDArray
 
 from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.readers import read_vectors
 from jointnlg.acts.settings import Decoding, NeuralSettings
-from jointnlg.acts.slot_errors import Pairs
 from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Tokens
+from jointnlg.acts.templates import Pairs, Tokens
+from jointnlg.acts.vectors import read_vectors
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
 from jointnlg.realisers.sclstm.settings import Design, Example
 from jointnlg.weights import Arrays
+
+_UNHINTED = 5  # one hint in this many is hidden in training
 
 
 def _design(settings: NeuralSettings, inventory: Inventory) -> Design:
@@ -30,6 +32,14 @@ def upsampled(pairs: Pairs, rows: int) -> Pairs:
     """Repeat the rows of each abstracted act until it has at least this many."""
     sizes = Counter(act.features for act, _ in pairs)
     return [pair for pair in pairs for _ in range(max(-(-rows // sizes[pair[0].features]), 1))]
+
+
+def _with_fewer_hints(pairs: Pairs) -> Pairs:
+    """Hide some hints, so that the network also learns to place a value that it has never seen."""
+    return [
+        (replace(act, hints=tuple(x for n, x in enumerate(act.hints, row) if n % _UNHINTED)), words)
+        for row, (act, words) in enumerate(pairs)
+    ]
 
 
 class NeuralProposer:
@@ -57,7 +67,7 @@ class NeuralProposer:
         return cls(settings, inventory, Network(settings, _design(settings, inventory), weights))
 
     def learn(self, training: Pairs, validation: Pairs, seed: int) -> Iterator[Epoch]:
-        training = upsampled(training, self.settings.upsample)
+        training = _with_fewer_hints(upsampled(training, self.settings.upsample))
         examples = ([self._example(*pair) for pair in pairs] for pairs in (training, validation))
         return learn(self.network, next(examples), next(examples), seed)
 

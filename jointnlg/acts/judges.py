@@ -1,0 +1,106 @@
+"""Judges of whether sentences say what their acts mean. They learn from human sentences alone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from jointnlg.acts.classifier import ValueReader
+from jointnlg.acts.corpus import ActCorpus
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import AGAIN, SLOT, Pairs, Tokens, slot_token
+
+_BEFORE, _AFTER = 6, 3  # words
+_ENOUGH = 2000  # sentences, which make a part large
+_FITTED = (
+    10_000  # sentences that the folds' readers may be fitted on in all, which sets their number
+)
+_FEWEST_FOLDS, _MOST_FOLDS = 2, 8
+
+
+def unfaithful(
+    corpus: ActCorpus, part: str, outputs: Sequence[tuple[Act, str]]
+) -> tuple[list[set[str]], list[set[str]]]:
+    """Find the values that outputs and references leave out or add.
+
+    The part's acts are dealt into folds. Each fold is judged by a reader that was fitted on the
+    other folds' references and, unless the part is large, on the other parts. Where those are
+    large, one fold will do. So an output and its references get one judge, which has seen neither.
+
+    Args:
+        corpus: The corpus.
+        part: The part that is scored.
+        outputs: Acts of that part, each with a sentence.
+
+    Returns:
+        The wrong values of each output, and those of each reference.
+    """
+    rows, references = corpus.parts[part], corpus.aligned(part)
+    parts = [each for each in corpus.parts if each != part and len(rows) < _ENOUGH]
+    others = [pair for each in parts for pair in corpus.aligned(each)]
+    folds = min(max(_FITTED // (2 * len(rows) + len(others)), _FEWEST_FOLDS), _MOST_FOLDS)
+    if len(others) >= _ENOUGH:
+        folds = 1
+    acts = sorted(dict.fromkeys(row.act for row in rows), key=repr)
+    fold_of = {act: number % folds for number, act in enumerate(acts)}
+    pairs = [*(corpus.align(act, text) for act, text in outputs), *references]
+    dealt = [*(fold_of[act] for act, _ in outputs), *(fold_of[row.act] for row in rows)]
+    found: dict[int, set[str]] = {}
+    for fold in range(min(folds, len(acts))):
+        known = [x for row, x in zip(rows, references, strict=True) if fold_of[row.act] != fold]
+        numbers = [number for number, each in enumerate(dealt) if each == fold]
+        errors = ValueReader.of(known + others).errors([pairs[number] for number in numbers])
+        found |= zip(numbers, errors, strict=True)
+    every = [found[number] | _unfilled(*pair) for number, pair in enumerate(pairs)]
+    return every[: len(outputs)], every[len(outputs) :]
+
+
+def _unfilled(act: Act, template: Tokens) -> set[str]:
+    """Return the slot tokens that a system left in its output, and an empty output as one."""
+    places = Counter(word for word in template if word.startswith(SLOT) and word[-1] != AGAIN)
+    places.subtract(slot_token(slot.key) for slot in act.slots if not slot.closed)
+    return {*+places} if template else {SLOT}
+
+
+class PolarityJudge:
+    """Judges by logistic regression whether the words round a slot's keyword say yes or no."""
+
+    def __init__(self, keywords: Mapping[str, Sequence[str]], training: Pairs) -> None:
+        self._keywords, self._model = keywords, None
+        self._any = {word for words in keywords.values() for word in words}
+        cases = list(self._cases(training))
+        if len({answer for _, answer in cases}) == 2:
+            from sklearn.feature_extraction import DictVectorizer
+            from sklearn.linear_model import LogisticRegression
+            from sklearn.pipeline import make_pipeline
+
+            regression = LogisticRegression(C=3, class_weight="balanced", max_iter=1000)
+            self._model = make_pipeline(DictVectorizer(), regression).fit(*zip(*cases, strict=True))
+
+    def accuracy(self, pairs: Iterable[tuple[Act, Tokens]]) -> float | None:
+        """Return the share of the mentioned yes/no slots that read as the act has them."""
+        cases = list(self._cases(pairs))
+        if self._model is None or not cases:
+            return None
+        return float(self._model.score(*zip(*cases, strict=True)))
+
+    def _cases(self, pairs: Iterable[tuple[Act, Tokens]]) -> Iterator[tuple[dict[str, int], str]]:
+        for act, template in pairs:
+            for key, words in self._keywords.items():
+                answers = [slot.closed for slot in act.slots if slot.key == key]
+                at = next((n for n, word in enumerate(template) if word in words), None)
+                if at is not None and answers in ([YES], [NO]):
+                    yield self._context(template, at), str(answers[0])
+
+    def _context(self, template: Tokens, at: int) -> dict[str, int]:
+        """Return the words and word pairs on each side, up to another slot's keyword."""
+        features = {template[at]: 1}
+        sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
+        for side, nearby in sides.items():
+            words = [""]
+            for word in nearby:
+                if word in self._any:
+                    break
+                words.append(SLOT if word.startswith(SLOT) else word)
+            features |= {f"{side} {word}": 1 for word in words[1:]}
+            features |= {f"{side} {one} {other}": 1 for one, other in pairwise(words)}
+        return features

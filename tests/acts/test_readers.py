@@ -1,0 +1,122 @@
+"""Data sets are read as they are published."""
+
+import json
+
+import pytest
+import trains
+
+from jointnlg import JointNLGError, acts
+from jointnlg.acts.readers import read_data, read_published
+from jointnlg.acts.syntax import parse_act
+
+TOWNS = ["Ely", "Rye", "Hove", "Bath", "Wells", "Leek", "Looe", "Diss", "Hull", "York"]
+FORMS = {
+    "e2e.csv": ('\ufeff"mr","ref"\n', '"to[{0}], by[bus]","To {0} & back, by bus."\n'),
+    "viggo.tsv": ("MR\tRef\n", "inform(to[{0}], by[bus])\tTo {0} & back, by bus.\n"),
+    "da.csv": ("text;da\n", 'To {0} & back, by bus.;"inform(to={0},by=bus)"\n'),
+    "woz.txt": ("\n", "inform ( to = {0} ; by = bus ) &  To {0} & back, by bus.\r\n"),
+    "a.jsonl": ("", '{{"da": "inform(to={0};by=bus)", "text": "To {0} & back, by bus."}}\n'),
+}
+
+
+def write(path, towns, form="e2e.csv"):
+    header, row = FORMS[form]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(header + "".join(map(row.format, towns)), encoding="utf-8")
+    return path
+
+
+def towns(corpus):
+    return {part: [row.act.values["to"][0] for row in x] for part, x in corpus.parts.items()}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_rows(tmp_path, form):
+    rows = read_published(write(tmp_path / form, TOWNS, form)).rows
+    assert [(row.act, row.text) for row in rows] == [
+        (parse_act(f"inform(to={town};by=bus)"), f"To {town} & back, by bus.") for town in TOWNS
+    ]
+
+
+def test_an_ampersand_may_also_be_in_a_value_and_between_acts(tmp_path):
+    (tmp_path / "a.txt").write_text("f ( x = b & b ) & g ( y = ? ) & a b & b (cheap) & which ?\n")
+    (row,) = read_published(tmp_path / "a.txt").rows
+    assert (row.act.name, row.act.values) == ("f@g", {"x": ["b & b"]})
+    assert row.text == "a b & b (cheap) & which ?"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", "f ( a = 1 ) & one\n\nf ( a = 2 ) two", "line 3: it has no '&'"),
+        ("a.txt", "f ( a = 1 ) & one\nf ( a = 2 ) & ", "line 2: the sentence after '&' is empty"),
+        ("a.txt", "f ( a = 1 ) & one\nf ( a = 2 & two", "line 2: .* closing bracket"),
+        ("a.csv", 'mr,ref\na[1],x\n"a[1, b[2]",y', r"line 3: .* 'a' is not closed.*slot\[value\]"),
+        ("a.csv", "mr,ref\na[1], b[2],x", "line 2: there are more cells"),
+        ("a.json", '[["f()", "a"], ["f()"]]', "row 2: write it as"),
+    ],
+)
+def test_a_row_that_cannot_be_read_is_named_with_the_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(JointNLGError, match=message):
+        read_published(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "names", ["train valid test", "Trainset devel test_w", "x-train x-val x-test"]
+)
+def test_a_folder_has_a_file_for_each_split(tmp_path, names):
+    parts = {"train": TOWNS[:6], "valid": TOWNS[6:8], "test": TOWNS[8:]}
+    for name, some in zip(names.split(), parts.values(), strict=True):
+        write(tmp_path / f"{name}.csv", some)
+    (tmp_path / "README.txt").write_text("Notes.")
+    assert towns(read_data(tmp_path, "standard")) == parts
+
+
+def test_the_validation_file_serves_for_training_with_a_note(tmp_path, caplog):
+    data = write(tmp_path / "data/devset.csv", TOWNS[:8]).parent
+    write(data / "testset_w_refs.csv", TOWNS[8:])
+    (data / "testset.csv").write_text("MR\nto[Hull]\n")
+    model = acts.train(data, "lookup")
+    assert "its validation split serves" in caplog.text
+    assert "testset.csv has no acts with sentences" in caplog.text
+    found = towns(read_data(data, "standard"))
+    assert (len(found["valid"]), found["test"]) == (1, TOWNS[8:])
+    assert sorted(found["train"] + found["valid"]) == sorted(TOWNS[:8])
+    assert model.evaluate(data).bleu == 1
+
+
+def test_a_split_in_two_formats_is_read_once_and_not_as_rnnlgs(tmp_path):
+    for part, some in (("train", TOWNS[:8]), ("test", TOWNS[8:])):
+        write(tmp_path / f"{part}.txt", some, "woz.txt")
+        (tmp_path / f"{part}.json").write_text(json.dumps([[f"f(to={x})", x, x] for x in some]))
+    corpus = read_data(tmp_path, "standard")
+    assert (len(corpus.rows), corpus.is_rnnlg) == (10, False)
+
+
+def test_validation_takes_no_row_that_training_needs(tmp_path):
+    rows = [(f"f(to={town})", f"To {town}.") for town in TOWNS * 2]
+    rare = [("g(to=Ely)", "Ely?"), ("f(to=Praha)", "Do Prahy."), ("f(to=Ely;by=bus)", "Ely, bus")]
+    data = trains.write(
+        tmp_path / "t.csv", [(*x, "train") for x in rows + rare], ("da", "text", "split")
+    )
+    parts = read_data(data, "standard").parts
+    assert len(parts["valid"]) == 4
+    assert not {row.act for row in parts["valid"]} & {row.act for row in parts["train"]}
+    assert {text for _, text in rare} <= {row.text for row in parts["train"]}
+
+
+def test_a_missing_split_is_named_when_it_is_needed(tmp_path):
+    data = write(tmp_path / "a/train.csv", TOWNS).parent
+    with pytest.raises(JointNLGError, match="a leaves the test split empty"):
+        acts.train(data, "lookup").evaluate(data)
+    with pytest.raises(JointNLGError, match="b leaves the train split empty"):
+        acts.train(write(tmp_path / "b/test.csv", TOWNS).parent, "lookup")
+    with pytest.raises(JointNLGError, match=r"no file whose name begins with train.*such as .*a\."):
+        acts.train(tmp_path, "lookup")
+
+
+def test_a_table_is_split_as_the_first_release_split_it(tmp_path):
+    """A stored model is evaluated on this split, so it must not move."""
+    found = towns(read_data(write(tmp_path / "t.csv", TOWNS, "da.csv"), "standard"))
+    assert (found["valid"], found["test"]) == (["Bath", "Hull"], ["Wells", "Leek"])
