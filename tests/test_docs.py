@@ -29,6 +29,7 @@ SNIPPETS = [
 SMALLER = {
     "train": "--episodes 10 --test-episodes 2",
     "evaluate": "--episodes 2",
+    "sweep": "--realiser hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1 --env corner.world",
     "naturalness": "--episodes 30",
     "compare": "--realisers hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1 --no-controls "
     "--env corner.world",
@@ -66,6 +67,8 @@ def test_every_command_runs_on_a_smaller_budget(name, cli, checkout, first):
     assert len(commands) >= 3
     if "--out first" not in text:
         shutil.copytree(first, "first")
+    for content, file in re.findall(r"^echo '(.*)' > (.*)", text, re.M):
+        Path(file).write_text(content)
     for command, rest in commands:
         flags = *shlex.split(rest, comments=True), *SMALLER.get(command, "").split()
         assert cli(command, *flags)[0] == 0
@@ -95,7 +98,9 @@ def test_every_link_leads_somewhere(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in [each.lower().replace(" ", "-").replace("'", "") for each in headings]
+            assert anchor in [
+                re.sub("['`]", "", each.lower().replace(" ", "-")) for each in headings
+            ]
 
 
 def test_every_setting_is_listed_with_its_default():
@@ -119,7 +124,7 @@ def test_every_setting_is_listed_with_its_default():
             exclude={"kind", "world", "hunt", "follower", "reward", "decoding"}
         ).items():
             shown = "a table" if value and isinstance(value, dict) else f"`{json.dumps(value)}`"
-            assert f"| `{name}` | {shown} |" in page
+            assert re.search(re.escape(f"| `{name}` | {shown} ") + "[|(]", page), name
 
 
 def test_every_subtasks_variables_are_listed(grammar):

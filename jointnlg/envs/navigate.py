@@ -34,7 +34,16 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
     """Lead a simulated follower through a building, one decision a step.
 
     Actions are named in ``vocabulary.actions``, and the observed variables in
-    ``vocabulary.variables``. The words are in ``info``. docs/environment.md has the reward.
+    ``vocabulary.variables``. docs/environment.md has the reward.
+
+    ``info`` always has ``action_mask``, ``prior`` and ``masked``, which tells whether the last
+    action was masked. A finished instruction adds ``instruction``, ``type``, ``reaction``,
+    ``turn_over``, the factors ``satisfaction``, ``probability`` and ``cas``, and what learners
+    use: ``progress``, ``on_plan``, ``caused_turn``, ``contradiction`` and ``forfeit``. Version 1
+    adds ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with the other factors
+    at 1), ``done`` and ``remaining``. The end adds ``is_success``, ``turns`` and
+    ``dialogue_satisfaction``, and in version 1 ``legs``, ``dialogue_probability`` and
+    ``dialogue_cas``.
     """
 
     driver = DecisionDialogue
