@@ -2,7 +2,8 @@
 
 python benchmarks/language_model_cost.py [--episodes N] [MODEL...]
 
-Each model trains twice, first with an empty cache. Linux only.
+Each model trains twice, first with an empty cache. Bits are per instruction. Choose a model by
+those of the fitting speakers, and report the others. Linux only.
 """
 
 import argparse
@@ -39,10 +40,14 @@ def main() -> None:
             costs = [train(name, arguments.episodes, f"{scratch}/{n}{run}") for run in "ab"]
             run = jointnlg.load(f"{scratch}/{n}b")
             tables, realiser = run._parts.tables, run._parts.realiser
-            sample = observed(tables.pooled(tables.held_out), realiser.grammar)
-            bits, scores = -log_likelihood(realiser, sample), run.evaluate(200)
-            rows.append([name, *costs, f"{bits:.2f}", f"{scores.success:.1%}, {scores.turns:.2f}"])
-    header = ("Realiser", "First run", "Cached", "Held-out bits", "Success, turns")
+            fitting = [each for each in tables.speakers if each not in tables.held_out]
+            samples = [
+                observed(tables.pooled(s), realiser.grammar) for s in (fitting, tables.held_out)
+            ]
+            bits = [f"{-log_likelihood(realiser, sample):.2f}" for sample in samples]
+            scores = run.evaluate(200)
+            rows.append([name, *costs, *bits, f"{scores.success:.1%}, {scores.turns:.2f}"])
+    header = ("Realiser", "First run", "Cached", "Bits, fitting", "Held out", "Success, turns")
     print_table("CPU time and peak memory of training", header, rows)
 
 

@@ -102,6 +102,11 @@ class Plugin(Settings):
         try:
             return _import(name, self.folder)
         except (ImportError, SyntaxError) as error:
+            if name.endswith(".py"):
+                right = self.factory.replace(".py:", ":")
+                raise SettingsError(
+                    f"cannot import {self.factory}. Name the module without .py, as {right}."
+                ) from None
             raise SettingsError(
                 f"cannot import {self.factory}: {error}. Put the module beside the settings file, "
                 "in the working folder, or on PYTHONPATH."

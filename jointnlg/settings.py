@@ -58,6 +58,7 @@ def validate(kind: type[S], values: Mapping[str, Any], origin: object) -> S:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         problem = first["msg"].removeprefix("Value error, ")
+        problem = problem.replace("a valid tuple", "a list in brackets")
         if first["type"] not in ("value_error", "missing"):
             problem += f", not {first['input']!r}."
         if first["type"] == "literal_error":

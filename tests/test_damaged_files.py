@@ -88,6 +88,11 @@ def test_deep_settings_are_refused_however_they_nest(text, tmp_path):
         env_settings(tmp_path / "env.toml")
 
 
+def test_one_value_in_place_of_a_list_is_told_in_the_files_own_terms():
+    with pytest.raises(JointNLGError, match="a list in brackets, not 'cas'"):
+        env_settings({"reward": {"factors": "cas"}})
+
+
 def test_brackets_and_dots_in_a_runs_map_are_no_nesting(tmp_path):
     drawing = f"map:\n{'[.' * 60}\n{'c.' * 60}\nlegend:\n[ = shelf\nc = chair"
     jointnlg.train("hmm", env={"map": drawing}, episodes=0, out=tmp_path)

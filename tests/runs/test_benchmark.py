@@ -102,6 +102,7 @@ def test_a_run_speaks_as_at_home_and_is_judged_by_the_suites_realiser(tmp_path):
         ("own_givers:greedy", "is no giver"),
         ("own_givers:constant", "is no giver"),
         ("own_givers:lacking", "cannot import"),
+        ("own_givers.py:mute", "without .py, as own_givers:mute"),
         ("broken_givers:any", "raised KeyError('key')"),
         ("scriptd", "Did you mean 'scripted'?"),
         (".", "is not a finished run"),
