@@ -40,9 +40,9 @@ def main() -> None:
             costs = [train(name, arguments.episodes, f"{scratch}/{n}{run}") for run in "ab"]
             run = jointnlg.load(f"{scratch}/{n}b")
             tables, realiser = run._parts.tables, run._parts.realiser
-            fitting = [each for each in tables.speakers if each not in tables.held_out]
             samples = [
-                observed(tables.pooled(s), realiser.grammar) for s in (fitting, tables.held_out)
+                observed(tables.pooled(s), realiser.grammar)
+                for s in (tables.fitting, tables.held_out)
             ]
             bits = [f"{-log_likelihood(realiser, sample):.2f}" for sample in samples]
             scores = run.evaluate(200)
