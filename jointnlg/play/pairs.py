@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jointnlg import limits
-from jointnlg.acts.scoring import TOP, read_outputs
+from jointnlg.acts.outputs import TOP, read_outputs
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.corpora.sheets import json_records
@@ -68,6 +68,8 @@ def _read(path: Path, tokenised: bool, notes: list[str]) -> dict[Hashable, list[
             texts = [_PLAIN.write(tuple(text.split()), _NO_ACT) for text in texts]
         rows[_meaning(act)].append(_Row(place, act, texts))
         shown, spaced = shown + len(texts), spaced + sum(bool(_TOKENS.search(t)) for t in texts)
+    if not rows:
+        raise CorpusError(f"{path} is empty. Give a file with a line for each act.")
     if beyond:
         notes.append(f"Left out of {path}: {beyond} outputs after the first {TOP} of their rows.")
     if spaced > max(1, shown / 50):

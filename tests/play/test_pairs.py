@@ -47,16 +47,17 @@ def test_tokens_become_words_only_where_the_user_or_the_file_says_so(write_outpu
 @pytest.mark.parametrize(
     ("row", "message"),
     [
+        (None, "y.jsonl is empty"),
         (("f()", ["Hello. "]), "no act for which their sentences differ; pairs of identical"),
         (("f()", ["Hi \ud83d"]), r"y.jsonl, line 1: '\\ud83d' is half of a character"),
         (("f(a=\udc00)", ["Hi"]), "half of a character"),
         (("f()", ["a" * 20_001]), "over 20000 characters"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_files_that_cannot_be_rated_are_refused(write_outputs, row, message):
     with pytest.raises(JointNLGError, match=message):
-        pairs_of(write_outputs({"x": {"f()": ["Hello."]}, "y": [row]}))
+        pairs_of(write_outputs({"x": {"f()": ["Hello."]}, "y": [row] if row else []}))
 
 
 @pytest.mark.parametrize(

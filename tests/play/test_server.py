@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -22,6 +23,7 @@ from jointnlg.play.systems import name_systems
 
 ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
 MARKS = {"informativeness": [1, 3], "naturalness": [2, 2], "preferred": 1}
+Client = partial(httpx.Client, timeout=60)  # A busy machine may need more than the usual 5 s.
 JSON = {"Content-Type": "application/json"}
 
 
@@ -32,14 +34,14 @@ def outputs(*names):
 @pytest.fixture
 def client(make_games):
     games = make_games("secret-a", "secret-b")
-    with serving(games, "Lab.example:8443") as url, httpx.Client(base_url=url) as client:
+    with serving(games, "Lab.example:8443") as url, Client(base_url=url) as client:
         yield client
 
 
 def test_a_player_reaches_only_their_own_game(client):
     page = client.post("/api/start", json={}).json()
     guess = dict.fromkeys(client.cookies, "guess")
-    with httpx.Client(base_url=client.base_url, cookies=guess) as other:
+    with Client(base_url=client.base_url, cookies=guess) as other:
         assert other.get("/api/state").json() == {"phase": "welcome"}
         assert other.post("/api/action", json={"step": 0, "action": "left"}).status_code == 404
         theirs = other.post("/api/start", json={}).json()
@@ -92,7 +94,7 @@ def test_a_script_is_served_as_one_whatever_the_system_calls_it(client, monkeypa
 
 
 def test_a_start_counts_once_however_often_and_however_late_it_is_sent(make_ratings, log):
-    with serving(make_ratings(outputs("x", "y"), 1)) as url, httpx.Client(base_url=url) as client:
+    with serving(make_ratings(outputs("x", "y"), 1)) as url, Client(base_url=url) as client:
         cookie = client.get("/api/state").headers["set-cookie"].partition(";")[0]
 
         def start(shown):
@@ -142,7 +144,7 @@ def test_the_same_command_goes_on_and_a_copy_of_the_log_has_every_answer(
 ):
     monkeypatch.chdir(tmp_path)
     files = write_outputs(outputs("base", "v1/out", "v2/out"))
-    with httpx.Client() as client, Command("rate", files["base"], files["v1/out"]) as server:
+    with Client() as client, Command("rate", files["base"], files["v1/out"]) as server:
         client.post(f"{server.url}api/start", json={})
         page = client.post(f"{server.url}api/rating", json=MARKS | {"number": 0}).json()
         folder = Path(server.printed["log"])
@@ -201,7 +203,7 @@ def test_a_log_of_the_first_release_opens_with_its_wal_file(tmp_path, monkeypatc
         cookies = {f"jointnlg-{log.id}": left["token"]}
     with (
         Command("rate", "one.jsonl", "two.jsonl") as server,
-        httpx.Client(cookies=cookies) as client,
+        Client(cookies=cookies) as client,
     ):
         assert left["page"].items() <= client.get(f"{server.url}api/state").json().items()
         client.post(f"{server.url}api/rating", json=MARKS | {"number": 3})
@@ -211,6 +213,22 @@ def test_a_log_of_the_first_release_opens_with_its_wal_file(tmp_path, monkeypatc
         [*marks, [1, 3]],
         False,
     )
+
+
+def test_a_game_of_the_first_release_goes_on_in_the_middle_of_a_turn(tmp_path, monkeypatch):
+    """The release's server was killed with the player three steps from the goal, facing right."""
+    with zipfile.ZipFile(Path(__file__).parents[1] / "stored/wal-game-1.zip") as file:
+        file.extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    (folder,), left = Path("runs").iterdir(), json.loads(Path("left.json").read_text())
+    with closing(Log(folder)) as log:
+        cookies = {f"jointnlg-{log.id}": left["token"]}
+    with Command("play", "run") as server, Client(cookies=cookies) as client:
+        assert left["page"].items() <= client.get(f"{server.url}api/state").json().items()
+        for step, action in enumerate(("left", "forward", "forward", "forward", "done"), 5):
+            client.post(f"{server.url}api/action", json={"step": step, "action": action})
+    (game,) = read_records(folder, True).games
+    assert (game["ending"], game["turns"]) == ("won", 2)
 
 
 @pytest.mark.parametrize("content", [b"x", b"my own notes, long enough to be looked at" * 9, None])

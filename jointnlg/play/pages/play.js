@@ -28,7 +28,7 @@ function render(state, before, action) {
   else last = "done";
   if (state.phase === "questions") {
     byId("ending").textContent = ENDINGS[state.ending](state);
-    byId("tally").textContent = `That took ${counted(state.turn, "turn")}.`;
+    byId("tally").textContent = `You used ${counted(state.turn, "turn")}.`;
   }
 }
 

@@ -11,6 +11,7 @@ const COLOURS = {
 };
 const HEIGHT = 0.55;
 const BELOW = 1.7; // the room under the player, in tiles, for what is behind them
+const WIDEST_LABEL = 240; // pixels, into which a longer name is squeezed
 const PERSPECTIVE = 0.055;
 const FONT = "600 13px system-ui, sans-serif";
 const ARROWS = { up: "↑", down: "↓" };
@@ -90,14 +91,14 @@ export class Scene {
   label([x, y], text, colour = "#ffffff") {
     const pen = this.pen;
     Object.assign(pen, { font: FONT, textAlign: "center", textBaseline: "middle" });
-    const width = Math.min(pen.measureText(text).width, 160);
+    const width = Math.min(pen.measureText(text).width, WIDEST_LABEL);
     x = Math.max(width / 2 + 6, Math.min(x, this.width - width / 2 - 6));
     pen.fillStyle = "#10151cd0";
     pen.beginPath();
     pen.roundRect(x - width / 2 - 5, y - LABEL_HEIGHT / 2, width + 10, LABEL_HEIGHT, 6);
     pen.fill();
     pen.fillStyle = colour;
-    pen.fillText(text, x, y, 160);
+    pen.fillText(text, x, y, WIDEST_LABEL);
   }
 
   frameView(share) {
@@ -175,7 +176,7 @@ export class Scene {
     return [
       ...[floor, room && `You are in: ${room}`].filter(Boolean).map((text, row) => ({ anchor: [0, row * 22], text, colour: "#9fd0ff", free: true })),
       ...named.map(([at, up, text, colour, side]) => ({ anchor: this.point(at, up), text, colour, side })),
-    ].map((label) => ({ ...label, wide: Math.min(this.pen.measureText(label.text).width, 160) + 10 }));
+    ].map((label) => ({ ...label, wide: Math.min(this.pen.measureText(label.text).width, WIDEST_LABEL) + 10 }));
   }
 
   // A label may lie on bare floor, but hardly on the way ahead or on anything that one looks for.
@@ -222,13 +223,14 @@ export class Scene {
     }
   }
 
+  // A thing has a colour of its own, by its name. One that is behind the player has none, and is grey.
   thing(at, name) {
     const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
     const [half, corners] = [0.19, [[-1, -1], [1, -1], [1, 1], [-1, 1]]];
     this.tile([at[0] - 0.03, at[1]], 0.26, 0.26, "#00000040");
-    this.upright([at[0] + 0.5 - half, at[1]], 2, half, 0, 0.32, `hsl(${hue} 45% 42%)`);
+    this.upright([at[0] + 0.5 - half, at[1]], 2, half, 0, 0.32, `hsl(${hue} ${name ? 45 : 0}% 42%)`);
     const top = corners.map(([a, r]) => this.point([at[0] + a * half, at[1] + r * half], 0.32));
-    this.shape(top, `hsl(${hue} 60% 66%)`);
+    this.shape(top, `hsl(${hue} ${name ? 60 : 0}% 66%)`);
   }
 
   // A button that has done its work has a halo and a tick.
