@@ -56,7 +56,8 @@ window.setTimeout = (act, ms) => wait(act, window.doubling && ms === 500 ? 20000
 
 @pytest.fixture(scope="module")
 def browser(program):
-    path = program("chromium", "chromium-browser")
+    # The shell has the same engine, and opens a page in a quarter of the time.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 

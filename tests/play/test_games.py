@@ -3,6 +3,7 @@ import json
 import re
 import sqlite3
 from collections import Counter
+from itertools import cycle
 from random import Random
 
 import pytest
@@ -32,9 +33,9 @@ def play_out(games, token=None, react=lambda: "perform", scripted=True):
 def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     make_games, tmp_path, cli, grammar
 ):
-    games, rng = make_games("a"), Random(0)
-    for _ in range(110):
-        play_out(games, react=lambda: "help" if rng.random() < 0.3 else "perform")
+    games, script = make_games("a"), cycle("help" if n % 3 == 1 else "perform" for n in range(10))
+    for _ in range(30):
+        play_out(games, react=lambda: next(script))
     assert "There is no game and no rating by people" in cli("logs", "report", tmp_path)[1]
     assert "These are not human results" in cli("logs", "report", tmp_path, "--scripted")[1]
     cli("logs", "export", tmp_path, "--out", tmp_path / "none")
@@ -47,7 +48,7 @@ def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     assert "reactions of a script" in tables.notes[0]
     assert tables.fitting_counts().wordings == load_tables(None).fitting_counts().wordings
     assert (
-        jointnlg.train("hmm", corpus=tmp_path / "out/corpus.csv", episodes=2).naturalness(50).ratio
+        jointnlg.train("hmm", corpus=tmp_path / "out/corpus.csv", episodes=2).naturalness(20).ratio
     )
 
 

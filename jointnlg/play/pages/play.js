@@ -47,7 +47,7 @@ function renderTurn(state, isNew, action) {
   }
   byId("scene").setAttribute("aria-label", describe(view));
   scene.show({ ...view, behind: state.behind, lit: state.lit ?? [] }, action);
-  const flash = (id) => byId(id).animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, 600);
+  const flash = (id) => byId(id).animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, { duration: 600, easing: "steps(4)" });
   if (isNew) flash("guide");
   if (action && state.notice) flash("notice");
 }
