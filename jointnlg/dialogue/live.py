@@ -232,9 +232,13 @@ class LiveDialogue(DecisionDialogue):
             "goal": self._goal,
             "turn": turn,
             "ways": self.ways,
-            "trail": [pose.to_json() for pose in self.trail],
+            **self.trail_to_json(),
             "leg": self.satisfaction.leg,
         } | ({"product": self.product.to_json()} if self.product else {})
+
+    def trail_to_json(self) -> Json:
+        """Return the part of ``to_json`` that a move changes."""
+        return {"trail": [pose.to_json() for pose in self.trail]}
 
     def restore(self, body: Json) -> None:
         """Take up a stored turn, in a dialogue that was made with the stored game."""

@@ -20,21 +20,26 @@ class GroupCommit:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._waiting: list[tuple[Callable[[], Any], asyncio.Future[Any]]] = []
+        self._writer: asyncio.Task[None] | None = None
 
     async def run(self, work: Callable[[], T]) -> T:
         """Return what ``work`` returns, or raise what it raises, once the group is stored."""
-        loop = asyncio.get_running_loop()
-        if not self._waiting:
-            loop.call_soon(self._commit)
-        future: asyncio.Future[T] = loop.create_future()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._waiting.append((work, future))
+        if self._writer is None or self._writer.done():
+            self._writer = asyncio.create_task(self._write())
         return await future
 
-    def _commit(self) -> None:
+    async def _write(self) -> None:
+        while self._waiting:
+            await self._commit()
+            await asyncio.sleep(0)  # The answers go out before the next group's work is done.
+
+    async def _commit(self) -> None:
         group, self._waiting = self._waiting, []
         outcomes: list[Any] = []
         try:
-            with self._log.transaction():
+            with self._log.transaction() as db:
                 for work, _ in group:
                     try:
                         outcomes.append(work())
@@ -42,6 +47,7 @@ class GroupCommit:
                         raise
                     except Exception as error:
                         outcomes.append(error)
+                await asyncio.to_thread(db.commit)  # Meanwhile the server reads more requests.
         except Exception as error:
             outcomes = [error] * len(group)
         for (_, future), outcome in zip(group, outcomes, strict=True):

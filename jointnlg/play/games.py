@@ -37,8 +37,8 @@ class _Turn(NamedTuple):
     """A game as it stands, with the stored text that it was read from or written to."""
 
     state: str
+    body: Json  # what that text holds, with a notice of what came of the last action
     dialogue: LiveDialogue
-    notice: str  # what came of the last action
 
 
 class Games:
@@ -107,7 +107,7 @@ class Games:
             row = self._own(db, token)
             if row["outcome"] is not None or step != row["steps"] or not self._is_shown(row, shown):
                 raise RequestError(409, "the game has moved on. Fetch it again.")
-            dialogue, now = self._turn(row).dialogue, time.time()
+            (_, body, dialogue), now = self._turn(row), time.time()
             del self._turns[row["id"]]  # It is about to differ from what is stored.
             ending, notice = _take(dialogue, action)
             game, outcome = dialogue.game, None
@@ -116,7 +116,9 @@ class Games:
                 outcome = self._close_turn(db, row, dialogue, ending)
             if ending == "used" and isinstance(game, Hunt) and not game.over:
                 notice = feedback.press_notice(game, *before)
-            state = json.dumps(dialogue.to_json() | {"notice": notice})
+            # Within a turn only the trail changes, and the building takes long to write out.
+            body = dialogue.to_json() if ending else body | dialogue.trail_to_json()
+            state = json.dumps(body := body | {"notice": notice})
             db.execute(
                 "INSERT INTO actions VALUES (?, ?, ?, ?)",
                 [row["id"], step, action, round(now - row["touched"], 3)],
@@ -126,7 +128,7 @@ class Games:
                 [state, step + 1, now, outcome, row["id"]],
             )
             if not ending:  # A new turn is read back, so it is the same with or without a restart.
-                self._turns[row["id"]] = _Turn(state, dialogue, notice)
+                self._turns[row["id"]] = _Turn(state, body, dialogue)
             return self._page(self._own(db, token))
 
     def answer(self, token: str | None, answers: Json, shown: str | None = None) -> Json:
@@ -147,8 +149,8 @@ class Games:
         """Return the game as it is stored, from memory if that has the same."""
         turn = self._turns.pop(row["id"], None)
         if turn is None or turn.state != row["state"]:
-            state = json.loads(row["state"])
-            turn = _Turn(row["state"], self._restore(row["system"], state), state.get("notice", ""))
+            body = json.loads(row["state"])
+            turn = _Turn(row["state"], body, self._restore(row["system"], body))
         if len(self._turns) >= _KEPT:
             del self._turns[next(iter(self._turns))]
         self._turns[row["id"]] = turn
@@ -247,7 +249,7 @@ class Games:
                 "ending": outcome["ending"],
                 "turn": outcome["turns"],
             }
-        _, dialogue, notice = self._turn(row)
+        _, body, dialogue = self._turn(row)
         game, view, hearer = dialogue.game, dialogue.view(), dialogue.composer.hearer
         if isinstance(game, Hunt):
             code, lit = feedback.hunt_progress(game)
@@ -259,7 +261,7 @@ class Games:
             "limit": game.limit,
             "step": row["steps"],
             "words": speak_turn([said.instruction for said in dialogue.turn]),
-            "notice": notice,
+            "notice": body.get("notice", ""),
             "walked": feedback.steps_walked(dialogue),
             "view": seen(view, hearer.plain, hearer.compass),
             "behind": behind(view, hearer.plain),

@@ -1,7 +1,7 @@
 """What the page is told of the world: the follower's view, in steps ahead and to the right."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 
 from jointnlg.storage import Json
 from jointnlg.world.grid import COMPASS, Cell, floor_of, position
@@ -13,9 +13,14 @@ _BEHIND = 2  # how many steps behind the player the floor is shown
 
 def place_of(view: View, cell: Cell) -> list[int]:
     """Return how many steps ahead and to the right a cell lies."""
-    (x, y), heading = position(cell - view.pose.cell), view.pose.heading
+    return [*_steps(cell - view.pose.cell, view.pose.heading)]
+
+
+@lru_cache(maxsize=2**14)
+def _steps(difference: int, heading: int) -> tuple[int, int]:
+    x, y = position(difference)
     offsets = (-y, x, y, -x)
-    return [offsets[heading], offsets[(heading + 1) % 4]]
+    return offsets[heading], offsets[(heading + 1) % 4]
 
 
 def behind(view: View, signs: bool) -> Json:
