@@ -1,13 +1,15 @@
 """Learns cues: words that belong to certain values, as "bargain" does to ``price=low``.
 
-A model uses a cue only for an act that has one of its values.
+Other cues belong to a slot or to an act's name, as "stars" does to ``rating``. A model uses a cue
+only for an act that has something that the cue belongs to.
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
-from jointnlg.acts.syntax import Act, Slot
+from jointnlg.acts.syntax import REQUESTED, Act, Slot
 from jointnlg.acts.templates import SLOT, Pairs, Tokeniser
 
 _PRECISION = 0.9  # of the sentences with a cue, the share whose act has one of its values
@@ -18,6 +20,9 @@ _VALUES, _OWN_VALUES = 3, 5  # that one cue may stand for
 _STEM = 3  # letters that a value shares with its inflected forms
 _RARE = 2  # sentences
 _EVIDENCE, _WORDED_EVIDENCE = 2.5, 0.6  # the least surprise, in nats, that a cue's uses must give
+_TOPIC_EVIDENCE = 1.5  # the same for a cue of a slot or an act
+_SLIPS = 0.02  # of the sentences with such a cue, the share whose act may lack its topic
+_DIGIT = re.compile(r"\d")
 
 
 def learn_cues(tokeniser: Tokeniser, pairs: Pairs) -> dict[str, list[str]]:
@@ -33,6 +38,54 @@ def learn_cues(tokeniser: Tokeniser, pairs: Pairs) -> dict[str, list[str]]:
     uses = _Uses(tokeniser, pairs)
     found = ((word, uses.as_part(word) or uses.as_wording(word)) for word in sorted(uses.rows_with))
     return {word: sorted(meanings) for word, meanings in found if meanings}
+
+
+def learn_topic_cues(pairs: Pairs) -> dict[str, list[str]]:
+    """Find the words of the templates that belong to a slot, a request or an act's name.
+
+    A number that looks like a value, and that the sentences of just one act have, is a fact that
+    its writer added. It belongs to one of that act's values.
+
+    Args:
+        pairs: Aligned acts with their templates.
+
+    Returns:
+        For each cue, the members of ``Act.topics`` that allow it.
+    """
+    acts_with: dict[str, list[Act]] = defaultdict(list)
+    for act, template in pairs:
+        for word in {*template}:
+            if not word.startswith(SLOT) and any(map(str.isalnum, word)):
+                acts_with[word].append(act)
+    general = {act: _general_topics(act) for act, _ in pairs}
+    sizes = Counter(topic for act, _ in pairs for topic in general[act])
+    values = Counter(slot.meaning for act, _ in pairs for slot in _valued(act))
+    shapes = {_DIGIT.sub("0", x) for each in values for x in each.partition("=")[2].split()}
+    cues = {}
+    for word, acts in sorted(acts_with.items()):
+        own = [slot.meaning for slot in _valued(acts[0])]
+        is_fact = _DIGIT.search(word) and _DIGIT.sub("0", word) in shapes and len({*acts}) == 1
+        if is_fact and own:
+            cues[word] = [min(own, key=values.__getitem__)]
+            continue
+        counts = Counter(topic for act in acts for topic in general[act])
+        evidence = {
+            topic: count * math.log(len(pairs) / sizes[topic])
+            for topic, count in sorted(counts.items())
+            if len(acts) - count <= _SLIPS * len(acts)
+            if (len(acts) - count) * sizes[topic]
+            <= _ELSEWHERE * count * (len(pairs) - sizes[topic])
+        }
+        best = max(evidence, key=evidence.__getitem__, default="")
+        if best and evidence[best] >= _TOPIC_EVIDENCE:
+            strays = Counter(f"{x}()" for act in acts if best not in act.topics for x in act.names)
+            cues[word] = [best, *sorted(x for x in strays if 2 * strays[x] >= sizes[x])]
+    return cues
+
+
+def _general_topics(act: Act) -> frozenset[str]:
+    """Return the act's topics without its values."""
+    return act.topics - {slot.meaning for slot in act.slots if slot.closed != REQUESTED}
 
 
 def _valued(act: Act) -> Iterator[Slot]:

@@ -1,17 +1,18 @@
 """How the training sentences say values: by a copy, item by item, or in words of their own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 from jointnlg.acts.alignment import paraphrased_slots, worded
 from jointnlg.acts.classifier import ValueReader
 from jointnlg.acts.corpus import ActCorpus
-from jointnlg.acts.cues import learn_cues
+from jointnlg.acts.cues import learn_cues, learn_topic_cues
 from jointnlg.acts.lists import ListStyle, itemised
-from jointnlg.acts.syntax import Act, Slot
-from jointnlg.acts.templates import Pairs, Tokens, slot_token
+from jointnlg.acts.syntax import REQUESTED, Act, Slot
+from jointnlg.acts.templates import FINAL_MARKS, Pairs, Tokens, slot_token
 from jointnlg.errors import ActError
 from jointnlg.storage import Json
 
@@ -34,8 +35,10 @@ class Lexicon:
         by_act: Exceptions to that, by a slot of an act, as in ``confirm(name)``: None where the act
             always copies the slot, and else the only values that it can say, which are worded.
         hinted: The values that the model is conditioned on even where they are copied.
-        cues: By word, the values of which an act must have one for the word to be said.
+        cues: By word, the topics of which an act must have one for the word to be said.
         reader: Reads the values from a sentence.
+        leads: By the token of each slot that holds no list, the words that training has before it.
+            The empty word is the start of a sentence.
     """
 
     lists: Mapping[str, ListStyle]
@@ -45,6 +48,7 @@ class Lexicon:
     hinted: Sequence[str]
     cues: Mapping[str, Sequence[str]]
     reader: ValueReader
+    leads: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, corpus: ActCorpus, forms: Collection[str], most: int | None) -> "Lexicon":
@@ -77,14 +81,17 @@ class Lexicon:
                 closed[key] = [written[each] for each in values if each not in unsaid]
             if key in paraphrased and key not in corpus.lists and 1 < len(values) <= _HINTS:
                 hinted += [each for each in values if given[each] > 2]
+        lists = {key: ListStyle.of(key, reusable) for key in corpus.lists}
+        free = {*forms, *(word for x in lists.values() for link in x.links for word in link)}
         return cls(
-            {key: ListStyle.of(key, reusable) for key in corpus.lists},
+            lists,
             closed,
             sorted(own_words),
             _by_act(pairs, paraphrased - closed.keys(), most),
             sorted(hinted),
-            cues,
+            {x: y for x, y in learn_topic_cues(reusable).items() if x not in free} | cues,
             ValueReader.of(pairs),
+            _leads(reusable, by_key.keys() - {*corpus.lists}),
         )
 
     @classmethod
@@ -161,9 +168,24 @@ class Lexicon:
                 template = style.resized(template, slot_token(key), len(act.values[key]))
         return template
 
+    def misplaced(self, template: Tokens, act: Act) -> set[str]:
+        """Return the values that follow a word which never led up to their slot in training."""
+        odd = {
+            token
+            for word, token in _after_words(template)
+            if token in self.leads and word not in self.leads[token]
+        }
+        return {slot.meaning for slot in act.slots if odd and slot_token(slot.key) in odd}
+
+    def is_about_value(self, word: str) -> bool:
+        """Say whether the word is a cue for a value, and not just for a slot or a request."""
+        return any(
+            each.partition("=")[2] not in ("", REQUESTED) for each in self.cues.get(word, ())
+        )
+
     def is_foreign(self, word: str, act: Act) -> bool:
-        """Say whether the word is a cue for values that the act lacks."""
-        return word in self.cues and act.meanings.isdisjoint(self.cues[word])
+        """Say whether the word is a cue for topics that the act lacks."""
+        return word in self.cues and act.topics.isdisjoint(self.cues[word])
 
     def refuse_unknown(self, act: Act) -> None:
         """Refuse a value that can be neither copied nor said from training."""
@@ -173,6 +195,20 @@ class Lexicon:
             if not slot.closed and (known := self.by_act.get(_place(act, slot))):
                 values = [each.partition("=")[2] for each in known]
                 raise _refusal(slot, f"the sentences of {slot.act or act.name!r}", values)
+
+
+def _after_words(template: Tokens) -> Iterator[tuple[str, str]]:
+    """Yield each token after the word before it, which is empty at the start of a sentence."""
+    return (("" if x in FINAL_MARKS else x, y) for x, y in pairwise(("", *template)))
+
+
+def _leads(pairs: Pairs, keys: Collection[str]) -> dict[str, list[str]]:
+    tokens, found = {*map(slot_token, keys)}, defaultdict(set)
+    for _, template in pairs:
+        for word, token in _after_words(template):
+            if token in tokens:
+                found[token].add(word)
+    return {token: sorted(found[token]) for token in sorted(found)}
 
 
 def _refusal(slot: Slot, sentences: str, known: Sequence[str]) -> ActError:

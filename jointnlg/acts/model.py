@@ -32,6 +32,7 @@ from jointnlg.acts.settings import (
     NeuralSettings,
     check_arguments,
 )
+from jointnlg.acts.splicing import splices
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
@@ -349,7 +350,10 @@ def _with_network(
     seed, history = parts.origin["seed"], []
     learner = NeuralProposer.untrained(settings, parts.inventory, seed, device)
     training, validation = (learnt_pairs(corpus, x, parts.inventory.lexicon) for x in PARTS[:2])
-    for epoch in learner.learn(training, validation or training, seed):
+    validation = validation or training
+    if lexicon := parts.inventory.lexicon:
+        training = [*training, *splices(training, lexicon.is_about_value, seed)]
+    for epoch in learner.learn(training, validation, seed):
         history.append(epoch)
         if progress:
             costs = f"{epoch.training_cost:.2f} in training, {epoch.validation_cost:.2f} validating"

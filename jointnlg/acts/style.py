@@ -30,12 +30,13 @@ class Style:
         forms: dict[str, Counter[str]] = defaultdict(Counter)
         endings: dict[str, Counter[str]] = defaultdict(Counter)
         capitals = 0
-        for row in rows:
+        for row, (_, template) in zip(rows, corpus.aligned("train"), strict=True):
             words = split_marks(row.text, corpus.tokeniser.thorough) or [""]
             values = {w for slot in row.act.slots for w in split_marks((slot.value or "").lower())}
             endings[row.act.name][words[-1] if words[-1] in FINAL_MARKS else ""] += 1
             if words[0].lower() not in values:
                 capitals += words[0][:1].isupper() - words[0][:1].islower()
+            values -= {*template}  # such as the "E" of "rated E", where the value is longer
             for before, word in pairwise(words):
                 if before not in FINAL_MARKS and word.lower() not in values:
                     forms[word.lower()][word] += 1

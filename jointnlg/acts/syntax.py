@@ -92,6 +92,12 @@ class Act:
         return frozenset(slot.meaning for slot in self.slots)
 
     @cached_property
+    def topics(self) -> frozenset[str]:
+        """Return what a sentence may speak of: the act's names, slots and slots with values."""
+        keys = (slot.key for slot in self.slots if slot.closed != "none")
+        return self.meanings.union(keys, (f"{name}()" for name in self.names))
+
+    @cached_property
     def values(self) -> dict[str, list[str]]:
         """Return the values to be quoted, by the slot's key and in the act's order."""
         values: dict[str, list[str]] = {}

@@ -7,7 +7,9 @@ import pytest
 import trains
 
 from jointnlg import JointNLGError, acts
+from jointnlg.acts.cues import learn_topic_cues
 from jointnlg.acts.lists import ListStyle, list_slots
+from jointnlg.acts.splicing import splices
 from jointnlg.acts.syntax import parse_act
 
 NAMES = ["Arden", "Brill", "Corfe", "Deal", "Eyam", "Frome", "Goole", "Hythe", "Ince", "Jarrow"]
@@ -158,3 +160,47 @@ def test_a_date_with_a_comma_is_no_list():
 def test_a_list_that_is_spread_over_a_sentence_does_not_shrink():
     style, template = ListStyle([2], [["and"]]), ("SLOT_A", "is", "far", "from", "SLOT_A")
     assert style.resized(template, "SLOT_A", 1) == template
+
+
+def templates(*rows):
+    return [(parse_act(act), tuple(text.split())) for act, text in rows]
+
+
+def test_a_word_belongs_to_the_slot_or_request_that_it_always_goes_with():
+    pairs = templates(
+        *[(f"f(to={x})", "it goes to SLOT_TO .") for x in NAMES],
+        ("f(to=Ely;fare=3)", "it goes to SLOT_TO for SLOT_FARE ."),
+        ("f(day)", "which day is it ?"),
+    )
+    assert learn_topic_cues(pairs) == {
+        "for": ["fare"],
+        **{word: ["day"] for word in ("which", "day", "is")},
+    }
+
+
+def test_a_number_that_a_writer_added_is_not_repeated_for_other_values(tmp_path):
+    rows = [("f(at=10:15)", "Trains go at 09:15 and 10:15.")] * 3
+    rows += [(f"f(at=1{n}:45)", f"Call 123 about the 1{n}:45.") for n in (1, 2)]
+    assert trained(tmp_path, rows).generate("f(at=20:00)") == ["Call 123 about the 20:00."]
+
+
+def test_a_word_that_is_a_value_too_keeps_its_capital(tmp_path):
+    rows = [(f"f(name={x};size=L (large))", f"{x} comes in L only.") for x in NAMES]
+    said = trained(tmp_path, rows).generate("f(name=Zed;size=L (large))")
+    assert said == ["Zed comes in L only."]
+
+
+def test_splices_have_the_slots_that_their_words_say():
+    pairs = templates(
+        ("f(a=1;b=2)", "SLOT_A has SLOT_B ."),
+        ("f(a=1) @ ask(c)", "SLOT_A is here . which c ?"),
+        ("f(a=1;d=no)", "SLOT_A lacks d ."),  # no token shows where d is said
+        ("f(a=1;e=2)", "SLOT_A steals SLOT_E ."),
+        ("sorry(g=1)", "no SLOT_G ."),  # no training act has both this and f
+    )
+    found = splices(pairs, lambda word: word == "steals", seed=0)
+    assert {" ".join(words): act.features for act, words in found} == {
+        "SLOT_A is here .": parse_act("f(a=1)").features,
+        "SLOT_A has SLOT_B . which c ?": parse_act("f(a=1;b=2) @ ask(c)").features,
+    }
+    assert splices(pairs * 50, lambda word: False, seed=0) == []

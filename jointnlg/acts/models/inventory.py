@@ -86,7 +86,7 @@ class Inventory:
 
     @cached_property
     def guarded(self) -> dict[str, list[int]]:
-        """Return the tokens that an act may use only if it has a certain value, by that value."""
+        """Return the tokens that an act may use only if it has a certain topic, by that topic."""
         tokens = defaultdict(list)
         for word, meanings in self.lexicon.cues.items() if self.lexicon else ():
             for meaning in meanings if word in self.numbers else ():

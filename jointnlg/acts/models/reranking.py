@@ -23,7 +23,7 @@ class Ranked(NamedTuple):
     act: Act
     cost: float
     faults: int  # features left out by a stored sentence, and cues of values that the act lacks
-    doubts: Set[str]  # values that the lexicon's reader misses, or finds and the act lacks
+    doubts: Set[str]  # values that the lexicon's reader misses or adds, and misplaced ones
 
     @property
     def errors(self) -> int:
@@ -101,7 +101,10 @@ def rerank(
             every.append(Ranked(template, act, own_cost, faults, frozenset()))
     if lexicon and decoding.keywords != "none":
         doubts = lexicon.reader.errors([(each.act, each.template) for each in every])
-        every = [each._replace(doubts=x) for each, x in zip(every, doubts, strict=True)]
+        every = [
+            each._replace(doubts=some | lexicon.misplaced(each.template, each.act))
+            for each, some in zip(every, doubts, strict=True)
+        ]
 
     def cost(each: Ranked) -> float:
         errors, slots = check.count(each.template, each.act)
