@@ -11,9 +11,7 @@ from jointnlg.acts.templates import AGAIN, SLOT, Pairs, Tokens, slot_token
 
 _BEFORE, _AFTER = 6, 3  # words
 _ENOUGH = 2000  # sentences, which make a part large
-_FITTED = (
-    10_000  # sentences that the folds' readers may be fitted on in all, which sets their number
-)
+_FITTED = 10_000  # sentences that all folds' readers are fitted on, which sets their number
 _FEWEST_FOLDS, _MOST_FOLDS = 2, 8
 
 

@@ -217,9 +217,8 @@ class Model:
         act = inventory.planned(parse_act(written))
         decoding = settings.decoding.changed(**changes or {})
         inventory.refuse_unknown(act)
-        wanted = (
-            min(2 * top, MOST_CANDIDATES) if inventory.lexicon else top
-        )  # its reader rejects some
+        # A lexicon's reader rejects some of the candidates.
+        wanted = min(2 * top, MOST_CANDIDATES) if inventory.lexicon else top
         decoding = decoding.changed(candidates=max(decoding.candidates, top, wanted))
         # Without a lexicon, a stored sentence may be another act's, so its keywords are checked.
         stored = not isinstance(settings, NeuralSettings | ClassLMSettings)

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
@@ -57,11 +56,14 @@ class OutputsFile:
         text = "" if is_workbook(path) else read_text(path)
         if re.match(r"\s*(\[\s*)?\{", text) or path.suffix.lower() in (".json", ".jsonl"):
             self._records = [*read_outputs(path)]
-        else:
-            with suppress(*[NoHeaderError] * bool(text)):
+        elif text.strip() or is_workbook(path):
+            try:
                 table = read_rows(path, ("act", "output"), (), _ALIASES)
                 self._records = [(x.place, x.cells["act"], [x.cells["output"]]) for x in table]
-            self._lines = [] if self._records else text.removesuffix("\n").split("\n")
+            except NoHeaderError:
+                if is_workbook(path):
+                    raise
+                self._lines = text.removesuffix("\n").split("\n")
         if not self._records and not text.strip().strip("[]"):
             raise CorpusError(f"{path} has no outputs.")
         lines = ((f"{path}, line {n}", "", [line]) for n, line in enumerate(self._lines, 1))

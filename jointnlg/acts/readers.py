@@ -178,7 +178,11 @@ def _read_file(path: Path) -> Parts:
     try:
         table = read_rows(path, _COLUMNS[:2], _COLUMNS[2:], _ALIASES)
     except NoHeaderError:
-        if is_workbook(path) or not _AMPERSAND.search(text := read_text(path), endpos=2000):
+        if is_workbook(path):
+            raise
+        if not (text := read_text(path)).strip():
+            raise NoHeaderError(f"{path} is empty.") from None
+        if not _AMPERSAND.search(text, endpos=2000):
             raise
         lines = enumerate(_without_banner(text).split("\n"), 1)
         return {UNDIVIDED: [_line(f"{path}, line {n}", line) for n, line in lines if line.strip()]}
@@ -206,7 +210,7 @@ def _line(place: str, line: str) -> Utterance:
             break
         end, start = cut
     written, text = line[:end].strip(), " ".join(line[start:].split())
-    act = act_at(place, written)
+    act = act_at(place, " ".join(written.split()))
     if not text:
         raise CorpusError(f"{place}: the sentence after '&' is empty. Fill it or remove the line.")
     return Utterance(written, act, text)

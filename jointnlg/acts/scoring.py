@@ -25,9 +25,7 @@ __all__ = ["TOP", "Scores", "measure", "read_outputs", "score"]
 
 _TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")  # ordinary text loses it, as the references did
 _POSSESSIVE = re.compile(r"\b\w++['\u2019]s\b")
-_Lists = Counter[
-    tuple[Act, tuple[str, ...]]
-]  # how many rows have each act with each list of outputs
+_Lists = Counter[tuple[Act, tuple[str, ...]]]  # the rows that have each act with these outputs
 
 
 @dataclass(frozen=True)
@@ -98,10 +96,8 @@ def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Score
             counts += [(1, *_misread(key, x, y)) for (x, _), y in zip(counted, wrong, strict=True)]
     errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
     training = corpus.pairs("train")
-    judge, known = (
-        PolarityJudge(check.keywords, training),
-        {without_final_mark(x) for _, x in training},
-    )
+    judge = PolarityJudge(check.keywords, training)
+    known = {without_final_mark(template) for _, template in training}
     signature = (
         f"data:{corpus.name}@{corpus.checksum(part)}|split:{split}|part:{part}|{how}|"
         f"rewrites:{len(corpus.tokeniser.rewrites)}|slots:{'listed' if corpus.check else 'learnt'}|"

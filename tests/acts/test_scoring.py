@@ -150,6 +150,14 @@ def test_bleu_is_sacrebleus_on_each_acts_first_output_in_any_file(references, tm
         acts.score(references, plain_file(tmp_path / "short.txt", lines[1:]))
 
 
+def test_an_empty_file_is_called_empty(references, tmp_path):
+    empty = plain_file(tmp_path / "empty.txt", [" "])
+    with pytest.raises(JointNLGError, match=r"empty\.txt has no outputs"):
+        acts.score(references, empty)
+    with pytest.raises(JointNLGError, match=r"empty\.txt is empty"):
+        acts.score(empty, references)
+
+
 @pytest.mark.parametrize("others", [[], [("f(a=x)", "Take x.", "train")]])
 def test_a_test_split_needs_no_other(tmp_path, others):
     rows = [("f(a=y)", text, "test") for text in ("Do take the y now.", "The y is best.")]
