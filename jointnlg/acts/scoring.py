@@ -11,8 +11,9 @@ from pathlib import Path
 
 from jointnlg.acts.alignment import paraphrased_slots, unworded
 from jointnlg.acts.corpus import ActCorpus
-from jointnlg.acts.judges import PolarityJudge, unfaithful
+from jointnlg.acts.judges import unfaithful
 from jointnlg.acts.outputs import TOP, Outputs, OutputsFile, read_outputs
+from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.readers import UNDIVIDED, check_split, divided, read_published
 from jointnlg.acts.settings import check_arguments
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
@@ -96,7 +97,7 @@ def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Score
             counts += [(1, *_misread(key, x, y)) for (x, _), y in zip(counted, wrong, strict=True)]
     errors, slots = (sum(count[0] * count[n] for count in counts) for n in (1, 2))
     training = corpus.pairs("train")
-    judge = PolarityJudge(check.keywords, training)
+    judge = PolarityJudge.of(check.keywords, training)
     known = {without_final_mark(template) for _, template in training}
     signature = (
         f"data:{corpus.name}@{corpus.checksum(part)}|split:{split}|part:{part}|{how}|"

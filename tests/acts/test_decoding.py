@@ -75,6 +75,14 @@ def test_a_value_follows_a_word_that_may_lead_up_to_it():
     assert banked_beam(Bigrams(0), quotas, 9, LONGEST, 0)[0][0] == (2, 3)
 
 
+def test_a_banked_beam_prefers_a_sentence_with_the_acts_keyword():
+    model, quotas = Bigrams(0), threes((0, 0))
+    model.table = np.log([[0.01, 0.6, 0.38, 0.01]] + [[0.97, 0.01, 0.01, 0.01]] * 3)
+    assert banked_beam(model, quotas, 2, LONGEST, 0)[0][0] == (1,)
+    quotas = quotas._replace(answers=np.array([[0, 0, 1, 0]]))
+    assert banked_beam(model, quotas, 2, LONGEST, 0)[0][0] == (2,)
+
+
 def test_samples_are_as_frequent_as_the_model_says():
     model, draws = Bigrams(0), 20_000
     (found,) = sample(model, threes((0, 99)), draws, 60, np.random.default_rng(0))

@@ -9,6 +9,7 @@ import trains
 from jointnlg import JointNLGError, acts
 from jointnlg.acts.cues import learn_topic_cues
 from jointnlg.acts.lists import ListStyle, list_slots
+from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.splicing import splices
 from jointnlg.acts.syntax import parse_act
 
@@ -204,3 +205,12 @@ def test_splices_have_the_slots_that_their_words_say():
         "SLOT_A has SLOT_B . which c ?": parse_act("f(a=1;b=2) @ ask(c)").features,
     }
     assert splices(pairs * 50, lambda word: False, seed=0) == []
+
+
+def test_an_answer_the_wrong_way_round_is_a_contradiction():
+    pairs = templates(("f(wifi=yes)", "it has wifi"), ("f(wifi=no)", "it has no wifi"))
+    judge = PolarityJudge.of({"wifi": ["wifi"]}, pairs * 20)
+    (yes, has), (no, lacks) = pairs
+    assert judge.contradictions(yes, has) == judge.contradictions(no, lacks) == set()
+    assert judge.contradictions(yes, lacks) == {"wifi=no"}
+    assert judge.contradictions(no, has) == {"wifi=yes"}

@@ -19,6 +19,8 @@ _ROWS_AT_ONCE = 2560  # unfinished sentences in one batch
 _RUN = 5  # words in a row that a banked beam never repeats
 _BRANCHES = 6  # the words that it tries after each sentence, besides the values
 _MISPLACED = 6.0  # what it charges for a value after a word that never led up to its slot
+_UNMENTIONED = 1.0  # and for a yes/no slot that a whole sentence has no keyword for
+_ANSWERS = 30  # the most yes/no slots of an act that it looks for
 _HOPELESS = 4.0  # how much more than its best a sentence may cost
 
 
@@ -37,11 +39,19 @@ class Quotas(NamedTuple):
     most: Indices
     banned: NDArray[np.bool_] | None = None  # by act, for the whole vocabulary
     misplaced: NDArray[np.bool_] | None = None  # by the word before, for each of the tokens
+    answers: Indices | None = None  # by act, the bits of the yes/no slots that each word mentions
 
     def owed(self, owners: Indices, said: Indices) -> Indices:
         """Return how often each sentence must still say each of the tokens."""
         counts = (said[:, :, None] == self.tokens).sum(axis=1)
         return np.asarray(np.maximum(self.least[owners] - counts, 0), np.intp)
+
+    def unmentioned(self, owners: Indices, said: Indices) -> Indices:
+        """Return the bits of the yes/no slots for which each sentence has no keyword yet."""
+        if self.answers is None:
+            return 0 * owners
+        wanted = np.bitwise_or.reduce(self.answers, axis=1)[owners]
+        return np.asarray(wanted & ~np.bitwise_or.reduce(self.answers[owners[:, None], said], 1))
 
     def apply(
         self, logs: NDArray[np.floating], owners: Indices, said: Indices, steps_left: int
@@ -126,7 +136,7 @@ def banked_beam(
 
     A plain beam puts an unlikely value off for ever, and loops meanwhile. Here no run of words may
     come twice, and half of the beam is shared among banks of sentences that owe equally many
-    values. That is the dynamic beam allocation of Post and Vilar (2018).
+    values and keywords. That is the dynamic beam allocation of Post and Vilar (2018).
     """
     found: list[list[tuple[float, Sentence]]] = [[] for _ in quotas.least]
     acts = parents = np.arange(len(found))
@@ -140,18 +150,24 @@ def banked_beam(
         if quotas.misplaced is not None:
             logs[:, quotas.tokens] -= _MISPLACED * quotas.misplaced[tokens]
         logs += totals.reshape(-1, 1)
-        costs = -scale * logs[:, BOUNDARY]
+        costs = _UNMENTIONED * _bits(quotas.unmentioned(owners, said)) - scale * logs[:, BOUNDARY]
         for row in (ended := np.flatnonzero(costs < limits[owners])):
             found[owners[row]].append((costs[row], tuple(said[row].tolist())))
         for act in np.unique(owners[ended]):
             limits[act] = min(_worst(found[act], number), min(found[act])[0] + _HOPELESS)
         logs[:, BOUNDARY] = -np.inf
-        parents, tokens, totals = _allocated(logs, quotas, quotas.owed(owners, said), width, number)
+        parents, tokens, totals = _allocated(logs, quotas, owners, said, width, number)
         going = np.flatnonzero(-scale * totals.max(axis=1) < limits[acts])
         acts, totals = acts[going], totals[going]
         parents, tokens = parents[going].ravel(), tokens[going].ravel()
         said = np.column_stack([said[parents], tokens])
     return [[sentence for _, sentence in sorted(each)[:number]] for each in found]
+
+
+def _bits(numbers: Indices) -> Indices:
+    """Count the bits that are set in each number."""
+    places = np.arange(int(numbers.max(initial=0)).bit_length())
+    return np.asarray((numbers[..., None] >> places & 1).sum(axis=-1))
 
 
 def _ban_repeats(logs: NDArray[np.floating], said: Indices, spared: Indices) -> None:
@@ -165,7 +181,12 @@ def _ban_repeats(logs: NDArray[np.floating], said: Indices, spared: Indices) -> 
 
 
 def _allocated(
-    scores: NDArray[np.floating], quotas: Quotas, owed: Indices, width: int, number: int
+    scores: NDArray[np.floating],
+    quotas: Quotas,
+    owners: Indices,
+    said: Indices,
+    width: int,
+    number: int,
 ) -> tuple[Indices, Indices, NDArray[np.float32]]:
     """Choose each act's next beam, as the rows of its parents, its tokens and its scores."""
     rows, acts = np.arange(len(scores)), len(scores) // width
@@ -173,7 +194,11 @@ def _allocated(
     scores[:, quotas.tokens] = -np.inf
     words, best = _top(scores, max(_BRANCHES, -(-number // width)))
     tokens = np.hstack([words, np.broadcast_to(quotas.tokens, of_values.shape)])
+    owed = quotas.owed(owners, said)
     banks = owed.sum(axis=1, keepdims=True) - np.hstack([0 * words, owed > 0])
+    if quotas.answers is not None:
+        unmentioned = quotas.unmentioned(owners, said)[:, None]
+        banks += _bits(unmentioned & ~quotas.answers[owners[:, None], tokens])
     totals = np.hstack([best, of_values]).reshape(acts, -1)
     order = np.argsort(-totals, axis=1, kind="stable")
     banks = np.take_along_axis(banks.reshape(acts, -1), order, 1)
@@ -277,6 +302,17 @@ def _banned(inventory: Inventory, acts: Sequence[Act], keywords: str) -> NDArray
     return banned
 
 
+def _answers(inventory: Inventory, acts: Sequence[Act], keywords: str) -> Indices:
+    """Give each yes/no slot of an act a bit, and set it for that slot's keywords."""
+    answers = np.zeros((len(acts), len(inventory.words)), np.intp)
+    known = inventory.check(keywords).keywords
+    for row, act in zip(answers, acts, strict=True):
+        keys = sorted(known.keys() & {slot.key for slot in act.slots})
+        for bit, key in enumerate(keys[:_ANSWERS]):
+            row[inventory.tokens(tuple(known[key]))] |= 1 << bit
+    return answers
+
+
 def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Quotas:
     enforce = decoding.enforce_values
     keys = [key for key in inventory.slots if enforce and slot_token(key) in inventory.numbers]
@@ -294,4 +330,6 @@ def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Qu
         if leads := inventory.lexicon.leads.get(token):
             misplaced[:, column] = True
             misplaced[inventory.tokens((*leads, *FINAL_MARKS * ("" in leads))), column] = False
-    return quotas._replace(banned=_banned(inventory, acts, decoding.keywords), misplaced=misplaced)
+    banned = _banned(inventory, acts, decoding.keywords)
+    answers = _answers(inventory, acts, decoding.keywords)
+    return quotas._replace(banned=banned, misplaced=misplaced, answers=answers)

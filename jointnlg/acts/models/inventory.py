@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from jointnlg.acts.corpus import ActCorpus
 from jointnlg.acts.lexicon import OTHER, Lexicon
+from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
 from jointnlg.acts.templates import SLOT, Pairs, Tokens, slot_token
@@ -32,6 +33,7 @@ class Inventory:
     keywords: Mapping[str, Mapping[str, Sequence[str]]]  # by the setting of that name
     longest: int  # training sentence
     lexicon: Lexicon | None = None
+    polarity: Mapping[str, float] = field(default_factory=dict)  # with a lexicon, a judge's weights
 
     @classmethod
     def of(cls, corpus: ActCorpus, lexicon: Lexicon | None = None) -> "Inventory":
@@ -57,6 +59,7 @@ class Inventory:
             {"corpus": corpus.check.keywords if corpus.check else learnt, "learnt": learnt},
             max(len(template) for _, template in pairs),
             lexicon,
+            PolarityJudge.of(learnt, pairs).weights if lexicon else {},
         )
 
     @classmethod
@@ -64,6 +67,7 @@ class Inventory:
         """Return the inventory that ``dataclasses.asdict`` gave this for."""
         lexicon = stored.get("lexicon")
         fields: Json = {**stored, "lexicon": lexicon and Lexicon.from_json(lexicon)}
+        fields["polarity"] = {x: float(y) for x, y in stored.get("polarity", {}).items()}
         return cls(**fields)
 
     @cached_property

@@ -9,6 +9,7 @@ import numpy as np
 
 from jointnlg.acts.models.decoding import Candidate, Proposer
 from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.settings import MOST_CANDIDATES, Decoding
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Tokens
@@ -23,7 +24,7 @@ class Ranked(NamedTuple):
     act: Act
     cost: float
     faults: int  # features left out by a stored sentence, and cues of values that the act lacks
-    doubts: Set[str]  # values that the lexicon's reader misses or adds, and misplaced ones
+    doubts: Set[str]  # values that seem to be left out, added, misplaced or contradicted
 
     @property
     def errors(self) -> int:
@@ -101,10 +102,11 @@ def rerank(
             every.append(Ranked(template, act, own_cost, faults, frozenset()))
     if lexicon and decoding.keywords != "none":
         doubts = lexicon.reader.errors([(each.act, each.template) for each in every])
-        every = [
-            each._replace(doubts=some | lexicon.misplaced(each.template, each.act))
-            for each, some in zip(every, doubts, strict=True)
-        ]
+        judge = PolarityJudge(inventory.keywords["learnt"], inventory.polarity)
+        for each, some in zip(every, doubts, strict=True):
+            some |= lexicon.misplaced(each.template, each.act)
+            some |= judge.contradictions(each.act, each.template)
+        every = [each._replace(doubts=x) for each, x in zip(every, doubts, strict=True)]
 
     def cost(each: Ranked) -> float:
         errors, slots = check.count(each.template, each.act)
