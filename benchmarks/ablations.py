@@ -18,8 +18,8 @@ from jointnlg.storage import fresh_folder
 
 BOTH, HMM, MODES = "realiser=bn,hmm", "realiser=hmm", "agent.mode=joint,isolated"
 SWEEPS = {
-    "temperature": ["agent.temperature=0.3,0.75,1.5,3,6,15", BOTH],
-    "content-temperature": ["agent.content_temperature=0.5,1,3,5", HMM],
+    "temperature": ["agent.temperature=0.1,0.25,0.5,1,3,9", BOTH],
+    "content-temperature": ["agent.content_temperature=0.1,0.5,1,3", HMM],
     "policy": ["agent.policy=anchored,argmax", BOTH, MODES],
     "enforced-detail": ["env.enforce_detail=false,true", BOTH, MODES],
     "need": ["realiser.parents=[previous,given],[previous,need,given]", MODES],

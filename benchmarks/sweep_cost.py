@@ -2,7 +2,7 @@
 
 python benchmarks/sweep_cost.py [FLAG OF SWEEP...]
 
-It makes six runs in one process, and counts CPU time from that process's start.
+By default it makes six runs in one process, and counts CPU time from that process's start.
 """
 
 import sys
