@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import jointnlg
-from jointnlg.comparison import report
+from jointnlg.comparison import experiment, report
 from jointnlg.comparison import study as comparison
 from jointnlg.runs import settings
 
-SMALL = {"realisers": ["hmm"], "seeds": 2, "episodes": 10, "test_episodes": 50}
-FLAGS = ["--realisers=hmm", "--seeds=2", "--episodes=10", "--test-episodes=50", "--jobs=1"]
+SMALL = {"realisers": ["hmm"], "episodes": 10, "test_episodes": 50}
+FLAGS = ["--realisers=hmm", "--episodes=10", "--test-episodes=50", "--jobs=1"]
 
 DRAW = report._write_figures
 
@@ -24,9 +24,11 @@ def no_figures(*_):
 
 @pytest.fixture(scope="module", autouse=True)
 def cheap():
-    """Few splits of the speakers, and no figures, which have a test of their own."""
+    """Few seeds by default, few splits of the speakers, and no figures, which have a test of their own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+        patch.setattr(experiment, "SEEDS", 2)
+        patch.setattr(experiment, "FEWER_SEEDS", 1)
         patch.setattr(report, "_write_figures", no_figures)
         yield
 
@@ -68,10 +70,10 @@ def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
         assert (
             float(line["turns"])
             == row["turns"]
-            == pytest.approx(sum(s["turns"] for s in row["by_seed"]) / 2)
+            == pytest.approx(sum(s["turns"] for s in row["by_seed"]) / row["seeds"])
         )
-        assert f"{row['turns']:.2f} <span>[" in page
-        assert f"{row['turns']:.2f} [" in latex
+        assert f"{row['turns']:.2f}{' <span>[' * (row['seeds'] > 1)}" in page
+        assert f"{row['turns']:.2f}{' [' * (row['seeds'] > 1)}" in latex
     assert {link[:5] for link in re.findall(r'(?:src|srcset|href)="([^#"]+)', page)} == {"data:"}
     assert "anchored wording at temperature" in page
     order = ["follower", "hidden Markov model", "What was found", "Under hmm, ", "<table"]
@@ -92,9 +94,8 @@ def test_a_control_learns_from_its_own_reward_and_is_scored_under_the_real_one(f
     rows = {
         row["mode"]: row for row in json.loads((finished / "results.json").read_text())["controls"]
     }
-    run = jointnlg.train("hmm", env={"reward": {"weight": 0}}, episodes=10, seed=1)
-    real = run.evaluate(50, 1, {}).reward
-    assert rows["no-product"]["by_seed"][1]["reward"] == real != run.evaluate(50, 1).reward
+    run = jointnlg.train("hmm", env={"reward": {"weight": 0}}, episodes=10)
+    assert rows["no-product"]["reward"] == run.evaluate(50, 0, {}).reward != run.evaluate(50).reward
     assert rows["untrained"]["kl_ratio"] > 0
 
 
@@ -111,8 +112,8 @@ def test_controls_can_be_left_out_and_added_later(cli, finished, copy):
 
 
 def test_two_jobs_give_the_same_files_as_one(finished, copy):
-    for path in copy.glob("trials/*-no-product-*"):  # whose scores need no splits of the speakers
-        path.unlink()
+    for mode in ("no-product", "blind-wording"):  # whose scores need no splits of the speakers
+        next(copy.glob(f"trials/*-{mode}-*")).unlink()
     jointnlg.compare(**SMALL, out=copy, jobs=2)
     assert snapshot(copy) == snapshot(finished)
 
@@ -135,7 +136,7 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert (status, calls) == (1, [0, 1])
     assert "hmm joint, seed 0: MemoryError: no room" in message
     assert "MemoryError: no room" in (copy / "report.html").read_text()
-    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 2, 2, 2, 2]
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 2, 2]
     assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
     assert snapshot(copy) == snapshot(finished)
 
@@ -160,7 +161,13 @@ def test_a_stored_plan_passes_through_the_migration_of_its_version(copy, monkeyp
         jointnlg.compare(**SMALL, out=copy, jobs=1)
 
 
-def test_a_users_name_stays_text_everywhere(tmp_path):
+def test_a_users_name_stays_text_everywhere(tmp_path, monkeypatch):
+    def like_the_first(*arguments):
+        done.append(done[0] if done else real(*arguments))
+        return done[0]
+
+    real, done = comparison.run_trial, []
+    monkeypatch.setattr(comparison, "run_trial", like_the_first)
     file, out = tmp_path / "=<b>$x_$&.toml", tmp_path / "out"
     file.write_text('kind = "hmm"')
     tiny = {"seeds": 1, "episodes": 0, "test_episodes": 50, "controls": False}
