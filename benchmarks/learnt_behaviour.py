@@ -3,7 +3,7 @@
 from printing import print_table
 
 from jointnlg.agents.episodes import held_out_episodes, play, score
-from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.envs.navigate import NavigateEnv
@@ -13,8 +13,8 @@ from jointnlg.evaluation.behaviour import behaviour
 def main() -> None:
     env, settings = NavigateEnv("hmm"), HSMQSettings()
     agents = {
-        "Untrained": HierarchicalAgent(settings, env.vocabulary),
-        "Trained": HierarchicalAgent(settings, env.vocabulary),
+        "Untrained": HSMQAgent(settings, env.vocabulary),
+        "Trained": HSMQAgent(settings, env.vocabulary),
         "Always full detail": ScriptedInstructor(env.vocabulary),
     }
     for episode in range(settings.episodes):

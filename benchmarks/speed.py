@@ -53,7 +53,7 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
 
     import jointnlg  # noqa: F401
     from jointnlg.agents.episodes import play
-    from jointnlg.agents.hierarchical import HierarchicalAgent
+    from jointnlg.agents.hsmq_agent import HSMQAgent
     from jointnlg.agents.hsmq_settings import HSMQSettings
 
     learning, settings = name.startswith("HSMQ"), {"world": WORLDS[worlds]}
@@ -61,7 +61,7 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
         f"jointnlg/{'Navigate-v0' if learning else name}", realiser=realiser, settings=settings
     )
     agent, rng, steps, said, cells = (
-        HierarchicalAgent(HSMQSettings(), env.vocabulary),
+        HSMQAgent(HSMQSettings(), env.vocabulary),
         Random(0),
         0,
         0,

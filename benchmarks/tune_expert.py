@@ -23,6 +23,7 @@ _CHOICES = {
     "count": ["1", "2", "3"],
     "join": ["and", "then", "sentence", "sentence then"],
     "level": ["high", "low"],
+    "synonyms": ["likeliest", "balanced", "balanced, rare ones too"],
     "verb after a failure": ["likeliest", "other"],
     "verb": ["likeliest", "same", "other"],
     "type for a step": [

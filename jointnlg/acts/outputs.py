@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -47,6 +48,11 @@ def read_outputs(path: Path) -> Iterator[tuple[str, str, list[str]]]:
                 )
 
 
+def _composed(text: str) -> str:
+    """Write each accented letter as one character, as the references have it."""
+    return unicodedata.normalize("NFC", text)
+
+
 class OutputsFile:
     """A system's outputs: with their acts, in JSON Lines or a table, or else as plain lines."""
 
@@ -55,7 +61,10 @@ class OutputsFile:
         self._records: list[tuple[str, str, list[str]]] = []
         text = "" if is_workbook(path) else read_text(path)
         if re.match(r"\s*(\[\s*)?\{", text) or path.suffix.lower() in (".json", ".jsonl"):
-            self._records = [*read_outputs(path)]
+            self._records = [
+                (place, _composed(act), [*map(_composed, texts)])
+                for place, act, texts in read_outputs(path)
+            ]
         elif text.strip() or is_workbook(path):
             try:
                 table = read_rows(path, ("act", "output"), (), _ALIASES)
@@ -63,7 +72,7 @@ class OutputsFile:
             except NoHeaderError:
                 if is_workbook(path):
                     raise
-                self._lines = text.removesuffix("\n").split("\n")
+                self._lines = _composed(text).removesuffix("\n").split("\n")
         if not self._records and not text.strip().strip("[]"):
             raise CorpusError(f"{path} has no outputs.")
         lines = ((f"{path}, line {n}", "", [line]) for n, line in enumerate(self._lines, 1))

@@ -1,8 +1,10 @@
-"""The learnt value of the state between two instructions, by least-squares TD (Bradtke and Barto).
+"""The learnt value of the state between two instructions, by least-squares TD (Boyan, 2002).
 
 A subtask ends before its consequences do. So it is paid the value of the state in which it ends,
 less the value of the state in which it began, which takes away what no choice of its own changes.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,35 +15,39 @@ from jointnlg.storage import Json
 
 # The value is linear in a few figures of the dialogue so far, and in each value of these.
 _VARIABLES = (
-    "familiar",
-    "way",
-    "readings",
-    "leg",
-    "legs",
-    "effort",
-    "trouble",
-    "hazard",
-    "settled_by",
+    *("way", "readings", "leg", "legs", "effort", "trouble", "failures", "shortcut"),
+    *("hazard", "settled_by"),
 )
-_FIGURES, _LEFT = 8, 4  # how many there are, and how many values the variable `left` has
+_FIGURES, _LEFT = 11, 4  # how many there are, and how many values the variable `left` has
+_LAMBDA = 0.9  # of the eligibility trace
 _MEMORY = 0.998  # the weight that earlier dialogues keep, since the policy changes
-_RIDGE = 0.1
-_REFIT = 10  # dialogues
+_RIDGE, _RIDGE_OF_VARIABLES = 0.05, 3.0
+_REFIT = 5  # dialogues
+_A_LEG = 1.3  # instructions, roughly
 Features = NDArray[np.float64]
 
 
+class Step(NamedTuple):
+    """One instruction, as the critic sees it."""
+
+    before: Features
+    after: Features  # discounted
+    reward: float  # less what is paid of the product, which the features predict in full
+
+
 class Critic:
-    """Both modes have the same critic. It judges states, and chooses nothing."""
+    """Predicts the final product less the costs to come. It is the same in both modes."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.names = [f"figure {n}" for n in range(_FIGURES)]
         self.names += [f"{plan} {left}" for plan in ("on", "off") for left in range(_LEFT)]
+        ridge = [_RIDGE] * len(self.names)
         self._columns = []  # each variable's place in the observation, and its first feature
         for name in filter(vocabulary.variables.__contains__, _VARIABLES):
             self._columns.append((vocabulary.column[name], len(self.names)))
             self.names += [f"{name} {value}" for value in vocabulary.variables[name]]
-        self._familiar, self._left = vocabulary.column["familiar"], vocabulary.column["left"]
-        size = len(self.names)
+        self._left, size = vocabulary.column["left"], len(self.names)
+        self._ridge = np.diag(ridge + [_RIDGE_OF_VARIABLES] * (size - len(ridge)))
         self.weights: NDArray[np.floating] = np.zeros(size)
         self._a: Features = np.zeros((size, size))
         self._b: Features = np.zeros(size)
@@ -50,38 +56,41 @@ class Critic:
     def features(self, observation: State, info: Json) -> Features:
         """Describe a state. A reward that is paid per instruction gives none of the figures."""
         found, figure = np.zeros(len(self.names)), info.get
-        remaining, done = figure("remaining", 0.0), figure("done", 0.0)
+        remaining, counted = figure("remaining", 0.0), figure("counted", 0)
         arrival, stake = figure("product_on_arrival", 0.0) / 100, figure("stake", 0.0) / 100
-        found[:_FIGURES] = (
-            remaining,
-            remaining * observation[self._familiar],
-            min(remaining, 1.0),
-            figure("product", 0.0) / 100,
-            arrival * (done > 0),
-            arrival * done,
-            stake * (1 - done),
-            stake * (done == 0),
-        )
+        # The share of the instructions that have been said, if each leg or all the way takes one.
+        by_legs = counted / (counted + _A_LEG * remaining + 0.3)
+        at_once = counted / (counted + _A_LEG)
         # After a failure the rest of a turn is observed as it was planned, and not as it is.
         in_turn = not info.get("turn_over", True)
         off_plan = in_turn and not (info["on_plan"] and info["reaction"] == "perform")
+        found[:_FIGURES] = (
+            *(remaining, min(remaining, 1), min(remaining, 2), min(remaining, 3)),
+            *(remaining * off_plan, stake, stake * (counted == 0)),
+            *(stake * by_legs, stake * at_once, arrival * by_legs, arrival * at_once),
+        )
         found[_FIGURES + _LEFT * off_plan + observation[self._left]] = 1.0
         for column, first in () if off_plan else self._columns:
             found[first + observation[column]] = 1.0
         return found
 
-    def learn(self, states: list[Features], rewards: list[float]) -> None:
-        """Take in a dialogue: the state before each instruction and after the last, and rewards."""
-        if rewards:
-            visited = np.array(states)
-            self._a = _MEMORY * self._a + visited[:-1].T @ (visited[:-1] - visited[1:])
-            self._b = _MEMORY * self._b + visited[:-1].T @ rewards
+    def error(self, step: Step) -> float:
+        """Return the TD error: how much better the instruction went than was expected."""
+        return step.reward + float(self.weights.dot(step.after - step.before))
+
+    def learn(self, steps: list[Step]) -> None:
+        """Take in a dialogue."""
+        if steps:
+            before, after, rewards = map(np.array, zip(*steps, strict=True))
+            traces = before.copy()
+            for time in range(1, len(traces)):
+                traces[time] += _LAMBDA * traces[time - 1]
+            self._a = _MEMORY * self._a + traces.T @ (before - after)
+            self._b = _MEMORY * self._b + traces.T @ rewards
         self._dialogues += 1
         if self._dialogues % _REFIT == 0:
-            # Rounding keeps the last bits of another processor's arithmetic out of the policy.
-            self.weights = np.linalg.solve(self._a + _RIDGE * np.eye(len(self._b)), self._b).round(
-                4
-            )
+            # Rounding keeps the last bits of the solver's arithmetic out of the policy.
+            self.weights = np.linalg.solve(self._a + self._ridge, self._b).round(4)
 
     def to_json(self) -> Json:
         arrays = {"weights": self.weights, "a": self._a, "b": self._b}

@@ -14,7 +14,7 @@ from jointnlg.storage import Json
 Rules = Mapping[str, str]
 FOR_STRANGERS: Rules = {
     "first failure": "navigate",
-    "later failure": "switch paraphrase",
+    "later failure": "navigate",
     "count": "2",
     "count on the last leg": "3",
     "join": "and",
@@ -28,25 +28,30 @@ FOR_STRANGERS: Rules = {
     "type at a doorway": "direction path",
     "type for door": "path direction destination",
     "type for turn": "direction path destination",
-    "type for goal": "stop destination path",
+    "type for goal": "destination stop path",
     "type for stairs": "path destination",
-    "type for a step": "orientation direction straight",
+    "type for a step": "direction orientation straight",
     "detail of destination": "name position extent",
-    "detail of direction": "position name none",
+    "detail of direction": "extent position name none",
     "detail of orientation": "extent none",
     "detail of path": "name position extent",
     "detail of straight": "none extent",
     "detail of stop": "name position none",
     "verb after new": "same",
     "verb after the": "same",
-    "verb after side": "same",
-    "verb after noun": "other",
+    "verb after side": "other",
+    "verb after noun": "likeliest",
     "verb after both": "other",
     "verb after a failure": "other",
+    "synonyms": "balanced, rare ones too",
 }
 FOR_FAMILIARS: Rules = {
     **FOR_STRANGERS,
     "count on the last leg": "2",
+    "later failure": "switch paraphrase",
+    "verb after the": "likeliest",
+    "verb after side": "same",
+    "verb after noun": "other",
     "level when unclear": "high",
     "type for a room": "destination",
     "type for goal": "destination stop path",
@@ -61,7 +66,8 @@ class Expert:
 
     It gives the detail that tells a landmark from its rivals, goes step by step where none does,
     says no more in a turn than people hold in mind, and changes words that have failed. It takes
-    the likeliest wording, warns of every alarm, and says the least that singles a button out.
+    likely words, and among synonyms those that keep repetition and variation in balance. It warns
+    of every alarm, and says the least that singles a button out.
     """
 
     suggest: Suggestion = "detailed"
@@ -98,7 +104,7 @@ class Expert:
         last = self.vocabulary.action_number.get(f"say:{now['last_verb']}", -1)
         others: dict[int, float] = dict(zip(info["legal"], info["prior"], strict=True))
         if now["last_verb"] == "none" or last not in others:
-            return best
+            return self._synonym(now, rules, info)
         likeliest, repeated = others[best], others.pop(last)
         other = max(others, key=others.__getitem__) if best == last else best
         if now["place"] == "first" and now["failures"] == "2+":
@@ -110,12 +116,31 @@ class Expert:
             return last
         return other if rule == "other" and 2 * others[other] >= likeliest else best
 
+    def _synonym(self, now: Mapping[str, str], rules: Rules, info: Json) -> int:
+        """Among likely variants that say the same, take one that leaves half the words repeated."""
+        best, legal = int(info["suggested"]), info["legal"]
+        if rules["synonyms"] == "likeliest" or not any(info.get("balance", ())):
+            return best
+        parts = self.vocabulary.grammar.types[now["type"]].constituents
+        (known,) = (part.variants for part in parts if part.name == now["decision"])
+        variants = [known[self.vocabulary.actions[action].removeprefix("say:")] for action in legal]
+        at, share = legal.index(best), 0.5 if rules["synonyms"] == "balanced" else 0.15
+        alike = [
+            (abs(balance), action != best, -prior, action)
+            for action, variant, prior, balance in zip(
+                legal, variants, info["prior"], info["balance"], strict=True
+            )
+            if (variant.gives, variant.slots) == (variants[at].gives, variants[at].slots)
+            and prior >= share * info["prior"][at]
+        ]
+        return int(min(alike)[-1])
+
 
 def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
     """Return the choices for a decision of content or plan, the best first."""
     # Version 0 does not show whether a room can be named, so there the script tries.
     shortcut = now.get("shortcut", "room" if now["familiar"] == "yes" else "none")
-    names_room, readings = shortcut in ("room", "sign"), now["readings"]
+    names_room, readings = shortcut in ("goal", "room", "sign"), now["readings"]
     match now["decision"]:
         case "move" | "repair":
             repairs = rules["first failure" if now["failures"] == "1" else "later failure"].split()

@@ -50,6 +50,17 @@ SUBTASKS = (
     Subtask("high", "content", ("type", "detail"), "instruction",
             (*_STRATEGY, "leg"), ("place",), when=("level", "high")),
 )  # fmt: skip
+# The critic's learner shares what it learns between states, so it can afford more variables. These
+# are added to a subtask's own variables, and to those that it sees in joint mode alone.
+_MORE: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "root": (("failures",), ()),
+    "repair": (("failures",), ()),
+    "planning": (("shortcut", "trouble", "spare", "readings"), ()),
+    "navigation": (("shortcut", "failures"), ("repair",)),
+    "low": (("failures", "theme"), ("repair",)),
+    "high": (("shortcut", "failures", "theme", "way"), ("repair",)),
+    "surface": (("theme", "failures"), ("need", "readings")),
+}
 
 
 def hierarchy(vocabulary: Vocabulary, settings: HSMQSettings) -> list[Subtask]:
@@ -59,16 +70,26 @@ def hierarchy(vocabulary: Vocabulary, settings: HSMQSettings) -> list[Subtask]:
     """
     found = [each for each in SUBTASKS if vocabulary.choices.keys() >= {*each.decisions}]
     own = _SURFACE + ("familiar", "readings") * settings.surface_sees_situation
-    concluded = ("detail", *("need", "readings") * settings.surface_sees_need)
-    shared = tuple(each for each in concluded if each not in own)
     for name, kind in vocabulary.grammar.types.items():
         parts = tuple(part.name for part in kind.constituents)
-        found.append(Subtask(name, "surface", parts, "instruction", own, shared, ("type", name)))
+        found.append(
+            Subtask(name, "surface", parts, "instruction", own, ("detail",), ("type", name))
+        )
+    if settings.critic:
+        found = [_widened(each, vocabulary) for each in found]
     known = dict.fromkeys([*STAGES, *(each.name for each in (*SUBTASKS, *found))])
     for key, names in (("isolate", settings.isolate), ("sees", settings.sees)):
         for name in (each for each in names if each not in known):
             raise SettingsError(f"{key}: unknown stage or subtask {name!r}. {suggest(name, known)}")
     return [_wired(each, vocabulary, settings) for each in found]
+
+
+def _widened(subtask: Subtask, vocabulary: Vocabulary) -> Subtask:
+    own, shared = _MORE.get(subtask.name) or _MORE.get(subtask.stage, ((), ()))
+    own = subtask.own + tuple(each for each in own if each in vocabulary.variables)
+    return replace(
+        subtask, own=own, shared=subtask.shared + tuple(e for e in shared if e not in own)
+    )
 
 
 def _wired(subtask: Subtask, vocabulary: Vocabulary, settings: HSMQSettings) -> Subtask:

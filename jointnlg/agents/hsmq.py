@@ -19,16 +19,6 @@ class Row:
         q, mean = self.q, self.mean
         return [q.get(action, mean) for action in legal]
 
-    def advantages(
-        self, legal: Sequence[int], expected: Sequence[float], trust: float
-    ) -> list[float]:
-        """Return each value less the mean, drawn towards what is expected while tries are few."""
-        q, counts, mean, found = self.q, self.counts, self.mean, list(expected)
-        for at, action in enumerate(legal):
-            if tries := counts.get(action):
-                found[at] += tries / (tries + trust) * (q[action] - mean - found[at])
-        return found
-
 
 # A subtask's decision: its state, the legal actions, the one taken, and the time in primitive
 # steps. It lasts, through any children, until the subtask's next decision.
@@ -36,8 +26,8 @@ Visit = tuple[Key, Sequence[int], int, int]
 
 
 class QTable:
-    def __init__(self, gamma: float, alpha_decay: float, sampled: bool = False) -> None:
-        self.gamma, self.alpha_decay, self.sampled = gamma, alpha_decay, sampled
+    def __init__(self, gamma: float, alpha_decay: float) -> None:
+        self.gamma, self.alpha_decay = gamma, alpha_decay
         self.rows: dict[Key, Row] = {}
 
     def update(self, state: Key, action: int, target: float) -> Row:
@@ -59,10 +49,6 @@ class QTable:
         The target is r + gamma^tau * max Q(s', .), where r is the discounted reward over the tau
         steps that the action took. Going backwards lets one run reach its first decision.
         ``after`` is the value of the state in which the run ends.
-
-        A ``sampled`` table departs from HSMQ: in place of max Q(s', .) it takes the rewards that
-        really followed. A subtask's state omits its earlier choices, so Q(s', .) cannot tell what
-        they are worth.
         """
         end, gamma, first = len(rewards), self.gamma, visits[0][3]
         for state, legal, action, time in reversed(visits):
@@ -70,5 +56,5 @@ class QTable:
                 end -= 1
                 after = rewards[end] + gamma * after
             row = self.update(state, action, after)
-            if time > first and not self.sampled:
+            if time > first:
                 after = max(row.values(legal)) if len(legal) > 1 else row.q[action]

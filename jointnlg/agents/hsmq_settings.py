@@ -32,13 +32,7 @@ class HSMQSettings(Settings):
     )
     gamma: float = Field(0.99, gt=0, le=1)
     alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
-    backup: Literal["max", "sampled"] = Field(
-        "max", description="a decision is worth the next one's best value, or what really followed"
-    )
     critic: bool = Field(False, description="a subtask gets the learnt value of its last state")
-    trust: float = Field(
-        0.0, ge=0, description="tries after which a state's own value counts half; 0 trusts at once"
-    )
     exploration: float = Field(
         10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"
     )
@@ -50,6 +44,3 @@ class HSMQSettings(Settings):
     alarm_penalty: float = Field(500.0, ge=0, description="pseudo-reward: an alarm is set off")
     warning_penalty: float = Field(4.0, ge=0, description="pseudo-reward: the words of a warning")
     surface_sees_situation: bool = Field(False, description="in both modes; an ablation")
-    surface_sees_need: bool = Field(
-        False, description="in joint mode, the need and the readings that content selection found"
-    )

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from jointnlg.agents.actor_critic import ActorCriticAgent
 from jointnlg.agents.custom import CustomAgent, CustomSettings
 from jointnlg.agents.episodes import Outcome, play
-from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
 from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.agents.settings import AgentSettings
@@ -45,7 +46,7 @@ def make_agent(settings: AgentSettings, env: NavigateEnv) -> StoredAgent:
         return PPOAgent(settings, env.vocabulary)
     if isinstance(settings, CustomSettings):
         return CustomAgent(settings, env)
-    return HierarchicalAgent(settings, env.vocabulary)
+    return (ActorCriticAgent if settings.critic else HSMQAgent)(settings, env.vocabulary)
 
 
 def require_libraries(settings: AgentSettings) -> None:

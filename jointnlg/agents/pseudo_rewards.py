@@ -9,9 +9,8 @@ from jointnlg.storage import Json
 
 def shaped(settings: HSMQSettings, reward: float, info: Json) -> dict[str, float]:
     """Return what each kind of subtask is paid for the step that finishes an instruction."""
-    paid = reward if settings.critic else 0.0
     # An alarm's charge is rare and large enough to swamp the others' values, so only the warning
-    # subtask answers for it. Without a critic, that one weighs nothing but these two terms.
+    # subtask answers for it. That one weighs nothing but these two terms.
     reward += info["forfeit"]
     warning = settings.warning_penalty * (info["type"] == "warn")
     blame = settings.turn_penalty * info["caused_turn"]
@@ -20,5 +19,16 @@ def shaped(settings: HSMQSettings, reward: float, info: Json) -> dict[str, float
         "content": reward + progress - blame,
         "planning": reward + progress,
         "surface": reward - blame - settings.contradiction_penalty * info["contradiction"],
-        "warning": paid - warning - settings.alarm_penalty * bool(info["forfeit"]),
+        "warning": -warning - settings.alarm_penalty * bool(info["forfeit"]),
     }
+
+
+def summed(settings: HSMQSettings, info: Json) -> float:
+    """Return all the terms at once. Under a critic, an instruction's subtasks share one payment."""
+    return float(
+        settings.leg_worth * info["progress"]
+        - settings.turn_penalty * info["caused_turn"]
+        - settings.contradiction_penalty * info["contradiction"]
+        - settings.warning_penalty * (info["type"] == "warn")
+        - settings.alarm_penalty * bool(info["forfeit"])
+    )

@@ -17,9 +17,8 @@ _KINDS: dict[str, type[AgentSettings]] = {
 _PSEUDO_REWARDS = "turn_penalty contradiction_penalty leg_worth alarm_penalty warning_penalty"
 V1: dict[str, Json] = {
     "hsmq": dict.fromkeys(_PSEUDO_REWARDS.split(), 0.0)
-    | {"critic": True, "backup": "sampled", "gamma": 1.0, "surface_sees_need": True}
-    | {"alpha_decay": 0.85, "trust": 20.0, "exploration": 30.0}
-    | {"temperature": 3.0, "content_temperature": 3.0},
+    | {"critic": True, "gamma": 1.0, "alpha_decay": 1.0, "exploration": 120.0}
+    | {"temperature": 0.5, "content_temperature": 0.5},
 }
 
 

@@ -35,6 +35,8 @@ class DecisionDialogue(Dialogue):
         if not composer.place and len(legal.actions) > 1 and (habits := self.simulation.habits):
             prior = habits.prior(composer.draft, legal.choices, composer.levels)
             info["prior"] = prior or legal.uniform
+        if composer.hearer.plain:
+            info["balance"] = composer.balances()
         return composer.state, info
 
     def step(self, action: int) -> tuple[State, float, Json]:
@@ -81,6 +83,8 @@ class DecisionDialogue(Dialogue):
             "contradiction": said.detail not in said.given,
             "forfeit": self.forfeit,
         }
+        if self.product:
+            report["quality"] = self.product.quality
         return report | self.ending() if self.ended else report
 
     def _suggested(self) -> int:

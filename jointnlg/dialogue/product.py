@@ -15,6 +15,8 @@ from jointnlg.storage import Json
 
 SCALE = 12.5  # so that the usual weight of 8 makes a leg worth 100 actions at most
 _USUAL_TURN_WEIGHT = 0.4  # 1 - success_weight, at which satisfaction falls linearly with the turns
+_LEAST_LOG = -20.0  # of a probability in an instruction's quality
+_USUAL_MEAN = 0.68  # of CAS, round which the product is taken to be linear
 _LEAST = 1e-300  # a probability whose logarithm is still finite
 
 
@@ -43,13 +45,18 @@ class DialogueProduct:
         self.legs, self.paid = route.legs, 0.0
         self._whole = self._least = self._remaining = route.remaining
         self._log_probability, self._cas = _Mean(0.0), _Mean(1.0)
+        self.quality = 0.0  # of the last instruction
         self._own = [_Mean(1.0) for _ in reward.custom]  # a user's factors, kept as CAS is
 
     def note(self, probability: float, cas: float, own: Sequence[float] = ()) -> None:
         """Take in an instruction that the follower has just had the chance to act on."""
         self._remaining = self._game.route(self._game.pose).remaining
         gained, self._least = self._remaining < self._least, min(self._remaining, self._least)
-        self._log_probability.add(math.log(max(probability, _LEAST)), gained)
+        log, used = math.log(max(probability, _LEAST)), self._reward.factors
+        # To a first approximation, the product's logarithm is the mean of this, and a constant.
+        means = cas * ("cas" in used) + sum(own)
+        self.quality = max(log, _LEAST_LOG) * ("probability" in used) + means / _USUAL_MEAN
+        self._log_probability.add(log, gained)
         self._cas.add(cas, gained)
         for mean, value in zip(self._own, own, strict=True):
             mean.add(value, gained)
@@ -74,6 +81,7 @@ class DialogueProduct:
             "stake": self._worth(Factors(self._brevity(), 1.0, 1.0)),
             "done": self._done(),
             "remaining": self._remaining,
+            "counted": self._cas.count,
         }
 
     def to_json(self) -> Json:

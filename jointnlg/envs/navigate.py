@@ -15,19 +15,21 @@ from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
 
+_BY_ACTION = {"prior": np.float64, "balance": np.int8}
 _WATCHED = 50  # actions in a row; if most of them are masked, the agent cannot be using the mask
 
 
 def with_legal(info: Json) -> Json:
     """Return ``info`` in the form that agents take, whichever version's environment gave it.
 
-    In that form ``legal`` lists the allowed actions, and ``prior`` has one entry for each of them.
+    In that form ``legal`` lists the allowed actions, and ``prior`` and ``balance`` have an entry
+    for each of them.
     """
     if "legal" in info:
         return info
     legal = np.flatnonzero(info["action_mask"])
-    prior = np.asarray(info["prior"])[legal]
-    return info | {"legal": tuple(legal.tolist()), "prior": tuple(prior.tolist())}
+    kept = {key: tuple(np.asarray(info[key])[legal].tolist()) for key in _BY_ACTION if key in info}
+    return info | kept | {"legal": tuple(legal.tolist())}
 
 
 class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
@@ -40,10 +42,11 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
     action was masked. A finished instruction adds ``instruction``, ``type``, ``reaction``,
     ``turn_over``, the factors ``satisfaction``, ``probability`` and ``cas``, and what learners
     use: ``progress``, ``on_plan``, ``caused_turn``, ``contradiction`` and ``forfeit``. Version 1
-    adds ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with the other factors
-    at 1), ``done`` and ``remaining``. The end adds ``is_success``, ``turns`` and
-    ``dialogue_satisfaction``, and in version 1 ``legs``, ``dialogue_probability`` and
-    ``dialogue_cas``.
+    adds ``balance`` always, ``quality`` (what an instruction does to the product's logarithm), and
+    between instructions ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with the
+    other factors at 1), ``counted`` (the instructions in the product), ``done`` and ``remaining``.
+    The end adds ``is_success``, ``turns`` and ``dialogue_satisfaction``, and in version 1 ``legs``,
+    ``dialogue_probability`` and ``dialogue_cas``.
     """
 
     driver = DecisionDialogue
@@ -69,9 +72,10 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
         """In version 1 every key keeps one shape, since replay buffers store ``info`` in arrays."""
         observation, info = self.as_arrays(state, info)
         if self.simulation.settings.version:
-            prior = np.zeros(len(info["action_mask"]))
-            prior.put(info.pop("legal"), info["prior"])
-            info["prior"] = prior
+            legal, size = np.array(info.pop("legal")), len(info["action_mask"])
+            for key, kind in _BY_ACTION.items():
+                spread = np.zeros(size, kind)
+                spread[legal], info[key] = info[key], spread
         return observation, info
 
     def _watch(self, masked: bool) -> None:

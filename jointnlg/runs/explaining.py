@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from random import Random
+from typing import Any
 
 from jointnlg.agents.episodes import held_out_episodes
 from jointnlg.agents.hierarchical import Explanation, HierarchicalAgent
@@ -52,7 +53,7 @@ class Decision:
 class _Watched:
     """An agent that acts as the hierarchy does, and keeps each decision's explanation."""
 
-    def __init__(self, agent: HierarchicalAgent, env: NavigateEnv) -> None:
+    def __init__(self, agent: HierarchicalAgent[Any], env: NavigateEnv) -> None:
         self._agent, self._env, self.suggest = agent, env, agent.suggest
         self.taken: list[tuple[int, str, Explanation]] = []  # after so many instructions
 

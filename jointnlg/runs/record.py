@@ -8,6 +8,7 @@ from platform import python_version
 from typing import Any
 
 from jointnlg.agents.episodes import Outcome
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.cache import installed
@@ -115,7 +116,7 @@ class RunRecord:
             agent = make_agent(settings.agent, env)
         if self.policy is not None:
             with self._reading("policy.json", self.policy):
-                if settings.agent.kind == "hsmq":
+                if isinstance(agent, HSMQAgent):
                     checks.check_hierarchy(self.policy.body, len(history))
                 agent.restore(self.policy)
         return RunParts(settings, self.libraries, tables, realiser, env, agent, history)

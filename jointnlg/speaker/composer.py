@@ -27,6 +27,7 @@ from jointnlg.world.grid import Pose
 from jointnlg.world.view import DOORWAY, View
 
 _JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
+MOST_BALANCE = 3
 
 
 class Speaker(NamedTuple):
@@ -128,8 +129,9 @@ class Composer:
         if place is not None:
             self.place = place = place.onward.get(choice) or self.vocabulary.after(place, choice)
             draft.wording += (choice,)
-            if choice != ABSENT:
-                self._count((self._fill(choice) if "{" in choice else choice).split())
+            if "{" in choice:
+                self._mean(choice)
+            self._count(self._words_of(choice))
             if place.legal is None:
                 return self._finish(self._word(place.tags))
             self.legal, self.due, self.given = place.legal, place.constituent, place.given
@@ -159,13 +161,34 @@ class Composer:
         for word in words:
             self.echoed += word in self.recent
 
-    def _fill(self, variant: str) -> str:
-        """Add the variant's slots to the meaning, and return its words."""
+    def balances(self) -> tuple[int, ...]:
+        """Tell how each legal choice would leave the balance of repetition and variation.
+
+        The balance is the number of the instruction's words that were said lately, less the number
+        of its other words, up to ``MOST_BALANCE`` either way. It is 0 for a choice of content.
+        """
+        choices, recent = self.legal.choices, self.recent
+        if not recent or len(choices) == 1 or not (self.place or self.due == "join"):
+            return (0,) * len(choices)
+        found, so_far = [], 2 * self.echoed - self.length
+        for choice in choices:
+            balance = so_far
+            for word in self._words_of(choice) if self.place else _JOIN_WORDS[choice]:
+                balance += 1 if word in recent else -1
+            found.append(max(-MOST_BALANCE, min(balance, MOST_BALANCE)))
+        return tuple(found)
+
+    def _words_of(self, variant: str) -> list[str]:
+        if "{" in variant:
+            values = cast(dict[str, Any], self.content.meaning)
+            variant = SLOT.sub(lambda slot: SLOTS[slot[1]].say(values[slot[1]]), variant)
+        return [] if variant == ABSENT else variant.split()
+
+    def _mean(self, variant: str) -> None:
+        """Add the variant's slots to the meaning."""
         values = cast(dict[str, Any], self.content.meaning)
         for slot in SLOT.findall(variant):
-            self._meaning[slot] = value = values[slot]
-            variant = variant.replace(f"{{{slot}}}", SLOTS[slot].say(value))
-        return variant
+            self._meaning[slot] = values[slot]
 
     def _word(self, tags: Tags) -> Utterance:
         draft, meaning, referent = self.draft, cast(Meaning, self._meaning), self.content.referent

@@ -72,7 +72,7 @@ def _shortcut(c: "Composer") -> str:
     """Tell what one instruction could name: the goal's room, a sign, or a doorway to turn into."""
     now = c.situation
     if now.room and c.familiar:
-        return "room"
+        return "goal" if now.task.to_room else "room"
     return "doorway" if door_at_side(now) else "sign" if now.room else ABSENT
 
 
@@ -143,6 +143,6 @@ VARIABLES = {
     ),
     "hazard": Variable((ABSENT, "near", "far"), _hazard, needs=WARN),
     # Version 1, whose grammar has the type STOP
-    "shortcut": Variable((ABSENT, "doorway", "sign", "room"), _shortcut, needs=STOP),
+    "shortcut": Variable((ABSENT, "doorway", "sign", "room", "goal"), _shortcut, needs=STOP),
     "theme": Variable(("new", "the", "side", "noun", "both"), _theme, _CONTENT, needs=STOP),
 }

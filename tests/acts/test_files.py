@@ -1,5 +1,6 @@
 """Saving a model, and the flags that write a file."""
 
+import json
 import shutil
 
 import pytest
@@ -62,3 +63,15 @@ def test_a_damaged_lexicon_is_named(tmp_path, damage):
     path.write_text(path.read_text().replace(damage, spoilt))
     with pytest.raises(JointNLGError, match=r"model\.json is damaged"):
         acts.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Cafe\u0301 is good", '{"act": "f(name=Cafe\u0301)", "outputs": ["Cafe\\u0301 is good"]}'],
+)
+def test_an_output_with_a_decomposed_accent_equals_its_reference(tmp_path, cli, line):
+    data, outputs = tmp_path / "data.csv", tmp_path / "outputs.txt"
+    data.write_text("act,text\nf(name=Café),Café is good today\n", "utf-8")
+    outputs.write_text(line.replace("good", "good today"), "utf-8")
+    status, printed, _ = cli("acts", "score", data, outputs, "--json")
+    assert (status, json.loads(printed)["bleu"]) == (0, pytest.approx(1))

@@ -7,8 +7,8 @@ import pytest
 from drawn import SOUTH, decide, task
 
 from jointnlg.agents.episodes import held_out_episodes, play
-from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.envs.navigate import NavigateEnv
@@ -24,7 +24,7 @@ DECIDED_BY = {
 
 
 def agent_for(env, **settings):
-    return HierarchicalAgent(HSMQSettings(**settings), env.vocabulary)
+    return HSMQAgent(HSMQSettings(**settings), env.vocabulary)
 
 
 def at_the_verb(env, detail="none", opening=OPENING):

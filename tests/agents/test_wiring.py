@@ -6,8 +6,8 @@ from random import Random
 import pytest
 
 from jointnlg.agents.episodes import play
-from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.agents.hierarchy import hierarchy
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.errors import SettingsError
 
@@ -47,7 +47,7 @@ def test_an_unknown_name_gets_the_nearest_right_one(env, settings, hint):
 
 
 def test_an_explanation_has_the_chances_that_are_drawn_from(env):
-    agent = HierarchicalAgent(HSMQSettings(), env.vocabulary)
+    agent = HSMQAgent(HSMQSettings(), env.vocabulary)
     for number in range(30):
         play(env, agent, 0, "train", number, learning=True)
     agent.begin(Random(0), learning=False)

@@ -24,7 +24,7 @@ def no_figures(*_):
 
 @pytest.fixture(scope="module", autouse=True)
 def cheap():
-    """Few seeds by default, few splits of the speakers, and no figures, which have a test of their own."""
+    """Few seeds, few splits of the speakers, and no figures, which have a test of their own."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
         patch.setattr(experiment, "SEEDS", 2)

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from jointnlg.agents.episodes import held_out_episodes
-from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.corpora.tables import Counts, Tables, builtin_tables
 from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
@@ -35,7 +35,7 @@ def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
     tables = builtin_tables()
     people = naturalness(tables.pooled(tables.fitting), tables, grammar)
     for policy in ("greedy", "random"):
-        agent = HierarchicalAgent(HSMQSettings(policy=policy), env.vocabulary)
+        agent = HSMQAgent(HSMQSettings(policy=policy), env.vocabulary)
         system = naturalness(
             counts_of_dialogues(held_out_episodes(env, agent, 300, 0)), tables, grammar
         )

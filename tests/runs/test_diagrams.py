@@ -9,6 +9,7 @@ import pytest
 
 import jointnlg
 from jointnlg import Context, JointNLGError
+from jointnlg.agents.hierarchical import Experience
 from jointnlg.runs.diagrams import diagrams
 from jointnlg.runs.diagrams.hierarchy import type_shares
 from jointnlg.runs.diagrams.realisers import likeliest_path, marginals
@@ -44,9 +45,8 @@ def test_the_marked_path_is_the_likeliest_grammatical_wording():
 
 
 def test_a_share_on_an_arrow_counts_tries_over_all_states():
-    rows = [{"type:path": [9.0, 1], "detail:none": [0.0, 50]}, {"type:path": [0, 2]}]
-    table = {"rows": [{"actions": each} for each in (*rows, {"type:stop": [1.0, 1]})]}
-    assert type_shares(table) == {"path": 0.75, "stop": 0.25}
+    met = Experience(3, Counter({"type:path": 3, "detail:none": 50, "type:stop": 1}))
+    assert type_shares(met) == {"path": 0.75, "stop": 0.25}
 
 
 def test_the_pages_show_the_runs_own_tables_and_nothing_is_cut_off():

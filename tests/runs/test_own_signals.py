@@ -103,7 +103,7 @@ def test_a_subtask_learns_by_a_variable_in_any_environment(tmp_path):
     agent, env = {"sees": {"navigation": ["far"]}}, {"variables": {"far": Far}}
     run = jointnlg.train("hmm", agent=agent, env=env, episodes=10, out=tmp_path)
     table = json.loads((tmp_path / "policy.json").read_text())["subtasks"]["navigation"]
-    assert {row["state"][-1] for row in table["rows"]} == {"near", "far"}
+    assert {row.get("far") for row in table["decisions"]["level"]["rows"]} == {None, "near", "far"}
     loaded = jointnlg.load(tmp_path, plugins={"far": Far()})
     assert loaded.evaluate(5, env="navigate") == run.evaluate(5)
     vocabulary = agent_of(run, None).env.vocabulary

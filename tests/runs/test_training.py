@@ -11,7 +11,7 @@ import pytest
 
 import jointnlg
 from jointnlg.agents.episodes import held_out_episodes, score
-from jointnlg.agents.hierarchical import HierarchicalAgent
+from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.corpora.tables import builtin_tables
@@ -38,7 +38,7 @@ def dialogues(run_folder, env):
     trained = read_run(run_folder).restore().agent
     agents = {
         "trained": trained,
-        "untrained": HierarchicalAgent(HSMQSettings(), env.vocabulary),
+        "untrained": HSMQAgent(HSMQSettings(), env.vocabulary),
         "scripted": ScriptedInstructor(env.vocabulary),
     }
     return {name: list(held_out_episodes(env, agent, 500, 0)) for name, agent in agents.items()}

@@ -26,7 +26,8 @@ def diagrams(parts: RunParts) -> dict[str, Callable[[], Figure]]:
     agent, realiser, kind = parts.agent, parts.realiser, parts.settings.realiser.kind
     if isinstance(agent, HierarchicalAgent):
         subtasks = [each.subtask for each in agent.learners.values()]
-        found["hierarchy"] = partial(draw_hierarchy, subtasks, agent.stored().body["subtasks"])
+        met = {name: agent.experience(name) for name in agent.learners}
+        found["hierarchy"] = partial(draw_hierarchy, subtasks, met)
     if isinstance(realiser, CompiledRealiser) and kind in _OF_REALISER:
         name, draw = _OF_REALISER[kind]
         found |= {f"{name}-{each}": partial(draw, realiser, each) for each in realiser.types}

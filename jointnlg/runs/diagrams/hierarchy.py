@@ -1,11 +1,12 @@
 """The hierarchy of subtasks, with what each decides and sees, and the calls between them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
 from matplotlib.figure import Figure
 
+from jointnlg.agents.hierarchical import Experience
 from jointnlg.agents.hierarchy import Subtask
 from jointnlg.plotting import COLOURS
 from jointnlg.runs.diagrams.page import LINE, WIDTH, Box, Page
@@ -30,17 +31,13 @@ _LETTERS = 17.5  # in an inch of text
 _Line = tuple[str, Json]  # with its style
 
 
-def type_shares(table: Json) -> dict[str, float]:
+def type_shares(met: Experience) -> dict[str, float]:
     """Return the share of each instruction type among a subtask's choices in training."""
-    counts = Counter[str]()
-    for row in table["rows"]:
-        for action, (_, tries) in row["actions"].items():
-            if action.startswith("type:") and tries:
-                counts[action.removeprefix("type:")] += tries
+    counts = Counter({a[5:]: n for a, n in met.tries.items() if a.startswith("type:") and n})
     return {name: count / counts.total() for name, count in counts.items()}
 
 
-def _lines(subtask: Subtask, states: int, width: float) -> Iterator[_Line]:
+def _lines(subtask: Subtask, rows: int, width: float) -> Iterator[_Line]:
     letters = int(width * _LETTERS)
     yield subtask.name, {"weight": "bold", "size": 8}
     for label, names, style in (
@@ -50,11 +47,11 @@ def _lines(subtask: Subtask, states: int, width: float) -> Iterator[_Line]:
     ):
         text = f"{label} {', '.join(names)}" if names else ""
         yield from ((line, {"size": 6.5} | style) for line in wrap(text, letters))
-    yield f"{states:,} state{'s' * (states != 1)} met", {"size": 6.5, "color": "0.3"}
+    yield f"{rows:,} row{'s' * (rows != 1)} learnt", {"size": 6.5, "color": "0.3"}
 
 
-def draw_hierarchy(subtasks: Sequence[Subtask], tables: Json) -> Figure:
-    """Draw the subtasks. ``tables`` has each one's stored table under its name."""
+def draw_hierarchy(subtasks: Sequence[Subtask], tables: Mapping[str, Experience]) -> Figure:
+    """Draw the subtasks. ``tables`` has what each has met, under its name."""
     page, left = Page("The hierarchy of subtasks"), {each.name: each for each in subtasks}
     shares = {name: type_shares(table) for name, table in tables.items()}
     rows = [[left.pop(name) for name in row if name in left] for row in _ROWS]
@@ -64,7 +61,7 @@ def draw_hierarchy(subtasks: Sequence[Subtask], tables: Json) -> Figure:
     for row in filter(None, rows):
         pitch = min((WIDTH - 0.1) / len(row), 2.9)
         width = min(pitch - 0.08, 2.2)
-        texts = [[*_lines(each, len(tables[each.name]["rows"]), width)] for each in row]
+        texts = [[*_lines(each, tables[each.name].rows, width)] for each in row]
         height = max(map(len, texts)) * LINE + 0.1
         top += 0.3 * (row is rows[-1])  # for the shares on the arrows
         for n, (subtask, lines) in enumerate(zip(row, texts, strict=True)):
