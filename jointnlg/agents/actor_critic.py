@@ -99,6 +99,8 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
                 self._state = self.critics[self._follower].features(observation, info)
         return super().act(observation, info)
 
+    # Some BLAS builds flag finite products of short 32-bit vectors as invalid.
+    @np.errstate(invalid="ignore")
     def _weigh(
         self, learner: _Learner, observation: State, info: Json, learning: bool
     ) -> tuple[Advantages, Rows, Numbers, list[float], list[float]]:
@@ -131,6 +133,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         mean = sum(value * chance for value, chance in zip(q, chances, strict=True))
         return [value - mean for value in q], chances
 
+    @np.errstate(invalid="ignore")
     def _choose(self, learner: _Learner, observation: State, info: Json) -> int:
         legal: Sequence[int] = info["legal"]
         if len(legal) == 1:
@@ -149,6 +152,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
                 said.opening.append((term, table.decision))
         return legal[at]
 
+    @np.errstate(invalid="ignore")
     def learn(self, reward: float, observation: State, info: Json) -> None:
         self._rewards.append(reward)
         if "instruction" not in info:

@@ -166,6 +166,7 @@ class Composer:
 
         The balance is the number of the instruction's words that were said lately, less the number
         of its other words, up to ``MOST_BALANCE`` either way. It is 0 for a choice of content.
+        It counts a door as "doorway", and a rank as it stands before the rest is worded.
         """
         choices, recent = self.legal.choices, self.recent
         if not recent or len(choices) == 1 or not (self.place or self.due == "join"):

@@ -105,7 +105,7 @@ def test_controls_can_be_left_out_and_added_later(cli, finished, copy):
     (copy / "comparison.json").write_text(json.dumps(plan))
     assert "no answer, since the control was not run" in cli("compare", *FLAGS, "--out", copy)[1]
     assert cli("compare", *FLAGS, "--out", copy, "--controls")[0] == 0
-    assert snapshot(copy) == snapshot(finished)
+    assert snapshot(copy).items() >= snapshot(finished).items()  # It has more of the baselines.
     assert not json.loads(cli("compare", *FLAGS, "--out", copy, "--no-controls", "--json")[1])[
         "controls"
     ]

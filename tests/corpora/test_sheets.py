@@ -91,8 +91,9 @@ def test_a_title_is_not_taken_for_the_header(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no header that names 'act' and 'text'"),
-        ("Draft\nActs;Text\nf();a", "Rename 'Acts' to 'act'"),
+        ("", "is empty"),
+        ("one,two\nf(),a", "no header that names 'act' and 'text'"),
+        ("Draft\nActt;Text\nf();a", "Rename 'Actt' to 'act'"),
         ("act,text\n", "has no rows"),
         ("act,text,Text\nf(),a,b", "two columns are called 'text'"),
         ("act,text\nf(),a\nf(),a, b", "line 3: there are more cells"),

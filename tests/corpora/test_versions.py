@@ -27,7 +27,8 @@ def test_saved_tables_give_each_version_what_the_corpus_gives_it(cli, tmp_path, 
     assert (stored["version"], stored["grammar"]) == (2, 1)
     saved, direct = (load_tables(tmp_path / name, grammar) for name in ("t.json", "c.txt"))
     assert saved.to_json() == direct.to_json()
-    assert saved.pooled(saved.speakers).coverage() == (155, (0.4, 0.8)[grammar.version])
+    # Flying is no movement command, and in version 0 neither is stopping.
+    assert saved.pooled(saved.speakers).coverage() == ((93, 2 / 3), (124, 1))[grammar.version]
 
 
 @BOTH

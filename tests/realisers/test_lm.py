@@ -113,7 +113,7 @@ def test_a_run_is_scored_once_and_opens_without_the_model(tiny_model, tmp_path, 
     shutil.copytree(tiny_model, tmp_path / "model")
     (tmp_path / "own.toml").write_text('kind = "lm"\nmodel = "model"\nmemory = 1')
     train = ("train", "--realiser", tmp_path / "own.toml", "--episodes", 5, "--env", "navigate-v0")
-    monkeypatch.setattr(jointnlg.Run, "evaluate", lambda run, _=jointnlg.Run.evaluate: _(run, 2))
+    train += ("--test-episodes", 2)
     status, _, progress = cli(*train, "--out", tmp_path / "first")
     assert (status, "Scoring the grammar" in progress) == (0, True)
     with monkeypatch.context() as lacking:

@@ -83,8 +83,8 @@ def test_a_guide_waits_repairs_and_says_the_arrival(run, wing):
     assert guide.update((3, 0, "east", 1)).words == "You are in the studio."
 
 
-def test_a_guide_goes_on_when_its_user_stops_in_a_doorway(run, wing):
-    answers = set()
+def test_a_guide_goes_on_when_its_user_stops_in_a_doorway(wing):
+    run, answers = jointnlg.train("hmm", episodes=0), set()  # which words a route in many ways
     for guide in (run.guide(wing, "kitchen", seed=seed) for seed in range(20)):
         poses = (1, 1, "south"), (1, 2, "south"), (1, 2, "south")
         answers.add(tuple(guide.update(pose).kind for pose in poses)[1:])
