@@ -44,6 +44,18 @@ def cache_folder(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def reports_without_figures():
+    """Figures are most of a small comparison's cost, and have a test of their own."""
+
+    def none(*_):
+        return dict.fromkeys(("curves", "curves-joint-isolated", "tradeoff"), ("data:,", "data:,"))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("jointnlg.comparison.report._write_figures", none)
+        yield
+
+
 def shared(name):
     folder = Path(os.environ.get("JOINTNLG_DATA", "../shared/data"), name).resolve()
     if not folder.is_dir():

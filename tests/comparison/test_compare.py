@@ -18,18 +18,13 @@ FLAGS = ["--realisers=hmm", "--episodes=10", "--test-episodes=50", "--jobs=1"]
 DRAW = report._write_figures
 
 
-def no_figures(*_):
-    return defaultdict(lambda: ["data:", "data:"])
-
-
 @pytest.fixture(scope="module", autouse=True)
 def cheap():
-    """Few seeds, few splits of the speakers, and no figures, which have a test of their own."""
+    """Few seeds by default, and few splits of the speakers."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
         patch.setattr(experiment, "SEEDS", 2)
         patch.setattr(experiment, "FEWER_SEEDS", 1)
-        patch.setattr(report, "_write_figures", no_figures)
         yield
 
 

@@ -133,8 +133,8 @@ def test_it_fits_on_a_scout_clone(scout, tmp_path, plain_curves):
 
 
 @cache
-def usual_scores(kind):
-    return jointnlg.train({"kind": kind} | QUICK.get(kind, {}), episodes=5).evaluate(5)
+def usual_scores(kind, n):
+    return jointnlg.train({"kind": kind} | QUICK.get(kind, {}), episodes=n).evaluate(n)
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
@@ -143,8 +143,9 @@ def test_every_example_file_changes_the_run(path):
     kind = values.get("kind", "bn") if "realiser" in argument else "hmm"
     if kind in QUICK:
         argument = {"realiser": values | QUICK[kind]}
-    scores = jointnlg.train(**({"realiser": kind} | argument), episodes=5).evaluate(5)
-    assert scores != usual_scores(kind)
+    n = 30 if "isolate" in values else 5  # A planner's view matters only after a repair.
+    scores = jointnlg.train(**({"realiser": kind} | argument), episodes=n).evaluate(n)
+    assert scores != usual_scores(kind, n)
 
 
 @pytest.mark.parametrize(
