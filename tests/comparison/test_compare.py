@@ -2,7 +2,6 @@ import csv
 import json
 import re
 import shutil
-from collections import defaultdict
 from pathlib import Path
 
 import pytest
