@@ -50,8 +50,9 @@ def main() -> None:
     found = iter(Parallel(-1)(delayed(trial)(r, s, given.out) for r in given.rows for s in seeds))
     table = []
     for row in given.rows:
-        columns = zip(*(next(found) for _ in seeds), strict=True)
-        table.append([row, *("{:.2f} [{:.2f}, {:.2f}]".format(*estimate(c)) for c in columns)])
+        success, *others = map(estimate, zip(*(next(found) for _ in seeds), strict=True))
+        cells = ("{:.2f} [{:.2f}, {:.2f}]".format(*x) for x in (success.within(0, 100), *others))
+        table.append([row, *cells])
     print_table(f"Means of {given.seeds} seeds, with 95% intervals", HEADER, table)
 
 

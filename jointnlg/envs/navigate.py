@@ -2,6 +2,7 @@
 
 import operator
 import warnings
+from functools import lru_cache
 
 import numpy as np
 from gymnasium.error import InvalidAction
@@ -15,8 +16,18 @@ from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
 
-_BY_ACTION = {"prior": np.float64, "balance": np.int8}
+_BY_ACTION = ("prior", "balance")
 _WATCHED = 50  # actions in a row; if most of them are masked, the agent cannot be using the mask
+
+
+@lru_cache(4096)
+def _spread(
+    legal: tuple[int, ...], values: tuple[float, ...], size: int, kind: type[np.generic]
+) -> NDArray[np.generic]:
+    """Put the legal actions' values into an array over all actions."""
+    found = np.zeros(size, kind)
+    found.put(legal, values)
+    return found
 
 
 def with_legal(info: Json) -> Json:
@@ -72,10 +83,9 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
         """In version 1 every key keeps one shape, since replay buffers store ``info`` in arrays."""
         observation, info = self.as_arrays(state, info)
         if self.simulation.settings.version:
-            legal, size = np.array(info.pop("legal")), len(info["action_mask"])
-            for key, kind in _BY_ACTION.items():
-                spread = np.zeros(size, kind)
-                spread[legal], info[key] = info[key], spread
+            legal, size = info.pop("legal"), len(info["action_mask"])
+            info["prior"] = _spread(legal, info["prior"], size, np.float64).copy()
+            info["balance"] = _spread(legal, info["balance"], size, np.int8).copy()
         return observation, info
 
     def _watch(self, masked: bool) -> None:

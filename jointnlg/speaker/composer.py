@@ -5,6 +5,7 @@ turn's later instructions from the pose that the earlier ones are meant to lead 
 """
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NamedTuple, cast
 
 from jointnlg.follower.interpreter import best_readings
@@ -28,6 +29,14 @@ from jointnlg.world.view import DOORWAY, View
 
 _JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
 MOST_BALANCE = 3
+_CLIPPED = {n: n for n in range(-MOST_BALANCE, MOST_BALANCE + 1)}
+
+
+@cache
+def _split(variant: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    """Return a variant's words, and each of its slots by name and as it is written."""
+    words = () if variant == ABSENT else tuple(variant.split())
+    return words, tuple((slot, f"{{{slot}}}") for slot in SLOT.findall(variant))
 
 
 class Speaker(NamedTuple):
@@ -87,6 +96,7 @@ class Composer:
         self.levels = {name: at for name, level in self.vocabulary.rules if (at := level(now))}
         self._contents: dict[str, Content] = {}
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
+        self._balances: dict[str, int] = {}  # of the variants that have been on offer
         self.recent = set[str]().union(*draft.recent)
         self.length = self.echoed = 0  # the words so far, and those of them that were said lately
         self.place: GrammarState | None = None  # while an instruction is being worded
@@ -171,24 +181,31 @@ class Composer:
         choices, recent = self.legal.choices, self.recent
         if not recent or len(choices) == 1 or not (self.place or self.due == "join"):
             return (0,) * len(choices)
-        found, so_far = [], 2 * self.echoed - self.length
+        found, so_far, known = [], 2 * self.echoed - self.length, self._balances
         for choice in choices:
-            balance = so_far
-            for word in self._words_of(choice) if self.place else _JOIN_WORDS[choice]:
-                balance += 1 if word in recent else -1
-            found.append(max(-MOST_BALANCE, min(balance, MOST_BALANCE)))
+            if (own := known.get(choice)) is None:
+                words = self._words_of(choice) if self.place else _JOIN_WORDS[choice]
+                own = 2 * sum(map(recent.__contains__, words)) - len(words)
+                if self.place:
+                    known[choice] = own
+            found.append(
+                _CLIPPED.get(own + so_far, MOST_BALANCE if own > -so_far else -MOST_BALANCE)
+            )
         return tuple(found)
 
-    def _words_of(self, variant: str) -> list[str]:
-        if "{" in variant:
-            values = cast(dict[str, Any], self.content.meaning)
-            variant = SLOT.sub(lambda slot: SLOTS[slot[1]].say(values[slot[1]]), variant)
-        return [] if variant == ABSENT else variant.split()
+    def _words_of(self, variant: str) -> Sequence[str]:
+        words, slots = _split(variant)
+        if not slots:
+            return words
+        values = cast(dict[str, Any], self.content.meaning)
+        for slot, mark in slots:
+            variant = variant.replace(mark, SLOTS[slot].say(values[slot]))
+        return variant.split()
 
     def _mean(self, variant: str) -> None:
         """Add the variant's slots to the meaning."""
         values = cast(dict[str, Any], self.content.meaning)
-        for slot in SLOT.findall(variant):
+        for slot, _ in _split(variant)[1]:
             self._meaning[slot] = values[slot]
 
     def _word(self, tags: Tags) -> Utterance:
