@@ -227,7 +227,7 @@ def test_dialogues_with_people_end(kind):
     for seed in range(10):
         info = decided.reset(seed=seed)[1]
         while "is_success" not in info:
-            info = decided.step(rng.choices(range(len(info["prior"])), info["prior"])[0])[4]
+            info = decided.step(rng.choices(info["legal"], info["prior"])[0])[4]
         info = free.reset(seed=seed)[1]
         while "is_success" not in info:
             info = free.step(" ".join(rng.choices(words, k=4)))[4]
