@@ -31,10 +31,10 @@ class HSMQSettings(Settings):
         2.5, ge=0, description="of content and plan; 0 always takes the best"
     )
     gamma: float = Field(0.99, gt=0, le=1)
-    alpha_decay: float = Field(0.7, gt=0, le=1, description="alpha is (tries + 2) to minus this")
+    alpha_decay: float = Field(0.7, gt=0, le=1, description="how fast the learning rate falls")
     critic: bool = Field(False, description="a subtask gets the learnt value of its last state")
     exploration: float = Field(
-        10.0, ge=0, description="in training, Q is ignored with the chance this / (this + visits)"
+        10.0, ge=0, description="Q is ignored in training by this / (this + visits or dialogues)"
     )
     turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
     contradiction_penalty: float = Field(
