@@ -15,7 +15,7 @@ from jointnlg.language.commands import Command, command_for
 from jointnlg.language.grammar import ABSENT, SLOT, Tags, contents_of
 from jointnlg.language.meanings import SLOTS, Meaning
 from jointnlg.language.parsing import Parser, normalise
-from jointnlg.language.speaking import FIRST, JOINS, Instruction, say, speak
+from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak
 from jointnlg.metrics.alignment import repeated_share
 from jointnlg.speaker.content import INSTRUCTION_TYPES, LOW, STOP
 from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY
@@ -70,6 +70,8 @@ class Composer:
         plain = grammar.version > 0
         self.hearer = Hearer(familiar, speaker.compass, speaker.odometer, plain, grammar.ordinals)
         self.draft = Draft(game.pose, game.visited, game.heeded)
+        # People say "door", which is free for a doorway unless the world has a thing of that name.
+        self._says_door = plain and "door" not in parser.things and "door" not in parser.rooms
         self.look()
 
     def begin_turn(self, trouble: str, failed: Utterance | None) -> None:
@@ -176,7 +178,7 @@ class Composer:
 
         The balance is the number of the instruction's words that were said lately, less the number
         of its other words, up to ``MOST_BALANCE`` either way. It is 0 for a choice of content.
-        It counts a door as "doorway", and a rank as it stands before the rest is worded.
+        A rank counts as it stands before the rest is worded.
         """
         choices, recent = self.legal.choices, self.recent
         if not recent or len(choices) == 1 or not (self.place or self.due == "join"):
@@ -199,8 +201,11 @@ class Composer:
             return words
         values = cast(dict[str, Any], self.content.meaning)
         for slot, mark in slots:
-            variant = variant.replace(mark, SLOTS[slot].say(values[slot]))
+            variant = variant.replace(mark, self._spoken(slot, values[slot]))
         return variant.split()
+
+    def _spoken(self, slot: str, value: object) -> str:
+        return "door" if self._says_door and value == DOORWAY else SLOTS[slot].say(value)
 
     def _mean(self, variant: str) -> None:
         """Add the variant's slots to the meaning."""
@@ -214,9 +219,7 @@ class Composer:
         if "ordinal" in meaning and referent:  # which counts what the rest of the words describe
             described = command_for(draft.type, tags, meaning, "", draft.join, plain).until
             meaning["ordinal"] = (described and rank_of(referent, described, self.view)) or 1
-        values = say(meaning)
-        if plain and "door" not in self.parser.things and "door" not in self.parser.rooms:
-            values = {slot: "door" if each == DOORWAY else each for slot, each in values.items()}
+        values = {slot: self._spoken(slot, value) for slot, value in meaning.items()}
         instruction = self.parser.voiced(Instruction(draft.type, draft.wording, values, draft.join))
         if plain and draft.join == FIRST and draft.trouble in ("undesired", ASTRAY):
             instruction = instruction._replace(preface=self._remark())

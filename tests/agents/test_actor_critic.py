@@ -114,8 +114,8 @@ def test_the_last_balance_is_that_of_the_words_which_the_reward_counts(v1):
             said = v1.dialogue.log[-1].said if "instruction" in info else None
             if said and said.instruction.wording and len(legal) > 1 and said.repeated is not None:
                 plain = said.repair != "repeat" and not said.instruction.preface
-                values = said.instruction.values  # A door and a rank get their words only later.
-                if plain and "ordinal" not in values and "door" not in values.values():
+                values = said.instruction.values  # A rank gets its word only later.
+                if plain and "ordinal" not in values:
                     joined = {"and": 1, "then": 1, "sentence then": 1}.get(said.instruction.join, 0)
                     words = joined + len(
                         speak_turn([said.instruction._replace(join="first")]).split()
