@@ -1,17 +1,17 @@
 """Chooses the options of the expert's rules, by coordinate ascent on the reward in training worlds.
 
-python benchmarks/tune_expert.py [DIALOGUES] [PASSES]
+python benchmarks/tune_expert.py [--env treasure-hunt] [--dialogues 600] [--passes 1]
 
 It prints the rules that it would change. Each option is tried on the same dialogues, under the BN
 and the HMM in turn.
 """
 
-import sys
+import argparse
 from itertools import permutations
 from statistics import fmean
 
 from jointnlg.agents.episodes import play
-from jointnlg.agents.expert import FOR_FAMILIARS, FOR_STRANGERS, Expert
+from jointnlg.agents.expert import Expert
 from jointnlg.envs.navigate import NavigateEnv
 
 SEED = 1000  # no reported figure uses it
@@ -42,7 +42,7 @@ def options(rule: str, now: str) -> list[str]:
 
 
 def tune(envs: list[NavigateEnv], familiar: bool, dialogues: int, passes: int) -> None:
-    rules = dict(FOR_FAMILIARS if familiar else FOR_STRANGERS)
+    rules = dict(Expert(envs[0].vocabulary).rules["yes" if familiar else "no"])
 
     def reward(tried: dict[str, str]) -> float:
         experts = [(env, Expert(env.vocabulary, tried, tried)) for env in envs]
@@ -60,8 +60,16 @@ def tune(envs: list[NavigateEnv], familiar: bool, dialogues: int, passes: int) -
                 print(f"  {rule}: {option} -> {best:.1f}", flush=True)
 
 
-if __name__ == "__main__":
-    dialogues, passes = [*map(int, sys.argv[1:]), *(400, 1)[len(sys.argv) - 1 :]]
-    envs = [NavigateEnv(realiser, kind="navigate") for realiser in ("bn", "hmm")]
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--env", default="navigate")
+    parser.add_argument("--dialogues", type=int, default=600)
+    parser.add_argument("--passes", type=int, default=1)
+    given = parser.parse_args()
+    envs = [NavigateEnv(realiser, kind=given.env) for realiser in ("bn", "hmm")]
     for familiar in (False, True):
-        tune(envs, familiar, dialogues, passes)
+        tune(envs, familiar, given.dialogues, given.passes)
+
+
+if __name__ == "__main__":
+    main()

@@ -16,7 +16,7 @@ from random import Random
 
 import numpy as np
 
-from jointnlg.agents.additive import Numbers, Rows, Term, predict, regress
+from jointnlg.agents.additive import Numbers, Rows, Term, predict, regress, total
 from jointnlg.agents.advantages import Advantages, NamedTable, content_groups
 from jointnlg.agents.critic import Critic, Features, Step
 from jointnlg.agents.effects import EFFECTS, REST, Prices
@@ -39,7 +39,10 @@ _MOST_EXPLORATION = 0.25  # at which planning stays, since its choices are close
 _WHEN_STUCK = 0.3, 0.4
 _LAMBDA = 0.7  # by which a turn's decisions answer for each instruction after the turn
 _BUT_LUCK = np.array([1, 0, 0, 1], np.float32)  # there, failures are not counted
+_FOREGONE = 0.98  # A choice that was this likely teaches too little to be worth the time.
 _ONE = np.ones(1, np.float32)
+# Some BLAS builds flag finite products of short 32-bit vectors as invalid.
+_quietly = np.errstate(invalid="ignore")
 
 
 @dataclass
@@ -97,10 +100,9 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
             self._said.append(_Instruction(expected))
             if self._state is None:
                 self._state = self.critics[self._follower].features(observation, info)
-        return super().act(observation, info)
+        legal: Sequence[int] = info["legal"]
+        return legal[0] if len(legal) == 1 else super().act(observation, info)
 
-    # Some BLAS builds flag finite products of short 32-bit vectors as invalid.
-    @np.errstate(invalid="ignore")
     def _weigh(
         self, learner: _Learner, observation: State, info: Json, learning: bool
     ) -> tuple[Advantages, Rows, Numbers, list[float], list[float]]:
@@ -108,24 +110,25 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         legal, prior = info["legal"], info["prior"]
         table = learner.tables[observation[self._due]]
         rows = table.rows(observation, learning)
-        features = table.describe(legal, prior, info.get("balance") or (0,) * len(legal))
+        features, others = table.describe(legal, prior, info.get("balance") or (0,) * len(legal))
         strangers, familiars = table.followers(observation, learning)
         if strangers and familiars:
             share = familiars / (strangers + familiars)
             price = (1 - share) * self._price[0] + share * self._price[1]
         else:
             price = self._price[bool(familiars)]
-        q = features.dot(price.dot(table.table.average.take(rows, 0).sum(0))).tolist()
+        q = features.dot(price.dot(total(table.table.average.take(rows, 0)))).tolist()
         explore = self._exploration * learning
         if learner.varies_when_stuck and observation[self._failures] == 2:
             explore = _WHEN_STUCK[table.wording]
         elif explore and learner.subtask.stage == "planning":
             explore = _MOST_EXPLORATION
         weights = learner.weights(q, prior)
-        share, others = (1 - explore) / sum(weights), table.explored(legal, prior)
+        share = (1 - explore) / sum(weights)
         chances = [w * share + p * explore for w, p in zip(weights, others, strict=False)]
         return table, rows, features, q, chances
 
+    @_quietly
     def _judge(
         self, learner: _Learner, observation: State, info: Json
     ) -> tuple[list[float], Sequence[float]]:
@@ -133,16 +136,16 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         mean = sum(value * chance for value, chance in zip(q, chances, strict=True))
         return [value - mean for value in q], chances
 
-    @np.errstate(invalid="ignore")
+    @_quietly
     def _choose(self, learner: _Learner, observation: State, info: Json) -> int:
         legal: Sequence[int] = info["legal"]
-        if len(legal) == 1:
-            return legal[0]
         table, rows, features, _, chances = self._weigh(learner, observation, info, self._learning)
         (at,) = self._rng.choices(range(len(legal)), chances)
         if self._learning:
             table.followers(observation, True)[self._follower] += 1
             table.tries[self.vocabulary.actions[legal[at]]] += 1
+            if chances[at] > _FOREGONE:
+                return legal[at]
             # Features less their mean under the policy predict an advantage, and not a value.
             centred = features[at] - np.array(chances, np.float32).dot(features)
             said, term = self._said[-1], Term(table.table, rows, centred)
@@ -152,11 +155,13 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
                 said.opening.append((term, table.decision))
         return legal[at]
 
-    @np.errstate(invalid="ignore")
     def learn(self, reward: float, observation: State, info: Json) -> None:
         self._rewards.append(reward)
-        if "instruction" not in info:
-            return
+        if "instruction" in info:
+            self._learn_instruction(observation, info)
+
+    @_quietly
+    def _learn_instruction(self, observation: State, info: Json) -> None:
         error = self._td_error(observation, info) + summed(self.settings, info)
         said, prices = self._said[-1], self.prices[self._follower]
         said.alarm, said.ends_turn = bool(info["forfeit"]), info["turn_over"]
@@ -200,11 +205,11 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
                 # An alarm's charge is rare and large enough to swamp the other subtasks' values.
                 if alarm and decision != "warning":
                     continue
-                total = price @ (in_turn + later)
+                worth = price @ (in_turn + later)
                 if decision == "count":  # which has no say in how the first instruction fares
-                    total -= price[:REST] @ said.effects[:REST]
+                    worth -= price[:REST] @ said.effects[:REST]
                 targets = nothing.copy()
-                targets[REST] = total / price[REST]
+                targets[REST] = worth / price[REST]
                 regress([term], targets)
 
     def _end_dialogue(self, info: Json) -> None:

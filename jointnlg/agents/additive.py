@@ -9,6 +9,7 @@ state carries over to all that share a row with it. This module knows nothing of
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -93,8 +94,20 @@ class Term(NamedTuple):
     features: Numbers
 
 
+@cache
+def _ones(count: int) -> Numbers:
+    return np.ones(count, np.float32)
+
+
+def total(rows: Numbers) -> Numbers:
+    """Add rows up. For so few, a product with ones is several times as fast as ``sum``."""
+    count, targets, features = rows.shape
+    found: Numbers = _ones(count).dot(rows.reshape(count, targets * features))
+    return found.reshape(targets, features)
+
+
 def predict(term: Term) -> Numbers:
-    found: Numbers = term.table.estimate.take(term.rows, 0).sum(0) @ term.features
+    found: Numbers = total(term.table.estimate.take(term.rows, 0)).dot(term.features)
     return found
 
 
@@ -104,12 +117,14 @@ def regress(terms: Sequence[Term], targets: Numbers) -> Numbers:
     Each weight takes a share of the error in proportion to its variance, which then shrinks. This
     is the Kalman filter without the covariances between weights.
     """
-    error, spread, gains = targets, np.float32(1), []
-    for term in terms:
-        gains.append(gain := term.table.variance.take(term.rows, 0) * term.features)
-        error, spread = error - predict(term), spread + gain.sum(0) @ term.features
-    step, shrink = (error / spread)[:, None], np.reshape(1 / spread, (-1, 1))
-    for (table, rows, _), gain in zip(terms, gains, strict=True):
-        table.estimate[rows] += gain * step
-        table.variance[rows] -= gain * gain * shrink
+    error, spread, taken = targets, _ones(len(targets)), []
+    for table, rows, features in terms:
+        estimate, variance = table.estimate.take(rows, 0), table.variance.take(rows, 0)
+        squares = features * features
+        error, spread = error - total(estimate).dot(features), spread + total(variance).dot(squares)
+        taken.append((estimate, variance, squares))
+    step, shrink = (error / spread)[:, None], (1 / spread)[:, None]
+    for (table, rows, features), (estimate, variance, squares) in zip(terms, taken, strict=True):
+        table.estimate[rows] = estimate + variance * (step * features)
+        table.variance[rows] = variance - variance * variance * (shrink * squares)
     return error

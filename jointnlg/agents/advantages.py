@@ -142,7 +142,7 @@ class Advantages(NamedTable):
         super().__init__(vocabulary, variables, grouping, features)
         self._column = {name: n for n, name in enumerate(self.features)}
         self.describe = lru_cache(2000)(self._describe)
-        self.explored = lru_cache(2000)(self._explored)
+        self._whatever_the_balance = lru_cache(2000)(self._describe_actions)
         # Prices differ with the follower. A subtask goes by what it sees of that, and no more.
         self._follower = next((vocabulary.column[n] for n in _FOLLOWER[::-1] if n in variables), -1)
         self.met: dict[int, list[int]] = {}  # by that variable: strangers and familiar followers
@@ -150,16 +150,24 @@ class Advantages(NamedTable):
 
     def _describe(
         self, legal: tuple[int, ...], prior: tuple[float, ...], balance: tuple[int, ...]
-    ) -> Numbers:
-        """Return a row of features for each legal action."""
-        found, column = np.zeros((len(legal), len(self.features)), np.float32), self._column
-        for row, action, step in zip(found, legal, balance, strict=True):
-            row[[column[name] for name in self._traits[action]]] = 1
-            if (at := column.get(f"balance {step}")) is not None:
-                row[at] = 1
+    ) -> tuple[Numbers, list[float]]:
+        """Return a row of features for each legal action, and the chances to explore by."""
+        found, explored = self._whatever_the_balance(legal, prior)
+        if (even := self._column.get("balance 0")) is not None:
+            found = found.copy()
+            for row, step in enumerate(balance):
+                found[row, even + step] = 1
+        return found, explored
+
+    def _describe_actions(
+        self, legal: tuple[int, ...], prior: tuple[float, ...]
+    ) -> tuple[Numbers, list[float]]:
+        found = np.zeros((len(legal), len(self.features)), np.float32)
+        for row, action in zip(found, legal, strict=True):
+            row[[self._column[name] for name in self._traits[action]]] = 1
         if self.wording:
             found[:, -1] = np.log(np.maximum(np.divide(prior, max(prior)), np.exp(_LEAST_LOG)))
-        return found
+        return found, self._explored(legal, prior)
 
     def _explored(self, legal: tuple[int, ...], prior: tuple[float, ...]) -> list[float]:
         """Return the chances to explore by, which favour what is rare but may be needed.

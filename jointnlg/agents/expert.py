@@ -78,7 +78,7 @@ class Expert:
         for_strangers: Rules = FOR_STRANGERS,
         for_familiars: Rules = FOR_FAMILIARS,
     ) -> None:
-        self.vocabulary, self._rules = vocabulary, {"no": for_strangers, "yes": for_familiars}
+        self.vocabulary, self.rules = vocabulary, {"no": for_strangers, "yes": for_familiars}
         self._rng = Random(0)
 
     def begin(self, rng: Random, learning: bool) -> None:
@@ -92,7 +92,7 @@ class Expert:
         if len(legal) == 1:
             return legal[0]
         now, numbers = self.vocabulary.describe(observation), self.vocabulary.action_number
-        rules = self._rules[now["familiar"]]
+        rules = self.rules[now["familiar"]]
         if "suggested" in info:
             return self._word(now, rules, info)
         wanted = (numbers.get(f"{now['decision']}:{name}") for name in _wanted(now, rules))

@@ -1,7 +1,7 @@
 """How people choose content and plan: the priors of the decisions that come before the words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from jointnlg.corpora.tables import START, Tables
 from jointnlg.language.grammar import Grammar, contents_of
@@ -32,28 +32,41 @@ class Habits:
         for (_, _, join), count in tables.plans.joins.items():
             self._joins[join] += count
         self._lengths = {int(length): n for (length,), n in tables.plans.sentences.items()}
+        self._priors: dict[object, tuple[float, ...]] = {}
 
     def prior(
-        self, draft: Draft, choices: Sequence[str], levels: Mapping[str, str]
+        self, draft: Draft, choices: tuple[str, ...], levels: Mapping[str, str]
     ) -> tuple[float, ...] | None:
         """Return how likely people are to take each choice, or None if the corpus cannot tell."""
+        weigh: Callable[..., list[float]]
+        given: tuple[object, ...]
         if draft.decision in ("level", "type"):
-            row = self._types.get(draft.last_type or START, self._types[""])
-            shares = dict(zip(levels, _shares(row, levels), strict=True))
-            weights = [
-                sum([share for kind, share in shares.items() if choice in (kind, levels[kind])])
-                for choice in choices
-            ]
+            weigh, given = self._type_weights, (draft.last_type or START, *levels.items())
         elif draft.decision == "detail":
-            weights = _shares(self._details.get(draft.type, Counter()), choices)
+            weigh, given = self._detail_weights, (draft.type,)
         elif draft.decision == "join" and self._lengths:
-            weights = self._join_weights(draft.clauses, choices)
+            weigh, given = self._join_weights, (draft.clauses,)
         else:
             return None
-        total = sum(weights)
-        return tuple([weight / total for weight in weights])
+        if (key := (choices, given)) not in self._priors:
+            weights = weigh(choices, *given)
+            self._priors[key] = tuple([weight / sum(weights) for weight in weights])
+        return self._priors[key]
 
-    def _join_weights(self, clauses: int, choices: Sequence[str]) -> list[float]:
+    def _type_weights(
+        self, choices: Sequence[str], before: str, *levels: tuple[str, str]
+    ) -> list[float]:
+        """Weigh types by how often they follow the last, and a level by its types."""
+        shares = _shares(self._types.get(before, self._types[""]), [kind for kind, _ in levels])
+        return [
+            sum([share for pair, share in zip(levels, shares, strict=True) if choice in pair])
+            for choice in choices
+        ]
+
+    def _detail_weights(self, choices: Sequence[str], kind: str) -> list[float]:
+        return _shares(self._details.get(kind, Counter()), choices)
+
+    def _join_weights(self, choices: Sequence[str], clauses: int) -> list[float]:
         """End the sentence as often as people end one that has so many clauses."""
         longer = sum([n for length, n in self._lengths.items() if length > clauses])
         ends = (self._lengths.get(clauses, 0) + 1) / (self._lengths.get(clauses, 0) + longer + 2)
@@ -66,6 +79,6 @@ class Habits:
         ]
 
 
-def _shares(counts: Counter[str], choices: Sequence[str] | Mapping[str, str]) -> list[float]:
+def _shares(counts: Counter[str], choices: Sequence[str]) -> list[float]:
     total = counts.total() or 1
     return [max(counts[choice] / total, _UNSEEN) for choice in choices]
