@@ -23,7 +23,7 @@ FOR_STRANGERS: Rules = {
     "level when unclear": "low",
     "level when ahead": "high",
     "level when side": "high",
-    "level when behind": "high",
+    "level when behind": "low",
     "type for a room": "path destination",
     "type at a doorway": "direction path",
     "type for door": "path direction destination",
@@ -47,7 +47,7 @@ FOR_STRANGERS: Rules = {
 }
 FOR_FAMILIARS: Rules = {
     **FOR_STRANGERS,
-    "count on the last leg": "2",
+    "level when behind": "high",
     "later failure": "switch paraphrase",
     "verb after the": "likeliest",
     "verb after side": "same",
