@@ -14,6 +14,7 @@ from jointnlg.comparison import claims, controls, findings, report_tables
 from jointnlg.comparison.analysis import SATURATED
 from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
 from jointnlg.comparison.paired_results import Trials
+from jointnlg.metrics.statistics import Estimate, estimate
 from jointnlg.plotting import image
 from jointnlg.runs.figures import Curve, draw_curves, draw_tradeoff
 from jointnlg.storage import Json, write_atomically, write_json
@@ -34,16 +35,13 @@ def describe_settings(results: Json, condition: Condition) -> str:
     )
 
 
-def _drift(curve: Curve) -> float | None:
-    """Return the relative change in mean reward between the last two fifths of training."""
-    fifth = len(curve.episodes) // 5
+def _drift(curve: Curve) -> Estimate | None:
+    """Estimate the change in reward between the last two fifths of training, in per cent."""
+    fifth, rewards = len(curve.episodes) // 5, curve.values[:, :, 0]
     if not fifth:
         return None
-    before, last = (
-        curve.values[:, -2 * fifth : -fifth, 0].mean(),
-        curve.values[:, -fifth:, 0].mean(),
-    )
-    return float((last - before) / abs(last)) if last else None
+    before, last = rewards[:, -2 * fifth : -fifth].mean(axis=1), rewards[:, -fifth:].mean(axis=1)
+    return estimate(100 * (last - before) / abs(last.mean())) if last.mean() else None
 
 
 def _write_figures(folder: Path, results: Json, curves: Sequence[Curve]) -> Json:
@@ -115,7 +113,11 @@ def write_report(
         differences=PAPER_DIFFERS if results["preset"] == PAPER else (),
         tables=_write_tables(folder, results),
         pictures=_write_figures(folder, results, curves),
-        drifts={f"{c.realiser} {c.mode}": d for c in curves if (d := _drift(c)) is not None},
+        drifts={
+            f"{curve.realiser} {curve.mode}": report_tables.figure(*drift, 1, "+")
+            for curve in curves
+            if (drift := _drift(curve))
+        },
         samples={
             each.name: next(iter(trials[each.name].values()))["dialogues"] for each in finished
         },

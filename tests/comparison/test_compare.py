@@ -10,6 +10,7 @@ import jointnlg
 from jointnlg.comparison import experiment, report
 from jointnlg.comparison import study as comparison
 from jointnlg.runs import settings
+from jointnlg.runs.figures import Curve
 
 SMALL = {"realisers": ["hmm"], "episodes": 10, "test_episodes": 50}
 FLAGS = ["--realisers=hmm", "--episodes=10", "--test-episodes=50", "--jobs=1"]
@@ -74,6 +75,13 @@ def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
     assert sorted(order, key=page.index) == order
     assert (finished / "curves.png").read_bytes().startswith(b"\x89PNG")
     assert "hmm isolated" in (finished / "curves.svg").read_text()
+
+
+def test_the_rise_at_the_end_of_a_curve_has_an_interval_over_its_seeds():
+    """The seeds gain 1 and 3, and end at 50 on average. Student's t for two seeds is 12.706."""
+    seeds = ([0, 0, 0, 39, 40], [9, 9, 9, 57, 60])
+    curve = Curve.of("bn", "joint", [[[n, r, 1, 3] for n, r in enumerate(s)] for s in seeds])
+    assert report._drift(curve) == pytest.approx((4, 4 - 25.412, 4 + 25.412), abs=0.001)
 
 
 def test_a_trial_is_what_train_and_evaluate_give(finished):
