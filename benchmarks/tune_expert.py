@@ -3,18 +3,22 @@
 python benchmarks/tune_expert.py [--env treasure-hunt] [--dialogues 600] [--passes 1]
 
 It prints the rules that it would change. Each option is tried on the same dialogues, under the BN
-and the HMM in turn.
+and the HMM in turn. Hunts vary so much that a smaller gain than two standard errors is mostly luck.
 """
 
 import argparse
-from itertools import permutations
+from collections.abc import Iterator
+from itertools import islice, permutations
 from statistics import fmean
+
+from scipy.stats import sem
 
 from jointnlg.agents.episodes import play
 from jointnlg.agents.expert import Expert
 from jointnlg.envs.navigate import NavigateEnv
 
 SEED = 1000  # no reported figure uses it
+BATCH = 100
 _HIGH = ("destination", "direction", "path", "stop")
 _REPAIRS = ["navigate", "repeat paraphrase", "paraphrase", "switch paraphrase"]
 _CHOICES = {
@@ -41,23 +45,32 @@ def options(rule: str, now: str) -> list[str]:
     return [" ".join(dict.fromkeys([name, *now.split()])) for name in names]
 
 
+def better(tried: Iterator[float], best: list[float]) -> list[float] | None:
+    """Return the rewards tried if they gain two standard errors. Give up early on a clear loss."""
+    found: list[float] = []
+    while batch := list(islice(tried, BATCH)):
+        found += batch
+        gains = [ours - theirs for ours, theirs in zip(found, best, strict=False)]
+        if fmean(gains) + sem(gains) / 2 <= 0:
+            return None
+    return found if fmean(gains) > 2 * sem(gains) else None
+
+
 def tune(envs: list[NavigateEnv], familiar: bool, dialogues: int, passes: int) -> None:
     rules = dict(Expert(envs[0].vocabulary).rules["yes" if familiar else "no"])
 
-    def reward(tried: dict[str, str]) -> float:
-        experts = [(env, Expert(env.vocabulary, tried, tried)) for env in envs]
-        return fmean(
-            play(*experts[n % 2], SEED, "train", n, familiar=familiar).outcome.reward
-            for n in range(dialogues)
-        )
+    def rewards(tried: dict[str, str]) -> Iterator[float]:
+        experts = [(env, Expert(env.vocabulary, tried)) for env in envs]
+        for n in range(dialogues):
+            yield play(*experts[n % 2], SEED, "train", n, familiar=familiar).outcome.reward
 
-    best = reward(rules)
-    print(f"{'familiars' if familiar else 'strangers'}: {best:.1f}", flush=True)
+    best = list(rewards(rules))
+    print(f"{'familiars' if familiar else 'strangers'}: {fmean(best):.1f}", flush=True)
     for rule in list(rules) * passes:
         for option in options(rule, rules[rule]):
-            if option != rules[rule] and (found := reward(rules | {rule: option})) > best + 0.1:
+            if option != rules[rule] and (found := better(rewards(rules | {rule: option}), best)):
                 rules[rule], best = option, found
-                print(f"  {rule}: {option} -> {best:.1f}", flush=True)
+                print(f"  {rule}: {option} -> {fmean(best):.1f}", flush=True)
 
 
 def main() -> None:

@@ -59,6 +59,10 @@ FOR_FAMILIARS: Rules = {
     "detail of direction": "none",
     "detail of path": "none",
 }
+# The treasure hunt was tuned apart. These rules change there, by whether the follower is familiar.
+IN_THE_HUNT: Mapping[str, Rules] = {
+    "yes": {"later failure": "navigate", "level when side": "low"},
+}
 
 
 class Expert:
@@ -72,14 +76,14 @@ class Expert:
 
     suggest: Suggestion = "detailed"
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        for_strangers: Rules = FOR_STRANGERS,
-        for_familiars: Rules = FOR_FAMILIARS,
-    ) -> None:
-        self.vocabulary, self.rules = vocabulary, {"no": for_strangers, "yes": for_familiars}
-        self._rng = Random(0)
+    def __init__(self, vocabulary: Vocabulary, rules: Rules | None = None) -> None:
+        """Follow the tuned rules for the vocabulary's task, or the given ones for everyone."""
+        self.vocabulary, self._rng = vocabulary, Random(0)
+        changes = IN_THE_HUNT if "warning" in vocabulary.choices else {}
+        self.rules = {
+            familiar: rules or {**usual, **changes.get(familiar, {})}
+            for familiar, usual in (("no", FOR_STRANGERS), ("yes", FOR_FAMILIARS))
+        }
 
     def begin(self, rng: Random, learning: bool) -> None:
         self._rng = rng
