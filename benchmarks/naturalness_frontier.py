@@ -38,7 +38,6 @@ SAMPLE, REFIT_EVERY, STEP = 2000, 100, 0.3
 HEADER = "Temperature", "Price", "Success", "Reward", "auc", "Sentences of 1/2/3+ clauses"
 
 
-@cache
 def features(key: Key) -> Counter[str]:
     """Count the type, words and word pairs of an instruction, or of its beginning."""
     words = pattern(key[1:]).split()
@@ -49,18 +48,18 @@ class Adversary:
     """A logistic regression between a policy's latest instructions and people's."""
 
     def __init__(self, people: Sequence[Key]) -> None:
-        self.people, self.rng = people, Random(SEED)
+        self.people, self.rng, self.features = people, Random(SEED), cache(features)
         self.heard: deque[Key] = deque(maxlen=SAMPLE)
         self.weights: Counter[str] = Counter()
         self.by_type: dict[str, float] = {}
 
     def odds(self, key: Key) -> float:
-        return sum(self.weights[name] * n for name, n in features(key).items())
+        return sum(self.weights[name] * n for name, n in self.features(key).items())
 
     def refit(self) -> None:
         """Move only a part of the way to the new fit, or the policy would swing to and fro."""
         keys = [*self.rng.choices(self.people, k=len(self.heard)), *self.heard]
-        counts = (names := DictVectorizer()).fit_transform(map(features, keys))
+        counts = (names := DictVectorizer()).fit_transform(map(self.features, keys))
         model = LogisticRegression(C=PENALTY, max_iter=1000)
         model.fit(counts, [n >= len(self.heard) for n in range(len(keys))])
         for name, weight in zip(names.feature_names_, model.coef_[0], strict=True):

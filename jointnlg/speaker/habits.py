@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from jointnlg.corpora.tables import START, Tables
 from jointnlg.language.grammar import Grammar, contents_of
+from jointnlg.speaker.decisions import DECISIONS
 from jointnlg.speaker.draft import Draft
 
 _UNSEEN = 0.01  # of a choice that the corpus lacks, as a share of its decision
@@ -67,9 +68,15 @@ class Habits:
         return _shares(self._details.get(kind, Counter()), choices)
 
     def _join_weights(self, choices: Sequence[str], clauses: int) -> list[float]:
-        """End the sentence as often as people end one that has so many clauses."""
+        """Go on with the sentence about as often as people go on with one of so many clauses.
+
+        A turn's end closes a sentence too, and then no join is chosen. So people's rate is divided
+        by the chance that a turn has another instruction, with all lengths of turn equally likely.
+        """
         longer = sum([n for length, n in self._lengths.items() if length > clauses])
-        ends = (self._lengths.get(clauses, 0) + 1) / (self._lengths.get(clauses, 0) + longer + 2)
+        rate = (longer + 1) / (self._lengths.get(clauses, 0) + longer + 2)
+        spare = max(len(DECISIONS["count"].choices) - clauses, 1)  # A stop can still follow.
+        ends = max(1 - rate * (spare + 1) / spare, _UNSEEN)
         shares = dict(zip(choices, _shares(self._joins, choices), strict=True))
         breaks = sum([shares[join] for join in _BREAKS])
         goes_on = sum(shares.values()) - breaks

@@ -62,11 +62,16 @@ def test_detail_is_counted_by_type_and_among_the_fitting_speakers_alone(tables):
     assert prior(habits, "detail", ("none", "position"), type="direction") == shares(1, 0.01)
 
 
-def test_a_sentence_ends_as_often_as_people_end_one_of_its_length(tables):
-    """The sentences have 2, 1, 3, 1, 1 and 1 clauses. One is added to each count."""
+def test_a_sentence_goes_on_at_peoples_rate_over_the_chance_that_its_turn_does(tables):
+    """The sentences have 2, 1, 3, 1, 1 and 1 clauses. One is added to each count.
+
+    So 3 in 8 go on after one clause, as do 2 in 3 turns, which makes 9 in 16. After two clauses
+    half of the sentences go on and half of the turns, so only the least chance of ending is left.
+    """
     habits, joins = Habits(tables, GRAMMAR), tuple(JOINS)
-    assert prior(habits, "join", joins, clauses=1) == shares(2, 1, 10 / 3, 5 / 3)
-    assert prior(habits, "join", joins, clauses=2) == shares(2, 1, 2, 1)
+    assert prior(habits, "join", joins, clauses=1) == shares(2 * 9, 9, 2 * 7, 7)
+    assert prior(habits, "join", joins, clauses=2) == shares(2 * 99, 99, 2, 1)
+    assert prior(habits, "join", joins, clauses=3) == shares(2 * 2, 2, 2, 1)
 
 
 def test_a_corpus_without_whole_directions_gives_only_the_shares_of_its_types(tables):
@@ -75,14 +80,20 @@ def test_a_corpus_without_whole_directions_gives_only_the_shares_of_its_types(ta
     assert prior(habits, "join", tuple(JOINS), clauses=1) is None
 
 
-def test_the_joins_of_r2r_bring_back_its_sentence_lengths():
-    tables = builtin_tables("r2r", 1)
-    habits, sentences, reached = Habits(tables, GRAMMAR), tables.plans.sentences, 1.0
+def test_turns_of_every_length_bring_back_about_r2rs_sentence_lengths():
+    """Every way of joining turns of one, two and three instructions is counted by its chance."""
+    tables, joins, lengths = builtin_tables("r2r", 1), tuple(JOINS), Counter()
+    habits, people = Habits(tables, GRAMMAR), tables.plans.sentences
+
+    def count(clauses, left, chance):
+        goes_on = sum(prior(habits, "join", joins, clauses=clauses)[:2]) if left else 0
+        lengths[clauses] += chance * (1 - goes_on)
+        if left:
+            count(clauses + 1, left - 1, chance * goes_on)
+            count(1, left - 1, chance * (1 - goes_on))
+
+    for left in range(3):
+        count(1, left, 1.0)
     for clauses in (1, 2, 3):
-        ends = sum(
-            prior(habits, "join", ("and", "then", "sentence", "sentence then"), clauses=clauses)[2:]
-        )
-        assert reached * ends == pytest.approx(
-            sentences[str(clauses),] / sentences.total(), abs=1e-3
-        )
-        reached *= 1 - ends
+        share = people[str(clauses),] / people.total()
+        assert lengths[clauses] / lengths.total() == pytest.approx(share, abs=0.08)
