@@ -61,7 +61,12 @@ FOR_FAMILIARS: Rules = {
 }
 # The treasure hunt was tuned apart. These rules change there, by whether the follower is familiar.
 IN_THE_HUNT: Mapping[str, Rules] = {
-    "yes": {"later failure": "navigate", "level when side": "low"},
+    "yes": {
+        "later failure": "navigate",
+        "level when side": "low",
+        "detail of direction": "name none",
+        "verb after the": "same",
+    },
 }
 
 

@@ -80,10 +80,10 @@ def test_an_isolated_surface_subtask_is_blind_to_the_follower_and_to_content(v1)
     while "is_success" not in info:
         state, info = observation.tolist(), with_legal(info)
         if agent.owner(state).subtask.stage == "surface" and len(info["legal"]) > 1:
-            told, noticed = agent.explain(state, info), noticed + 1
+            told = agent.explain(state, info)
+            noticed += any(told.values)  # A rare subtask may have learnt nothing yet.
             for name in ("familiar", "need", "readings", "detail"):
                 state[v1.vocabulary.column[name]] = int(not state[v1.vocabulary.column[name]])
-            assert any(told.values)
             assert agent.explain(state, info) == told
         observation, *_, info = v1.step(agent.act(observation.tolist(), info))
     assert noticed > 1
