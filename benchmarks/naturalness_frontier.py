@@ -23,9 +23,8 @@ from sklearn.linear_model import LogisticRegression
 from jointnlg.agents.actor_critic import ActorCriticAgent
 from jointnlg.agents.episodes import Episode, held_out_episodes, play, score
 from jointnlg.agents.settings import agent_settings
-from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.passages import START
-from jointnlg.corpora.tables import Key, Plans
+from jointnlg.corpora.tables import Key, Plans, builtin_tables
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.classifier import PENALTY
 from jointnlg.evaluation.naturalness import separate_parsed
@@ -33,8 +32,8 @@ from jointnlg.evaluation.samples import sample_of_dialogues
 from jointnlg.language.speaking import FIRST, pattern
 
 SEED = 77  # no other figure uses it
-ROWS = ((None, 0), (2.0, 0), (6.0, 0), (None, 5), (None, 15), (None, 50))  # temperature, price
-SAMPLE, REFIT_EVERY, STEP = 2000, 100, 0.3
+ROWS = ((None, 0), (2.0, 0), (6.0, 0), (None, 15), (None, 50), (None, 150))  # temperature, price
+SAMPLE, REFIT_EVERY = 2000, 50
 HEADER = "Temperature", "Price", "Success", "Reward", "auc", "Sentences of 1/2/3+ clauses"
 
 
@@ -56,14 +55,14 @@ class Adversary:
     def odds(self, key: Key) -> float:
         return sum(self.weights[name] * n for name, n in self.features(key).items())
 
-    def refit(self) -> None:
+    def refit(self, step: float) -> None:
         """Move only a part of the way to the new fit, or the policy would swing to and fro."""
         keys = [*self.rng.choices(self.people, k=len(self.heard)), *self.heard]
         counts = (names := DictVectorizer()).fit_transform(map(self.features, keys))
         model = LogisticRegression(C=PENALTY, max_iter=1000)
         model.fit(counts, [n >= len(self.heard) for n in range(len(keys))])
         for name, weight in zip(names.feature_names_, model.coef_[0], strict=True):
-            self.weights[name] += STEP * (weight - self.weights[name])
+            self.weights[name] += step * (weight - self.weights[name])
         kinds = {key[0] for key in self.heard}
         self.by_type = {k: fmean(self.odds(x) for x in self.heard if x[0] == k) for k in kinds}
 
@@ -96,10 +95,11 @@ def plans_of(episodes: Sequence[Episode]) -> Plans:
 
 
 def trial(realiser: str, episodes: int, temperature: float | None, price: float) -> list[object]:
-    env, settings = NavigateEnv(realiser), agent_settings({"episodes": episodes}, 1)
+    env = NavigateEnv(realiser, kind="navigate")
+    settings = agent_settings({"episodes": episodes}, 1)
     if temperature:
         settings = settings.changed(temperature=temperature, content_temperature=temperature)
-    tables = load_tables(None, env.simulation.grammar)
+    tables = builtin_tables("r2r", 1)
     agent = ActorCriticAgent(settings, env.vocabulary)
     adversary = Adversary(sorted(tables.pooled(tables.fitting).wordings.elements()))
 
@@ -113,7 +113,7 @@ def trial(realiser: str, episodes: int, temperature: float | None, price: float)
         episode = play(env, agent, SEED, "train", n, learning=True)
         adversary.heard.extend(sample_of_dialogues([episode]).instructions[0])
         if price and (n + 1) % REFIT_EVERY == 0:
-            adversary.refit()
+            adversary.refit(step=1 / price)
     played = list(held_out_episodes(env, agent, 500, SEED, "validation"))
     people, scores = (tables.speakers[name] for name in tables.fitting), score(played)
     auc = separate_parsed(sample_of_dialogues(played), people, SEED).auc
@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=2000)
     given = parser.parse_args()
     rows = Parallel(-1)(delayed(trial)(given.realiser, given.episodes, *row) for row in ROWS)
-    people = load_tables(None, NavigateEnv(given.realiser).simulation.grammar).plans
+    people = builtin_tables("r2r", 1).plans
     print_table(given.realiser, HEADER, [*rows, ["People", *[""] * 4, sentence_lengths(people)]])
 
 
