@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,11 @@ from jointnlg.runs import folders
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# The two workers fill two cores, so the numerical libraries that they start get one thread each.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# With every library imported, the collector's frequent passes cost more than they free.
+gc.set_threshold(50_000, 20, 20)
 
 NEURAL = find_spec("torch") is not None
 collect_ignore = (

@@ -169,6 +169,8 @@ def test_a_run_keeps_its_network_in_safetensors(tmp_path):
 def test_it_joins_a_comparison(tmp_path, cli, monkeypatch):
     monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
     arguments = "--realisers sclstm --seeds 1 --episodes 3 --test-episodes 50 --jobs 1 --json"
-    status, out, _ = cli("compare", "--no-controls", "--out", tmp_path, *arguments.split())
+    (hall := tmp_path / "hall.world").write_text("map:\n>..\n##*\n")
+    flags = "--no-controls", "--env", hall, "--out", tmp_path / "out"
+    status, out, _ = cli("compare", *flags, *arguments.split())
     assert status == 0
     assert '"realiser": "sclstm", "mode": "isolated"' in out
