@@ -102,7 +102,7 @@ def knn_outputs():
 
 @pytest.fixture(scope="session")
 def grammar():
-    return builtin_grammar(0)
+    return builtin_grammar(1)
 
 
 @pytest.fixture(scope="session")
@@ -112,14 +112,14 @@ def parser(grammar):
 
 @pytest.fixture(scope="session")
 def env():
-    return NavigateEnv("hmm")
+    return NavigateEnv("hmm", settings="navigate")
 
 
 @pytest.fixture(scope="session")
 def run_folder(cache_folder):
-    """A run of the HMM in navigate-v0, with default settings. Tests only read it."""
+    """A short run of the HMM, with default settings otherwise. Tests only read it."""
     with FileLock(f"{cache_folder}.lock"):
-        jointnlg.train("hmm", env="navigate-v0", out=cache_folder.parent / "hmm", resume=True)
+        jointnlg.train("hmm", episodes=600, out=cache_folder.parent / "hmm", resume=True)
     return cache_folder.parent / "hmm"
 
 
