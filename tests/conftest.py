@@ -112,7 +112,7 @@ def parser(grammar):
 
 @pytest.fixture(scope="session")
 def env():
-    return NavigateEnv("hmm", settings="navigate")
+    return NavigateEnv("hmm", kind="navigate")
 
 
 @pytest.fixture(scope="session")
