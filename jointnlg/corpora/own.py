@@ -13,15 +13,21 @@ from jointnlg.corpora.sail import read_examples
 from jointnlg.corpora.sheets import Row, read_rows
 from jointnlg.corpora.tables import is_held_out
 from jointnlg.errors import CorpusError
-from jointnlg.language.cleaning import MOVEMENT_VERBS, is_movement_command, split_opening
+from jointnlg.language.cleaning import (
+    MOVEMENT_VERBS,
+    is_errand,
+    is_movement_command,
+    sentences,
+    split_opening,
+)
 from jointnlg.language.grammar import Grammar, builtin_grammar
 from jointnlg.language.speaking import FIRST
 from jointnlg.settings import suggest
 
 ROW_GROUPS = tuple(f"rows {n}" for n in range(30))  # They stand in for speakers.
-# The end of a sentence, or a comma, "and" or "then" before a verb of movement.
+# A comma, "and" or "then" before a verb of movement.
 _BREAK = re.compile(
-    r"[.!?;](?!\d)|(?:, ?|(?<!go ahead)(?<!and) (?=and |then ))"
+    r"(?:, ?|(?<!go ahead)(?<!and) (?=and |then ))"
     rf"(?=(?:and )?(?:then )?(?:{'|'.join(MOVEMENT_VERBS)})\b)",
     re.IGNORECASE,
 )
@@ -77,9 +83,7 @@ def read_sail(path: Path, grammar: Grammar) -> Corpus:
     said = [
         (sentence, example.writer)
         for example in read_examples(path)
-        for sentence in (
-            re.split(r"\.(?!\d)", example.text) if example.whole_route else [example.text]
-        )
+        for sentence in (sentences(example.text) if example.whole_route else [example.text])
         if sentence.strip()
     ]
     if not said:
@@ -125,8 +129,9 @@ def _corpus(name: str, rows: Sequence[Record], typed: Sequence[str], grammar: Gr
 def _pieces(row: Record, typed: str, parser: CorpusParser) -> Iterator[Record]:
     """Cut a row that does not parse whole. Its reaction is to all of it, so no piece has one."""
     is_whole = row.type or parser.parse(row.text)
-    texts = [] if is_whole else [each for each in _BREAK.split(typed) if split_opening(each)[1]]
-    if len(texts) < 2:
+    parts = [part for sentence in sentences(typed) for part in _BREAK.split(sentence)]
+    texts = [each for each in parts if split_opening(each)[1]]
+    if is_whole or len(texts) < 2:
         yield row
         return
     for piece in (_record(text, row.speaker) for text in texts):
@@ -136,6 +141,6 @@ def _pieces(row: Record, typed: str, parser: CorpusParser) -> Iterator[Record]:
 def _is_command(record: Record, parser: CorpusParser) -> bool:
     text = record.text
     says_where_to_stop = "stop" in parser.grammar.types and _STOP.match(text)
-    is_about_a_way = _WAY.search(text) and not _PICTURE.match(text)
+    is_about_a_way = _WAY.search(text) and not (_PICTURE.match(text) or is_errand(text))
     seems_one = is_movement_command(text) or says_where_to_stop or is_about_a_way
     return bool(record.type or seems_one or parser.parse(text))

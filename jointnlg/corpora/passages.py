@@ -112,7 +112,7 @@ def passages_of(corpus: Corpus, speakers: Collection[str]) -> Passages:
         if record.speaker in said and not record.by_system:
             said[record.speaker].append(record.text)
     runs = (
-        (name, ". ".join(texts[n : n + _COMMANDS]))
+        (name, "; ".join(texts[n : n + _COMMANDS]))
         for name, texts in said.items()
         for n in range(0, len(texts), _COMMANDS)
     )

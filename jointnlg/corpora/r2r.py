@@ -9,7 +9,7 @@ from pathlib import Path
 from jointnlg import limits
 from jointnlg.corpora.records import Corpus, Record
 from jointnlg.errors import CorpusError
-from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
+from jointnlg.language.cleaning import MOVEMENT_VERBS, clean, is_errand, sentences
 from jointnlg.language.speaking import FIRST
 from jointnlg.storage import read_text
 
@@ -21,7 +21,8 @@ _LINK = r"(?:,|\b(?:and|then)\b)"
 _CUT = re.compile(rf"({_LINK}(?:\s*{_LINK}){{0,3}})\s*(?={_VERB})")
 _CLAUSE = re.compile(rf"\s*((?:(?:and|then|now)\s+)*)({_VERB}.*)", re.DOTALL)
 _PIECE = re.compile(r"\W*+((?:(?:and|then|now)\s+)*)(\w.*)", re.DOTALL)
-_REMEDY = "Restore the file from R2R (github.com/peteanderson80/Matterport3DSimulator)."
+_RESTORE = "Restore the file from R2R (github.com/peteanderson80/Matterport3DSimulator)."
+_FORMAT = 'R2R\'s format is [{"scan": "town hall", "instructions": ["Turn left."]}, ...].'
 
 
 def files_of(folder: Path) -> list[Path]:
@@ -38,21 +39,23 @@ def is_r2r(path: Path, start: str) -> bool:
 
 
 def clauses(direction: str) -> Iterator[tuple[str, str]]:
-    """Yield each piece that begins with a verb of movement, and its join to the clause before."""
-    return _cut(direction, _CLAUSE)
+    """Yield each piece that tells the hearer to move, and its join to the clause before."""
+    return _cut(direction, _CLAUSE, with_errands=False)
 
 
 def pieces(direction: str) -> Iterator[tuple[str, str]]:
     """Yield every piece that has a word, with a verb of movement or without, and its join."""
-    return _cut(direction, _PIECE)
+    return _cut(direction, _PIECE, with_errands=True)
 
 
-def _cut(direction: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str]]:
+def _cut(direction: str, wanted: re.Pattern[str], with_errands: bool) -> Iterator[tuple[str, str]]:
     opened = False
-    for sentence in re.split(r"[.;!]", direction.lower()):
+    for sentence in map(str.lower, sentences(direction)):
         parts, within = ["", *_CUT.split(sentence)], False
         for link, piece in zip(parts[::2], parts[1::2], strict=True):
             if not (clause := wanted.match(piece)):
+                continue
+            if not with_errands and is_errand(clean(clause[2])):
                 continue
             then = "then" in link + clause[1]
             if within:
@@ -64,9 +67,10 @@ def _cut(direction: str, wanted: re.Pattern[str]) -> Iterator[tuple[str, str]]:
 
 
 def read_r2r(path: Path) -> Corpus:
-    """Read R2R's folder or one of its files. A building stands for a speaker.
+    """Read R2R's folder, one of its files, or another file in its format.
 
-    The buildings of val_unseen are held out. Where that leaves none on one side, a third are.
+    A building stands for a speaker. The buildings of val_unseen are held out. Where that leaves
+    none on one side, a third are.
     """
     checksum, records, texts, unseen = hashlib.sha256(), [], [], set()
     for file in files_of(path) if path.is_dir() else [path]:
@@ -78,16 +82,18 @@ def read_r2r(path: Path) -> Corpus:
             if file.name == _HELD_OUT:
                 unseen.add(scan)
     if not records:
-        raise CorpusError(f"{path} holds no clause with a verb of movement. {_REMEDY}")
+        raise CorpusError(
+            f"{path} holds no clause that tells someone to move, such as 'turn left'."
+        )
     scans = sorted({scan for scan, _, _ in records})
     held_out, notes = [scan for scan in scans if scan in unseen], []
     names = {scan: f"building {n}" for n, scan in enumerate(sorted({*scans} - unseen), 1)}
     names |= {scan: f"unseen building {n}" for n, scan in enumerate(held_out, 1)}
     if len(held_out) in (0, len(scans)):
         held_out = scans[2::3]
-        notes.append(f"{path.name} is a part of R2R, so every third building is held out.")
+        notes.append(f"{path.name} has no split of its own, so every third building is held out.")
     return Corpus(
-        NAME,
+        NAME if path.is_dir() or path.name in _FILES else path.name,
         checksum.hexdigest(),
         tuple(Record(clean(text), names[scan], join, None) for scan, text, join in records),
         tuple(notes),
@@ -98,24 +104,25 @@ def read_r2r(path: Path) -> Corpus:
 
 
 def _routes(file: Path) -> Iterator[tuple[str, list[str]]]:
+    remedy = _RESTORE if file.name in _FILES else _FORMAT
     try:
         routes = json.loads(read_text(file))
     except json.JSONDecodeError as error:
         place = f"{file}, line {error.lineno}, column {error.colno}"
-        raise CorpusError(f"{place}: this is not valid JSON ({error.msg}). {_REMEDY}") from None
+        raise CorpusError(f"{place}: this is not valid JSON ({error.msg}). {remedy}") from None
     except (RecursionError, ValueError):
         routes = None
     if not isinstance(routes, list) or not routes:
-        raise CorpusError(f"{file}, line 1: expected a list of routes. {_REMEDY}")
+        raise CorpusError(f"{file}, line 1: expected a list of routes. {remedy}")
     for number, route in enumerate(routes, 1):
         found, place = route if isinstance(route, dict) else {}, f"{file}, route {number}"
         scan, directions = found.get("scan"), found.get("instructions")
         if not isinstance(scan, str) or not scan:
-            raise CorpusError(f"{place}: it needs 'scan', the name of its building. {_REMEDY}")
+            raise CorpusError(f"{place}: it needs 'scan', the name of its building. {remedy}")
         if not isinstance(directions, list) or not all(isinstance(d, str) for d in directions):
-            raise CorpusError(f"{place}: it needs 'instructions', a list of texts. {_REMEDY}")
+            raise CorpusError(f"{place}: it needs 'instructions', a list of texts. {remedy}")
         if any(len(each) > limits.LINE_CHARACTERS for each in directions):
             raise CorpusError(
-                f"{place}: an instruction has over {limits.LINE_CHARACTERS} characters. {_REMEDY}"
+                f"{place}: an instruction has over {limits.LINE_CHARACTERS} characters. {remedy}"
             )
         yield scan, directions

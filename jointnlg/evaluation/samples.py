@@ -49,7 +49,8 @@ def sample_of_file(path: Path, tables: Tables, grammar: Grammar) -> Sample:
 
 def sample_of_lines(lines: Iterable[str], tables: Tables, parser: CorpusParser) -> Sample:
     """Every line that has words counts, by the same rules as a person's in these tables."""
-    sample, by_clause = Sample(), tables.corpus == r2r.NAME
+    sample = Sample()
+    by_clause = bool(tables.plans.follows)  # The corpus has directions, which were cut up.
     for line in filter(clean, lines):
         keys: list[Key] = []
         for text in _commands(line, parser, by_clause):
