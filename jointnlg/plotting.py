@@ -7,6 +7,8 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from jointnlg.storage import picture_mark, sealed
+
 # From Okabe and Ito's palette, in an order that also sets them apart in grey. A marker repeats
 # what the colour says.
 COLOURS = ("#0072B2", "#E69F00", "#000000", "#CC79A7", "#009E73", "#56B4E9", "#D55E00")
@@ -54,9 +56,13 @@ def tidy(axes: Axes, across: str, up: str) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def image(figure: Figure, kind: str) -> bytes:
-    """Return the figure as PNG, SVG or PDF. The same figure gives the same bytes."""
+def image(figure: Figure, suffix: str, kind: str = "figure") -> bytes:
+    """Return the figure as PNG, SVG or PDF, marked as an output of this kind.
+
+    The same figure gives the same bytes.
+    """
     file = io.BytesIO()
+    metadata = {"Software" if suffix == "png" else "Creator": picture_mark(kind), **FORMATS[suffix]}
     with mpl.rc_context({"svg.hashsalt": "jointnlg", "pdf.fonttype": 42}):  # as publishers ask
-        figure.savefig(file, format=kind, dpi=300, metadata=FORMATS.get(kind))
-    return file.getvalue()
+        figure.savefig(file, format=suffix, dpi=300, metadata=metadata)
+    return sealed(file.getvalue(), kind)

@@ -1,27 +1,27 @@
-"""Files: decoding what users saved, atomic writes, format versions and output folders."""
+"""Files: decoding what users saved, atomic writes, marks, format versions and output folders."""
 
 import csv
 import hashlib
+import io
 import json
-import logging
-import math
 import os
 import re
+import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 from filelock import FileLock, Timeout
 
 from jointnlg import limits
-from jointnlg.errors import StorageError
+from jointnlg.errors import SettingsError, StorageError
 
 Json = dict[str, Any]
 Upgrade = Callable[[Json, int], Json]  # from a body and its format version to today's body
@@ -29,7 +29,12 @@ Upgrade = Callable[[Json, int], Json]  # from a body and its format version to t
 LOCK = ".lock"
 CHECKPOINT = "checkpoint.json"
 CONFIG = "config.toml"  # of a run or a model. It is written last, so it marks a complete folder.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # A wider guess misreads short Windows-1252 files.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "mac-roman", "cp932", "gb18030"),
+)
+_TELLING_LINES = 1000  # from which an encoding is told
+_BLANK = "0" * 64  # where a picture's mark will hold its SHA-256
 _DAMAGE = (
     ArithmeticError,
     AttributeError,
@@ -61,8 +66,7 @@ class FilesInUse:
 
     encoding: str | None = None
     inputs: set[object] = field(default_factory=set)
-    outputs: dict[object, str] = field(default_factory=dict)  # with the name of each one's format
-    notes: set[str] = field(default_factory=set)
+    outputs: dict[object, str] = field(default_factory=dict)  # with the kind of each
 
 
 _IN_USE: ContextVar[FilesInUse | None] = ContextVar("files in use", default=None)
@@ -70,8 +74,11 @@ _IN_USE: ContextVar[FilesInUse | None] = ContextVar("files in use", default=None
 
 @contextmanager
 def one_command() -> Iterator[None]:
-    """Remember the files that are used meanwhile, so that none is both an input and an output."""
-    token = _IN_USE.set(FilesInUse())
+    """Remember the files that are used meanwhile, so that none is both an input and an output.
+
+    Inside another command, the files are shared with it, and a change of encoding is not.
+    """
+    token = _IN_USE.set(replace(files_in_use()))
     try:
         yield
     finally:
@@ -81,6 +88,20 @@ def one_command() -> Iterator[None]:
 def files_in_use() -> FilesInUse:
     """Return the running command's record. Outside a command, nothing is remembered."""
     return _IN_USE.get() or FilesInUse()
+
+
+def use_encoding(name: str | None) -> None:
+    """Read text that is not Unicode in this encoding, for the rest of the running command."""
+    if name is None:
+        return
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise SettingsError(
+            f"unknown encoding {name!r}. Give one of Python's, such as cp1251, mac-roman, "
+            "latin-1 or shift-jis."
+        ) from None
+    files_in_use().encoding = name
 
 
 def identity(path: Path) -> object:
@@ -116,42 +137,38 @@ def read_bytes(path: Path, is_input: bool = True) -> bytes:
     return data
 
 
-def encoding_of(data: bytes) -> str:
-    """Name the encoding of these bytes: Unicode, or else ``--encoding``, or else Windows-1252."""
-    found = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    best = min((match.encoding for match in found), key=_ENCODINGS.index, default="cp1252")
-    if best != "cp1252" and (best == "utf_16" or b"\0" not in data):
-        return best
-    return files_in_use().encoding or "cp1252"
+def encoding_of(lines: Iterable[bytes]) -> str:
+    """Name the encoding of a file's lines: Unicode, or else ``--encoding``, or else the likeliest.
+
+    Lines of plain ASCII are left out. They tell nothing, and would drown a few late accents.
+    """
+    telling = (line for line in lines if not line.isascii() or b"\0" in line)
+    sample = b"".join(islice(telling, _TELLING_LINES))
+    if not sample:
+        return "utf-8"
+    sample += b"\n"  # Else an accent at the very end would pass for UTF-8 that was cut short.
+    guess = chardet.detect(
+        sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    if guess and guess.startswith("utf"):
+        return guess
+    return files_in_use().encoding or guess or "utf-8"
 
 
 def read_text(path: Path) -> str:
-    """Return the file's text with LF line ends. One read as Windows-1252 by default gets a note."""
-    data, in_use = read_bytes(path), files_in_use()
-    encoding = encoding_of(data)
+    """Return the text of a file that a user saved, with LF line ends."""
+    data = read_bytes(path)
+    encoding = encoding_of(io.BytesIO(data))
     remedy = "Save it as UTF-8, or name its encoding with --encoding."
     try:
         text = re.sub("\r\n?", "\n", data.decode(encoding).removeprefix("\ufeff"))
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        tried = " or ".join(dict.fromkeys(["utf-8", encoding]))
         raise StorageError(
-            f"{path} is not a text file in the encoding {tried}: see line {line}. {remedy}"
+            f"{path} is not a text file in the encoding {encoding}: see line {line}. {remedy}"
         ) from None
     if "\0" in text:
         raise StorageError(f"{path} is not a text file in a known encoding. {remedy}")
-    if encoding == "cp1252" != in_use.encoding and (odd := re.search(r"[^\0-\x7f]", text)):
-        line, at = text.count("\n", 0, odd.start()) + 1, odd.start()
-        sample = text[max(at - 20, text.rfind("\n", 0, at) + 1) : at + 20].partition("\n")[0]
-        note = (
-            f"{path} is not Unicode, and was read as Windows-1252: line {line} has {sample!r}. "
-            "If that is wrong, save it as UTF-8, or name its encoding with --encoding."
-        )
-        if note not in in_use.notes:
-            in_use.notes.add(note)
-            logging.getLogger("jointnlg").warning("%s", note)
     return text
 
 
@@ -174,6 +191,33 @@ def write_atomically(path: Path, content: str | bytes | Iterator[bytes]) -> None
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def picture_mark(kind: str, checksum: str = _BLANK) -> str:
+    """Return the text for a picture's metadata. A PNG holds it under the name ``Software``."""
+    return f"jointnlg.{kind} {checksum}"
+
+
+def sealed(picture: bytes, kind: str) -> bytes:
+    """Write a picture's checksum into its mark, which then fails if the file is edited."""
+    checksum = hashlib.sha256(picture).hexdigest()
+    return _with_mark(picture, picture_mark(kind), picture_mark(kind, checksum))
+
+
+def is_sealed(content: bytes, kind: str) -> bool:
+    """Tell whether the content is a picture of this kind, just as ``sealed`` returned it."""
+    found = re.search(picture_mark(kind, "[0-9a-f]{64}").encode(), content)
+    if not found:
+        return False
+    return sealed(_with_mark(content, found[0].decode(), picture_mark(kind)), kind) == content
+
+
+def _with_mark(picture: bytes, old: str, new: str) -> bytes:
+    def png_chunk(mark: str) -> bytes:  # which ends in a CRC of its own
+        chunk = f"tEXtSoftware\0{mark}".encode()
+        return chunk + zlib.crc32(chunk).to_bytes(4)
+
+    return picture.replace(png_chunk(old), png_chunk(new)).replace(old.encode(), new.encode())
 
 
 def stamp(kind: str, version: int, body: Mapping[str, Any]) -> Json:
@@ -206,7 +250,7 @@ def _refuse_constant(name: str) -> None:
 
 def read_json(path: Path, kind: str, version: int, upgrade: Upgrade | None = None) -> Json:
     try:
-        document = json.loads(read_text(path), parse_constant=_refuse_constant)
+        document = json.loads(read_bytes(path), parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
         raise StorageError(f"{path} is damaged: {error}. Restore it from a copy.") from None
     return unstamp(document, kind, version, path, upgrade)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -30,14 +29,15 @@ from jointnlg.acts.settings import (
     Decoding,
     ModelSettings,
     NeuralSettings,
-    check_arguments,
+    check_part,
 )
 from jointnlg.acts.splicing import splices
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
+from jointnlg.arguments import FilePath, checked
 from jointnlg.errors import ActError, SettingsError
-from jointnlg.outputs import check_output, figure_format
+from jointnlg.outputs import check_output
 from jointnlg.realisers.sclstm.settings import require_torch
 from jointnlg.settings import Source, resolve
 from jointnlg.storage import Json, write_atomically
@@ -54,6 +54,7 @@ class Model:
     def __init__(self, parts: ModelParts, proposer: Proposer, folder: Path | None = None) -> None:
         self._parts, self._proposer, self._folder = parts, proposer, folder
 
+    @checked
     def generate(
         self, act: str, top: int = TOP, *, seed: int = 0, decoding: _Overrides = None
     ) -> list[str]:
@@ -68,7 +69,6 @@ class Model:
         Returns:
             Different sentences in ordinary text, best first.
         """
-        check_arguments(act=act, top=top, seed=seed, decoding=decoding)
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
         ranked = self._valid(act, top, seed, decoding)
@@ -79,10 +79,11 @@ class Model:
             )
         return list(dict.fromkeys(map(self._text, ranked)))[:top]
 
+    @checked
     def plot_gates(
         self,
         act: str,
-        file: str | os.PathLike[str],
+        file: FilePath,
         *,
         seed: int = 0,
         decoding: _Overrides = None,
@@ -95,15 +96,14 @@ class Model:
             file: The picture to write. Its name ends in .png or .svg.
             seed: The seed of any sampling.
             decoding: Decoding settings that replace the model's own for this call.
-            replace: Whether to write over a file of another format.
+            replace: Whether to write over a file that is not an earlier output.
         """
-        check_arguments(act=act, file=file, seed=seed, decoding=decoding)
         settings, kind = self._parts.settings, Path(file).suffix.lower()[1:]
         if not isinstance(settings, NeuralSettings) or settings.gate == "none":
             raise SettingsError(f"the model {settings.kind} has no gates to plot. Train sclstm.")
         if kind not in ("png", "svg"):
             raise SettingsError(f"cannot plot to {file}. End its name in .png or .svg.")
-        check_output(file, figure_format(file), replace, [self._folder])
+        check_output(file, "gates", replace, [self._folder])
         from jointnlg.acts.models.gates import draw_gates
         from jointnlg.acts.models.neural import NeuralProposer
         from jointnlg.plotting import image
@@ -111,17 +111,19 @@ class Model:
         assert isinstance(self._proposer, NeuralProposer)
         template, parsed, *_ = self._valid(act, 1, seed, decoding)[0]
         figure = draw_gates(act, template, self._proposer.gates(parsed, template))
-        write_atomically(Path(file), image(figure, kind))
+        write_atomically(Path(file), image(figure, kind, "gates"))
 
+    @checked
     def evaluate(
         self,
-        data: str | os.PathLike[str],
+        data: FilePath,
         *,
         part: str = "test",
-        outputs: str | os.PathLike[str] | None = None,
+        outputs: FilePath | None = None,
         seed: int = 0,
         decoding: _Overrides = None,
         replace: bool = False,
+        encoding: str | None = None,
     ) -> Scores:
         """Generate sentences for a corpus, split as it was for training, and score them.
 
@@ -131,12 +133,13 @@ class Model:
             outputs: A JSON Lines file to write the sentences to, if any.
             seed: The seed of any sampling.
             decoding: Decoding settings that replace the model's own for this call.
-            replace: Whether ``outputs`` may be written over a file of another format.
+            replace: Whether ``outputs`` may replace a file that is not an earlier output.
+            encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The scores of the sentences.
         """
-        check_arguments(data=data, part=part, outputs=outputs, seed=seed, decoding=decoding)
+        check_part(part)
         split = self._parts.origin["split"]
         settings = self._parts.settings.decoding.changed(**decoding or {})
         check_output(outputs, OUTPUTS, replace, [data, self._folder])
@@ -158,13 +161,13 @@ class Model:
         how = f"|model:{self._parts.settings.kind}|reranked-by:{by}"
         return dataclasses.replace(scores, signature=scores.signature + how)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    @checked
+    def save(self, folder: FilePath) -> None:
         """Write the model to disk.
 
         Args:
             folder: A new or empty folder.
         """
-        check_arguments(folder=folder)
         with claim_for_model(Path(folder)):
             write_model(self._parts, Path(folder))
 
@@ -255,7 +258,8 @@ def _reranked_by(decoding: Decoding, has_reader: bool) -> str:
     return f"values+{decoding.keywords}-keywords" + "+reader" * has_reader
 
 
-def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
+@checked
+def load(folder: FilePath, *, device: str = "cpu") -> Model:
     """Load a saved model. No code in its folder is run.
 
     Args:
@@ -265,20 +269,21 @@ def load(folder: str | os.PathLike[str], *, device: str = "cpu") -> Model:
     Returns:
         The model.
     """
-    check_arguments(folder=folder, device=device)
     return Model(*read_model(Path(folder), device), Path(folder))
 
 
+@checked
 def train(
-    data: str | os.PathLike[str],
+    data: FilePath,
     model: Source = "sclstm",
     *,
     split: str = "standard",
     epochs: int | None = None,
     seed: int = 0,
     device: str = "cpu",
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> Model:
     """Train a model of dialogue acts.
 
@@ -291,11 +296,11 @@ def train(
         device: The torch device on which a network runs.
         out: A new or empty folder to save the model in. Without it, nothing is saved.
         progress: Whether to print each epoch's costs to standard error.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         The trained model.
     """
-    check_arguments(data=data, split=split, epochs=epochs, seed=seed, device=device, out=out)
     settings = resolve(model, KINDS, "model")
     if not 0 <= seed < 2**63:
         raise SettingsError(f"the seed must be between 0 and 2**63, not {seed}.")

@@ -1,6 +1,5 @@
 """Files of a system's outputs, and the rows of a corpus that they answer."""
 
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -14,12 +13,11 @@ from jointnlg.acts.readers import ACT_COLUMNS, act_at
 from jointnlg.acts.syntax import Act
 from jointnlg.corpora.sheets import NoHeaderError, is_workbook, json_records, read_rows
 from jointnlg.errors import CorpusError
-from jointnlg.outputs import Format, json_lines
+from jointnlg.outputs import marked_line
 from jointnlg.storage import read_text
 
 TOP = 5  # outputs of a row that are scored
-_PLAIN, _TOKENISED = json_lines("act", "outputs"), json_lines("act", "outputs", "tokenised")
-OUTPUTS = Format(_PLAIN.name, lambda data: _PLAIN.matches(data) or _TOKENISED.matches(data))
+OUTPUTS = "outputs"  # the kind that the lines are marked with
 Outputs = Sequence[tuple[Act, Sequence[str]]]
 _ALIASES = ACT_COLUMNS | dict.fromkeys(("outputs", "prediction", "hypothesis", "text"), "output")
 
@@ -29,7 +27,7 @@ def outputs_file(rows: Sequence[Utterance], outputs: Outputs, tokenised: bool) -
     mark = {"tokenised": True} if tokenised else {}
     pairs = zip(rows, outputs, strict=True)
     return "".join(
-        json.dumps({"act": r.written, "outputs": x} | mark) + "\n" for r, (_, x) in pairs
+        marked_line(OUTPUTS, {"act": r.written, "outputs": x} | mark) for r, (_, x) in pairs
     )
 
 

@@ -1,6 +1,5 @@
 """Scores any system's outputs as the field does, and for faithfulness, polarity and variety."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -15,10 +14,11 @@ from jointnlg.acts.judges import unfaithful
 from jointnlg.acts.outputs import TOP, Outputs, OutputsFile, read_outputs
 from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.readers import UNDIVIDED, check_split, divided, read_published
-from jointnlg.acts.settings import check_arguments
+from jointnlg.acts.settings import check_part
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import NO, REQUESTED, YES, Act
 from jointnlg.acts.templates import Pairs, Tokens, without_final_mark
+from jointnlg.arguments import FilePath, checked
 from jointnlg.errors import CorpusError
 from jointnlg.metrics.bleu import References, bleu, ngrams, sacre_bleu
 
@@ -179,12 +179,14 @@ def _own_bleu(corpus: ActCorpus, part: str, firsts: Sequence[tuple[Act, str]]) -
     return score, f"top:1|bleu:sacrebleu|{how}"
 
 
+@checked
 def score(
-    data: str | os.PathLike[str],
-    outputs: str | os.PathLike[str],
+    data: FilePath,
+    outputs: FilePath,
     *,
     split: str = "standard",
     part: str = "test",
+    encoding: str | None = None,
 ) -> Scores:
     """Score any system's outputs on a corpus.
 
@@ -195,11 +197,12 @@ def score(
             ``{"act": ..., "outputs": [...]}``, best first, or else a plain sentence.
         split: "standard", or "unseen" to hold out whole acts.
         part: Which rows are scored, "test" or "valid".
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         The scores.
     """
-    check_arguments(optional=(), data=data, outputs=outputs, split=split, part=part)
+    check_part(part)
     check_split(split)
     corpus, part, said = _answered(
         read_published(Path(data)), OutputsFile(Path(outputs)), split, part

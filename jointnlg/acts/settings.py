@@ -1,9 +1,6 @@
 """The models by name, and their settings."""
 
-import os
-from collections.abc import Collection, Mapping
-from numbers import Integral
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,13 +9,6 @@ from jointnlg.realisers.sclstm.settings import Cell, Gate, NetworkSettings
 from jointnlg.settings import Settings
 
 MOST_CANDIDATES = 1000
-_OPTIONAL = ("decoding", "epochs", "out", "outputs")
-_ARGUMENT_TYPES: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(("act", "device", "part", "split"), (str, "a string")),
-    **dict.fromkeys(("epochs", "seed", "top"), (Integral, "a whole number")),
-    **dict.fromkeys(("data", "file", "folder", "out", "outputs"), (str | os.PathLike, "a path")),
-    "decoding": (Mapping, "a dictionary of settings"),
-}
 
 
 class Decoding(Settings):
@@ -113,13 +103,6 @@ KINDS: dict[str, type[ModelSettings]] = {
 }
 
 
-def check_arguments(optional: Collection[str] = _OPTIONAL, **arguments: object) -> None:
-    """Refuse an argument of a public function that has the wrong type, or an unknown ``part``."""
-    for name, value in arguments.items():
-        kind, wanted = _ARGUMENT_TYPES[name]
-        if not (isinstance(value, kind) or (value is None and name in optional)):
-            raise SettingsError(f"{name} must be {wanted}, not {type(value).__name__}.")
-        if isinstance(value, Mapping) and not all(isinstance(key, str) for key in value):
-            raise SettingsError(f"the keys of {name} must be the names of settings.")
-        if name == "part" and value not in ("valid", "test"):
-            raise SettingsError(f"unknown part {value!r}. Choose valid or test.")
+def check_part(part: str) -> None:
+    if part not in ("valid", "test"):
+        raise SettingsError(f"unknown part {part!r}. Choose valid or test.")

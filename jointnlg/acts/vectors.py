@@ -7,8 +7,6 @@ from pathlib import Path
 from jointnlg.errors import CorpusError, StorageError
 from jointnlg.storage import encoding_of, mark_input
 
-_SAMPLE = 2**16  # bytes, from which the encoding is told
-
 
 def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:
     """Read these words' vectors from a GloVe-format file, a line at a time since it may be huge."""
@@ -17,10 +15,7 @@ def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:
     mark_input(path)
     try:
         with path.open("rb") as file:
-            start = file.read(_SAMPLE)
-        # It is cut after a line, and UTF-16 after a whole character.
-        end = start.rfind(b"\n") + 1 or len(start)
-        encoding = encoding_of(start[: end + start.startswith(b"\0", end)])
+            encoding = encoding_of(file)
         with path.open(encoding=encoding, errors="replace") as file:
             for number, line in enumerate(file, 1):
                 word, *rest = line.replace("\t", " ").strip("\n \ufeff").split(" ", 1)

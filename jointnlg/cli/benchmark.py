@@ -34,6 +34,7 @@ def benchmark(
     ] = None,
     replace: options.Replace = False,
     allow_import: options.AllowImport = False,
+    encoding: options.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Score any instruction giver on a fixed suite of worlds and followers."""

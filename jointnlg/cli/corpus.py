@@ -9,7 +9,7 @@ from typer import Argument, Option
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
 from jointnlg.errors import CorpusError
-from jointnlg.outputs import check_output, stamped
+from jointnlg.outputs import check_output
 from jointnlg.storage import Json
 
 app = typer.Typer(
@@ -123,7 +123,7 @@ def tables(
     from jointnlg.corpora.loading import tables_to_save
     from jointnlg.language.extending import load_grammar
 
-    check_output(out, stamped("tables"), replace, [path, words])
+    check_output(out, "tables", replace, [path, words])
     counted = tables_to_save(path, load_grammar(words), only_shipped)
     counted.save(out)
     if as_json:

@@ -8,34 +8,20 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from jointnlg.errors import SettingsError
-from jointnlg.storage import files_in_use, fresh_folder
-
-
-def _use_encoding(name: str | None) -> str | None:
-    if name is not None:
-        try:
-            "".encode(name)
-        except (LookupError, ValueError):
-            raise SettingsError(
-                f"unknown --encoding {name!r}. Give one of Python's, such as cp1251, mac-roman, "
-                "latin-1 or shift-jis."
-            ) from None
-    files_in_use().encoding = name
-    return name
-
+from jointnlg.storage import fresh_folder, use_encoding
 
 # A command only declares this one. Every reader of text heeds it, through ``storage.read_text``.
 Encoding = Annotated[
     str | None,
     Option(
         metavar="NAME",
-        callback=_use_encoding,
-        help="The encoding of text files that are not Unicode. [default: cp1252]",
+        callback=use_encoding,
+        help="The encoding of text files that are not Unicode. [default: a guess]",
     ),
 ]
 Replace = Annotated[
-    bool, Option("--replace", help="Write over a file of another format. Never over an input.")
+    bool,
+    Option("--replace", help="Write over a file that is not an earlier output. Never an input."),
 ]
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A folder that `train` made.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]

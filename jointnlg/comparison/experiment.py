@@ -66,6 +66,7 @@ def compare(
     jobs: int | None = None,
     scheduler: str | object | None = None,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> Json:
     """Run the 2012 paper's experiment, and write its report.
 
@@ -92,6 +93,7 @@ def compare(
         jobs: How many processes to use. The default is one for each core.
         scheduler: The address of a Dask scheduler, to use in place of this machine's cores.
         progress: Whether to show a progress bar on standard error.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         What results.json holds, with the folder under ``out`` and failed trials under ``failures``.

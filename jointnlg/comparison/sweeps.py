@@ -24,7 +24,7 @@ VERSION = 1  # of results.json
 
 @checked
 def sweep(
-    vary: Mapping[str, Any] | Sequence[str],
+    vary: Mapping[str, Any] | Sequence[str] | str,
     *,
     out: FilePath | None = None,
     realiser: Source | object = "bn",
@@ -38,6 +38,7 @@ def sweep(
     jobs: int | None = None,
     scheduler: str | object | None = None,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> Json:
     """Train and score a run for each combination of the values, with each seed.
 
@@ -59,6 +60,7 @@ def sweep(
         jobs: How many processes to use. The default is one for each core.
         scheduler: The address of a Dask scheduler, to use in place of this machine's cores.
         progress: Whether to show a progress bar on standard error.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         What results.json holds: under ``points``, each combination's values and mean scores, with

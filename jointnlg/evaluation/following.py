@@ -1,6 +1,5 @@
 """The follower on directions that people typed, and beside people who followed the same ones."""
 
-import json
 import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +18,7 @@ from jointnlg.follower.simulated import LIMITS_OFF, PEOPLE, Follower, FollowerSe
 from jointnlg.game.navigation import Walk
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
-from jointnlg.outputs import check_output, figure_format, json_lines
+from jointnlg.outputs import check_output, marked_line
 from jointnlg.storage import Json, read_text, write_atomically
 from jointnlg.world.grid import Cell, Pose, World, cell_at
 from jointnlg.world.reading import read_map_file
@@ -169,6 +168,7 @@ def follow(
     plot: FilePath | None = None,
     seed: int = 0,
     replace: bool = False,
+    encoding: str | None = None,
 ) -> Following:
     """Execute people's directions, and estimate how many people would arrive by each.
 
@@ -180,7 +180,8 @@ def follow(
         traces: A folder of real people's walks on these routes, to compare with.
         plot: A PNG or SVG file to write, of simulated against human success. It needs ``traces``.
         seed: The seed of the simulated people.
-        replace: Whether ``outputs`` and ``plot`` may replace files of another format.
+        replace: Whether ``outputs`` and ``plot`` may replace files that are not earlier outputs.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         The figures.
@@ -192,8 +193,8 @@ def follow(
     if plot and not (traces and Path(plot).suffix.lower() in (".png", ".svg")):
         raise SettingsError(f"{plot}: a plot needs traces, and a name that ends in .png or .svg.")
     inputs = (world, routes, traces)
-    check_output(outputs or None, json_lines("id", "success"), replace, inputs)
-    check_output(plot or None, figure_format(plot or ""), replace, inputs)
+    check_output(outputs or None, "success", replace, inputs)
+    check_output(plot or None, "success-plot", replace, inputs)
     place, parser, examples = load_routes(world, routes)
     walks, damaged = read_walks(Path(traces)) if traces else ([], 0)
     if not (walked := walks_on(examples, walks)) and traces:
@@ -216,7 +217,7 @@ def follow(
         figures |= _beside_people(success, walked) | {"damaged_walks": damaged}
     if outputs:
         rows = ({"id": e.id, "success": s} for e, s in zip(examples, success, strict=True))
-        write_atomically(Path(outputs), "".join(json.dumps(row) + "\n" for row in rows))
+        write_atomically(Path(outputs), "".join(marked_line("success", row) for row in rows))
     if plot:
         from jointnlg.evaluation.following_plot import success_plot
 

@@ -33,4 +33,4 @@ def success_plot(
     tidy(axes, "Share of simulated people who arrive", "Share of real people who arrive")
     axes.set_title(f"{len(walked):,} routes, {counts.sum():,.0f} walks by people")
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
-    return image(figure, kind)
+    return image(figure, kind, "success-plot")

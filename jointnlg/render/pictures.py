@@ -10,10 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
 
 from jointnlg.game.navigation import Game
 from jointnlg.render.labels import LEADING, Point, Rectangle, Space, around, extent, font, wrap
 from jointnlg.render.text import Turn
+from jointnlg.storage import picture_mark, sealed
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,
@@ -333,9 +335,10 @@ def as_array(picture: Image.Image) -> NDArray[np.uint8]:
 
 
 def as_png(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "PNG")
-    return file.getvalue()
+    file, metadata = io.BytesIO(), PngInfo()
+    metadata.add_text("Software", picture_mark("picture"))
+    picture.save(file, "PNG", pnginfo=metadata)
+    return sealed(file.getvalue(), "picture")
 
 
 def as_gif(frames: Sequence[tuple[Image.Image, int]]) -> bytes:
@@ -346,5 +349,13 @@ def as_gif(frames: Sequence[tuple[Image.Image, int]]) -> bytes:
     palette, file = sample.quantize(255), io.BytesIO()
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each, _ in frames)
     durations = [time for _, time in frames]
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-    return file.getvalue()
+    first.save(
+        file,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=durations,
+        loop=0,
+        comment=picture_mark("animation"),
+    )
+    return sealed(file.getvalue(), "animation")

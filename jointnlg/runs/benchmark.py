@@ -1,7 +1,6 @@
 """Scores any instruction giver on a fixed suite, so that separate studies can be compared."""
 
 import inspect
-import json
 import os
 import re
 import traceback
@@ -20,7 +19,7 @@ from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.errors import SettingsError
 from jointnlg.evaluation.free_text import AgentGiver, Giver, Transcript, converse
 from jointnlg.evaluation.suites import SEED, signature, suite_named
-from jointnlg.outputs import check_output, json_lines
+from jointnlg.outputs import check_output, marked_line
 from jointnlg.plugins import Plugin
 from jointnlg.progress import tracked
 from jointnlg.runs.run import Run, agent_of, load
@@ -32,7 +31,6 @@ _BASELINES: dict[str, Callable[[FreeTextEnv], Giver]] = {
     "scripted": lambda env: AgentGiver(env, ScriptedInstructor(env.vocabulary)),
     "expert": lambda env: AgentGiver(env, Expert(env.vocabulary)),
 }
-_TRANSCRIPTS = json_lines("dialogue", *Transcript._fields)
 
 
 @dataclass(frozen=True)
@@ -65,6 +63,7 @@ def benchmark(
     replace: bool = False,
     allow_import: bool = False,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> BenchmarkScores:
     """Let a giver guide a suite's followers in FreeText-v1, where only its words count.
 
@@ -76,9 +75,10 @@ def benchmark(
         episodes: Play only so many of the suite's dialogues. The signature shows it.
         dialogues: A file for a JSON line on each dialogue. If the giver fails, it gets those that
             were finished.
-        replace: Whether that file may take the place of one of another format.
+        replace: Whether that file may replace one that is not an earlier output.
         allow_import: Whether a run's folder may import the plug-in modules that it names.
         progress: Whether to show a progress bar on standard error.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         The means with their intervals, and the signature.
@@ -86,7 +86,7 @@ def benchmark(
     chosen = suite_named(suite)
     count = chosen.dialogues if episodes is None else episodes
     require_between("episodes", count, 1, chosen.dialogues)
-    check_output(dialogues, _TRANSCRIPTS, replace, [giver])
+    check_output(dialogues, "transcripts", replace, [giver])
     env = chosen.environment()
     speak, played = _giver(giver, env, allow_import), list[Transcript]()
     try:
@@ -94,8 +94,10 @@ def benchmark(
             played.append(converse(env, speak, SEED, episode))
     finally:
         if dialogues is not None and played:
-            lines = (json.dumps({"dialogue": n, **t._asdict()}) for n, t in enumerate(played))
-            write_atomically(Path(dialogues), "".join(f"{line}\n" for line in lines))
+            rows = ({"dialogue": n, **t._asdict()} for n, t in enumerate(played))
+            write_atomically(
+                Path(dialogues), "".join(marked_line("transcripts", row) for row in rows)
+            )
     return _scores(played, signature(chosen, env, count))
 
 

@@ -1,13 +1,12 @@
 """``plot``: the learning curves of several runs in one figure."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from jointnlg.agents.episodes import Outcome, summarise
 from jointnlg.arguments import FilePath, checked
 from jointnlg.errors import SettingsError
-from jointnlg.outputs import check_output, figure_format
+from jointnlg.outputs import check_output
 from jointnlg.plotting import FORMATS, image
 from jointnlg.runs.checks import check_outcome
 from jointnlg.runs.figures import Curve, draw_curves
@@ -22,21 +21,21 @@ def plot(runs: Sequence[FilePath], out: FilePath, *, replace: bool = False) -> l
     Args:
         runs: Folders that ``train`` wrote. An unfinished run is drawn up to its checkpoint.
         out: The figure's file, whose name ends in .png, .svg or .pdf.
-        replace: Whether the figure may take the place of a file of another format.
+        replace: Whether the figure may replace a file that is not an earlier output.
 
     Returns:
         The label of each run's curve, which is its folder's name, or its path if names are alike.
     """
-    if isinstance(runs, str) or not runs or not all(isinstance(r, str | os.PathLike) for r in runs):
-        raise SettingsError(f"runs must be a list of one or more folders, not {runs!r:.80}.")
-    if (kind := Path(out).suffix.lower().removeprefix(".")) not in FORMATS:
+    if not runs:
+        raise SettingsError("runs must be a list of one or more folders.")
+    if (suffix := Path(out).suffix.lower().removeprefix(".")) not in FORMATS:
         raise SettingsError(f"cannot tell the format of {out}. End its name in .png, .svg or .pdf.")
-    check_output(out, figure_format(out), replace, runs)
+    check_output(out, "curves", replace, runs)
     folders = list({Path(each).resolve(): Path(each) for each in runs}.values())
     names = [folder.resolve().name for folder in folders]
     labels = names if len({*names}) == len(names) else list(map(str, folders))
     curves = [_curve(*each) for each in zip(folders, labels, strict=True)]
-    write_atomically(Path(out), image(draw_curves(curves), kind))
+    write_atomically(Path(out), image(draw_curves(curves), suffix, "curves"))
     return labels
 
 

@@ -20,7 +20,7 @@ from jointnlg.evaluation.samples import sample_of_dialogues
 from jointnlg.evaluation.unaided import unaided
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.game.hunt import new_game
-from jointnlg.outputs import GIF, PNG, check_output
+from jointnlg.outputs import check_output
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs import transcripts
 from jointnlg.runs.acting import Actor
@@ -49,6 +49,7 @@ class Run:
         *,
         dialogues: FilePath | None = None,
         replace: bool = False,
+        encoding: str | None = None,
     ) -> Scores:
         """Score the agent in worlds that no training run meets.
 
@@ -58,12 +59,13 @@ class Run:
             env: Other settings or a world file, in place of the run's own. A name without
                 ``-v0`` means the version of the task that the run was trained in.
             dialogues: A file to write, with a JSON line for each dialogue.
-            replace: Whether ``dialogues`` may replace a file of another format.
+            replace: Whether ``dialogues`` may replace a file that is not an earlier output.
+            encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The means of success, turns, satisfaction and more, and the share who arrive unaided.
         """
-        check_output(dialogues, transcripts.FORMAT, replace, [self._folder, env])
+        check_output(dialogues, transcripts.KIND, replace, [self._folder, env])
         instructor = agent_of(self, env)
         played: Iterable[Episode] = held_out_episodes(*instructor, episodes, seed)
         if dialogues is not None:
@@ -74,7 +76,12 @@ class Run:
 
     @checked
     def naturalness(
-        self, episodes: int = 500, seed: int = 0, corpus: FilePath | None = None
+        self,
+        episodes: int = 500,
+        seed: int = 0,
+        corpus: FilePath | None = None,
+        *,
+        encoding: str | None = None,
     ) -> Naturalness:
         """Measure how far the agent's wording is from that of people whom it was not fitted on.
 
@@ -82,6 +89,7 @@ class Run:
             episodes: How many dialogues to sample the wording from.
             seed: The same seed gives the same dialogues and the same splits of the speakers.
             corpus: Another corpus. All its speakers count if the run was fitted on none of them.
+            encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The KL divergence from the held-out speakers, beside theirs from each other, and the
@@ -104,12 +112,12 @@ class Run:
         Args:
             seed: It chooses the world and the dialogue.
             gif: A file to write an animation of the dialogue to.
-            replace: Whether ``gif`` may replace a file that is not a GIF.
+            replace: Whether ``gif`` may replace a file that is not an earlier output.
 
         Returns:
             The map and the dialogue, as text.
         """
-        check_output(gif, GIF, replace, [self._folder])
+        check_output(gif, "animation", replace, [self._folder])
         (episode,) = held_out_episodes(*self._parts.instructor, 1, seed)
         game = self._parts.env.dialogue.game
         fresh = new_game(game.task, game.turns_per_leg)
@@ -142,14 +150,14 @@ class Run:
 
     @checked
     def draw(
-        self, out: FilePath, formats: Sequence[str] = ("png", "svg"), *, replace: bool = False
+        self, out: FilePath, formats: str | Sequence[str] = ("png", "svg"), *, replace: bool = False
     ) -> list[Path]:
         """Draw the hierarchy, and the Bayesian network or the HMM's trellis of each type.
 
         Args:
             out: The folder to write to.
             formats: Any of "png", "svg" and "pdf".
-            replace: Whether a diagram may replace a file of its name that has another format.
+            replace: Whether a diagram may replace a file that is not an earlier output.
 
         Returns:
             The files that were written.
@@ -196,6 +204,7 @@ class Run:
         seed: int | float | str | bytes | None = 0,
         picture: FilePath | None = None,
         replace: bool = False,
+        encoding: str | None = None,
     ) -> Directions:
         """Give directions from one place to another in a world of your own.
 
@@ -206,19 +215,28 @@ class Run:
             familiar: Whether the follower knows the rooms by name.
             seed: The same seed gives the same wording.
             picture: A PNG file to draw the way in.
-            replace: Whether ``picture`` may replace a file that is not a PNG.
+            replace: Whether ``picture`` may replace a file that is not an earlier output.
+            encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The instructions, their steps, the heading at the start, and a map with the way marked.
         """
-        check_output(picture, PNG, replace, [self._folder, world])
+        check_output(picture, "picture", replace, [self._folder, world])
         instructor, plan = self._in_world(world)
         game = game_for(plan, plan.pose(start), goal, instructor.env.simulation.grammar.version > 0)
         drawn = None if picture is None else Path(picture)
         return directions(instructor, game, goal, familiar, cast(int, seed), drawn)
 
     @checked
-    def guide(self, world: FilePath, goal: str, *, familiar: bool = False, seed: int = 0) -> Guide:
+    def guide(
+        self,
+        world: FilePath,
+        goal: str,
+        *,
+        familiar: bool = False,
+        seed: int = 0,
+        encoding: str | None = None,
+    ) -> Guide:
         """Make a guide that is told each new pose, and answers with the next words.
 
         Args:
@@ -226,6 +244,7 @@ class Run:
             goal: A room, a landmark or ``"x,y"``.
             familiar: Whether the user knows the rooms by name.
             seed: The same seed and the same poses give the same words.
+            encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The guide. Call its ``update`` with the user's first pose, and then with each new one.

@@ -48,6 +48,7 @@ def train(
     allow_import: bool = False,
     tensorboard: FilePath | None = None,
     progress: bool = False,
+    encoding: str | None = None,
 ) -> Run:
     """Fit a realiser (a model of wording) and a simulated follower, and train an agent on them.
 
@@ -68,6 +69,7 @@ def train(
         allow_import: Whether a resumed run may import the plug-in modules that it names.
         tensorboard: A folder for TensorBoard's logs.
         progress: Whether to show a progress bar on standard error.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
 
     Returns:
         The trained run.

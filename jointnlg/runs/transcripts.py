@@ -1,17 +1,16 @@
 """The dialogues of an evaluation, as JSON Lines."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from jointnlg.agents.episodes import Episode
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.outputs import stamped
+from jointnlg.outputs import marked_line
 from jointnlg.render.text import turns_of
 from jointnlg.storage import Json, stamp, write_atomically
 
 VERSION = 1
-FORMAT = stamped("dialogue")
+KIND = "dialogues"
 
 
 def write_dialogues(
@@ -30,7 +29,7 @@ def write_dialogues(
                 "said": [_instruction(each, own_factors) for each in episode.log],
             }
             played.append(episode._replace(log=()))
-            yield json.dumps(stamp("dialogue", VERSION, body)).encode() + b"\n"
+            yield marked_line(KIND, stamp("dialogue", VERSION, body)).encode()
 
     write_atomically(path, lines())
     return played

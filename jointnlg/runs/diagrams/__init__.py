@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
 from jointnlg.errors import SettingsError, StorageError
-from jointnlg.outputs import check_output, figure_format
+from jointnlg.outputs import check_output
 from jointnlg.plotting import FORMATS, image
 from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.runs.diagrams.hierarchy import draw_hierarchy
@@ -43,8 +43,8 @@ def write_diagrams(
     parts: RunParts, folder: Path, formats: Sequence[str], replace: bool
 ) -> list[Path]:
     """Write every diagram in every format, once it is sure that none destroys a user's file."""
-    for kind in (each for each in formats or [""] if each not in FORMATS):
-        raise SettingsError(f"unknown format {kind!r}. {suggest(kind, FORMATS)}")
+    if unknown := [each for each in formats or [""] if each not in FORMATS]:
+        raise SettingsError(f"unknown format {unknown[0]!r}. {suggest(unknown[0], FORMATS)}")
     found = diagrams(parts)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,9 +55,9 @@ def write_diagrams(
     files = {name: [folder / f"{name}.{kind}" for kind in dict.fromkeys(formats)] for name in found}
     written = [path for paths in files.values() for path in paths]
     for path in written:
-        check_output(path, figure_format(path), replace)
+        check_output(path, "diagram", replace)
     for name, draw in found.items():
         figure = draw()
         for path in files[name]:
-            write_atomically(path, image(figure, path.suffix[1:]))
+            write_atomically(path, image(figure, path.suffix[1:], "diagram"))
     return written
