@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from jointnlg.errors import WorldError
 from jointnlg.language.parsing import as_spoken
+from jointnlg.world.doubts import ask_about_legend
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,
@@ -29,8 +30,13 @@ _WIDEST_HALLWAY = 3  # cells
 _HALLWAY_RATIO = 3  # the least of length to width
 
 
-def read_drawn(text: str, origin: str) -> MapFile:
-    return _Reader(read_drawing(text, origin), origin).plan()
+def read_drawn(text: str, origin: str, asks: bool = True) -> MapFile:
+    """Read a drawing. With ``asks``, a line of the legend that could mean two things is refused."""
+    drawing = read_drawing(text, origin)
+    plan = _Reader(drawing, origin).plan()
+    if asks:
+        ask_about_legend(drawing, plan.world)
+    return plan
 
 
 class _Reader:

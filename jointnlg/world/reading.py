@@ -10,12 +10,15 @@ from jointnlg.world.drawn import read_drawn
 from jointnlg.world.grid import DELTAS, NOWHERE, Hall, Landmark, World, cell_at, position
 from jointnlg.world.map_file import MapFile
 
+# The origin of a world that settings hold, as a stored run's do. Its user has accepted how it is
+# read, so no question is asked about it.
+SETTING = "the setting `map`"
+
 
 def is_world(text: str) -> bool:
     """Tell whether a file is meant as a world, and not as settings."""
-    return bool(
-        re.search(r"\A\s*<|^[ \t]*(?:map\b[^:\n]*|legend[ \t]*):[ \t]*$", text, re.I | re.M)
-    )
+    heading = r"^[ \t]*(?:map\b[^:\n]*|legend[ \t]*):[ \t]*(?://.*|#.*|\r)?$"
+    return bool(re.search(rf"\A\s*<|{heading}", text, re.IGNORECASE | re.MULTILINE))
 
 
 @lru_cache(maxsize=8)
@@ -23,7 +26,7 @@ def read_map_file(text: str, origin: str) -> MapFile:
     if text.lstrip().startswith("<"):
         sail = read_map(text, origin)
         return MapFile(maze(sail, origin), name=sail.name)
-    return read_drawn(text, origin)
+    return read_drawn(text, origin, asks=origin != SETTING)
 
 
 def maze(sail: SailMap, origin: str) -> World:
