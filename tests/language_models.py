@@ -7,19 +7,20 @@ import pytest
 from jointnlg.language.grammar import builtin_grammar
 
 
-def tiny_model_in(folder):
-    """Save an untrained GPT-2 of a few thousand weights, whose tokens are words."""
+def tiny_model_in(folder, design="gpt2", **sizes):
+    """Save an untrained model of a few thousand weights, whose tokens are words."""
     pytest.importorskip("torch")
     from tokenizers import Tokenizer, models, pre_tokenizers
-    from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast, set_seed
+    from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast, set_seed
 
     words = ["?", ".", ",", *sorted({*re.findall("[a-z]+", str(builtin_grammar().definition))})]
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     set_seed(0)
-    config = GPT2Config(
-        vocab_size=len(words), n_embd=8, n_layer=1, n_head=1, bos_token_id=0, eos_token_id=0
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1} | sizes
+    config = AutoConfig.for_model(
+        design, vocab_size=len(words), bos_token_id=0, eos_token_id=0, **sizes
     )
-    GPT2LMHeadModel(config).save_pretrained(folder)
+    AutoModelForCausalLM.from_config(config).save_pretrained(folder)
     return folder

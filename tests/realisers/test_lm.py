@@ -17,7 +17,7 @@ from jointnlg.language.speaking import example
 from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import LMSettings, realiser_settings
 from jointnlg.realisers.lm.automaton import AutomatonRealiser, compile_grammar
-from jointnlg.realisers.phrases import END, phrases_of, value_classes
+from jointnlg.realisers.phrases import END, Phrase, phrases_of, value_classes
 from jointnlg.realisers.protocol import Context
 
 SMALL = Grammar(
@@ -133,6 +133,41 @@ def test_a_run_is_scored_once_and_opens_without_the_model(tiny_model, tmp_path, 
         path.write_text(json.dumps(body))
         with pytest.raises(JointNLGError, match=r"realiser\.json is damaged"):
             jointnlg.load(tmp_path / "first")
+
+
+MISTRAL = {"num_key_value_heads": 1, "intermediate_size": 8}
+
+
+@pytest.mark.parametrize(
+    ("design", "sizes", "batch"),
+    [
+        ("gpt2", {}, 384),
+        ("gpt_neo", {"attention_types": [[["local"], 1]], "window_size": 256}, 192),
+        ("mistral", MISTRAL | {"sliding_window": 80}, 384),  # Only the longest text exceeds it.
+        ("mistral", MISTRAL | {"sliding_window": 8}, 0),
+        ("bloom", {}, 0),  # ALiBi
+        ("mamba", {"state_size": 2}, 0),  # recurrence
+    ],
+)
+def test_any_design_scores_as_plain_passes_do(design, sizes, batch, tmp_path):
+    folder = tiny_model_in(tmp_path, design, initializer_range=0.5, **sizes)
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    rng, words = Random(1), ["turn", "left", "right", "go", "past", "the", "door", "stop"]
+    lengths = [*[6] * (150 if batch else 8), 70]
+    texts = [["then", *rng.choices(words, k=length)] for length in lengths]
+    opened = LMSettings(model=str(folder)).load()
+    scores = opened.log_probabilities([((), [Phrase(w, ()) for w in t]) for t in texts], False)
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    tokenizer = opened._tokenizer
+    for text, score in zip(texts, scores, strict=True):
+        tokens = tokenizer.encode(f"{LMSettings().prompt} {' '.join(text).capitalize()}")
+        with torch.no_grad():
+            rows = model(torch.tensor([tokens])).logits[0].log_softmax(-1)
+        plain = sum(float(rows[n - 1, tokens[n]]) for n in range(-len(text), 0))
+        assert score == pytest.approx(plain, abs=0.005)
+    assert opened._batch == batch
 
 
 def configured(**changes):

@@ -2,6 +2,9 @@
 
 Texts share their beginnings, so their tokens form a tree. A batch is a part of that tree, laid out
 as one sequence in which each token attends only to its ancestors. A shared token is read once.
+
+Some designs misread that layout, such as those with a local window, ALiBi or recurrence. So a
+model gets the largest batch in which it agrees with plain passes, or else one plain pass per text.
 """
 
 import json
@@ -10,6 +13,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import torch
@@ -26,7 +30,9 @@ from jointnlg.realisers.sclstm.network import one_thread
 Tokens = tuple[int, ...]
 _Term = tuple[Tokens, Tokens]  # the tokens after the prompt, and those of which one comes next
 
-_BATCH = 384  # tokens besides the prompt. Their logits are most of the memory that a batch needs.
+_BATCHES = (384, 192, 96)  # tokens besides the prompt. Their logits take most of the memory.
+_DEEPEST = 32  # tokens of a text in a tree. A longer text gets a plain pass.
+_TOLERANCE = 0.005  # nats by which two ways to a token's score may differ
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "*_tokens*.json", "vocab*", "merges*"]
 _NO_CODE: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 _WANTED = "Give a causal language model with safetensors weights, by its hub name or its folder."
@@ -53,7 +59,8 @@ class LanguageModel:
             self._model.to(torch.device(device))
         self._opens_text = not prompt.strip()
         with _reporting(f"cannot score with the language model {name!r}"):
-            self._require_tree_attention()
+            self._require_left_to_right()
+        self._batch = next(filter(self._reads_trees, _BATCHES), 0)
 
     def log_probabilities(self, questions: Sequence[Question], progress: bool) -> list[float]:
         """Score continuations.
@@ -70,7 +77,7 @@ class LanguageModel:
         wanted: dict[Tokens, set[Tokens]] = defaultdict(set)
         for before, tokens in (term for each in terms for term in each):
             wanted[before].add(tokens)
-        batches, found = list(_batches(wanted)), dict[_Term, float]()
+        batches, found = list(_batches(wanted, self._batch)), dict[_Term, float]()
         for batch in tracked(batches, len(batches), "Scoring the grammar", progress):
             with _reporting(f"cannot score with the language model {self._name!r}"):
                 rows = self._predict(batch)
@@ -110,6 +117,8 @@ class LanguageModel:
 
     def _predict(self, tree: Sequence[Tokens]) -> torch.Tensor:
         """Return the next token's log probabilities after each node. Parents must come first."""
+        if len(tree) == len(tree[-1]) + 1:  # It has no branch.
+            return self._plain_pass(tree[-1])
         prompt, device = self._prompt, self._model.device
         nodes = [prompt[:n] for n in range(1, len(prompt))] + [prompt + each for each in tree]
         places = {node: n for n, node in enumerate(nodes)}
@@ -127,29 +136,62 @@ class LanguageModel:
             ).logits
             return logits[0, -len(tree) :].log_softmax(-1).cpu()
 
-    def _require_tree_attention(self) -> None:
-        """Compare a tree with a plain pass, since some designs ignore the mask or look ahead."""
-        other, path = sorted(self._spell(text, False) for text in ("stop here", "turn left now"))
-        if other == path[: len(other)]:
-            raise ValueError("its tokenizer is missing, or does not know English")
-        (tree,) = _batches([other, path])
+    def _plain_pass(self, text: Tokens) -> torch.Tensor:
+        """Return the next token's log probabilities after the prompt and after each token."""
+        tokens = torch.tensor([self._prompt + text], device=self._model.device)
         with torch.inference_mode(), one_thread():
-            text = torch.tensor([self._prompt + path + other], device=self._model.device)
-            plain = self._model(input_ids=text).logits[0].log_softmax(-1).cpu()
-        along = [tree.index(path[:n]) for n in range(len(path) + 1)]
-        expected = plain[len(self._prompt) - 1 : -len(other)]
-        if not torch.allclose(self._predict(tree)[along], expected, atol=0.005):
-            raise ValueError("it does not predict from left to right under an attention mask")
+            logits: torch.Tensor = self._model(input_ids=tokens, use_cache=False).logits
+            return logits[0, len(self._prompt) - 1 :].log_softmax(-1).cpu()
+
+    def _require_left_to_right(self) -> None:
+        """Refuse a model whose prediction changes with the words that come after it."""
+        other, text = sorted(self._spell(words, False) for words in ("stop here", "turn left now"))
+        if len({*other, *text}) < 2 or other == text[: len(other)]:
+            raise ValueError("its tokenizer is missing, or does not know English")
+        if not _agree(self._plain_pass(text + other)[: len(text) + 1], self._plain_pass(text)):
+            raise ValueError("it does not predict from left to right")
+
+    def _reads_trees(self, size: int) -> bool:
+        """Compare with plain passes the first and last texts of the largest and deepest tree."""
+        rng, tokens = Random(0), self._spell("stop here and turn left now by the stairs", False)
+        texts: list[Tokens] = []
+        tree: dict[Tokens, None] = {}
+        while len(tree) < size:
+            texts.append(tuple(rng.choices(tokens, k=_DEEPEST)))
+            tree |= _beginnings(texts[-1])
+        nodes = list(tree)
+        try:
+            rows = self._predict(nodes)
+            return all(
+                _agree(rows[list(map(nodes.index, _beginnings(text)))], self._plain_pass(text))
+                for text in (texts[0], texts[-1])
+            )
+        except Exception:  # Each design has its own way to reject a mask, or so long a sequence.
+            return False
 
 
-def _batches(texts: Iterable[Tokens]) -> Iterator[list[Tokens]]:
-    """Cut the tree of these texts into parts, each with all the ancestors of its nodes."""
+def _agree(one: torch.Tensor, other: torch.Tensor) -> bool:
+    return torch.allclose(one, other, rtol=0, atol=_TOLERANCE, equal_nan=True)
+
+
+def _beginnings(text: Tokens) -> dict[Tokens, None]:
+    return dict.fromkeys(text[:n] for n in range(len(text) + 1))
+
+
+def _batches(texts: Iterable[Tokens], size: int) -> Iterator[list[Tokens]]:
+    """Cut the tree of these texts into parts, each with all the ancestors of its nodes.
+
+    A part that branches has at most ``size`` nodes, and no text longer than ``_DEEPEST``.
+    """
     batch: dict[Tokens, None] = {}
     for text in sorted(texts):
-        if len(batch) >= _BATCH:
+        path = _beginnings(text)
+        grown = batch | path
+        branches = len(grown) > len(path)
+        if branches and (len(grown) > size or max(map(len, grown)) > _DEEPEST):
             yield list(batch)
-            batch = {}
-        batch |= dict.fromkeys(text[:n] for n in range(len(text) + 1))
+            grown = path
+        batch = grown
     if batch:
         yield list(batch)
 
