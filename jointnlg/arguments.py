@@ -70,10 +70,11 @@ def _validated(value: object, parameter: inspect.Parameter) -> object:
 def _adapter(options: tuple[Any, ...]) -> TypeAdapter[Any]:
     """Accept any of these types. One of our own classes is never built from a value."""
     types = tuple(
-        InstanceOf[each] if each.__module__.startswith("jointnlg") else each  # type: ignore[misc]
+        InstanceOf[each] if each.__module__.startswith("jointnlg") else each  # type: ignore[valid-type]
         for each in options
     )
-    return TypeAdapter(Union[types], config=ConfigDict(arbitrary_types_allowed=True))  # noqa: UP007
+    union: Any = Union[types]  # noqa: UP007
+    return TypeAdapter(union, config=ConfigDict(arbitrary_types_allowed=True))
 
 
 def _in_words(hint: Any) -> str:

@@ -33,7 +33,10 @@ _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "mac-roman", "cp932", "gb18030"),
 )
-_TELLING_LINES = 1000  # from which an encoding is told
+_TELLING_CELLS = 10_000  # from which an encoding is told
+# English as Windows saves it: ASCII with curly quotes, dashes, bullets, currency and degree signs.
+# Left to choose, chardet often takes these for letters, and makes "don't" into "donít".
+_ENGLISH = re.compile(rb"[\x01-\x7f\x80\x85\x91-\x97\xa0\xa3\xb0]+")
 _BLANK = "0" * 64  # where a picture's mark will hold its SHA-256
 _DAMAGE = (
     ArithmeticError,
@@ -137,18 +140,21 @@ def read_bytes(path: Path, is_input: bool = True) -> bytes:
     return data
 
 
-def encoding_of(lines: Iterable[bytes]) -> str:
-    """Name the encoding of a file's lines: Unicode, or else ``--encoding``, or else the likeliest.
+def _telling_cells(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Leave out what is plain ASCII, which tells nothing and would drown a few late accents."""
+    for line in lines:
+        if b"\0" in line:  # UTF-16 cannot be cut by its bytes.
+            yield line
+        elif not line.isascii():
+            yield from (cell + b" " for cell in re.split(b"[,;\t\n]", line) if not cell.isascii())
 
-    Lines of plain ASCII are left out. They tell nothing, and would drown a few late accents.
-    """
-    telling = (line for line in lines if not line.isascii() or b"\0" in line)
-    sample = b"".join(islice(telling, _TELLING_LINES))
-    if not sample:
-        return "utf-8"
-    sample += b"\n"  # Else an accent at the very end would pass for UTF-8 that was cut short.
+
+def encoding_of(lines: Iterable[bytes]) -> str:
+    """Name the encoding of a file's lines: Unicode, or else ``--encoding``, or else a guess."""
+    sample = b"".join(islice(_telling_cells(lines), _TELLING_CELLS))
+    likely = ["cp1252"] if _ENGLISH.fullmatch(sample) else _ENCODINGS
     guess = chardet.detect(
-        sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
+        sample, max_bytes=len(sample) + 1, include_encodings=likely, compat_names=False
     )["encoding"]
     if guess and guess.startswith("utf"):
         return guess

@@ -31,6 +31,12 @@ def run():
         (lambda run: jointnlg.train(5), "int is no realiser"),
         (lambda run: jointnlg.train(epochs=5), "unexpected keyword argument 'epochs'"),
         (lambda run: jointnlg.compare(seeds=[1, 2]), "seeds must be a whole number"),
+        (lambda run: jointnlg.plot("run", "a.png"), "runs must be a list, not 'run'"),
+        (lambda run: run.demo(replace="never"), "replace must be True or False"),
+        (lambda run: jointnlg.acts.train(3), "data must be a string or a path, not 3"),
+        (lambda run: jointnlg.acts.train("a.csv", epochs=1.5), "epochs must be a whole number"),
+        (lambda run: jointnlg.acts.score("a.csv", "b.txt", part="all"), "unknown part 'all'"),
+        (lambda run: run.evaluate(encoding="klingon"), "unknown encoding 'klingon'"),
     ],
 )
 def test_a_wrong_argument_is_named(run, call, message):

@@ -1,4 +1,4 @@
-"""Every command's output flags, aimed at its inputs and at a user's file of another format."""
+"""Every command's output flags, aimed at its inputs and at a user's own file."""
 
 import shlex
 import shutil
@@ -89,6 +89,28 @@ def inputs(tmp_path_factory):
 def snapshot():
     files = (each for each in Path().rglob("*") if "__pycache__" not in each.parts)
     return {each: each.read_bytes() for each in files if each.is_file()}
+
+
+def test_an_output_replaces_its_own_kind_and_no_other(cli, inputs, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(inputs, tmp_path / "work"))
+    lines = {
+        "a.jsonl": "evaluate run --env a.world --episodes 1 --dialogues",
+        "b.jsonl": f"{FOLLOW} --outputs",
+        "c.jsonl": "benchmark silence --episodes 1 --dialogues",
+        "d.jsonl": "acts evaluate model acts.csv --outputs",
+        "e.json": "corpus tables lines.csv --out",
+        "f.svg": "plot run --out",
+        "g.png": "instruct run --world a.world --from start --to goal --picture",
+    }
+    for name, line in lines.items():
+        assert cli(*line.split(), name)[0] == 0
+        first = Path(name).read_bytes()
+        assert cli(*line.split(), name)[0] == 0
+        assert Path(name).read_bytes() == first
+    assert "add --replace" in cli(*lines["a.jsonl"].split(), "b.jsonl")[2]
+    assert "add --replace" in cli(*lines["f.svg"].split(), "g.png")[2]
+    assert "part of a run" in cli(*lines["e.json"].split(), "run/corpus.json", "--replace")[2]
+    assert cli("acts", "score", "acts.csv", "d.jsonl")[0] == 0
 
 
 @pytest.mark.parametrize("line", OUTPUTS, ids=lambda line: line[:16] + line[line.rindex(" ") :])
