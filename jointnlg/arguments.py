@@ -70,7 +70,7 @@ def _validated(value: object, parameter: inspect.Parameter) -> object:
 def _adapter(options: tuple[Any, ...]) -> TypeAdapter[Any]:
     """Accept any of these types. One of our own classes is never built from a value."""
     types = tuple(
-        InstanceOf[each] if each.__module__.startswith("jointnlg") else each  # type: ignore[valid-type]
+        InstanceOf[each] if each.__module__.startswith("jointnlg") else each  # type: ignore[misc, valid-type]
         for each in options
     )
     union: Any = Union[types]  # noqa: UP007
