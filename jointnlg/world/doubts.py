@@ -1,12 +1,14 @@
-"""Questions about lines of a legend that were probably not meant as they would be read."""
+"""Questions about lines of a world file that were probably not meant as they would be read."""
 
 import re
 from functools import cache
+from itertools import pairwise
 
 from jointnlg.errors import WorldError
 from jointnlg.language.grammar import builtin_grammar
+from jointnlg.language.numbers import ORDINALS
 from jointnlg.language.parsing import any_of, as_spoken
-from jointnlg.world.grid import Area, World
+from jointnlg.world.grid import Cell, World, floor_of
 from jointnlg.world.legend import Drawing, Entry
 
 # These are rooms too, besides those that the grammar knows.
@@ -14,24 +16,49 @@ _ROOMS = r"(?!broom|mushroom)\w*room|foyer|canteen|cafeteria|caf[eé]|laboratory
 _LABEL = r"\)?(?: #?(?:\w|\S*\d\S*)| \(.*\))?$"  # as in "office 2.14" and "lab (north)"
 _WALL = re.compile(r"(?:(?:outer|inner|outside|inside|glass) )?walls?|floor|empty(?: space)?")
 _REMARK = re.compile(r"\s(?:;|--|/\*|<!--)|\s\S\s?=")
+_WAY_UP = re.compile(r"\b(?:stairs|stair ?(?:case|way|well)|steps|escalators?|lifts?|elevators?)\b")
+_HOIST = re.compile(r"\b(?:patient|bath|car) lift")
+_FLOOR_WORDS = {"basement": -1, "cellar": -1, "ground": 0} | {
+    word: number for number, word in enumerate(ORDINALS, 1)
+}
 _LISTED = 10
+
+
+def ask_about_floors(drawing: Drawing) -> None:
+    """Refuse floors whose names say that a higher one comes first, since up would be down."""
+    numbered = [(each, n) for each in drawing.floors if (n := _number(each.name)) is not None]
+    for (before, higher), (floor, lower) in pairwise(numbered):
+        if lower < higher:
+            raise floor.heading.error(
+                f"is {floor.name!r} above {before.name!r}? Draw the lowest floor first, "
+                "or name those underground as in 'basement 2'."
+            )
+
+
+def _number(floor_name: str) -> int | None:
+    """Read "level 2", "2nd floor" or "second floor". Any other name has no number."""
+    rest = re.sub(r"\b(?:floor|level|storey)\b", "", as_spoken(floor_name)).strip()
+    digits = re.fullmatch(r"(-?\d{1,3})(?:st|nd|rd|th)?", rest)
+    return int(digits[1]) if digits else _FLOOR_WORDS.get(rest)
 
 
 def ask_about_legend(drawing: Drawing, world: World) -> None:
     """Raise one error with a question for each doubtful line whose symbol is drawn."""
-    cells = {symbol: cell for cell, symbol in drawing.symbols.items()}
+    cells: dict[str, list[Cell]] = {}
+    for cell, symbol in drawing.symbols.items():
+        cells.setdefault(symbol, []).append(cell)
     questions = [
         f"line {entry.spot.line}: {question}"
         for symbol, entry in drawing.legend.items()
         if symbol in cells and entry.name
-        if (question := _question(symbol, entry, world.area(cells[symbol])))
+        if (question := _question(symbol, entry, cells[symbol], world))
     ]
     if questions:
         origin = drawing.floors[0].heading.origin
         raise WorldError(f"{origin}, {' And '.join(questions[:_LISTED])}")
 
 
-def _question(symbol: str, entry: Entry, area: Area) -> str | None:
+def _question(symbol: str, entry: Entry, cells: list[Cell], world: World) -> str | None:
     name, spoken = entry.name, as_spoken(entry.name)
     if _REMARK.search(name):
         return f"is all of {name!r} a name? Put // before a comment, and one symbol on each line."
@@ -42,6 +69,13 @@ def _question(symbol: str, entry: Entry, area: Area) -> str | None:
         return (
             f"is '{symbol} = {name}' walked over? Draw a wall as # and floor as a dot, {otherwise}"
         )
+    may_be_misread = _HOIST.search(spoken) if entry.joins else _WAY_UP.search(spoken)
+    if may_be_misread and len(set(map(floor_of, cells))) > 1:
+        return (
+            f"does '{symbol} = {name}' join floors? "
+            f"Write it as in '{symbol} = north stairs' or '{symbol} = lift B', {otherwise}"
+        )
+    area = world.area(cells[0])
     # A small letter in a corridor or in a named room marks a spot there, whatever it is called.
     in_unnamed_room = area.kind == "room" and not (area.name or area.hallway)
     if not (symbol.isupper() or in_unnamed_room):

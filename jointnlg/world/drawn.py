@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from jointnlg.errors import WorldError
 from jointnlg.language.parsing import as_spoken
-from jointnlg.world.doubts import ask_about_legend
+from jointnlg.world.doubts import ask_about_floors, ask_about_legend
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,
@@ -31,10 +31,11 @@ _HALLWAY_RATIO = 3  # the least of length to width
 
 
 def read_drawn(text: str, origin: str, asks: bool = True) -> MapFile:
-    """Read a drawing. With ``asks``, a line of the legend that could mean two things is refused."""
+    """Read a drawing. With ``asks``, a line that could mean two things is refused."""
     drawing = read_drawing(text, origin)
     plan = _Reader(drawing, origin).plan()
     if asks:
+        ask_about_floors(drawing)
         ask_about_legend(drawing, plan.world)
     return plan
 

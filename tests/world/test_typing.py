@@ -111,3 +111,25 @@ def test_a_stored_runs_world_opens_unasked_and_its_file_does_not(tmp_path):
     (tmp_path / "shop.world").write_text(text)
     with pytest.raises(WorldError, match="a room"):
         env_settings(tmp_path / "shop.world")
+
+
+def tower(lower, upper, thing="sofa"):
+    return f"map {lower}:\ns.t\nmap {upper}:\ns.t\nlegend:\ns = stairs\nt = {thing}"
+
+
+@pytest.mark.parametrize(
+    ("lower", "upper"),
+    [("ground floor", "First Floor"), ("level -1", "level 0"), ("basement", "2nd floor")],
+)
+def test_floors_that_are_drawn_from_the_top_get_a_question(lower, upper):
+    assert read_map_file(tower(lower, upper), "tower").world.floor_names[0] == lower
+    with pytest.raises(WorldError, match=r"line 3, .*lowest floor first"):
+        read(tower(upper, lower))
+
+
+@pytest.mark.parametrize("thing", ["patient lift", "stairs (north)", "lift east"])
+def test_what_may_or_may_not_join_floors_gets_a_question(thing):
+    with pytest.raises(WorldError, match=r"line 7: does .* join floors"):
+        read(tower("basement 2", "basement 1", thing))
+    world = read_map_file(tower("basement 2", "basement 1", f"landmark {thing}"), "tower").world
+    assert len(world.connections) == 2
