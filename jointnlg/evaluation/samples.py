@@ -50,10 +50,9 @@ def sample_of_file(path: Path, tables: Tables, grammar: Grammar) -> Sample:
 def sample_of_lines(lines: Iterable[str], tables: Tables, parser: CorpusParser) -> Sample:
     """Every line that has words counts, by the same rules as a person's in these tables."""
     sample = Sample()
-    by_clause = bool(tables.plans.follows)  # The corpus has directions, which were cut up.
     for line in filter(clean, lines):
         keys: list[Key] = []
-        for text in _commands(line, parser, by_clause):
+        for text in _commands(line, parser, tables):
             sample.counts.add(Record(text, "", FIRST, None), parser)
             parsed = parser.parse(text) or ()
             keys += [(each.type, *each.wording) for each in parsed]
@@ -64,13 +63,17 @@ def sample_of_lines(lines: Iterable[str], tables: Tables, parser: CorpusParser) 
     return sample
 
 
-def _commands(line: str, parser: CorpusParser, by_clause: bool) -> list[str]:
-    """Cut a line as R2R's directions are cut. A line in which no clause is found counts whole.
+def _commands(line: str, parser: CorpusParser, tables: Tables) -> list[str]:
+    """Cut a line as the corpus's own text was cut. A line with no clause in it counts whole.
 
-    Other corpora count whole utterances, so beside them one sentence is not cut.
+    Directions are always cut into clauses, a user's rows only if they do not parse, and SCOUT's
+    utterances not at all, so beside those one sentence stays whole.
     """
     whole = clean(line)
-    if not by_clause and (" . " not in whole or parser.parse(whole)):
+    has_directions = bool(tables.plans.follows)
+    if not has_directions and parser.parse(whole):
+        return [whole]
+    if tables.corpus == "SCOUT" and " . " not in whole:
         return [whole]
     clauses = {text for text, _ in r2r.clauses(line)}
     found = [clean(text) for text, _ in r2r.pieces(line) if text in clauses or parser.parse(text)]
