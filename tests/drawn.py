@@ -10,6 +10,7 @@
 6         O d O + =
 """
 
+from jointnlg.envs.navigate import with_legal
 from jointnlg.game.task import Task
 from jointnlg.world.grid import Area, Landmark, Pose, World, cell_at
 
@@ -45,10 +46,10 @@ def task(x, y, heading):
 
 
 def decide(env, *actions):
-    """Takes the named actions, and gives the rewards and the last info."""
+    """Takes the named actions, and gives the rewards and the last info with its legal actions."""
     steps = [env.step(env.vocabulary.action_number[name]) for name in actions]
     assert not any(step[4]["masked"] for step in steps)
-    return [step[1] for step in steps], steps[-1][4]
+    return [step[1] for step in steps], with_legal(steps[-1][4])
 
 
 def say(*variants):

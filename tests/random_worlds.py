@@ -2,11 +2,19 @@
 
 from random import Random
 
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.errors import WorldError
 from jointnlg.world.reading import read_map_file
 
 THINGS = {"t": "table", "p": "plant", "c": "chair", "w": "water cooler"}
 ROOMS = {"K": "kitchen", "O": "Ada's office", "N": "3.07", "B": "ward B", "L": "library"}
+
+# The chances of the generator's features, and settings that generate plain rooms without any.
+CHANCES = (
+    *("several_floors", "long_corridor", "wide_corridors", "halls", "l_shapes"),
+    *("pillars", "partitions", "start_in_corridor", "goal_is_room"),
+)
+BARE = EnvSettings().world.changed(**dict.fromkeys(CHANCES, 0.0))
 
 
 def floor_plan(rng, width, height):

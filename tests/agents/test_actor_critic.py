@@ -1,4 +1,4 @@
-"""Version 1's learner and the expert, in whole dialogues."""
+"""The default learner and the expert, in whole dialogues."""
 
 import json
 from collections import Counter
@@ -11,16 +11,11 @@ from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.agents.settings import agent_settings
-from jointnlg.envs.navigate import NavigateEnv, with_legal
+from jointnlg.envs.navigate import with_legal
 from jointnlg.language.speaking import speak_turn
 from jointnlg.storage import Stored
 
 TRAINED = 250
-
-
-@pytest.fixture(scope="module")
-def v1():
-    return NavigateEnv("hmm", kind="navigate")
 
 
 def learner(env, episodes=0, **settings):
@@ -31,8 +26,8 @@ def learner(env, episodes=0, **settings):
 
 
 @pytest.fixture(scope="module")
-def trained(v1):
-    return learner(v1, TRAINED)
+def trained(env):
+    return learner(env, TRAINED)
 
 
 def scores(env, agent):
@@ -45,73 +40,73 @@ def copy_of(env, agent):
     return other
 
 
-def test_it_learns_from_the_reward_alone(v1, trained):
-    before, after = scores(v1, learner(v1)), scores(v1, trained)
+def test_it_learns_from_the_reward_alone(env, trained):
+    before, after = scores(env, learner(env)), scores(env, trained)
     assert after.reward > before.reward + 80
     assert after.turns < 0.7 * before.turns
 
 
-def test_a_stored_agent_goes_on_learning_as_the_original_does(v1, trained):
+def test_a_stored_agent_goes_on_learning_as_the_original_does(env, trained):
     stored = trained.stored()
-    scores(v1, trained)
+    scores(env, trained)
     assert trained.stored() == stored  # Acting outside training leaves no trace.
-    first = learner(v1, 55)
-    second = copy_of(v1, first)
+    first = learner(env, 55)
+    second = copy_of(env, first)
     for agent in (first, second):
         for number in range(55, 65):
-            play(v1, agent, 0, "train", number, True)
-    assert first.stored() == second.stored() != learner(v1).stored()
+            play(env, agent, 0, "train", number, True)
+    assert first.stored() == second.stored() != learner(env).stored()
 
 
 @pytest.mark.parametrize(
     ("key", "value"), [("numbers", "AAAA"), ("rows", []), ("followers", [[0, -1, 2]])]
 )
-def test_a_damaged_table_is_refused(v1, trained, key, value):
+def test_a_damaged_table_is_refused(env, trained, key, value):
     body = json.loads(json.dumps(trained.stored().body))
     body["subtasks"]["navigation"]["decisions"]["level"][key] = value
     with pytest.raises(ValueError, match=r"cannot|size"):
-        learner(v1).restore(Stored(body))
+        learner(env).restore(Stored(body))
 
 
-def test_an_isolated_surface_subtask_is_blind_to_the_follower_and_to_content(v1):
+def test_an_isolated_surface_subtask_is_blind_to_the_follower_and_to_content(env):
     """Prices too must not tell it who the follower is."""
-    agent, noticed = learner(v1, 80, mode="isolated"), 0
-    observation, info = v1.reset(seed=3)
+    agent, noticed = learner(env, 80, mode="isolated"), 0
+    observation, info = env.reset(seed=3)
     while "is_success" not in info:
         state, info = observation.tolist(), with_legal(info)
         if agent.owner(state).subtask.stage == "surface" and len(info["legal"]) > 1:
             told = agent.explain(state, info)
             noticed += any(told.values)  # A rare subtask may have learnt nothing yet.
             for name in ("familiar", "need", "readings", "detail"):
-                state[v1.vocabulary.column[name]] = int(not state[v1.vocabulary.column[name]])
+                state[env.vocabulary.column[name]] = int(not state[env.vocabulary.column[name]])
             assert agent.explain(state, info) == told
-        observation, *_, info = v1.step(agent.act(observation.tolist(), info))
+        observation, *_, info = env.step(agent.act(observation.tolist(), info))
     assert noticed > 1
 
 
-def test_an_explanation_has_the_chances_that_are_drawn_from_when_stuck_too(v1, trained):
+def test_an_explanation_has_the_chances_that_are_drawn_from_when_stuck_too(env, trained):
     trained.begin(Random(0), learning=False)
-    observation, info = v1.reset(seed=1)
+    observation, info = env.reset(seed=1)
     for _ in range(7):
         state, info = observation.tolist(), with_legal(info)
-        state[v1.vocabulary.column["failures"]] = 2
+        state[env.vocabulary.column["failures"]] = 2
         told = trained.explain(state, info)
-        drawn = Counter(v1.vocabulary.actions[trained.act(state, info)] for _ in range(1200))
+        drawn = Counter(env.vocabulary.actions[trained.act(state, info)] for _ in range(1200))
         shares = [drawn[name] / 1200 for name in told.actions]
         assert shares == pytest.approx(told.probabilities, abs=0.05)
-        observation, *_, info = v1.step(trained.act(state, info))
+        observation, *_, info = env.step(trained.act(state, info))
 
 
-def test_the_last_balance_is_that_of_the_words_which_the_reward_counts(v1):
+def test_the_last_balance_is_that_of_the_words_which_the_reward_counts(env):
     rng, checked = Random(0), 0
     for seed in range(8):
-        _, info = v1.reset(seed=seed)
+        _, info = env.reset(seed=seed)
         while "is_success" not in info:
             legal = with_legal(info)["legal"]
             action = rng.choice(legal)
             balance = info["balance"][action]
-            *_, info = v1.step(action)
-            said = v1.dialogue.log[-1].said if "instruction" in info else None
+            *_, info = env.step(action)
+            said = env.dialogue.log[-1].said if "instruction" in info else None
             if said and said.instruction.wording and len(legal) > 1 and said.repeated is not None:
                 plain = said.repair != "repeat" and not said.instruction.preface
                 values = said.instruction.values  # A rank gets its word only later.
@@ -125,8 +120,8 @@ def test_the_last_balance_is_that_of_the_words_which_the_reward_counts(v1):
     assert checked > 10
 
 
-def test_the_expert_arrives_and_beats_the_plain_script(v1):
-    expert, plain = (scores(v1, kind(v1.vocabulary)) for kind in (Expert, ScriptedInstructor))
+def test_the_expert_arrives_and_beats_the_plain_script(env):
+    expert, plain = (scores(env, kind(env.vocabulary)) for kind in (Expert, ScriptedInstructor))
     assert expert.success > 0.97
     assert expert.reward > plain.reward + 50
     assert expert.turns < plain.turns

@@ -7,19 +7,19 @@ import jointnlg
 from jointnlg.agents.episodes import play
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
 from jointnlg.agents.ppo_training import PPOTrainer
-from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.runs.folders import read_run
 
 SMALL = {"kind": "ppo", "envs": 4, "steps": 64, "batch": 64}
+TWO_ROOMS = "map:\n...#..d\n.c.+...\n^..#...\nlegend:\nc = chair\nd = desk"
 
 
 def test_it_learns_and_its_run_works_like_any_other(tmp_path):
-    run = jointnlg.train("hmm", agent="ppo", env="navigate-v0", episodes=500, out=tmp_path / "run")
-    loaded, untrained = (
-        jointnlg.load(tmp_path / "run"),
-        jointnlg.train("hmm", agent="ppo", env="navigate-v0", episodes=0),
-    )
-    assert loaded.evaluate(60) == run.evaluate(60)
+    arguments = {"agent": "ppo", "env": {"map": TWO_ROOMS}}
+    run = jointnlg.train("hmm", **arguments, episodes=500, out=tmp_path / "run")
+    loaded = jointnlg.load(tmp_path / "run")
+    untrained = jointnlg.train("hmm", **arguments, episodes=0)
+    assert loaded.evaluate(5) == run.evaluate(5)
     assert run.evaluate(60).reward > untrained.evaluate(60).reward + 20
     assert loaded.demo() == run.demo()
     assert loaded.naturalness(50).ratio > 1
@@ -41,6 +41,7 @@ def test_the_policy_is_maskable_ppos_own_and_keeps_to_the_mask(env, monkeypatch)
     assert play(env, agent, 0, "test", 0).outcome.decisions > 10
     observation, info = env.reset(seed=0)
     for _ in range(12):
+        info = with_legal(info)
         theirs = trainer.model.policy.get_distribution(
             torch.tensor(observation[None]), info["action_mask"]
         )
@@ -49,7 +50,7 @@ def test_the_policy_is_maskable_ppos_own_and_keeps_to_the_mask(env, monkeypatch)
         observation, _, _, _, info = env.step(info["legal"][-1])
 
 
-@pytest.mark.parametrize("agent", ["hsmq", SMALL], ids=["hsmq", "ppo"])
+@pytest.mark.parametrize("agent", [None, SMALL], ids=["default", "ppo"])
 def test_tensorboard_gets_every_episode(agent, tmp_path):
     jointnlg.train(
         "hmm", agent=agent, episodes=5, tensorboard=tmp_path / "logs", out=tmp_path / "run"
@@ -60,9 +61,10 @@ def test_tensorboard_gets_every_episode(agent, tmp_path):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*actions were masked")
 def test_it_does_not_bootstrap_where_the_turns_run_out():
     follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
-    env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower})
+    env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower}, kind="navigate")
     trainer = PPOTrainer(PPOAgent(PPOSettings(envs=1, steps=8, batch=8), env.vocabulary), env, 0)
     episodes, done = trainer.model.get_env(), False
     episodes.reset()

@@ -4,16 +4,17 @@ from collections import Counter
 from random import Random
 
 import pytest
+from learners import TABULAR, tabular
 
 from jointnlg.agents.episodes import play
 from jointnlg.agents.hierarchy import hierarchy
-from jointnlg.agents.hsmq_agent import HSMQAgent
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.settings import agent_settings
+from jointnlg.envs.navigate import with_legal
 from jointnlg.errors import SettingsError
 
 
 def seen(env, **settings):
-    found = hierarchy(env.vocabulary, HSMQSettings(**settings))
+    found = hierarchy(env.vocabulary, agent_settings(settings, 1))
     return {subtask.name: subtask.variables for subtask in found}
 
 
@@ -24,7 +25,9 @@ def test_isolating_every_stage_is_the_isolated_mode(env):
 def test_one_stage_can_be_isolated_alone(env):
     joint, changed = seen(env), seen(env, isolate=["planning"])
     assert [name for name in joint if joint[name] != changed[name]] == ["planning"]
-    assert changed["planning"] == ("decision", "left", "join", "familiar", "legs")
+    assert {*joint["planning"]} > {*changed["planning"]}
+    planning = seen(env, **TABULAR, isolate=["planning"])["planning"]
+    assert planning == ("decision", "left", "join", "familiar", "legs")
 
 
 def test_a_subtasks_own_entry_counts_before_its_stages(env):
@@ -47,12 +50,13 @@ def test_an_unknown_name_gets_the_nearest_right_one(env, settings, hint):
 
 
 def test_an_explanation_has_the_chances_that_are_drawn_from(env):
-    agent = HSMQAgent(HSMQSettings(), env.vocabulary)
+    agent = tabular(env)
     for number in range(30):
         play(env, agent, 0, "train", number, learning=True)
     agent.begin(Random(0), learning=False)
     observation, info = env.reset(seed=1)
     for _ in range(7):
+        info = with_legal(info)
         told = agent.explain(observation, info)
         drawn = Counter(env.vocabulary.actions[agent.act(observation, info)] for _ in range(2000))
         shares = [drawn[name] / 2000 for name in told.actions]

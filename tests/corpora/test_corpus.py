@@ -77,7 +77,7 @@ def test_tables_are_saved_without_text_and_may_be_saved_again(cli, tmp_path):
 
 
 def test_the_shipped_speakers_can_be_counted_from_a_fuller_clone(cli, tmp_path):
-    shipped = next(iter(builtin_tables().speakers))
+    shipped = next(iter(builtin_tables("scout", 1).speakers))
     write_dialogue(tmp_path, f"{shipped}_main1_dialogue-structure.txt")
     alone, out = load_tables(tmp_path), tmp_path / "tables.json"
     write_dialogue(tmp_path, "p1.999_main1_dialogue-structure.txt")
@@ -89,19 +89,20 @@ def test_the_shipped_speakers_can_be_counted_from_a_fuller_clone(cli, tmp_path):
 def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog, grammar):
     write_dialogue(tmp_path)
     borrowed = load_tables(tmp_path, grammar).borrowed
-    assert {key[0] for key in borrowed.wordings} == {"destination", "path"}
-    assert "has no destination, path instruction" in caplog.text
+    assert {key[0] for key in borrowed.wordings} == {"destination", "path", "stop"}
+    assert "has no destination, path, stop instruction" in caplog.text
 
 
 def test_the_builtin_tables_are_those_of_scout(scout, grammar):
-    counted, builtin = load_tables(scout, grammar), builtin_tables()
+    counted, builtin = load_tables(scout, grammar), builtin_tables("scout", 1)
     # A fuller clone has further speakers, and changes nothing about these.
     assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
+    assert not counted.borrowed.wordings
 
 
 def test_the_space_covers_speakers_that_it_was_not_written_from():
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     assert not set(tables.fitting) & set(tables.held_out)
     commands, coverage = tables.pooled(tables.held_out).coverage()
     assert commands > 1500
-    assert coverage >= 0.72
+    assert coverage >= 0.79

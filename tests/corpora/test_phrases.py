@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from jointnlg.corpora.phrases import CorpusParser, padded
+from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import example, speak, speak_turn
@@ -36,7 +36,6 @@ def test_a_short_noun_phrase_fills_the_slot_of_its_noun(text, kind, values):
     (found,) = PARSER.parse(text)
     assert (found.type, found.values, speak(found)) == (kind, values, text)
     assert Parser(GRAMMAR).parse(text) is None
-    assert CorpusParser(builtin_grammar(0)).parse(text) is None
 
 
 @pytest.mark.parametrize(
@@ -57,17 +56,6 @@ def test_a_short_noun_phrase_fills_the_slot_of_its_noun(text, kind, values):
 )
 def test_nothing_else_is_open(text):
     assert PARSER.parse(text) is None
-
-
-def test_what_version_0_parses_keeps_its_wording_and_can_still_be_said():
-    earlier, rng = Parser(builtin_grammar(0)), random.Random(0)
-    for kind in list(earlier.grammar.types.values()) * 60:
-        text = example(random_wording(kind, rng))
-        (old,), (new,) = earlier.parse(text), PARSER.parse(text)
-        grown = GRAMMAR.types[old.type]
-        assert (new.type, new.wording) == (old.type, padded(old.wording, grown))
-        for n, name in enumerate(new.wording):
-            assert name in [v.name for v in grown.allowed(n, grown.tags(new.wording[:n]), None)]
 
 
 def test_whatever_parses_is_spoken_back_word_for_word():

@@ -96,19 +96,15 @@ def test_the_builtin_file_holds_our_own_vocabulary_alone():
     masked = {*own_words(), "<start>", "<end>", "<other>", "<number>"}
     pairs = [each for each in stored["passages"]["features"] if not each.startswith("<join>")]
     assert {word for pair in pairs for word in pair.split()} <= masked
-    for body in (stored, stored["earlier"]):
-        assert {word for key in body["keys"] for word in key.split("|")} <= own
-        assert all(re.fullmatch(r"(unseen )?building \d+", name) for name in body["speakers"])
+    assert {word for key in stored["keys"] for word in key.split("|")} <= own
+    assert all(re.fullmatch(r"(unseen )?building \d+", name) for name in stored["speakers"])
 
 
-@pytest.mark.parametrize("version", [0, 1])
-def test_each_version_has_its_default_and_scouts_reactions(version):
-    grammar = builtin_grammar(version)
+def test_the_default_corpus_is_r2r_with_scouts_reactions(grammar):
     r2r, scout = load_tables("r2r", grammar), load_tables("scout", grammar)
-    assert load_tables(None, grammar).corpus == ("SCOUT", "R2R")[version]
+    assert load_tables(None, grammar).corpus == "R2R"
     assert r2r.fitting_counts().reactions == scout.fitting_counts().reactions != Counter()
     assert not any(vars(scout.borrowed).values())
-    assert scout.pooled(scout.held_out).coverage()[1] >= 0.79
 
 
 def test_a_name_yields_only_to_a_corpus_at_that_path(tmp_path, monkeypatch, cli):

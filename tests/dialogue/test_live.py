@@ -1,4 +1,4 @@
-"""How a person's trail is judged in version 1, in cases worked by hand."""
+"""How a person's trail is judged, in cases worked by hand."""
 
 import pytest
 
@@ -40,9 +40,8 @@ OK, WRONG = "perform", "undesired"
 
 
 @pytest.fixture(scope="module")
-def simulations():
-    maps = {"navigate-v0": "map:\n>..d.\n.....\nlegend:\nd = desk", "navigate": MAP}
-    return [NavigateEnv("hmm", {"map": maps[kind]}, kind=kind).simulation for kind in maps]
+def simulation():
+    return NavigateEnv("hmm", {"map": MAP}, kind="navigate").simulation
 
 
 def judge(simulation, goal, words, moves, start=(0, 2, 1), ending="done", world=None):
@@ -83,8 +82,8 @@ def walked(simulation, goal, words, moves, start=(0, 2, 1), world=None):
         (KITCHEN, "walk forward six steps. stop", "FFFFFFF"),
     ],
 )
-def test_near_enough_is_arrival_whatever_way_one_faces(simulations, goal, words, moves, facing):
-    reactions, game = judge(simulations[1], goal, words, moves + facing)
+def test_near_enough_is_arrival_whatever_way_one_faces(simulation, goal, words, moves, facing):
+    reactions, game = judge(simulation, goal, words, moves + facing)
     assert (set(reactions), game.arrived) == ({OK}, True)
 
 
@@ -106,8 +105,8 @@ def test_near_enough_is_arrival_whatever_way_one_faces(simulations, goal, words,
         ("go to the chair", "FFRFF", [OK], (3, 4, 2)),
     ],
 )
-def test_on_the_way_a_step_short_is_made_up(simulations, words, moves, reactions, end):
-    found, game = judge(simulations[1], TABLE, words, moves)
+def test_on_the_way_a_step_short_is_made_up(simulation, words, moves, reactions, end):
+    found, game = judge(simulation, TABLE, words, moves)
     assert (found, game.pose) == (reactions, Pose(cell_at(*end[:2]), end[2]))
 
 
@@ -122,9 +121,9 @@ def test_on_the_way_a_step_short_is_made_up(simulations, words, moves, reactions
         ("FAA", WRONG, (1, 6, 0)),  # not yet in the lift
     ],
 )
-def test_a_lift_must_be_left_on_the_floor_that_was_named(simulations, moves, reaction, end):
+def test_a_lift_must_be_left_on_the_floor_that_was_named(simulation, moves, reaction, end):
     words = "take the lift to the second floor"
-    found, game = judge(simulations[1], TABLE, words, moves, (0, 6, 1))
+    found, game = judge(simulation, TABLE, words, moves, (0, 6, 1))
     assert (found, game.pose.cell) == ([reaction], cell_at(*end))
 
 
@@ -137,19 +136,14 @@ def test_a_lift_must_be_left_on_the_floor_that_was_named(simulations, moves, rea
         ("walk forward one step", (2, 2, 1), "done", "hesitate"),
     ],
 )
-def test_someone_who_does_not_move(simulations, words, start, ending, reaction):
-    found, game = judge(simulations[1], DESK, words, "", start, ending)
+def test_someone_who_does_not_move(simulation, words, start, ending, reaction):
+    found, game = judge(simulation, DESK, words, "", start, ending)
     assert (found, game.arrived) == ([reaction], reaction == OK)
 
 
-def test_a_question_after_the_walk_is_about_the_closing_words(simulations):
+def test_a_question_after_the_walk_is_about_the_closing_words(simulation):
     words = "go to the desk. stop at the desk"
-    assert judge(simulations[1], DESK, words, "FFF", ending="help")[0] == [OK, "help"]
-
-
-def test_version_0_has_no_leeway(simulations):
-    reactions, game = judge(simulations[0], cell_at(3, 0), "go to the desk", "FF", (0, 0, 1))
-    assert (reactions, game.arrived) == ([WRONG], False)
+    assert judge(simulation, DESK, words, "FFF", ending="help")[0] == [OK, "help"]
 
 
 # Two corridors, three and two cells wide, and a room that is bent but too wide to be one.
@@ -175,27 +169,25 @@ BENT = read_map_file("map:\n" + "#####....\n" * 4 + ".........\n" * 4, "bent").w
         ("turn left. walk forward one step", "L", [OK, "hesitate"]),  # across the corridor
     ],
 )
-def test_any_lane_of_a_wide_corridor_will_do(simulations, words, moves, reactions):
-    assert judge(simulations[1], cell_at(9, 0), words, moves, (0, 7, 1), world=WIDE)[0] == reactions
+def test_any_lane_of_a_wide_corridor_will_do(simulation, words, moves, reactions):
+    assert judge(simulation, cell_at(9, 0), words, moves, (0, 7, 1), world=WIDE)[0] == reactions
 
 
-def test_the_lane_beside_the_goal_is_arrival(simulations):
+def test_the_lane_beside_the_goal_is_arrival(simulation):
     words, start = "walk forward four steps", (0, 6, 1)
-    found, game = judge(simulations[1], cell_at(4, 6), words, "RFFLFFFF", start, world=WIDE)
+    found, game = judge(simulation, cell_at(4, 6), words, "RFFLFFFF", start, world=WIDE)
     assert (found, game.arrived) == ([OK], True)
 
 
 @pytest.mark.parametrize(("steps", "reaction"), [(4, WRONG), (5, OK), (7, OK)])
-def test_a_rooms_corner_may_be_rounded_at_a_distance(simulations, steps, reaction):
+def test_a_rooms_corner_may_be_rounded_at_a_distance(simulation, steps, reaction):
     words, moves = "turn left at the corner", "F" * steps + "L"
-    assert judge(simulations[1], cell_at(6, 0), words, moves, (0, 5, 1), world=BENT)[0] == [
-        reaction
-    ]
+    assert judge(simulation, cell_at(6, 0), words, moves, (0, 5, 1), world=BENT)[0] == [reaction]
 
 
-def test_the_step_counter_begins_again_where_a_second_walk_does(simulations):
+def test_the_step_counter_begins_again_where_a_second_walk_does(simulation):
     def counts(words):
-        return [steps_walked(walked(simulations[1], TABLE, words, "F" * n)) for n in range(1, 6)]
+        return [steps_walked(walked(simulation, TABLE, words, "F" * n)) for n in range(1, 6)]
 
     assert counts("go to the desk. walk forward two steps") == [1, 2, 3, 1, 2]
     assert counts("go to the desk. turn left") == [1, 2, 3, 4, 5]

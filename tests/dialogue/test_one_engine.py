@@ -10,14 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jointnlg.dialogue.live import LiveDialogue
-from jointnlg.dialogue.settings import KINDS
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.language.speaking import speak_turn
 from jointnlg.world.grid import HEED
 
 
-@pytest.fixture(scope="module", params=KINDS)
+@pytest.fixture(scope="module", params=["navigate", "treasure-hunt"])
 def navigate(request):
     return NavigateEnv("bn", kind=request.param)  # whose probabilities depend on the need
 

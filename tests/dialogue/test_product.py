@@ -1,4 +1,4 @@
-"""Version 1's reward, against the formula worked by hand and against the dialogue's log."""
+"""The dialogue's product, against the formula worked by hand and against the dialogue's log."""
 
 from random import Random
 
@@ -7,7 +7,6 @@ from drawn import EAST, task
 
 from jointnlg.dialogue.product import DialogueProduct
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.game.navigation import Game
 
 REWARD = EnvSettings().reward
@@ -30,6 +29,15 @@ def test_the_payments_add_up_to_the_product_of_the_whole_dialogue():
     assert paid == pytest.approx(100 * product.legs * satisfaction * 0.4 * 0.6)
 
 
+def test_a_failure_gives_back_half_of_what_was_paid():
+    game, product = begin()
+    game.move("RRFF")
+    product.note(0.2, 0.5)
+    paid = product.pay()
+    assert paid > 0
+    assert product.pay(failed=True) == pytest.approx(-paid / 2)
+
+
 def test_likely_words_earn_nothing_by_walking_to_and_fro():
     game, product = begin()
     game.move("RRFF")
@@ -42,8 +50,8 @@ def test_likely_words_earn_nothing_by_walking_to_and_fro():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_dialogues_return_is_its_product_less_its_decisions(seed):
-    env, rng, rewards = NavigateEnv("hmm", kind="navigate"), Random(seed), []
+def test_a_dialogues_return_is_its_product_less_its_decisions(env, seed):
+    rng, rewards = Random(seed), []
     info = env.reset(seed=seed)[1]
     while "is_success" not in info:
         _, reward, _, _, info = env.step(rng.choices(range(env.action_space.n), info["prior"])[0])

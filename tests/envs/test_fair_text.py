@@ -1,4 +1,4 @@
-"""FreeText-v1 judges any giver's words as Navigate judges an agent's."""
+"""FreeText judges any giver's words as Navigate judges an agent's."""
 
 import json
 import math
@@ -219,6 +219,5 @@ def test_a_language_model_can_be_the_scorer(free, tmp_path):
     copies = [env, deepcopy(env), pickle.loads(pickle.dumps(env))]
     (score,) = {each.step("hang a left")[4]["probability"] for each in copies}
     assert 0 < score != free.step("hang a left")[4]["probability"]
-    for arguments in ({"scorer": "hmm", "kind": "navigate"}, {"scorer": "lm"}):
-        with pytest.raises(SettingsError, match="a scorer is a language model"):
-            FreeTextEnv(**arguments)
+    with pytest.raises(SettingsError, match="a scorer is a language model"):
+        FreeTextEnv(scorer="hmm", kind="navigate")

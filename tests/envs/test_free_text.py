@@ -9,10 +9,11 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jointnlg.agents.expert import Expert
 from jointnlg.corpora.sail import sail_nouns
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.evaluation.following import carry_out
-from jointnlg.evaluation.free_text import baselines, score_giver
+from jointnlg.evaluation.free_text import AgentGiver, baselines, score_giver
 from jointnlg.game.task import Task
 from jointnlg.language.parsing import Parser
 from jointnlg.language.words import _tables
@@ -35,7 +36,7 @@ WORDS = sorted(
 
 @pytest.fixture(scope="module")
 def free():
-    return FreeTextEnv("hmm")
+    return FreeTextEnv("hmm", kind="navigate")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_it_executes_most_of_what_people_typed(cli, sail, name, routes, least):
 
 
 def test_gymnasiums_checker_passes():
-    check_env(gym.make("jointnlg/FreeText-v0", realiser="hmm"))
+    check_env(gym.make("jointnlg/FreeText-v1", realiser="hmm"))
 
 
 @pytest.mark.parametrize(
@@ -141,17 +142,18 @@ def test_any_string_of_known_words_is_taken(free, words, seed, in_maze):
     free.reset(seed=seed, options=options)
     _, reward, _, _, info = free.step(" ".join(words))
     assert math.isfinite(reward)
-    assert reward <= 0 <= info["probability"] <= 1
+    assert reward <= 100 * free.dialogue.product.legs - 8  # the whole product, less one command
+    assert 0 <= info["probability"] <= 1
 
 
 def test_the_observation_gives_the_view_the_goal_and_the_route(free):
     observation, _ = free.reset(seed=0, options={"task": task(*CORRIDOR), "familiar": False})
     assert observation.splitlines()[:4] == [
-        "Follower: in a corridor, facing east. Does not know the rooms by name.",
+        "Follower: in a corridor, with no compass. Does not know the rooms by name.",
         "In view: lift on the left (1 ahead); doorway to the kitchen on the left (3 ahead, 1 left);"
         " corner ahead (6 ahead).",
         "Goal: the desk in the office.",
-        "Route: 6 forward, right, 2 forward, right, 3 forward (through 1 doorway).",
+        "Route: 6 forward, right, 2 forward, right, 3 forward (through 1 doorway into the office).",
     ]
 
 
@@ -160,14 +162,23 @@ def test_the_reward_has_navigates_factors(free, env):
     _, reward, _, _, info = free.step("Go forward six steps.")
     wording = ("go", "none", "forward", "{distance}")
     likelihood = env.simulation.lookup.probability("straight", wording, "high") ** 0.25
-    assert (info["satisfaction"], info["probability"], info["cas"]) == (0.8, likelihood, 1)
-    assert reward == pytest.approx(8 * 0.8 * likelihood - 8)
-    assert free.step("hang a right")[4]["probability"] == 0.1
+    # Six of 13 moves and one of three legs, which count as six moves each, in one turn of nine.
+    satisfaction = (6 + 6) / (13 + 18) * (1 - 1 / 10)
+    assert (info["satisfaction"], info["probability"], info["cas"]) == pytest.approx(
+        (satisfaction, likelihood, 1)
+    )
+    assert reward == pytest.approx(100 * 3 * satisfaction * likelihood - 8)
 
 
-def test_shortcuts_score_below_the_scripted_instructor(free):
-    scores = {name: score_giver(free, giver, 12) for name, giver in baselines(free).items()}
-    success, _, reward = scores.pop("scripted")
+def test_shortcuts_score_below_the_expert(free):
+    """Those that pad, repeat, list or keep silent are held below the script in test_fair_text."""
+    success, _, reward = score_giver(free, AgentGiver(free, Expert(free.vocabulary)), 12)
     assert success == 1
-    assert scores.pop("scripted, padded")[2] <= reward  # Here 8 words a command cost nothing more.
-    assert all(each[2] < reward for each in scores.values())
+    givers = baselines(free)
+    for name in (
+        "the route's first three stretches",
+        "the goal's name",
+        "go to the goal's room and to the goal",
+    ):
+        assert score_giver(free, givers[name], 12)[2] < reward
+    assert score_giver(free, givers["every instruction, shuffled"], 3)[2] < 0 < reward

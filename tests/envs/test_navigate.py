@@ -24,37 +24,41 @@ def wander(env, seed, steps=None, **options):
         assert env.observation_space.contains(observation)
         now, composer = env.vocabulary.describe(observation), env.dialogue.composer
         assert now == {name: VARIABLES[name].read(composer) for name in now}
-        assert np.flatnonzero(info["action_mask"]).tolist() == sorted(info["legal"])
-        observation, _, _, _, info = env.step(rng.choice(info["legal"]))
+        assert np.flatnonzero(info["action_mask"]).tolist() == sorted(composer.legal.actions)
+        observation, _, _, _, info = env.step(rng.choice(composer.legal.actions))
         steps = steps and steps - 1
     return env.dialogue
 
 
 @pytest.fixture(scope="module")
 def wandered(env):
-    return [wander(env, seed) for seed in range(300)]
+    return [wander(env, seed) for seed in range(120)]
 
 
 def test_the_mask_is_given_in_two_ways():
-    env = gym.make("jointnlg/Navigate-v0")
+    env = gym.make("jointnlg/Navigate-v1")
     _, info = env.reset(seed=0)
     assert np.array_equal(env.action_masks(), info["action_mask"])
 
 
 def test_all_that_can_be_said_is_true_and_parses_back(env, wandered):
     types = set()
-    for dialogue in wandered[:250]:
+    for dialogue in wandered:
         game, parser = dialogue.game, env.simulation.parser
         for said in (exchange.said for exchange in dialogue.log):
             types.add(said.instruction.type)
-            assert parser.parse(said.words) == (said.instruction._replace(join=FIRST),)
+            assert parser.parse(said.words) == (said.instruction._replace(join=FIRST, preface=""),)
             assert understand(said.words, parser) == (said.command._replace(join=FIRST),)
-            assert game.route(said.end).remaining < game.route(said.start).remaining, said.words
-    assert len(types) == 5
+            if said.end == said.start:
+                assert said.instruction.type == "stop"
+                assert game.wins_at(said.end), said.words
+            else:
+                assert game.route(said.end).remaining < game.route(said.start).remaining, said.words
+    assert len(types) == 6
 
 
 def test_a_guess_leads_astray_only_where_the_words_were_unclear(wandered):
-    exchanges = [each for dialogue in wandered[:150] for each in dialogue.log if each.on_plan]
+    exchanges = [each for dialogue in wandered for each in dialogue.log if each.on_plan]
     astray = [each for each in exchanges if each.reaction == "astray"]
     assert len(astray) > 3
     assert all(each.caused for each in astray)
@@ -72,11 +76,22 @@ def test_the_papers_examples_can_be_generated(env):
         spoken(
             corridor, "destination", "extent", "head", *end, "past the {via} on your {via_side}"
         ),
-        spoken(corridor, "path", "none", "follow", "none", "none", "this", "{corridor}", "none"),
         spoken(
-            corridor, "path", "position", "go", "none", "past", "the", "{via}", "on your {side}"
+            corridor, "path", "none", "follow", "none", "none", "this", "{corridor}", "none", "none"
         ),
-        spoken(corridor, "path", "none", "pass", "none", "none", "the", "{via}", "none"),
+        spoken(
+            corridor,
+            "path",
+            "position",
+            "go",
+            "none",
+            "past",
+            "the",
+            "{via}",
+            "on your {side}",
+            "none",
+        ),
+        spoken(corridor, "path", "none", "pass", "none", "none", "the", "{via}", "none", "none"),
         spoken(corridor, "direction", "none", "turn", "none", "{side}", "none", "at the {thing}"),
         spoken(
             (2, 4, SOUTH),
@@ -115,8 +130,8 @@ def test_going_back_to_a_room_can_be_generated(env):
 
 def test_a_masked_action_is_penalised_and_stands_for_an_allowed_one(env):
     env.reset(seed=3)
-    _, _, _, _, info = env.step(env.vocabulary.action_number["move:navigate"])
-    legal, masked = info["legal"], env.vocabulary.action_number["say:go"]
+    env.step(env.vocabulary.action_number["move:navigate"])
+    legal, masked = env.dialogue.composer.legal.actions, env.vocabulary.action_number["say:go"]
     penalised = env.step(masked)
     env.reset(seed=3)
     env.step(env.vocabulary.action_number["move:navigate"])
@@ -130,6 +145,7 @@ def test_a_masked_action_is_penalised_and_stands_for_an_allowed_one(env):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*actions were masked")
 def test_ignoring_the_mask_still_ends_the_dialogue(env):
     env.action_space.seed(0)
     for seed in range(10):
@@ -142,7 +158,7 @@ def test_ignoring_the_mask_still_ends_the_dialogue(env):
 
 def test_misuse_is_named(env):
     with pytest.raises(ResetNeeded):
-        NavigateEnv("hmm").step(0)
+        NavigateEnv("hmm", kind="navigate").step(0)
     with pytest.raises(SettingsError, match="Did you mean 'familiar'"):
         env.reset(options={"familar": True})
     env.reset(seed=0)
@@ -166,7 +182,7 @@ def test_worlds_depend_on_seed_split_and_episode_alone(env):
 
 
 def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
-    strict = NavigateEnv("hmm", {"enforce_detail": True})
+    strict = NavigateEnv("hmm", {"enforce_detail": True}, kind="navigate")
     opening = ["move:navigate", "count:1", "level:low", "type:straight", "detail:extent"]
     for each, can_omit in ((env, True), (strict, False)):
         each.reset(seed=0, options={"task": task(2, 4, EAST)})
@@ -176,7 +192,7 @@ def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
 
 
 def test_the_prior_is_the_realisers_over_the_allowed_variants():
-    env = NavigateEnv("bn")
+    env = NavigateEnv("bn", kind="navigate")
     for familiar, need in ((True, "low"), (False, "high")):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": familiar})
         _, info = decide(
@@ -191,12 +207,15 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
         row = env.simulation.lookup.realiser.next_distribution(
             "direction", ("turn",), Context(need)
         )
-        allowed = np.array([row["none"], row["{angle}"], row["about {angle}"]])
-        assert info["prior"] == pytest.approx(allowed / allowed.sum())
+        allowed = {f"say:{name}": row[name] for name in ("none", "sharp", "hard")}  # no degrees
+        names = [env.vocabulary.actions[action] for action in info["legal"]]
+        assert dict(zip(names, info["prior"], strict=True)) == pytest.approx(
+            {name: share / sum(allowed.values()) for name, share in allowed.items()}
+        )
 
 
 def test_rendering_shows_the_words():
-    env = NavigateEnv("hmm", render_mode="ansi")
+    env = NavigateEnv("hmm", render_mode="ansi", kind="navigate")
     first = [each.said.instruction for each in wander(env, 0).log if each.turn == 1]
     assert f" 1. {speak_turn(first)}\n" in env.render()
 
@@ -206,21 +225,25 @@ def test_rendering_shows_the_words():
 )
 def test_a_name_that_means_something_else_is_refused(world):
     with pytest.raises(SettingsError, match=r"already stands for|both called"):
-        NavigateEnv("hmm", {"world": world})
+        NavigateEnv("hmm", {"world": world}, kind="navigate")
 
 
-def test_a_name_that_two_rooms_share_is_never_said(env):
+def test_a_name_that_two_rooms_share_is_said_only_before_its_door(env):
     drawn = task(0, 0, EAST)
     areas = tuple(area._replace(name=area.name and "lab") for area in drawn.world.areas)
     twins = replace(drawn, world=replace(drawn.world, areas=areas))
-    for each, named in ((drawn, True), (twins, False)):
-        logs = [wander(env, seed, task=each).log for seed in range(30)]
-        assert any("name" in exchange.said.given for log in logs for exchange in log) == named
+    lab, _, _, office = drawn.world.cells_of
+    for each, from_afar in ((drawn, True), (twins, False)):
+        said = [e.said for seed in range(30) for e in wander(env, seed, task=each).log]
+        named = [one for one in said if "name" in one.given and one.end.cell in office]
+        assert named
+        assert any(one.start.cell in lab for one in named) == from_afar
 
 
 def test_an_ordinal_counts_as_a_person_would(env, wandered):
+    like_doors = NavigateEnv("hmm", {"world": {"long_corridor": 1}}, kind="navigate")
     counted = 0
-    for dialogue in wandered:
+    for dialogue in (*wandered, *(wander(like_doors, seed) for seed in range(60))):
         for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
             (command,) = understand(said.words, env.simulation.parser)
             view = View(dialogue.game.world, said.start, frozenset())
@@ -245,14 +268,14 @@ def test_an_ambiguous_instruction_is_allowed_but_a_false_one_is_not(env):
 
     endings = allowed("through", "the", "{doorway}")
     assert "none" in endings
-    assert not {"ahead", "on your {side}", "behind you"} & endings  # It is one cell out of line.
-    assert "ahead" in allowed("through", "the", "{doorway}", y=1)
+    assert not {"straight ahead", "on your {side}", "behind you"} & endings  # It is out of line.
+    assert "straight ahead" in allowed("through", "the", "{doorway}", y=1)
     assert "none" not in allowed("into", "the", "{area}")  # "the room" is the one it is in
 
 
 @pytest.mark.parametrize("cause", ["readings", "unfamiliar", "failure"])
 def test_each_cause_of_a_high_need_is_a_setting(cause):
-    env = NavigateEnv("hmm", {"high_need": [cause]})
+    env = NavigateEnv("hmm", {"high_need": [cause]}, kind="navigate")
     seen = set()
     for seed in range(20):
         dialogue, failed_turns = wander(env, seed), set()

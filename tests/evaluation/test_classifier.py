@@ -83,7 +83,7 @@ def test_a_direction_counts_as_its_clauses_do():
 
 
 def test_the_fitting_speakers_ratio_is_the_peoples_ratio(grammar):
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     said = tables.pooled(tables.fitting)
     assert people_ratio(said, tables, grammar, 0) == naturalness(said, tables, grammar).ratio < 1
 

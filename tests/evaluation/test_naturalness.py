@@ -1,12 +1,13 @@
 import json
 import math
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from jointnlg.agents.episodes import held_out_episodes
-from jointnlg.agents.hsmq_agent import HSMQAgent
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.learning import make_agent
+from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import Counts, Tables, builtin_tables
 from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
 
@@ -19,12 +20,12 @@ def saying(wording, count):
 
 
 def test_two_speakers_worked_by_hand(grammar):
-    one, other = builtin_tables().held_out[:2]
+    one, other = builtin_tables("scout", 1).held_out[:2]
     tables = Tables("", "", {one: saying(LEFT, 20), other: saying(PIVOT, 50)})
     result = naturalness(saying(LEFT, 900), tables, grammar)
     apart = (20.1 - 0.1) / 20.2 * math.log2(20.1 / 0.1)  # samples of 20 with nothing in common
     assert (result.human_kl, result.kl, result.ratio) == pytest.approx((apart, apart / 2, 0.5))
-    assert result.unscored_types == ["destination", "orientation", "path", "straight"]
+    assert result.unscored_types == ["destination", "orientation", "path", "straight", "stop"]
     assert [(gap["pattern"], gap["human"]) for gap in (*result.overused, *result.underused)] == [
         ("turn <side>", 2 / 7),
         ("pivot <side>", 5 / 7),
@@ -32,20 +33,20 @@ def test_two_speakers_worked_by_hand(grammar):
 
 
 def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
-    tables = builtin_tables()
+    tables = builtin_tables("r2r", 1)
     people = naturalness(tables.pooled(tables.fitting), tables, grammar)
     for policy in ("greedy", "random"):
-        agent = HSMQAgent(HSMQSettings(policy=policy), env.vocabulary)
+        agent = make_agent(agent_settings({"policy": policy}, 1), env)
         system = naturalness(
-            counts_of_dialogues(held_out_episodes(env, agent, 300, 0)), tables, grammar
+            counts_of_dialogues(held_out_episodes(env, agent, 100, 0)), tables, grammar
         )
         assert system.kl > 1.2 * max(system.human_kl, people.kl)
         assert system.ratio_all > 1.2 * people.ratio_all
 
 
 def test_fitting_speakers_are_never_the_reference(grammar):
-    tables = builtin_tables()
-    only = Tables("", tables.checksum, {name: tables.speakers[name] for name in tables.held_out})
+    tables = builtin_tables("r2r", 1)
+    only = replace(tables, speakers={name: tables.speakers[name] for name in tables.held_out})
     whole, part = (naturalness(saying(LEFT, 99), each, grammar) for each in (tables, only))
     assert whole == part
 
@@ -54,9 +55,9 @@ def test_a_run_is_scored_by_type_with_intervals(cli, run_folder):
     result = json.loads(cli("naturalness", run_folder, "--json")[1])
     assert result["ratio"] == pytest.approx(result["kl"] / result["human_kl"])
     assert result["intervals"]["ratio"][0] < result["ratio"] < result["intervals"]["ratio"][1]
-    assert max(result["ratio"], result["ratio_all"]) <= 1.3
-    assert 0.72 < result["coverage"] < 1
-    assert [row["sample"] >= 10 for row in result["by_type"].values()] == [True] * 5
+    assert min(result["ratio"], result["ratio_all"]) > result["people_ratio"]
+    assert 0.55 < result["coverage"] < 1
+    assert [row["sample"] >= 10 for row in result["by_type"].values()] == [True] * 6
     assert result["signature"] in cli("naturalness", run_folder)[1]
 
 

@@ -6,11 +6,15 @@ from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.corpora.tables import builtin_tables
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.follower.readings import readings
-from jointnlg.follower.simulated import Follower, FollowerSettings
+from jointnlg.follower.simulated import Follower
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
 from jointnlg.world.view import View
+
+# It hears each instruction afresh, so that one follower gives many independent reactions.
+PLAIN = {"fresh_hearing": True, "slip_scale": 1.0}
 
 
 def view(*where):
@@ -37,7 +41,7 @@ def view(*where):
         ((0, 0, WEST), "go to the chair", []),
         ((0, 0, EAST), "go to the office", [(6, 6, WEST)]),
         ((2, 4, EAST), "follow the corridor", [(8, 4, EAST)]),
-        ((2, 4, EAST), "go past the lift on your left", [(8, 4, EAST)]),
+        ((2, 4, EAST), "go past the lift on your left", [(4, 4, EAST)]),
         ((2, 4, EAST), "go past the lift on your right", []),
         ((2, 4, EAST), "turn right at the corner", [(8, 4, SOUTH)]),
         ((2, 4, EAST), "go straight until you reach the doorway", [(5, 4, EAST)]),
@@ -54,7 +58,11 @@ def test_readings_worked_by_hand(parser, start, words, ends):
 def responses(env, words, familiar, count=3000, **settings):
     simulation = env.simulation
     follower = Follower(
-        FollowerSettings(**settings), simulation.reactions, simulation.parser, familiar, Random(0)
+        EnvSettings().follower.changed(**PLAIN | settings),
+        simulation.reactions,
+        simulation.parser,
+        familiar,
+        Random(0),
     )
     (command,) = understand(words, simulation.parser)
     return [follower.react(command, view(0, 0, EAST)) for _ in range(count)]
@@ -62,10 +70,8 @@ def responses(env, words, familiar, count=3000, **settings):
 
 def test_only_a_familiar_follower_knows_rooms_by_name(env):
     assert {each.reaction for each in responses(env, "go to the office", False, 50)} == {"help"}
-    assert (
-        Counter(each.reaction for each in responses(env, "go to the office", True, 50))["perform"]
-        > 35
-    )
+    familiar = Counter(each.reaction for each in responses(env, "go to the office", True, 1000))
+    assert familiar["perform"] > 700
 
 
 def test_what_it_cannot_parse_makes_it_ask_for_help(env):
@@ -95,7 +101,7 @@ def test_the_weakly_measured_reactions_can_be_turned_off(env):
 
 
 def test_the_reaction_model_is_naive_bayes_worked_by_hand(env):
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     counts = tables.pooled(tables.fitting).reactions
 
     def weight(reaction):
@@ -107,7 +113,7 @@ def test_the_reaction_model_is_naive_bayes_worked_by_hand(env):
         return (
             count()
             * (count(0, "path") + 1)
-            / (count() + 5)
+            / (count() + 6)
             * (count(1, "under") + 1)
             / (count() + 2)
         )
@@ -118,7 +124,7 @@ def test_the_reaction_model_is_naive_bayes_worked_by_hand(env):
 
 
 def test_its_log_loss_on_unseen_speakers_is_a_tenth_below_the_priors(env):
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     model, prior = env.simulation.reactions.log_loss(tables.pooled(tables.held_out))
     assert model <= 0.9 * prior
 

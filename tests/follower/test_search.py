@@ -10,15 +10,17 @@ from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose
 
 from jointnlg import limits
 from jointnlg.dialogue.engine import let_act, read_out
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.flaws import HAND_SET, fitted
 from jointnlg.follower.reactions import ReactionModel
-from jointnlg.follower.simulated import LIMITS_OFF, PEOPLE, Follower, FollowerSettings
+from jointnlg.follower.simulated import LIMITS_OFF, Follower
 from jointnlg.game.navigation import Walk
 from jointnlg.language.parsing import Parser
 from jointnlg.world.grid import DELTAS, NOWHERE, Hall, Landmark, World, cell_at
 
+PEOPLE = dict(EnvSettings().follower)  # with all their limits
 FLOORS, THINGS = ("blue", "grass", "wood"), ("lamp", "easel", "sofa")
 SENTENCES = (
     "Walk on until there is a lamp on your left.",
@@ -62,7 +64,7 @@ def make(env, grammar):
     )
 
     def follower(seed=0, model=willing, **changes):
-        settings = FollowerSettings(**PEOPLE | LIMITS_OFF | changes)
+        settings = EnvSettings().follower.changed(**LIMITS_OFF | changes)
         return Follower(settings, model, parser, False, Random(seed))
 
     return follower
@@ -79,7 +81,9 @@ def tell(follower, world, start, text):
     return [let_act(follower, walk, each) for each in follower.understand(text, world)], walk.pose
 
 
-@pytest.mark.parametrize("changes", [{}, FollowerSettings().model_dump()], ids=["people", "v0"])
+@pytest.mark.parametrize(
+    "changes", [{}, {"weights": "hand-set", "patience": 0}], ids=["searching", "not searching"]
+)
 def test_it_walks_on_to_look_down_the_side_halls(make, changes):
     words = "walk on until there is a lamp on your left"
     assert read(make(**changes), COMB, pose(0, 2, EAST), words) == (pose(3, 2, EAST), ["FFF"])
@@ -221,13 +225,13 @@ def test_every_flaw_has_a_fitted_weight():
 
 @pytest.mark.parametrize("kind", ["navigate", "treasure-hunt"])
 def test_dialogues_with_people_end(kind):
-    settings, rng = {"kind": kind, "follower": PEOPLE}, Random(0)
-    decided, free = NavigateEnv("hmm", settings=settings), FreeTextEnv("hmm", settings=settings)
+    rng = Random(0)
+    decided, free = NavigateEnv("hmm", kind=kind), FreeTextEnv("hmm", kind=kind)
     words = (*SENTENCES, "Go through the doorway.", "Press the red button.", "Keep off the alarm.")
     for seed in range(10):
         info = decided.reset(seed=seed)[1]
         while "is_success" not in info:
-            info = decided.step(rng.choices(info["legal"], info["prior"])[0])[4]
+            info = decided.step(rng.choices(range(decided.action_space.n), info["prior"])[0])[4]
         info = free.reset(seed=seed)[1]
         while "is_success" not in info:
             info = free.step(" ".join(rng.choices(words, k=4)))[4]

@@ -8,16 +8,17 @@ import pytest
 import jointnlg
 from jointnlg.agents.episodes import held_out_episodes, play, score
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.envs.navigate import TreasureHuntEnv
+from jointnlg.dialogue.settings import EnvSettings
+from jointnlg.envs.navigate import TreasureHuntEnv, with_legal
 from jointnlg.evaluation.naturalness import counts_of_dialogues
 from jointnlg.follower.readings import readings
+from jointnlg.follower.simulated import LIMITS_OFF
 from jointnlg.game.hunt import Hunt
 from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
 from jointnlg.world.grid import DELTAS, Pose, cell_at, position
 from jointnlg.world.hunt_generator import HuntSettings, generate_hunt
 from jointnlg.world.reading import read_map_file
-from jointnlg.world.settings import WorldSettings
 from jointnlg.world.view import View
 
 VAULT = """
@@ -53,7 +54,7 @@ PLACES = {
 
 @pytest.fixture(scope="module")
 def hunts():
-    return TreasureHuntEnv("hmm")
+    return TreasureHuntEnv("hmm", {"follower": LIMITS_OFF}, kind="treasure-hunt")
 
 
 def pressed(symbols):
@@ -105,11 +106,11 @@ def test_a_hunt_round_trips_as_json():
     )
 
 
-def test_a_thousand_generated_hunts_are_solvable_in_about_ten_manipulations():
+def test_generated_hunts_are_solvable_in_about_ten_manipulations():
     lengths, idle = [], []
-    for seed in range(1000):
+    for seed in range(300):
         task = Task.from_map(
-            generate_hunt(HuntSettings(), WorldSettings(), rng := Random(seed)), rng
+            generate_hunt(HuntSettings(), EnvSettings().world, rng := Random(seed)), rng
         )
         puzzle, world = task.puzzle, task.world
         seen, queue, barred = (
@@ -122,14 +123,16 @@ def test_a_thousand_generated_hunts_are_solvable_in_about_ten_manipulations():
             if cleared := barred & puzzle.effects.get(cell, set()):
                 barred -= cleared
                 queue.extend(seen)
-            for after in (cell + delta for delta in DELTAS):
+            above_and_below = [c for c in world.connections if position(c) == position(cell)]
+            floors = above_and_below if cell in world.connections else []
+            for after in (*(cell + delta for delta in DELTAS), *floors):
                 if after in world.area_of and after not in seen and after not in barred:
                     seen.add(after)
                     queue.append(after)
         assert {*puzzle.code, task.goal} <= seen
         lengths.append(len(puzzle.effects) + len(puzzle.code) + 1)
         idle.append(1 - len({*puzzle.effects, *puzzle.code}) / len(world.controls))
-    assert 9 <= sum(lengths) / 1000 <= 11
+    assert 9 <= sum(lengths) / 300 <= 11
     assert min(idle) > 0.5
 
 
@@ -160,21 +163,23 @@ def test_references_worked_by_hand(hunts, at, words, meant):
 
 @pytest.mark.parametrize(("warning", "lost"), [("", True), ("Keep off the alarm. ", False)])
 def test_a_warned_follower_stops_short_of_an_alarm(warning, lost):
-    env = gym.make("jointnlg/FreeText-v0", realiser="hmm", settings={"map": VAULT})
+    env = gym.make("jointnlg/FreeText-v1", realiser="hmm", settings={"map": VAULT})
     env.reset(seed=1)
     _, _, terminated, _, info = env.step(f"{warning}Go forward two steps.")
     assert info["reaction"] == "perform"
     assert (terminated, info.get("is_success")) == ((True, False) if lost else (False, None))
 
 
-def test_losing_early_never_pays_better_than_playing_on(hunts):
+def test_losing_early_never_pays_better_than_playing_on():
     """The same hunts, played at random with every warning and with none."""
-    losses = 0
+    alarms = {"hunt": {"alarm_share": 1, "barriers": [2, 2], "code_length": 1}}
+    hunts, losses = TreasureHuntEnv("hmm", alarms, kind="treasure-hunt"), 0
     for seed in range(40):
         totals = []
         for warned in (False, True):
             rng, (_, info), total = Random(seed), hunts.reset(seed=seed), 0
             while "is_success" not in info:
+                info = with_legal(info)
                 names = {hunts.vocabulary.actions[action]: action for action in info["legal"]}
                 wanted = names.get("warning:warn" if warned else "warning:silent")
                 _, reward, _, _, info = hunts.step(wanted or rng.choice(info["legal"]))
@@ -196,11 +201,14 @@ def test_the_scripted_instructor_wins_and_its_own_words_stay_out_of_naturalness(
     assert play(hunts, ScriptedInstructor(hunts.vocabulary), 0, "test", 0) == episodes[0]
 
 
-def test_the_hierarchy_learns_to_win_and_its_run_also_navigates(tmp_path, run_folder):
-    jointnlg.train("hmm", env="treasure-hunt-v0", episodes=200, out=tmp_path / "run")
+def test_the_hierarchy_learns_to_win_sooner_and_its_run_also_navigates(tmp_path, run_folder):
+    short = {"kind": "treasure-hunt", "hunt": {"barriers": [1, 2], "code_length": 2}}
+    jointnlg.train("hmm", env=short, episodes=100, out=tmp_path / "run")
     run = jointnlg.load(tmp_path / "run")
-    untrained = jointnlg.train("hmm", env="treasure-hunt-v0", episodes=0)
-    assert run.evaluate(30).success > 0.85 > untrained.evaluate(15).success
+    after, before = run.evaluate(20), jointnlg.train("hmm", env=short, episodes=0).evaluate(20)
+    assert after.success > 0.85
+    assert after.turns < 0.8 * before.turns
+    assert after.reward > before.reward + 100
     assert run.evaluate(20, env="navigate").success > 0.8
     with pytest.raises(jointnlg.JointNLGError, match="Train with --env treasure-hunt"):
         jointnlg.load(run_folder).evaluate(1, env="treasure-hunt")

@@ -1,4 +1,4 @@
-"""A user's words under version 1 of the grammar."""
+"""A user's words, added to the grammar."""
 
 from pathlib import Path
 
@@ -13,9 +13,9 @@ from jointnlg.language.parsing import Parser
 
 @pytest.fixture
 def extended(tmp_path):
-    def load(variants, version=1, **more):
+    def load(variants, **more):
         (tmp_path / "w.toml").write_text(tomli_w.dumps({"variants": variants, **more}))
-        return load_grammar(tmp_path / "w.toml", version)
+        return load_grammar(tmp_path / "w.toml")
 
     return load
 
@@ -34,19 +34,16 @@ def test_a_new_variant_comes_last_and_is_true_where_the_old_one_is(extended, old
             assert (new.gives, new.after, new.true_if) == (like.gives, like.after, like.true_if)
 
 
-def test_words_that_are_now_built_in_get_the_users_meaning_as_well(caplog):
+def test_words_that_are_built_in_get_the_users_meaning_as_well(caplog):
     parser = Parser(load_grammar(Path(__file__).parents[2] / "examples/words.toml"))
     (own,), (built_in,) = map(parser.parse, ("go forward all the way", "go all the way to the lab"))
     assert "end" in parser.grammar.types[own.type].tags(own.wording)
     assert (own.type, built_in.type, caplog.messages) == ("straight", "destination", [])
 
 
-def test_words_that_clash_only_with_version_1_are_left_out_there(extended, caplog):
+def test_words_that_clash_with_built_in_ones_are_left_out_where_they_clash(extended, caplog):
     words = {"variants": {"climb": "enter"}}
     clash = {"variants": {"go over": "go"}}
-    for file in (words, clash):
-        extended(**file, version=0)
-    assert not caplog.messages
     assert "flight" in lists(extended(**words))["path", "verb"]["climb"].gives
     assert "'climb' is built in" in caplog.text
     found = lists(extended(**clash))
@@ -57,8 +54,6 @@ def test_words_that_clash_only_with_version_1_are_left_out_there(extended, caplo
     assert "is left out of the type destination" in caplog.text
 
 
-def test_an_ambiguous_variant_like_a_new_one_is_refused(extended):
+def test_an_ambiguous_variant_is_refused(extended):
     with pytest.raises(JointNLGError, match="can be read in another way"):
         extended({"go straight": "keep walking"})
-    with pytest.raises(JointNLGError, match="'wait' is not a variant"):
-        extended({"linger": "wait"}, version=0)

@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,7 +25,15 @@ VALUES = {
     "thing": "chair",
     "via": "lift",
     "room": "kitchen",
+    "origin": "lab",
+    "passage": "corridor",
+    "turning": "second",
+    "stairs": "stairs",
+    "floor": "first floor",
+    "lean": "left",
+    "faced": "sofa",
 }
+REACHING = ("when you reach", "once you reach", "when you get to", "once you get to")
 PAPER = {
     "Go to the end of the corridor": ["destination"],
     "Head to the end of the corridor past the lift on your left": ["destination"],
@@ -43,26 +53,43 @@ PAPER = {
 
 def filled(kind, wording, join=FIRST):
     values = {slot: VALUES[slot] for slot in SLOT.findall(template(wording))}
-    return Instruction(kind, wording, values, join)
+    instruction = Instruction(kind, wording, values, join)
+    return instruction._replace(text=speak(instruction))
 
 
-@pytest.mark.parametrize("kind", ["destination", "direction", "orientation", "path", "straight"])
-def test_every_wording_parses_back_to_itself(grammar, parser, kind):
-    wordings = list(grammar.types[kind].wordings())
-    assert len(wordings) > 100
+def drawn_wording(kind, choose):
+    wording = ()
+    for position in range(len(kind.constituents)):
+        allowed = kind.allowed(position, kind.tags(wording), None)
+        wording += (choose([variant.name for variant in allowed]),)
+    return wording
+
+
+@pytest.mark.parametrize(
+    "name", ["destination", "direction", "orientation", "path", "straight", "stop"]
+)
+def test_wordings_with_every_variant_parse_back_to_themselves(grammar, parser, name):
+    """A path alone has 770,000 wordings, so they are drawn."""
+    kind, rng = grammar.types[name], Random(0)
+    wordings = sorted({drawn_wording(kind, rng.choice) for _ in range(4000)})
+    for part, drawn in zip(kind.constituents, zip(*wordings, strict=True), strict=True):
+        assert {*drawn} == {*part.variants}
     for wording in wordings:
-        instruction = filled(kind, wording)
-        assert parser.parse(speak(instruction)) == (instruction,)
+        instruction = filled(name, wording)
+        (parsed,) = parser.parse(speak(instruction))
+        if name == "stop" and wording[2] in REACHING and wording[4] in ("{here}", "{doorway}"):
+            # "Stop when you reach the doorway" has two wordings, and the parser takes {thing}.
+            assert parsed.wording == (*wording[:4], "{thing}", *wording[5:])
+        else:
+            assert parsed == instruction
 
 
 @given(data=st.data())
 def test_a_whole_turn_parses_back_with_its_joins(grammar, parser, data):
     turn = []
     for join in [FIRST, *data.draw(st.lists(st.sampled_from(list(JOINS)), max_size=2))]:
-        kind, wording = data.draw(st.sampled_from(list(grammar.types.values()))), ()
-        for position in range(len(kind.constituents)):
-            allowed = kind.allowed(position, kind.tags(wording), None)
-            wording += (data.draw(st.sampled_from([variant.name for variant in allowed])),)
+        kind = data.draw(st.sampled_from(list(grammar.types.values())))
+        wording = drawn_wording(kind, lambda names: data.draw(st.sampled_from(names)))
         turn.append(filled(kind.name, wording, join))
     assert parser.parse(speak_turn(turn)) == tuple(turn)
 
@@ -117,8 +144,11 @@ def test_the_lenient_parser_gives_commands(parser):
     assert (walk.action, walk.amount, walk.until) == ("walk", 2, None)
 
 
-def test_no_tag_can_be_taken_for_a_slot(grammar):
-    parts = [part for kind in grammar.types.values() for part in kind.constituents]
-    tags = {tag for part in parts for variant in part.variants.values() for tag in variant.gives}
-    assert "extent" in tags
-    assert not tags & VALUES.keys()
+def test_no_tag_can_be_taken_for_a_slot_of_its_type(grammar):
+    for kind in grammar.types.values():
+        variants = [variant for part in kind.constituents for variant in part.variants.values()]
+        tags = {tag for variant in variants for tag in variant.gives}
+        slots = {slot for variant in variants for slot in SLOT.findall(variant.name)}
+        assert tags
+        assert slots
+        assert not tags & slots

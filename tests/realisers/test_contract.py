@@ -2,11 +2,12 @@
 
 import math
 from copy import deepcopy
+from dataclasses import replace
 from itertools import product
 
 import pytest
 
-from jointnlg.corpora.tables import Tables, builtin_tables
+from jointnlg.corpora.tables import builtin_tables
 from jointnlg.errors import SettingsError
 from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
@@ -29,7 +30,7 @@ def settings(request):
 
 @pytest.fixture
 def realiser(settings, grammar):
-    return fit_realiser(settings, builtin_tables(), grammar)
+    return fit_realiser(settings, builtin_tables("r2r", 1), grammar)
 
 
 def test_it_keeps_the_contract(realiser, grammar):
@@ -52,7 +53,7 @@ def test_unseen_words_and_contexts_get_a_small_probability(realiser):
 
 
 def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
-    tables = builtin_tables()
+    tables = builtin_tables("r2r", 1)
     sample = observed(tables.pooled(tables.held_out), grammar)
     uniform = math.log2(
         min(len(list(grammar.types[name].wordings())) for name in ("direction", "orientation"))
@@ -61,8 +62,8 @@ def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
 
 
 def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, grammar):
-    tables = builtin_tables()
-    without = Tables("", "", {name: tables.speakers[name] for name in tables.fitting})
+    tables = builtin_tables("r2r", 1)
+    without = replace(tables, speakers={name: tables.speakers[name] for name in tables.fitting})
     assert fit_realiser(settings, without, grammar).stored() == realiser.stored()
 
 

@@ -39,7 +39,7 @@ COUNTS = {"t": {("go", "far"): 6, ("go", "none"): 2, ("walk", "none"): 2}}
 
 @pytest.fixture(scope="module")
 def sample(grammar):
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     return observed(tables.pooled(tables.fitting), grammar)
 
 
@@ -118,7 +118,7 @@ def test_baum_welch_keeps_each_state_to_its_phrase(grammar, sample):
 
 
 def test_the_priors_keep_baum_welch_from_losing_held_out_likelihood(grammar, sample):
-    tables = builtin_tables()
+    tables = builtin_tables("scout", 1)
     held_out = observed(tables.pooled(tables.held_out), grammar)
     counts, kept, dropped = (
         log_likelihood(settings.fit(sample, grammar), held_out)

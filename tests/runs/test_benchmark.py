@@ -90,8 +90,6 @@ def test_a_run_speaks_as_at_home_and_is_judged_by_the_suites_realiser(tmp_path):
     assert scores.signature == jointnlg.benchmark("expert", "large", episodes=3).signature
     with pytest.raises(jointnlg.JointNLGError, match="not to hunt"):
         jointnlg.benchmark(run, "hunts")
-    with pytest.raises(jointnlg.JointNLGError, match=r"Train with --env navigate\."):
-        jointnlg.benchmark(jointnlg.train("hmm", env="navigate-v0", episodes=0))
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,12 @@
 import json
 import math
 import shutil
-import zipfile
+from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from learners import TABULAR
 
 import jointnlg
 from jointnlg import JointNLGError
@@ -17,10 +19,35 @@ ROWS = ("types", FIRST, "constituents", FIRST, "rows")
 Q = ("subtasks", FIRST, "rows", 0, "actions", FIRST)
 
 
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    """A tabular run with its own words, and a default one that was stopped at its end."""
+    folder = tmp_path_factory.mktemp("sound")
+    (folder / "words.toml").write_text("[variants]\nstroll = 'walk'\n")
+    (folder / "corpus.txt").write_text("turn left\nstroll forward two steps\n" * 30)
+    own = {"corpus": folder / "corpus.txt", "words": folder / "words.toml", "episodes": 2}
+    jointnlg.train("hmm", agent=TABULAR, out=folder / "run", **own)
+    with (
+        patch("jointnlg.runs.training.write_run", side_effect=KeyboardInterrupt),
+        suppress(KeyboardInterrupt),
+    ):
+        jointnlg.train("hmm", out=folder / "unfinished", **own)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def neural(sound):
+    realiser = {"kind": "sclstm", "hidden": 4, "embedding": 4, "epochs": 1}
+    agent = {"kind": "ppo", "hidden": 4, "envs": 2, "steps": 32, "batch": 32}
+    own = {"corpus": sound / "corpus.txt", "words": sound / "words.toml", "episodes": 0}
+    jointnlg.train(realiser, agent=agent, out=sound / "neural", **own)
+    return sound / "neural"
+
+
 @pytest.fixture
-def sample(tmp_path):
-    with zipfile.ZipFile(Path(__file__).parents[1] / "stored/version-1.zip") as file:
-        file.extractall(tmp_path)
+def sample(sound, tmp_path):
+    for name in ("run", "unfinished"):
+        shutil.copytree(sound / name, tmp_path / name)
     return tmp_path
 
 
@@ -29,7 +56,6 @@ def sample(tmp_path):
     [
         *(("run/realiser.json", (*ROWS, FIRST, 0), bad) for bad in (math.nan, -0.1, 2, "1", GONE)),
         ("run/realiser.json", (*ROWS, FIRST), GONE),
-        ("neural/realiser.json", ("needs", FIRST, "low"), -3),
         *(("run/follower.json", ("table", FIRST, FIRST), bad) for bad in (math.inf, -0.1, 7)),
         ("run/follower.json", ("table", FIRST), GONE),
         ("run/policy.json", (*Q, 0), math.nan),
@@ -56,9 +82,18 @@ def test_an_impossible_value_is_damage(sample, name, place, value):
         jointnlg.train(out=(sample / name).parent, resume=True)
 
 
+def test_a_networks_impossible_share_of_a_need_is_damage(neural, tmp_path):
+    file = shutil.copytree(neural, tmp_path / "neural") / "realiser.json"
+    body = json.loads(file.read_text())
+    body["needs"]["path"]["low"] = -3
+    file.write_text(json.dumps(body))
+    with pytest.raises(JointNLGError, match=r"realiser\.json is damaged"):
+        jointnlg.train(out=file.parent, resume=True)
+
+
 @pytest.mark.parametrize("name", ["policy.json", "realiser.json"])
-def test_another_kinds_model_is_damage(sample, name):
-    shutil.copy(sample / "neural" / name, sample / "run")
+def test_another_kinds_model_is_damage(sample, neural, name):
+    shutil.copy(neural / name, sample / "run")
     with pytest.raises(JointNLGError, match=f"{name} is damaged"):
         jointnlg.load(sample / "run")
 

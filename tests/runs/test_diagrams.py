@@ -17,7 +17,7 @@ from jointnlg.runs.diagrams.realisers import likeliest_path, marginals
 STRUCTURE = Path(__file__).parents[2] / "realisers/bn-structure.toml"
 
 
-def parts_of(realiser, env="navigate-v0", episodes=0, **more):
+def parts_of(realiser, env="navigate", episodes=0, **more):
     return jointnlg.train(realiser, env=env, episodes=episodes, **more)._parts
 
 
@@ -80,7 +80,7 @@ def test_a_run_with_no_tables_has_nothing_to_draw(tmp_path):
         def act(self, observation, info):
             return info["legal"][0]
 
-    run = jointnlg.train(Own(), agent=Own(), env="navigate-v0", episodes=0)
+    run = jointnlg.train(Own(), agent=Own(), episodes=0)
     with pytest.raises(JointNLGError, match="nothing to draw"):
         run.draw(tmp_path / "out")
     assert not (tmp_path / "out").exists()

@@ -1,4 +1,4 @@
-"""``instruct`` and ``guide`` of version 1, as a user calls them."""
+"""``instruct`` and ``guide``, as a user calls them."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -108,16 +108,12 @@ def test_a_guide_refuses_a_bad_pose_and_goes_on(run, wing, pose, told):
     assert guide.update((17, 1, 0)).words == "You are at the table."
 
 
-def test_a_run_of_version_0_guides_on_one_floor_and_refuses_several(run_folder, wing, tmp_path):
-    old, flat = jointnlg.load(run_folder), tmp_path / "flat.world"
+def test_a_guide_works_on_one_floor_too(run, tmp_path):
+    flat = tmp_path / "flat.world"
     flat.write_text(WING.replace("map first floor:\ns.+.O\n", "").replace(" ground floor", ""))
-    guide = old.guide(flat, "kitchen")
-    assert [guide.update(pose).kind for pose in ((1, 0, 0), (17, 1, 0))] == [
-        "instruction",
-        "arrival",
-    ]
-    with pytest.raises(jointnlg.JointNLGError, match="no words for stairs"):
-        old.instruct(wing, "1.1", "studio")
+    guide = run.guide(flat, "kitchen")
+    kinds = [guide.update(pose).kind for pose in ((1, 0, 0), (17, 1, 0))]
+    assert kinds == ["instruction", "arrival"]
 
 
 def test_evaluate_does_not_call_one_map_unseen_worlds(cli, run, wing, tmp_path):

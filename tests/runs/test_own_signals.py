@@ -42,11 +42,10 @@ def dialogues(count=8, **env):
     return list(held_out_episodes(*agent_of(run, None), count, 0))
 
 
-@pytest.mark.parametrize("kind", ["navigate", "navigate-v0"])
-def test_constant_factors_are_worth_a_smaller_weight(kind):
+def test_constant_factors_are_worth_a_smaller_weight():
     quarter = {"factory": lambda value: Constant(value), "options": {"value": 0.25}}
-    own = dialogues(kind=kind, reward={"custom": {"half": Constant, "quarter": quarter}})
-    rewards = [each.outcome.reward for each in dialogues(kind=kind, reward={"weight": 8 / 8})]
+    own = dialogues(reward={"custom": {"half": Constant, "quarter": quarter}})
+    rewards = [each.outcome.reward for each in dialogues(reward={"weight": 8 / 8})]
     assert [each.outcome.reward for each in own] == pytest.approx(rewards)
 
 
@@ -72,7 +71,7 @@ def test_the_brevity_example_shortens_what_is_learnt():
     """A heavy weight shows the effect after few dialogues."""
     custom = env_settings(ROOT / "envs/brevity.toml").reward.custom
     usual, brief = (
-        jointnlg.train("hmm", env={"kind": "navigate-v0", "reward": reward}, episodes=100)
+        jointnlg.train("hmm", env={"reward": reward}, episodes=100)
         .evaluate(20)
         .words_per_instruction
         for reward in ({"weight": 100}, {"weight": 100, "custom": custom})

@@ -57,12 +57,12 @@ def test_a_run_imports_its_module_only_when_asked(flag, cli, tmp_path, monkeypat
 
 
 def test_with_every_ending_a_scorer_is_normalised_exactly(grammar):
-    kind, context = grammar.types["direction"], jointnlg.Context("low")
+    kind, context = grammar.types["straight"], jointnlg.Context("low")
     weights = {w: math.exp(Terse().score(example(w), context)) for w in kind.wordings()}
     realiser = ScoredRealiser(Terse(), grammar, endings=10**6)
     for wording in list(weights)[::37]:
         expected = weights[wording] / sum(weights.values())
-        assert realiser.probability("direction", wording, context) == pytest.approx(
+        assert realiser.probability("straight", wording, context) == pytest.approx(
             expected, rel=1e-5
         )
 
@@ -95,7 +95,7 @@ def test_a_followers_own_reactions_move_the_game():
             return "undesired", "R" if hearing.words == "turn left" else "dance"
 
     env = gym.make(
-        "jointnlg/FreeText-v0", realiser="hmm", settings={"follower": {"custom": Spinner}}
+        "jointnlg/FreeText-v1", realiser="hmm", settings={"follower": {"custom": Spinner}}
     )
     env.reset(seed=0)
     assert env.step("Turn left.")[4]["reaction"] == "undesired"

@@ -6,6 +6,7 @@ import sys
 import time
 
 import pytest
+from learners import TABULAR
 
 import jointnlg
 from jointnlg import JointNLGError
@@ -43,11 +44,12 @@ def stop_after(monkeypatch):
 @pytest.mark.parametrize(
     ("agent", "writes", "error"),
     [
-        ("hsmq", 5, KeyboardInterrupt()),
-        ("hsmq", 15, OSError(errno.ENOSPC, "No space left on device")),
+        (None, 5, KeyboardInterrupt()),
+        (None, 15, OSError(errno.ENOSPC, "No space left on device")),
+        (TABULAR, 5, KeyboardInterrupt()),
         (PPO, 2, KeyboardInterrupt()),
     ],
-    ids=["Ctrl-C", "a full disk while the run is written", "PPO"],
+    ids=["Ctrl-C", "a full disk while the run is written", "HSMQ", "PPO"],
 )
 def test_resumed_training_ends_with_the_same_files(tmp_path, stop_after, agent, writes, error):
     arguments = {"realiser": "hmm", "agent": agent, "episodes": 12, "seed": 3}

@@ -106,17 +106,17 @@ def test_other_agents_act_too_but_are_not_explained():
             assert len(info["legal"]) == len(info["prior"]) == info["action_mask"].sum()
             return info["legal"][-1]
 
-    for env in ("navigate", "navigate-v0"):
-        run = jointnlg.train("hmm", agent=Last, env=env, episodes=0)
-        assert all(played(run, run.make_env(), seed) for seed in (0, 1))
-    assert begun == [False] * 4
+    run = jointnlg.train("hmm", agent=Last, episodes=0)
+    assert all(played(run, run.make_env(), seed) for seed in (0, 1))
+    assert begun == [False] * 2
     with pytest.raises(JointNLGError, match="no subtasks"):
         run.explain()
 
 
-def test_what_another_environment_gives_is_refused(run, env):
+def test_what_another_environment_gives_is_refused(run):
+    hunts = gym.make("jointnlg/TreasureHunt-v1", realiser="hmm")
     observation, info = run.make_env().reset(seed=0)
-    wrong = [env.reset(seed=0), (observation, {}), (observation + 99, info), ("Go.", None)]
+    wrong = [hunts.reset(seed=0), (observation, {}), (observation + 99, info), ("Go.", None)]
     for arguments in wrong:
         with pytest.raises(JointNLGError, match="make_env"):
             run.act(*arguments)

@@ -1,9 +1,7 @@
 from random import Random
 
-import pytest
 from random_worlds import random_world
 
-from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.game.task import Task
 from jointnlg.world.reading import read_map_file
 
@@ -25,9 +23,8 @@ def test_a_doorway_in_a_partition_neither_leaves_nor_enters_a_room(env):
     assert not [each for each in words if {"den", "room"} & {*each.split()}]
 
 
-@pytest.mark.parametrize("kind", ["navigate"])
-def test_whatever_is_said_in_a_random_world_has_a_reading(kind):
-    env = NavigateEnv("hmm", kind)
+def test_whatever_is_said_in_a_random_world_has_a_reading(env):
     for seed in range(80):
         task = Task.from_map(random_world(seed)[1], Random(seed))
-        assert all(said.end != said.start for said in utterances(env, task, seed))
+        for said in utterances(env, task, seed):
+            assert said.end != said.start or env.dialogue.game.wins_at(said.end), said.words

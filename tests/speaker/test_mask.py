@@ -1,4 +1,4 @@
-"""Properties of all that the mask of version 1 allows."""
+"""Properties of all that the mask allows."""
 
 from dataclasses import replace
 from random import Random

@@ -31,7 +31,6 @@ def first_instructions(kind, drawing, seeds=150, **options):
     return found
 
 
-@pytest.mark.parametrize("version", ["-v0", ""])
 @pytest.mark.parametrize(
     ("game", "drawing", "said", "never"),
     [
@@ -43,8 +42,8 @@ def first_instructions(kind, drawing, seeds=150, **options):
     ],
     ids=["round a corner", "beside the way", "one behind", "one passed", "along a wall"],
 )
-def test_an_untrue_reference_is_never_made(version, game, drawing, said, never):
-    found = first_instructions(game + version, drawing)
+def test_an_untrue_reference_is_never_made(game, drawing, said, never):
+    found = first_instructions(game, drawing)
     about = [words for words in found if said in words]
     assert about
     assert not [words for words in about if any(each in words for each in never)]

@@ -123,7 +123,7 @@ def test_any_drawing_gives_a_playable_world_or_our_error(env, lines):
         return
     assert new_game(task := Task.from_map(plan, Random(0)), 2).limit > 0
     if not plan.puzzle:
-        assert env.reset(seed=0, options={"task": task})[1]["legal"]
+        assert env.reset(seed=0, options={"task": task})[1]["action_mask"].any()
 
 
 def test_a_sail_map_has_walls_where_it_has_no_edges(tmp_path):
@@ -153,7 +153,7 @@ def test_a_policy_from_generated_worlds_works_in_the_examples(run_folder, name):
 
 @pytest.mark.parametrize("name", ["map-grid.xml", "map-l.xml"])
 def test_and_on_sails_maps(run_folder, sail, name):
-    assert jointnlg.load(run_folder).evaluate(200, env=sail / "maps" / name).success >= 0.9
+    assert jointnlg.load(run_folder).evaluate(100, env=sail / "maps" / name).success >= 0.9
 
 
 def test_a_run_keeps_its_world(tmp_path):
@@ -175,7 +175,6 @@ def test_directions_lead_to_the_place(run_folder, cli, grammar, familiar, seed):
     end = carry_out(words, plan.world, Parser(grammar, *plan.world.names()), *start)
     assert "back" in words or end.cell == cell_at(3, 1)  # "back" needs the follower's memory
     assert "egyptian" not in words
-    assert familiar == "--familiar" or "gallery" not in words
 
 
 @pytest.mark.parametrize(

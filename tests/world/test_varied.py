@@ -6,19 +6,19 @@ from random import Random
 
 import numpy as np
 import pytest
+from random_worlds import BARE, CHANCES
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import shortest_path
 
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.game.task import Task
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import DELTAS, NOWHERE, floor_of, position
 from jointnlg.world.hunt_generator import HuntSettings, generate_hunt
 from jointnlg.world.puzzle import solve
-from jointnlg.world.settings import VARIED, WorldSettings
 
-USUAL = WorldSettings(**VARIED)
-CHANCES = [name for name, value in VARIED.items() if isinstance(value, float)]
-EXTREME = WorldSettings(**dict.fromkeys(CHANCES, 0.7), room_size=(2, 6), floors=(2, 6))
+USUAL = EnvSettings().world
+EXTREME = USUAL.changed(**dict.fromkeys(CHANCES, 0.7), room_size=(2, 6), floors=(2, 6))
 
 
 def scipys_steps(world, goal):
@@ -102,7 +102,7 @@ def features(plan):
 
 @pytest.mark.parametrize("name", CHANCES)
 def test_a_chance_brings_its_feature_and_no_other(name):
-    settings = WorldSettings(**{name: 1})
+    settings = BARE.changed(**{name: 1})
     assert set().union(*(features(generate(settings, Random(n))) for n in range(20))) == {name}
 
 
@@ -110,7 +110,7 @@ def test_the_usual_mixture_has_the_shares_that_it_asks_for():
     found = [features(generate(USUAL, Random(seed))) for seed in range(500)]
     counts = Counter(name for each in found for name in each)
     for name in ("several_floors", "long_corridor", "start_in_corridor", "goal_is_room"):
-        assert counts[name] / 500 == pytest.approx(VARIED[name], abs=0.06)
+        assert counts[name] / 500 == pytest.approx(getattr(USUAL, name), abs=0.06)
     assert sum(bool(each - {"start_in_corridor", "goal_is_room"}) for each in found) > 400
 
 

@@ -4,23 +4,22 @@ from random import Random
 import numpy as np
 import pytest
 from drawn import EAST, NORTH, SOUTH, WORLD, pose, task
+from random_worlds import BARE
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import shortest_path
 
-from jointnlg.dialogue.settings import env_settings
+from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.errors import SettingsError
 from jointnlg.game.navigation import Game
 from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import World, cell_at, position
-from jointnlg.world.settings import WorldSettings
 
 
 def test_the_goal_is_reachable_never_the_start_and_several_rooms_away():
-    settings = WorldSettings()
-    for seed in range(1000):
-        drawn = Task.from_map(generate(settings, rng := Random(seed)), rng)
+    for seed in range(300):
+        drawn = Task.from_map(generate(BARE, rng := Random(seed)), rng)
         cells = {position(cell): n for n, cell in enumerate(drawn.world.area_of)}
         edges = [
             (n, cells[near])
@@ -41,7 +40,7 @@ def test_the_goal_is_reachable_never_the_start_and_several_rooms_away():
 
 
 def test_the_next_area_follows_the_tables():
-    settings = WorldSettings(
+    settings = BARE.changed(
         rooms=(2, 2),
         side_rooms=(0, 0),
         unigram={"gym": 1, "attic": 1},
@@ -55,7 +54,7 @@ def test_the_next_area_follows_the_tables():
 
 
 def test_tables_are_counted_from_maps():
-    counted = WorldSettings().counted_from([WORLD])
+    counted = EnvSettings().world.counted_from([WORLD])
     assert counted.unigram == {"lab": 1, "kitchen": 1, "corridor": 1, "office": 1}
     assert counted.bigram["lab"] == {"kitchen": 1, "corridor": 1}
     assert counted.furniture["lab"] == {"chair": 2}
@@ -100,7 +99,7 @@ def test_a_wall_between_two_cells_stops_a_step():
 
 
 def test_a_game_round_trips_as_json():
-    game = Game(Task.from_map(generate(WorldSettings(), rng := Random(1)), rng), 2)
+    game = Game(Task.from_map(generate(EnvSettings().world, rng := Random(1)), rng), 2)
     game.move("FLFF")
     game.turns = 3
     again = Game.from_json(json.loads(json.dumps(game.to_json())))

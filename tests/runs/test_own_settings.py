@@ -1,4 +1,4 @@
-"""Which version of a task a name means, and what released settings mean in version 1."""
+"""A user's own settings keep their meaning beside the defaults."""
 
 from pathlib import Path
 from random import Random
@@ -7,8 +7,6 @@ import gymnasium as gym
 import pytest
 
 import jointnlg
-from jointnlg import JointNLGError
-from jointnlg.agents import settings as agents
 from jointnlg.comparison.conditions import plan_conditions
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.runs.run import agent_of
@@ -20,46 +18,27 @@ HUNTS = ["treasure-hunt", {"kind": "treasure-hunt"}, ENVS / "hard-hunt.toml", EN
 
 
 @pytest.mark.parametrize("settings", HUNTS, ids=["name", "dictionary", "file", "world"])
-@pytest.mark.parametrize(("version", "kind"), [(0, "treasure-hunt-v0"), (1, "treasure-hunt")])
-def test_an_id_fixes_the_version(settings, version, kind):
-    simulation = gym.make(
-        f"jointnlg/FreeText-v{version}", realiser="hmm", settings=settings
-    ).simulation
-    assert (simulation.settings.kind, simulation.grammar.version) == (kind, version)
-    assert simulation.settings.follower.compass == (version == 0)
+def test_the_settings_choose_the_game_of_free_text(settings):
+    simulation = gym.make("jointnlg/FreeText-v1", realiser="hmm", settings=settings).simulation
+    assert (simulation.settings.kind, simulation.settings.follower.compass) == (
+        "treasure-hunt",
+        False,
+    )
 
 
-def test_an_id_refuses_the_other_versions_name():
-    with pytest.raises(JointNLGError, match="Use the id that ends in -v0"):
-        gym.make("jointnlg/Navigate-v1", settings="navigate-v0")
+def test_a_run_can_be_scored_with_a_robot_for_its_follower(run_folder):
+    run, robot = jointnlg.load(run_folder), {"follower": {"compass": True, "odometer": True}}
+    assert agent_of(run, None).env.simulation.settings == env_settings("navigate")
+    assert agent_of(run, robot).env.simulation.settings == env_settings(robot)
+    assert run.evaluate(20, env=robot).success > 0.5
 
 
-def test_a_released_run_stays_in_its_version(run_folder):
-    run = jointnlg.load(run_folder)
-    for env in ("navigate", {"kind": "navigate"}, ENVS / "strangers.toml", ENVS / "museum.world"):
-        assert agent_of(run, env).env.simulation.settings.kind == "navigate-v0"
-    with pytest.raises(JointNLGError, match="give --env navigate-v0"):
-        agent_of(run, env_settings("navigate"))
-
-
-def test_a_new_run_is_of_version_1_and_can_be_scored_under_v0s_settings():
-    run = jointnlg.train("hmm", episodes=30)
-    assert agent_of(run, None).env.simulation.settings.kind == "navigate"
-    assert agent_of(run, "navigate-v0").env.simulation.settings == env_settings("navigate-v0")
-    assert run.evaluate(20, env="navigate-v0").success > 0.5
-
-
-@pytest.mark.parametrize(("env", "usual"), [("navigate", 9.0), ("navigate-v0", 1.5)])
-def test_an_agent_has_its_versions_defaults_and_a_users_values_win(env, usual, monkeypatch):
-    monkeypatch.setitem(agents.V1, "hsmq", {"temperature": 9.0})
-    for agent, temperature in (
-        ("hsmq", usual),
-        ({"gamma": 0.5}, usual),
-        ({"temperature": 1.5}, 1.5),
-    ):
-        run = jointnlg.train("hmm", agent=agent, env=env, episodes=0)
+def test_an_agent_has_the_defaults_and_a_users_values_win():
+    for agent, temperature in ((None, 0.5), ({"gamma": 0.5}, 0.5), ({"temperature": 1.5}, 1.5)):
+        run = jointnlg.train("hmm", agent=agent, episodes=0)
         assert run._parts.settings.agent.temperature == temperature
-    assert plan_conditions(["hmm"], ["ppo"], env, None, None, None)[0].agent.temperature == usual
+    joint = plan_conditions(["hmm"], ["ppo"], "navigate", None, None, None)[0]
+    assert joint.agent.temperature == 0.5
 
 
 def worlds(**settings):

@@ -1,4 +1,4 @@
-"""Corpora and stored tables under both versions of the grammar."""
+"""Stored tables, the built-in ones, and what is fitted on them."""
 
 import json
 
@@ -8,36 +8,29 @@ from jointnlg import Context
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.follower.reactions import fit_reactions
-from jointnlg.language.grammar import builtin_grammar
 from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.realisers.sample import log_likelihood, observed
 
-BOTH = pytest.mark.parametrize(
-    "grammar", [builtin_grammar(0), builtin_grammar(1)], ids=["v0", "v1"]
-)
 ROWS = "pivot left\nwalk past the tuba\nstop by the gong\ngo to the chair\nfly home\n" * 31
 
 
-@BOTH
-def test_saved_tables_give_each_version_what_the_corpus_gives_it(cli, tmp_path, grammar):
+def test_saved_tables_give_what_the_corpus_gives(cli, tmp_path, grammar):
     (tmp_path / "c.txt").write_text(ROWS)
     assert cli("corpus", "tables", tmp_path / "c.txt", "--out", tmp_path / "t.json")[0] == 0
-    stored = json.loads((tmp_path / "t.json").read_text())
-    assert (stored["version"], stored["grammar"]) == (2, 1)
+    assert json.loads((tmp_path / "t.json").read_text())["version"] == 2
     saved, direct = (load_tables(tmp_path / name, grammar) for name in ("t.json", "c.txt"))
     assert saved.to_json() == direct.to_json()
-    # Flying is no movement command, and in version 0 neither is stopping.
-    assert saved.pooled(saved.speakers).coverage() == ((93, 2 / 3), (124, 1))[grammar.version]
+    # Flying is no movement command.
+    assert saved.pooled(saved.speakers).coverage() == (124, 1)
 
 
-@BOTH
 def test_tables_of_format_1_keep_their_wordings_and_marked_needs(tmp_path, grammar):
     bare, detailed = (
         "path|go|none|through|the|{doorway}|none",
         "path|walk|none|through|the|{doorway}|ahead",
     )
-    others = builtin_tables().fitting_counts().wordings
+    others = builtin_tables("scout", 1).fitting_counts().wordings
     body = {
         "speakers": {
             "a": {
@@ -55,7 +48,6 @@ def test_tables_of_format_1_keep_their_wordings_and_marked_needs(tmp_path, gramm
     assert high["go"] > 0.8 < low["walk"]
 
 
-@BOTH
 def test_a_game_log_with_stops_fits_the_follower(tmp_path, grammar):
     row = "You are in room 2.14,player {},help,stop,full,system\n"
     header = "text,speaker,reaction,type,specified,giver\n"
@@ -66,24 +58,20 @@ def test_a_game_log_with_stops_fits_the_follower(tmp_path, grammar):
     assert max(fit_reactions(tables, tuple(grammar.types), ("type",)).prior) > 0.99
 
 
-def test_scout_under_version_1_is_the_builtin_one_and_its_stops_are_assumed(scout):
-    grammar = builtin_grammar(1)
-    counted, builtin = load_tables(scout, grammar), load_tables("scout", grammar)
-    assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
-    assert not counted.borrowed.wordings
-    realiser = fit_realiser(realiser_settings("hmm"), builtin, grammar)
+def test_scouts_few_stops_give_way_to_the_assumed_wording(grammar):
+    realiser = fit_realiser(realiser_settings("hmm"), builtin_tables("scout", 1), grammar)
     assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
 
 
-def test_a_type_with_no_data_keeps_its_assumed_wording_at_a_scale_of_0():
-    settings = realiser_settings({"kind": "hmm", "assumed_wording": 0})
-    realiser = fit_realiser(settings, builtin_tables("scout", 0), builtin_grammar(1))
+def test_a_type_with_no_data_keeps_its_assumed_wording_at_a_scale_of_0(grammar):
+    sample = observed(builtin_tables("scout", 1).fitting_counts(), grammar) | {"stop": {}}
+    realiser = realiser_settings({"kind": "hmm", "assumed_wording": 0}).fit(sample, grammar)
     assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
 
 
 @pytest.mark.parametrize("name", ["bn", "hmm"])
-def test_a_realiser_fitted_on_r2r_keeps_the_contract_and_suits_unseen_buildings(name):
-    grammar, r2r = builtin_grammar(1), builtin_tables("r2r", 1)
+def test_a_realiser_fitted_on_r2r_keeps_the_contract_and_suits_unseen_buildings(grammar, name):
+    r2r = builtin_tables("r2r", 1)
     fitted, other = (
         fit_realiser(realiser_settings(name), tables, grammar)
         for tables in (r2r, builtin_tables("scout", 1))
