@@ -232,7 +232,7 @@ def test_a_name_that_two_rooms_share_is_said_only_before_its_door(env):
     drawn = task(0, 0, EAST)
     areas = tuple(area._replace(name=area.name and "lab") for area in drawn.world.areas)
     twins = replace(drawn, world=replace(drawn.world, areas=areas))
-    lab, _, _, office = drawn.world.cells_of
+    lab, _, _, office = drawn.world.cells_of[:4]
     for each, from_afar in ((drawn, True), (twins, False)):
         said = [e.said for seed in range(30) for e in wander(env, seed, task=each).log]
         named = [one for one in said if "name" in one.given and one.end.cell in office]

@@ -171,9 +171,9 @@ def test_a_warned_follower_stops_short_of_an_alarm(warning, lost):
 
 
 def test_losing_early_never_pays_better_than_playing_on():
-    """The same hunts, played at random with every warning and with none."""
-    alarms = {"hunt": {"alarm_share": 1, "barriers": [2, 2], "code_length": 1}}
-    hunts, losses = TreasureHuntEnv("hmm", alarms, kind="treasure-hunt"), 0
+    """The same hunt, played at random with every warning and with none."""
+    clumsy = {"map": VAULT, "follower": {"slip_scale": 2}}
+    hunts, losses = TreasureHuntEnv("hmm", clumsy, kind="treasure-hunt"), 0
     for seed in range(40):
         totals = []
         for warned in (False, True):

@@ -77,7 +77,10 @@ def test_it_is_the_same_after_storing_and_copying(realiser, settings, grammar):
 
 @pytest.mark.parametrize("detail", [None, "extent", "none"])
 def test_the_likeliest_true_wording_is_found(realiser, grammar, detail):
-    kind, facts = grammar.types["straight"], frozenset({"can_go_on", "distance", "compass"})
+    kind, facts = (
+        grammar.types["straight"],
+        frozenset({"can_go_on", "is_natural", "distance", "compass"}),
+    )
     true = [
         w
         for w in kind.wordings(facts)

@@ -87,8 +87,8 @@ def test_a_need_without_examples_backs_off_to_the_pooled_table():
 
 
 def test_the_hmm_agrees_with_hmmlearn_and_brute_force(grammar, sample):
-    kind, settings = grammar.types["direction"], HMMSettings(assumed_wording=0)
-    hmm, compiled = PhraseHMM(kind, sample["direction"], settings), settings.fit(sample, grammar)
+    kind, settings = grammar.types["orientation"], HMMSettings(assumed_wording=0)
+    hmm, compiled = PhraseHMM(kind, sample["orientation"], settings), settings.fit(sample, grammar)
     start, moves, emits = hmm.model.startprob_, hmm.model.transmat_, hmm.model.emissionprob_
     joint = {}
     for wording in every_wording(kind):
@@ -101,7 +101,7 @@ def test_the_hmm_agrees_with_hmmlearn_and_brute_force(grammar, sample):
     assert forward(hmm) < 0.99
     for wording, probability in joint.items():
         assert path_probability(hmm, wording) == pytest.approx(probability / forward(hmm))
-        assert compiled.probability("direction", wording, Context()) == pytest.approx(
+        assert compiled.probability("orientation", wording, Context()) == pytest.approx(
             path_probability(hmm, wording)
         )
     assert viterbi(hmm) == max(joint, key=joint.get)
