@@ -11,10 +11,11 @@ from jointnlg.acts.alignment import aligned, paraphrased_slots, reusable
 from jointnlg.acts.lists import itemised, list_slots
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Pairs, RNNLGTokeniser, Tokeniser, Tokens
+from jointnlg.acts.templates import Pairs, RNNLGTokeniser, Tokeniser, Tokens, without_final_mark
 from jointnlg.errors import CorpusError
 
 PARTS = ("train", "valid", "test")
+UNDIVIDED = "all"  # the one part of a table that names no splits
 _RATIO = ("train", "test", "train", "valid", "train")  # 3:1:1
 _FOR_VALIDATION = 0.1  # of the training rows, where there is no validation split
 
@@ -102,7 +103,7 @@ class ActCorpus:
 
     def checksum(self, part: str) -> str:
         """Return a short digest of a part's rows."""
-        return _digest("\n".join(f"{row.written}\t{row.text}" for row in self.parts[part]))[:12]
+        return digest("\n".join(f"{row.written}\t{row.text}" for row in self.parts[part]))[:12]
 
     def require(self, part: str) -> None:
         """Refuse a corpus that has no rows in this part."""
@@ -119,7 +120,7 @@ class ActCorpus:
         An act is held out only if training keeps each of its features in some other act.
         """
         rows = self.rows
-        acts = sorted({row.act.features for row in rows}, key=lambda act: _digest(repr(act)))
+        acts = sorted({row.act.features for row in rows}, key=lambda act: digest(repr(act)))
         kept = Counter(feature for act in acts for feature in act)
         part_of, held = dict.fromkeys(acts, "train"), 0
         for act in acts:
@@ -137,8 +138,8 @@ def three_one_one(rows: Sequence[Utterance]) -> Parts:
     """Split each act's rows 3:1:1. The file's order and typography do not affect the split."""
     tokeniser, by_act = Tokeniser({}), defaultdict(list)
     for number, row in enumerate(rows):
-        words = tokeniser.fill(tokeniser.template(row.text, row.act), row.act)
-        by_act[row.act.features].append((_digest(repr((words, row.act))), number))
+        words = tokeniser.fill(without_final_mark(tokeniser.template(row.text, row.act)), row.act)
+        by_act[row.act.features].append((digest(repr((words, row.act))), number))
     dealt = [n for act in sorted(by_act) for _, n in sorted(by_act[act])]
     part_of = {number: _RATIO[turn % len(_RATIO)] for turn, number in enumerate(dealt)}
     # Trade rows so that training has every act name and slot, however rare.
@@ -169,7 +170,7 @@ def with_validation(rows: Sequence[Utterance]) -> Parts:
         needs[row.act].update(row.act.features, (slot.meaning for slot in unquoted))
     kept = Counter(need for each in needs.values() for need in (*each, frozenset(each)))
     held, room = set(), max(_FOR_VALIDATION * len(rows), 1)
-    for twins, act in product((1, 0), sorted(sizes, key=lambda act: _digest(repr(act)))):
+    for twins, act in product((1, 0), sorted(sizes, key=lambda act: digest(repr(act)))):
         is_spare = kept[frozenset(needs[act])] > twins and all(kept[x] > 1 for x in needs[act])
         if room > 0 and is_spare and act not in held:
             kept.subtract([*needs[act], frozenset(needs[act])])
@@ -183,5 +184,6 @@ def divide(rows: Sequence[Utterance], part_of: Callable[[int], str]) -> Parts:
     return {part: [row for n, row in enumerate(rows) if part_of(n) == part] for part in PARTS}
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
+    """Return the SHA-256 of a text, in hexadecimal."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()

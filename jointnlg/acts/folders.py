@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Annotated, Literal, Self, TypeVar
 
 import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from jointnlg.acts.agreement import Alternation
+from jointnlg.acts.heldout import RowHashes
 from jointnlg.acts.models.baselines import ClassLM, Memory, Retriever
 from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory
@@ -16,8 +19,9 @@ from jointnlg.acts.models.retrieval import MatchingRetriever
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.errors import StorageError
-from jointnlg.realisers.sclstm.settings import require_torch
-from jointnlg.settings import read_toml, validate
+from jointnlg.migrations.acts import upgrade_model
+from jointnlg.realisers.sclstm.settings import check_shapes, require_torch
+from jointnlg.settings import read_toml, suggest, validate
 from jointnlg.storage import (
     CONFIG,
     Json,
@@ -27,7 +31,6 @@ from jointnlg.storage import (
     read_bytes,
     read_json,
     remove_partial,
-    reporting_damage,
     stamp,
     unstamp,
     write_atomically,
@@ -35,8 +38,10 @@ from jointnlg.storage import (
 )
 from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
-VERSION = 2  # of the folder, and of every file in it
+VERSION = 3  # of the folder, and of every file in it
 _MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
+_Words = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)]
+_Counts = Annotated[list[tuple[tuple[str, ...], PositiveInt]], Field(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,9 @@ class ModelParts:
     origin: Json  # the seed, the corpus, its split and the libraries' versions
     inventory: Inventory
     style: Style
-    alternations: Sequence[Alternation] | None  # None, in format 1, fits no word to a value
+    alternations: Sequence[Alternation]
     memory: Memory
+    rows: RowHashes | None  # None where the origin's checksum is all that is known of them
     arrays: Arrays = field(default_factory=dict)
     history: Sequence[Sequence[float]] = ()  # by epoch
 
@@ -63,7 +69,52 @@ class ModelParts:
             return MatchingRetriever(
                 self.memory, self.inventory.lexicon, self.settings.kind == "knn"
             )
-        return Retriever(self.memory, at_random=self.settings.kind == "knn")
+        return Retriever(self.memory, self.inventory.constants, self.settings.kind == "knn")
+
+
+class _Origin(BaseModel, extra="allow"):
+    corpus: str
+    checksum: str
+    split: Literal["standard", "unseen"]
+
+
+class _Config(BaseModel):
+    """The contents of config.toml."""
+
+    origin: _Origin
+    model: Json
+
+
+class _Learnt(BaseModel):
+    """The contents of model.json."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    inventory: Inventory
+    style: Style
+    alternations: list[Alternation]
+    memory: list[tuple[_Words, _Counts]]
+    rows: RowHashes | None
+    history: list[list[float]]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        inventory = self.inventory
+        if len(inventory.words) < 2 or inventory.longest < 1 or "learnt" not in inventory.keywords:
+            raise ValueError("the inventory is incomplete")
+        if not all(self.style.spellings.values()):
+            raise ValueError("a spelling is empty")
+        if inventory.lexicon:
+            reader = inventory.lexicon.reader
+            sizes = [len(row) for row in reader.weights]
+            if not sizes or sizes != [len(reader.labels)] * len(reader.features):
+                raise ValueError("the reader's weights do not fit its features and labels")
+            if not all(name.strip() and slots for name, slots in reader.names.items()):
+                raise ValueError("one of the reader's names is empty")
+        return self
+
+
+_Contents = TypeVar("_Contents", _Config, _Learnt)
 
 
 @contextmanager
@@ -80,12 +131,12 @@ def claim_for_model(folder: Path) -> Iterator[None]:
 
 
 def write_model(parts: ModelParts, folder: Path) -> None:
-    alternations = parts.alternations
     body = {
         "inventory": asdict(parts.inventory),
         "style": asdict(parts.style),
-        "alternations": None if alternations is None else [asdict(each) for each in alternations],
+        "alternations": [asdict(each) for each in parts.alternations],
         "memory": [[features, list(counts.items())] for features, counts in parts.memory.items()],
+        "rows": None if parts.rows is None else vars(parts.rows),
         "history": parts.history,
     }
     write_json(folder / _MODEL, "acts-inventory", VERSION, body)
@@ -105,26 +156,48 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
             f"{folder} is not a finished model: it has no {CONFIG}. "
             "Give a folder that `jointnlg acts train` made."
         )
-    config = unstamp(read_toml(path), "acts-model", VERSION, path)
-    with reporting_damage(path):
-        settings = validate(KINDS[config["model"]["kind"]], config["model"], path)
-        origin = config["origin"] | {"split": str(config["origin"]["split"])}
-    with reporting_damage(folder / _MODEL) as path:
-        body = read_json(path, "acts-inventory", VERSION)
-        inventory, style = Inventory.from_json(body["inventory"]), Style(**body["style"])
-        stored = body.get("alternations")
-        alternations = stored and [Alternation(**each) for each in stored]
-        history = body["history"]
-        memory = {
-            tuple(features): Counter({tuple(words): int(count) for words, count in counts})
-            for features, counts in body["memory"]
-        }
-    neural = isinstance(settings, NeuralSettings)
-    if neural:
-        require_torch()
-    with reporting_damage(folder / (_WEIGHTS if neural else _MODEL)) as path:
-        arrays = from_safetensors(read_bytes(path)) if neural else {}
-        parts = ModelParts(
-            settings, origin, inventory, style, alternations, memory, arrays, history
-        )
+    config = _validated(_Config, unstamp(read_toml(path), "acts-model", VERSION, path), path)
+    kind = str(config.model.get("kind"))
+    if kind not in KINDS:
+        raise _damaged(path, f"the model's kind {kind!r} is unknown. {suggest(kind, KINDS)}")
+    settings = validate(KINDS[kind], config.model, path)
+    path = folder / _MODEL
+    learnt = _validated(_Learnt, read_json(path, "acts-inventory", VERSION, upgrade_model), path)
+    parts = ModelParts(
+        settings,
+        config.origin.model_dump(),
+        learnt.inventory,
+        learnt.style,
+        learnt.alternations,
+        {features: Counter(dict(counts)) for features, counts in learnt.memory},
+        learnt.rows,
+        history=learnt.history,
+    )
+    if not isinstance(settings, NeuralSettings):
+        if not parts.memory:
+            raise _damaged(path, "it has no sentences")
         return parts, parts.proposer(device)
+    require_torch()
+    path = folder / _WEIGHTS
+    try:
+        parts = replace(parts, arrays=from_safetensors(read_bytes(path)))
+        check_shapes(parts.arrays, settings, parts.inventory.design(settings))
+    except ValueError as error:  # which is how both of these checks fail
+        raise _damaged(path, error) from None
+    return parts, parts.proposer(device)
+
+
+def _validated(kind: type[_Contents], body: Json, path: Path) -> _Contents:
+    try:
+        return kind.model_validate(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise _damaged(path, f"{place} {first['msg']}".strip()) from None
+
+
+def _damaged(path: Path, problem: object) -> StorageError:
+    return StorageError(
+        f"{path} is damaged, or does not match the folder's other files ({problem}). "
+        "Restore the folder from a copy."
+    )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,7 +14,6 @@ from jointnlg.acts.lists import ListStyle, itemised
 from jointnlg.acts.syntax import REQUESTED, Act, Slot
 from jointnlg.acts.templates import FINAL_MARKS, Pairs, Tokens, slot_token
 from jointnlg.errors import ActError
-from jointnlg.storage import Json
 
 OTHER = "*"  # in a network's training, any worded value that it will not be asked to word
 _COPIED = 0.1  # of a slot's values, the least share quoted for any new one to be copied
@@ -48,7 +47,7 @@ class Lexicon:
     hinted: Sequence[str]
     cues: Mapping[str, Sequence[str]]
     reader: ValueReader
-    leads: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    leads: Mapping[str, Sequence[str]]
 
     @classmethod
     def of(cls, corpus: ActCorpus, forms: Collection[str], most: int | None) -> "Lexicon":
@@ -93,15 +92,6 @@ class Lexicon:
             ValueReader.of(pairs),
             _leads(reusable, by_key.keys() - {*corpus.lists}),
         )
-
-    @classmethod
-    def from_json(cls, stored: Json) -> "Lexicon":
-        """Return the lexicon that ``dataclasses.asdict`` gave this for."""
-        lists = {key: ListStyle(**style) for key, style in stored["lists"].items()}
-        fields: Json = {**stored, "lists": lists, "reader": ValueReader(**stored["reader"])}
-        lexicon = cls(**fields)
-        lexicon.reader.errors([(lexicon.planned(Act("", ())), ("",))])  # fails if it is damaged
-        return lexicon
 
     @cached_property
     def _worded(self) -> frozenset[str]:

@@ -4,7 +4,7 @@ import dataclasses
 import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 from jointnlg.acts.agreement import agreed, learn_alternations
 from jointnlg.acts.corpus import PARTS, ActCorpus
 from jointnlg.acts.folders import ModelParts, claim_for_model, read_model, write_model
+from jointnlg.acts.heldout import RowHashes, for_testing
 from jointnlg.acts.lexicon import Lexicon
 from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
 from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory, learnt_pairs
 from jointnlg.acts.models.reranking import Ranked, search
 from jointnlg.acts.outputs import OUTPUTS, TOP, outputs_file
-from jointnlg.acts.readers import read_data, read_for_training
+from jointnlg.acts.readers import divided, read_for_training, read_published
 from jointnlg.acts.scoring import Scores, measure
 from jointnlg.acts.settings import (
     KINDS,
@@ -36,7 +37,7 @@ from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
 from jointnlg.arguments import FilePath, checked
-from jointnlg.errors import ActError, SettingsError
+from jointnlg.errors import ActError, CorpusError, SettingsError
 from jointnlg.outputs import check_output
 from jointnlg.realisers.sclstm.settings import require_torch
 from jointnlg.settings import Source, resolve
@@ -125,7 +126,7 @@ class Model:
         replace: bool = False,
         encoding: str | None = None,
     ) -> Scores:
-        """Generate sentences for a corpus, split as it was for training, and score them.
+        """Generate sentences for the rows of a corpus that training held out, and score them.
 
         Args:
             data: A table of acts and sentences, or a folder with a file for each split.
@@ -143,8 +144,8 @@ class Model:
         split = self._parts.origin["split"]
         settings = self._parts.settings.decoding.changed(**decoding or {})
         check_output(outputs, OUTPUTS, replace, [data, self._folder])
-        corpus = read_data(data, split)
-        corpus.require(part)
+        published = read_published(Path(data))
+        corpus = for_testing(self._row_hashes(published), published, split, part)
         acts = [row.act for row in corpus.parts[part]]
         if corpus.is_rnnlg:
             said = [*zip(acts, self._outputs(corpus, acts, settings, seed), strict=True)]
@@ -171,12 +172,29 @@ class Model:
         with claim_for_model(Path(folder)):
             write_model(self._parts, Path(folder))
 
+    def _row_hashes(self, published: ActCorpus) -> RowHashes:
+        """Return the model's hashes. One without any gets them from its own, unchanged table."""
+        if self._parts.rows is not None:
+            return self._parts.rows
+        origin = self._parts.origin
+        with suppress(CorpusError):  # A table that cannot be divided is not the model's.
+            corpus = divided(published, origin["split"])
+            if corpus.checksum("train") == origin["checksum"]:
+                return RowHashes.of(corpus, origin["split"])
+        raise CorpusError(
+            f"{published.name} differs from the {origin['corpus']} that the model was trained on "
+            "(the checksum is another), and a model of an earlier release cannot tell which rows "
+            "it has seen. Give that table unchanged, or train the model again."
+        )
+
     def _outputs(
         self, corpus: ActCorpus, acts: Sequence[Act], decoding: Decoding, seed: int
     ) -> list[list[str]]:
         """Return each act's best sentences: for RNNLG as its tokens, and else as ordinary text."""
-        found = []
-        for ranked in self._ranked([*map(self._parts.inventory.planned, acts)], decoding, seed):
+        inventory, found = self._parts.inventory, []
+        for ranked in self._ranked([*map(inventory.planned, acts)], decoding, seed):
+            if ranked and not corpus.is_rnnlg and inventory.unsaid(ranked[0].act, inventory.words):
+                ranked = []
             texts: dict[str, None] = {}
             for each in ranked:
                 if corpus.is_rnnlg:
@@ -189,9 +207,7 @@ class Model:
         return found
 
     def _text(self, ranked: Ranked) -> str:
-        template, alternations = ranked.template, self._parts.alternations
-        if alternations is not None:
-            template = agreed(template, ranked.act, alternations)
+        template = agreed(ranked.template, ranked.act, self._parts.alternations)
         return self._parts.style.write(template, ranked.act)
 
     def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> Iterator[list[Ranked]]:
@@ -223,13 +239,14 @@ class Model:
         # A lexicon's reader rejects some of the candidates.
         wanted = min(2 * top, MOST_CANDIDATES) if inventory.lexicon else top
         decoding = decoding.changed(candidates=max(decoding.candidates, top, wanted))
-        # Without a lexicon, a stored sentence may be another act's, so its keywords are checked.
         stored = not isinstance(settings, NeuralSettings | ClassLMSettings)
+        # Without a lexicon, nothing else has checked that a stored sentence has its keywords.
         check = inventory.check("corpus" if stored and not inventory.lexicon else "none")
         valid = [
             each
             for each in next(self._ranked([act], decoding, seed))
             if not each.faults
+            and not inventory.unsaid(each.act, each.template)
             and not check.count(each.template, each.act)[0]
             and all(
                 quoted or not word.startswith(SLOT)
@@ -343,7 +360,8 @@ def _counted(settings: ModelSettings, corpus: ActCorpus, origin: Json) -> ModelP
     else:
         memory = training_sentences(learnt_pairs(corpus, "train", lexicon))
     inventory = Inventory.of(corpus, lexicon)
-    return ModelParts(settings, origin, inventory, Style.of(corpus), alternations, memory)
+    rows = RowHashes.of(corpus, origin["split"])
+    return ModelParts(settings, origin, inventory, Style.of(corpus), alternations, memory, rows)
 
 
 def _with_network(

@@ -9,13 +9,22 @@ import logging
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from jointnlg import limits
-from jointnlg.acts.corpus import PARTS, ActCorpus, Parts, Utterance, three_one_one, with_validation
+from jointnlg.acts.corpus import (
+    PARTS,
+    UNDIVIDED,
+    ActCorpus,
+    Parts,
+    Utterance,
+    three_one_one,
+    with_validation,
+)
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import RNNLGTokeniser
@@ -25,14 +34,15 @@ from jointnlg.settings import suggest
 from jointnlg.storage import read_text
 
 SPLITS = ("standard", "unseen")
-UNDIVIDED = "all"  # the one part of a table that names no splits
-ACT_COLUMNS = dict.fromkeys(
-    ("mr", "da", "acts", "dialogue_act", "dialogue act", "dialog_act", "meaning_representation"),
-    "act",
-)
-_ALIASES = ACT_COLUMNS | dict.fromkeys(
-    ("ref", "reference", "human_reference", "target", "sentence", "utterance"), "text"
-)
+ACT_COLUMNS = {
+    name.replace("_", space): "act"
+    for name in ("mr", "da", "acts", "dialogue_act", "dialog_act", "meaning_representation")
+    for space in "_ "
+}
+_TEXT_COLUMNS = ("ref", "reference", "human_reference", "target", "sentence", "utterance")
+_ALIASES = ACT_COLUMNS | dict.fromkeys(_TEXT_COLUMNS, "text")
+# Further references are in a list, as in GEM, or in numbered columns such as "ref2".
+_MORE_TEXTS = {"text": rf"references|refs|(?:text|{'|'.join(_TEXT_COLUMNS)})[ _.-]?\d+"}
 _COLUMNS = ("act", "text", "split", "handcrafted")
 _SPELLINGS = {
     **{part: part for part in PARTS},
@@ -57,19 +67,16 @@ def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
     return divided(read_published(Path(data)), split)
 
 
-def read_act_table(path: Path) -> ActCorpus:
-    """Read a table with ``act`` and ``text``, and optionally ``split`` and ``handcrafted``."""
-    return read_data(path, "standard")
-
-
 def read_published(path: Path) -> ActCorpus:
     """Read a corpus with just the parts that it names. If it names none, it is ``UNDIVIDED``."""
     found: Parts = {part: [] for part in PARTS}
     if path.is_dir():
-        folder, files = path.resolve(), _split_files(path)
+        folder, files = path.resolve(), split_files(path)
         for part, some in files.items():
-            found[part] = _read_part(part, some)
+            for named, rows in _read_part(part, some):
+                found[named] += rows
         read = [file for some in files.values() for file in some]
+        _note_other_formats(read)
     else:
         folder, read = path.resolve().parent, [path]
         found |= _read_file(path)
@@ -129,7 +136,7 @@ def act_at(place: str, written: str) -> Act:
 _parsed = lru_cache(maxsize=256)(parse_act)  # an act's rows mostly follow each other
 
 
-def _split_files(folder: Path) -> dict[str, list[Path]]:
+def split_files(folder: Path) -> dict[str, list[Path]]:
     """Find each part's files: those whose name begins with the part's, or else has it as a word."""
     try:
         paths = sorted(each for each in folder.iterdir() if each.is_file())
@@ -155,28 +162,38 @@ def _split_files(folder: Path) -> dict[str, list[Path]]:
     )
 
 
-def _read_part(part: str, files: list[Path]) -> list[Utterance]:
-    """Read a part's files. Beside one with sentences, one without is left out, as E2E has one."""
-    read, passed = {}, {}
+def _note_other_formats(read: list[Path]) -> None:
+    for file in read:
+        for other in map(file.with_suffix, _SUFFIXES):
+            if other.suffix != file.suffix.lower() and other.is_file():
+                _log.warning("%s is taken for a copy of %s, and is left out.", other, file.name)
+
+
+def _read_part(part: str, files: list[Path]) -> Iterator[tuple[str, list[Utterance]]]:
+    """Yield the rows of a part's files with their part, which a column ``split`` overrules."""
+    full = [file for file in files if not _has_only_acts(file)] or files
     for file in files:
-        try:
-            read[file.name] = [row for rows in _read_file(file).values() for row in rows]
-        except NoHeaderError as error:
-            passed[file] = error
-    for file, problem in passed.items():
-        if not read:
-            raise problem
-        _log.warning("%s has no acts with sentences, and is left out.", file)
-    if len(read) > 1:
-        _log.warning("%s are read together as the %s split.", " and ".join(read), part)
-    return [row for rows in read.values() for row in rows]
+        if file in full:
+            for named, rows in _read_file(file).items():
+                yield part if named == UNDIVIDED else named, rows
+        else:
+            _log.warning("%s has no acts with sentences, and is left out.", file)
+    if len(full) > 1:
+        names = " and ".join(file.name for file in full)
+        _log.warning("%s are read together as the %s split.", names, part)
+
+
+def _has_only_acts(path: Path) -> bool:
+    """Say whether this is a table with one column, of acts, like E2E's testset.csv."""
+    header = "" if is_workbook(path) else read_text(path).lstrip().partition("\n")[0]
+    return header.strip('" ').lower() in ("act", *ACT_COLUMNS)
 
 
 def _read_file(path: Path) -> Parts:
     if _lists_rows(path):
         return {UNDIVIDED: _listed_rows(path)}
     try:
-        table = read_rows(path, _COLUMNS[:2], _COLUMNS[2:], _ALIASES)
+        table = read_rows(path, _COLUMNS[:2], _COLUMNS[2:], _ALIASES, several=_MORE_TEXTS)
     except NoHeaderError:
         if is_workbook(path):
             raise
@@ -222,6 +239,8 @@ def _under_rnnlgs_protocol(name: str, parts: Parts, folder: Path) -> ActCorpus:
     if path := _above(folder, _REWRITES):
         pairs = (line.partition("\t") for line in read_text(path).splitlines())
         rewrites |= {word.strip(): to.strip() for word, _, to in pairs if to.strip()}
+    else:
+        _log.warning("%s has no %s above it, so BLEU is not RNNLG's own.", name, _REWRITES)
     if path := _above(folder, _DETECT):
         match _json(path):
             case {"general": dict(quoted), "binary": dict(keywords)}:

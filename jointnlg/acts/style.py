@@ -22,7 +22,6 @@ class Style:
     capitals: bool  # at the start of a sentence
     endings: Mapping[str, str]  # the final mark, by the act's name
     spaced: Sequence[str] = ()  # closing marks that take a space before them, as in French
-    one_stop: bool = False  # a value such as "Inc." ends its sentence; format 1 added a full stop
 
     @classmethod
     def of(cls, corpus: ActCorpus) -> "Style":
@@ -51,7 +50,6 @@ class Style:
             capitals > 0,
             {name: counts.most_common(1)[0][0] for name, counts in endings.items()},
             [] if corpus.is_rnnlg else _spaced_marks("\n".join(row.text for row in rows)),
-            one_stop=True,
         )
 
     def write(self, template: Tokens, act: Act) -> str:
@@ -63,7 +61,7 @@ class Style:
             if mark in _SUFFIXES:
                 text, last = text[: len(text) - len(last)] + self._inflect(last, mark), ""
                 continue
-            if mark == "." and text.endswith(".") and self.one_stop:
+            if mark == "." and text.endswith("."):  # a value such as "Inc." ends its sentence
                 starts = True
                 continue
             if starts and self.capitals and not is_value:
@@ -78,11 +76,7 @@ class Style:
             quoted ^= mark == '"'
             glued = mark in _OPENING or mark.endswith(GLUE) or (mark == '"' and quoted)
             starts, last = mark in FINAL_MARKS or (starts and glued), "" if is_value else word
-        ending = (
-            ""
-            if starts or (text if self.one_stop else last).endswith(".")
-            else self.endings.get(act.name, "")
-        )
+        ending = "" if starts or text.endswith(".") else self.endings.get(act.name, "")
         return text + " " * (ending in self.spaced) + ending
 
     def _inflect(self, word: str, suffix: str) -> str:

@@ -26,6 +26,7 @@ _WHOLE_OR_MARK = re.compile(
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _POSSESSIVE = re.compile(r"(?<=\w)'s$", re.IGNORECASE)
 _DIGIT_BEFORE, _DIGIT_AFTER = re.compile(r"\d[.,:]?\Z"), re.compile(r"[.,:]?\d")
+_SPACED_FINAL_MARK = re.compile(r" [.?!]$")
 # What RNNLG does to a sentence before it rewrites words, in its order.
 _RNNLG_RULES = [
     (re.compile(pattern), replacement)
@@ -63,7 +64,7 @@ class Tokeniser:
     """Tokenises a text: lower case, marks split off, and words rewritten by a table.
 
     A ``thorough`` one keeps "e.g." and addresses whole, finds a value inside a token ("$84") and
-    at every mention, and leaves a template its final mark.
+    at every mention.
     """
 
     def __init__(self, rewrites: Mapping[str, str], thorough: bool = False) -> None:
@@ -97,7 +98,7 @@ class Tokeniser:
                 and (fewer := self.replace(tokens, value, slot_token(key) + AGAIN)) is not tokens
             ):
                 tokens = fewer
-        return tokens if self.thorough else without_final_mark(tokens)
+        return tokens
 
     def replace(self, tokens: Tokens, value: str, by: str) -> Tokens:
         """Put a token in place of a value's first mention, or return the very same tokens."""
@@ -120,7 +121,11 @@ class RNNLGTokeniser(Tokeniser):
     """Tokenises as RNNLG does, whose scores depend on it.
 
     Brackets stay on their words, ``" : < > @`` are dropped, ``;`` is a comma and ``/`` is "and".
+    A sentence loses its final mark only where a space stands before it.
     """
+
+    def template(self, text: str, act: Act, keep_slots: bool = False) -> Tokens:
+        return super().template(_SPACED_FINAL_MARK.sub("", text), act, keep_slots)
 
     def phrase(self, text: str, keep_slots: bool = False) -> Tokens:
         typed = text.split()

@@ -46,6 +46,7 @@ def _report(scores: "Scores", as_json: bool) -> None:
             ("faithful", percent(scores.faithfulness)),
             ("  in the references", percent(scores.human_faithfulness)),
             ("rows", str(scores.rows)),
+            ("  without a sentence", str(scores.unanswered)),
             ("outputs per row", f"{scores.outputs_per_row:.2f}"),
             ("right polarity", percent(scores.polarity)),
             ("  in the references", percent(scores.human_polarity)),

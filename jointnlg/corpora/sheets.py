@@ -1,5 +1,6 @@
 """Users' tables, however they were saved: CSV, TSV, xlsx, JSON Lines or plain lines of text."""
 
+import ast
 import csv
 import io
 import json
@@ -7,7 +8,8 @@ import logging
 import re
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -19,6 +21,21 @@ from jointnlg.storage import read_bytes, read_text
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _ABOVE_HEADER = 20  # lines of titles and notes that may come first
+_NOT_SPACE = re.compile(r"\S")
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+_LIST_IN_CELL = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+\]")  # as pandas saves one
+# What zipfile and openpyxl raise for a damaged workbook. They have no common base.
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _Lines = Iterator[tuple[int, list[str]]]
 # As in "1. Go", "(2) Go", "3 - Go", "Step 4: Go", "5 Go", "b) Go" and "- Go", but not "2.5 feet".
 _LIST_MARK = re.compile(
@@ -51,20 +68,25 @@ class _Columns:
     required: Sequence[str]
     wanted: Sequence[str]
     aliases: Mapping[str, str]
+    several: Mapping[str, str]
     notes: dict[str, None] = field(default_factory=dict)
 
     def names(self, header: Iterable[str]) -> list[str]:
         plain = [cell.strip().strip('"').lower() for cell in header]
         return [n if self.aliases.get(n, n) in plain else self.aliases[n] for n in plain]
 
+    def column_of(self, name: str) -> str:
+        """Return the column to which this name adds values, or else the name itself."""
+        return next((x for x, names in self.several.items() if re.fullmatch(names, name)), name)
+
     def found_in(self, header: Iterable[str]) -> int:
         """Count the wanted columns in a line, or return 0 if it lacks a required one."""
-        names = {*self.names(header)}
+        names = {*map(self.column_of, self.names(header))}
         return len(names & {*self.wanted}) if names >= {*self.required} else 0
 
     def near_misses(self, header: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Yield each name that seems to be meant for a missing column, with that column."""
-        names = self.names(header)
+        names = [*map(self.column_of, self.names(header))]
         for cell, name in zip(header, names, strict=True):
             words = [] if name in self.wanted else re.findall("[a-z]+", name[:40])
             for column in (each for each in self.wanted if each not in names):
@@ -77,12 +99,27 @@ class _Columns:
         for cell, column in self.near_misses(header):
             note = f"{path.name}: the column {cell!r} is not used. To use it, call it {column!r}."
             self.notes[note] = None
+        for name in self.names(header):
+            if column := self.aliases.get(name, ""):
+                note = f"{path.name}: the column {name!r} is not used, since there is {column!r}."
+                self.notes[note] = None
 
     def row(self, place: str, found: Mapping[str, object]) -> Row:
-        cells = {column: _text(found.get(column)) for column in self.wanted}
+        cells = {column: cell_text(found.get(column)) for column in self.wanted}
         if len(self.required) == 1:
             cells[self.required[0]] = _LIST_MARK.sub("", cells[self.required[0]])
         return Row(place, cells)
+
+    def rows(self, place: str, found: Mapping[str, object]) -> list[Row]:
+        """Return a line's row, or one for each different value where a column has several."""
+        lines = [found]
+        for column in self.several:
+            values = _listed(place, found.get(column))
+            for name, cell in found.items():
+                if name != column and self.column_of(name) == column:
+                    values += _listed(place, _unpacked(cell))
+            lines = [{**x, column: each} for x in lines for each in dict.fromkeys(values or [""])]
+        return [self.row(place, each) for each in lines]
 
     def no_header(self, path: Path, lines: Iterable[Sequence[str]]) -> NoHeaderError:
         """Suggest new names for the line that is nearest to being the header."""
@@ -102,6 +139,8 @@ def read_rows(
     optional: Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
     notes: list[str] | None = None,
+    may_be_empty: Collection[str] = (),
+    several: Mapping[str, str] | None = None,
 ) -> list[Row]:
     """Read every row that is not empty. Columns are found by name, in any case and order.
 
@@ -114,16 +153,19 @@ def read_rows(
         optional: The other columns that are read.
         aliases: Other names for columns, in lower case. A column with the proper name wins.
         notes: A list for the notes on what was left out. Without one they are logged.
+        may_be_empty: Required columns that the file must have, but a row need not fill.
+        several: By a column that may have a list of values, a pattern for the names of further
+            columns that add to it. Each value gets a row.
 
     Returns:
         The rows, of which there is at least one.
     """
     if path.is_dir():
         raise CorpusError(f"{path} is a folder. Give a table with the columns {_list(required)}.")
-    columns = _Columns(required, (*required, *optional), aliases or {})
+    columns = _Columns(required, (*required, *optional), aliases or {}, several or {})
     if is_workbook(path):
         rows = _from_workbook(path, columns)
-    elif re.match(r"\s*(\[\s*)?\{", text := read_text(path)) or path.suffix in (".json", ".jsonl"):
+    elif is_json(path, text := read_text(path)):
         rows = _from_json(path, text, columns)
     else:
         rows = _from_text(path, text, columns)
@@ -133,7 +175,7 @@ def read_rows(
         if max(map(len, row.cells.values())) > limits.LINE_CHARACTERS:
             raise CorpusError(f"{row.place}: a cell has over {limits.LINE_CHARACTERS} characters.")
         for column in required:
-            if not row.cells[column]:
+            if not row.cells[column] and column not in may_be_empty:
                 raise CorpusError(f"{row.place}: the {column} is empty. Fill it or remove the row.")
     for note in columns.notes:
         (logging.getLogger("jointnlg").warning if notes is None else notes.append)(note)
@@ -144,13 +186,48 @@ def is_workbook(path: Path) -> bool:
     return read_bytes(path).startswith(b"PK\x03\x04")
 
 
+def is_json(path: Path, text: str) -> bool:
+    return bool(re.match(r"\s*(\[\s*)?\{", text)) or path.suffix.lower() in (".json", ".jsonl")
+
+
+def grids(path: Path) -> Iterator[list[tuple[int, list[str]]]]:
+    """Yield each way to read a file that has no header: a workbook by sheet, a text by separator.
+
+    Each is a list of the rows' cells, with the number of the line on which the row begins.
+    """
+    if is_workbook(path):
+        yield from (list(enumerate(table, 1)) for table in _sheets(path).values() if table)
+        return
+    lines = read_text(path).removesuffix("\n").split("\n")
+    for delimiter in _DELIMITERS:
+        with suppress(CorpusError):
+            yield _cells(path, lines, 1, delimiter)
+
+
 def _list(columns: Sequence[str]) -> str:
     return " and ".join(map(repr, columns))
 
 
-def _text(value: object) -> str:
+def cell_text(value: object) -> str:
+    """Return a cell as text, with single spaces and each accented letter as one character."""
     text = "" if value is None else str(value).encode(errors="replace").decode()
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _listed(place: str, cell: object) -> list[str]:
+    """Return the texts of a cell or of a JSON list, without the empty ones."""
+    values = cell if isinstance(cell, list) else [cell]
+    if any(isinstance(each, list | dict) for each in values):
+        raise CorpusError(f"{place}: {cell!s:.100} must be a text, or a list of texts.")
+    return [text for each in values if (text := cell_text(each))]
+
+
+def _unpacked(cell: object) -> object:
+    """Return the list that a cell spells out, as in ``['one', "two"]``, or else the cell."""
+    if isinstance(cell, str) and _LIST_IN_CELL.fullmatch(text := cell_text(cell)):
+        with suppress(SyntaxError, ValueError):
+            return [ast.literal_eval(each) for each in _QUOTED.findall(text)]
+    return cell
 
 
 def _below(origin: str, header: Sequence[str], lines: _Lines, columns: _Columns) -> Iterator[Row]:
@@ -168,7 +245,7 @@ def _below(origin: str, header: Sequence[str], lines: _Lines, columns: _Columns)
                 "Put double quotes round a cell that holds the separator."
             )
         if any(map(str.strip, cells)) and columns.names(cells[: len(names)]) != names:
-            yield columns.row(place, dict(zip(names, cells, strict=False)))
+            yield from columns.rows(place, dict(zip(names, cells, strict=False)))
 
 
 def _from_text(path: Path, text: str, columns: _Columns) -> list[Row]:
@@ -226,38 +303,46 @@ def _cells(
 def _from_json(path: Path, text: str, columns: _Columns) -> list[Row]:
     rows: list[Row] = []
     for place, record in json_records(path, text):
-        found = dict(zip(columns.names(record), record.values(), strict=True))
+        names = columns.names(record)
+        found = dict(zip(names, record.values(), strict=True))
         for column in columns.wanted:
-            if isinstance(found.get(column), list | dict) or (
-                column in columns.required and column not in found
-            ):
+            if column in columns.required and column not in map(columns.column_of, names):
+                raise CorpusError(
+                    f"{place}: it needs the key {column!r}, and this JSON object has only "
+                    f"{[*record]!s:.200}. Give an object for each row, in a list or one on a line."
+                )
+            if names.count(column) > 1:
+                raise CorpusError(f"{place}: two keys stand for {column!r}. Rename one.")
+            if isinstance(found.get(column), list | dict) and column not in columns.several:
                 raise CorpusError(f"{place}: it needs the key {column!r}, with a text as value.")
         if not rows:
             columns.note_unused(path, [*record])
-        rows.append(columns.row(place, found))
+        rows += columns.rows(place, found)
     return rows
 
 
 def json_records(path: Path, text: str) -> Iterator[tuple[str, dict[str, object]]]:
-    """Yield the place and the contents of each object in JSON Lines, or in one JSON list."""
-
-    def load(place: str, source: str) -> object:
-        try:
-            return json.loads(source)
-        except (ValueError, RecursionError) as error:
-            raise CorpusError(f"{place}: this is not valid JSON ({error}).") from None
-
-    if text.lstrip().startswith("["):
-        whole = load(str(path), text)
-        assert isinstance(whole, list)
-        records = [(f"{path}, item {number}", each) for number, each in enumerate(whole, 1)]
-    else:
-        lines = [(f"{path}, line {n}", line) for n, line in enumerate(text.split("\n"), 1)]
-        records = [(place, load(place, line)) for place, line in lines if line.strip()]
+    """Yield the place and the contents of each object, in one JSON list or one after another."""
+    records = [(f"{path}, line {line}", value) for line, value in _json_values(path, text)]
+    if len(records) == 1 and isinstance(items := records[0][1], list):
+        records = [(f"{path}, item {number}", each) for number, each in enumerate(items, 1)]
     for place, record in records:
         if not isinstance(record, dict):
             raise CorpusError(f"{place}: this is not a JSON object. Write it in braces.")
         yield place, record
+
+
+def _json_values(path: Path, text: str) -> Iterator[tuple[int, object]]:
+    """Yield each JSON value in a text, with the number of the line on which it begins."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while found := _NOT_SPACE.search(text, end):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise CorpusError(f"{path}, line {line}: this is not valid JSON ({error}).") from None
+        yield line, value
 
 
 def _from_workbook(path: Path, columns: _Columns) -> list[Row]:
@@ -289,13 +374,16 @@ def _sheets(path: Path) -> dict[str, list[list[str]] | None]:
         with zipfile.ZipFile(data := io.BytesIO(read_bytes(path))) as packed:
             if sum(each.file_size for each in packed.infolist()) > limits.FILE_BYTES:
                 raise CorpusError(f"{path} unpacks to more than {limits.FILE_BYTES >> 20} MB.")
+            if damaged := packed.testzip():  # openpyxl would pass over a sheet that it cannot find
+                raise zipfile.BadZipFile(f"its part {damaged!r} fails its check")
         for sheet in load_workbook(data, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs state them wrongly
             rows = sheet.iter_rows(values_only=True)
-            cells = ([_text(unescape(_text(value))) for value in row] for row in rows)
+            cells = ([cell_text(unescape(cell_text(value))) for value in row] for row in rows)
             sheets[sheet.title] = list(cells) if sheet.sheet_state == "visible" else None
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+    except _DAMAGED as error:
         raise CorpusError(
-            f"{path} is not a readable xlsx workbook ({error}). Save it again, or as CSV."
+            f"{path} is damaged, or is not a readable xlsx workbook ({error}). "
+            "Save it again, or as CSV."
         ) from None
     return sheets

@@ -5,19 +5,19 @@ from jointnlg import acts
 from jointnlg.errors import JointNLGError
 
 WRONG = {
-    "data must be a path, not int": lambda model, table: acts.train(3),
-    "seed must be a whole number, not str": lambda model, table: acts.train(table, seed="1"),
+    "data must be a string or a path, not 3": lambda model, table: acts.train(3),
+    "seed must be a whole number": lambda model, table: acts.train(table, seed="one"),
     "epochs must be a whole number": lambda model, table: acts.train(table, "knn", epochs=1.5),
-    "kind is missing": lambda model, table: acts.train(table, 3),
-    "folder must be a path, not NoneType": lambda model, table: acts.load(None),
-    "outputs must be a path, not NoneType": lambda model, table: acts.score(table, None),
-    "act must be a string, not list": lambda model, table: model.generate(["f()"]),
-    "top must be a whole number": lambda model, table: model.generate("f()", "2"),
+    "model must be a string": lambda model, table: acts.train(table, 3),
+    "folder must be .* not None": lambda model, table: acts.load(None),
+    "outputs must be .* not None": lambda model, table: acts.score(table, None),
+    "act must be a string": lambda model, table: model.generate(["f()"]),
+    "top must be a whole number": lambda model, table: model.generate("f()", "two"),
     "decoding must be a dictionary": lambda model, table: model.generate("f()", decoding="beam"),
-    "the keys of decoding": lambda model, table: model.generate("f()", decoding={1: 2}),
-    "file must be a path": lambda model, table: model.plot_gates("f()", 1),
-    "outputs must be a path, not bool": lambda model, table: model.evaluate(table, outputs=True),
-    "folder must be a path, not int": lambda model, table: model.save(1),
+    "with names as keys": lambda model, table: model.generate("f()", decoding={1: 2}),
+    "file must be .* not 1": lambda model, table: model.plot_gates("f()", 1),
+    "outputs must be .* not True": lambda model, table: model.evaluate(table, outputs=True),
+    "folder must be .* not 1": lambda model, table: model.save(1),
 }
 
 

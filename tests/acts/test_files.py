@@ -65,6 +65,31 @@ def test_a_damaged_lexicon_is_named(tmp_path, damage):
         acts.load(tmp_path / "m")
 
 
+def spoilt_copies(value):
+    """Yield copies of a JSON value, in each of which one thing is missing or of another type."""
+    yield from (None, "", [], 0)
+    if isinstance(value, dict):
+        for key in list(value)[:9]:
+            yield {name: each for name, each in value.items() if name != key}
+            yield from (value | {key: each} for each in spoilt_copies(value[key]))
+    elif isinstance(value, list):
+        for at in range(min(len(value), 2)):
+            yield from ([*value[:at], x, *value[at + 1 :]] for x in spoilt_copies(value[at]))
+
+
+def test_any_damage_to_a_model_gives_our_error_or_a_model_that_works(tmp_path):
+    rows = [(f"f(a[x{n}, y], b[no])", f"No b, y or x{n}.") for n in range(5)]
+    acts.train(trains.write(tmp_path / "t.csv", rows), "lookup", out=tmp_path / "m")
+    path, refused = tmp_path / "m/model.json", 0
+    for document in spoilt_copies(json.loads(path.read_text())):
+        path.write_text(json.dumps(document))
+        try:
+            acts.load(tmp_path / "m").generate("f(a[p, q, r], b[no])")
+        except JointNLGError as error:
+            refused += "model.json" in str(error)
+    assert refused > 200
+
+
 @pytest.mark.parametrize(
     "line",
     ["Cafe\u0301 is good", '{"act": "f(name=Cafe\u0301)", "outputs": ["Cafe\\u0301 is good"]}'],

@@ -84,7 +84,8 @@ def test_every_model_is_the_same_after_saving_and_agrees_with_score(kind, tmp_pa
     loaded = acts.load(tmp_path / "model")
     assert loaded.generate("offer(time=9)") == trained.generate("offer(time=9)")
     own, scored = loaded.evaluate(data, outputs=tmp_path / "o"), acts.score(data, tmp_path / "o")
-    assert (own.bleu, own.err, own.rows) == (scored.bleu, scored.err, 12)
+    assert (own.bleu, own.err, own.rows) == (scored.bleu, scored.err, scored.rows)
+    assert own.rows == 9  # Three of the twelve repeat a row of the other parts.
 
 
 def test_the_same_seed_gives_the_same_weights_in_another_process(table, tmp_path):

@@ -38,6 +38,41 @@ def test_every_form_gives_the_same_rows(tmp_path, form):
     ]
 
 
+ONE, TWO = "Go, it's near.", 'Say "go".'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps({"meaning_representation": "a[1]", "target": ONE, "references": [ONE, TWO]}),
+        json.dumps({"mr": "a[1]", "target": ONE, "references": [TWO]}),
+        json.dumps({"mr": "a[1]", "target": "", "references": [ONE, TWO]}),
+        json.dumps([{"mr": "a[1]", "references": [ONE, TWO]}]),
+        json.dumps({"mr": "a[1]", "target": [ONE, TWO], "references": []}),
+        f"mr\tref1\tRef 2\tref_3\na[1]\t{ONE}\t{TWO}\t",
+        f"mr\ttext\ttext2\na[1]\t{ONE}\t{TWO}",
+        f"mr\ttarget\treferences\na[1]\t{ONE}\t{[ONE, TWO]}",
+        f"mr\treferences\na[1]\t[{ONE!r} {TWO!r}]",
+    ],
+)
+def test_every_reference_of_a_row_counts_once(tmp_path, content):
+    (tmp_path / "t.txt").write_text(content)
+    rows = read_published(tmp_path / "t.txt").rows
+    assert [(row.written, row.text) for row in rows] == [("a[1]", ONE), ("a[1]", TWO)]
+
+
+def test_a_file_with_a_misnamed_column_is_not_left_out_of_its_split(tmp_path):
+    write(tmp_path / "train1.csv", TOWNS)
+    (tmp_path / "train2.csv").write_text("mr,words\nto[Ayr],To Ayr.")
+    with pytest.raises(JointNLGError, match=r"train2\.csv has no header"):
+        read_published(tmp_path)
+
+
+def test_a_column_of_splits_overrules_the_name_of_its_file(tmp_path):
+    (tmp_path / "train.csv").write_text("mr,ref,split\nto[Ayr],Ayr.,train\nto[Ely],Ely.,test")
+    assert towns(read_published(tmp_path)) == {"train": ["Ayr"], "valid": [], "test": ["Ely"]}
+
+
 def test_an_ampersand_may_also_be_in_a_value_and_between_acts(tmp_path):
     (tmp_path / "a.txt").write_text("f ( x = b & b ) & g ( y = ? ) & a b & b (cheap) & which ?\n")
     (row,) = read_published(tmp_path / "a.txt").rows

@@ -1,4 +1,5 @@
 import json
+import math
 
 import pytest
 import sacrebleu
@@ -148,6 +149,101 @@ def test_bleu_is_sacrebleus_on_each_acts_first_output_in_any_file(references, tm
         assert "|part:all|top:1|bleu:sacrebleu|nrefs:2|case:lc|" in scores.signature
     with pytest.raises(JointNLGError, match=r"has 7 lines, and .* Or answer all 8 acts"):
         acts.score(references, plain_file(tmp_path / "short.txt", lines[1:]))
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "form"),
+    [
+        ("o.tsv", "", "{act}\t{text}"),
+        ("o.txt", "", "{text}\t{act}"),
+        ("o.tsv", "MR\tsystem output\n", "{act}\t{text}"),
+        ("o.csv", "Run 3\n\ninput;our best\n", "{act};{text}"),
+        ("o.csv", "", '"{act}","{text}"'),
+        ("o.csv", "mr,text,prediction\n", '"{act}",Other words.,{text}'),
+        ("o.csv", "Output\n", '"{text}"'),
+        ("o.csv", "", '{n},"{text}"'),
+        ("o.txt", "", '{{"act": "{act}", "outputs": ["{text}"]}}'),
+        ("o.txt", "", "{n}. {text}"),
+        ("o.txt", "", "{n}\t{text}"),
+    ],
+)
+def test_only_the_sentences_of_a_file_are_scored(references, tmp_path, name, header, form):
+    lines = [
+        form.format(act=f"name[{x}], pace[{y}]", text=f"{x} {SAID[y]}.", n=n)
+        for n, (x, y) in enumerate(PACES, 1)
+    ]
+    text = header + "\n".join(lines).replace("Line ", "Line\N{NO-BREAK SPACE}")
+    (tmp_path / name).write_text(text, "utf-8")
+    assert acts.score(references, tmp_path / name).bleu == 1
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        ("{act}\tTheirs.\tOurs.", "not in one of just two columns"),
+        ("{act} => Ours.", "line 1 has an act or a tab"),
+        ("-0.5\tOurs.", "line 1 has an act or a tab"),
+    ],
+)
+def test_columns_that_cannot_be_told_apart_are_refused(references, tmp_path, form, message):
+    lines = [form.format(act=f"name[{x}], pace[{y}]") for x, y in PACES]
+    with pytest.raises(JointNLGError, match=message):
+        acts.score(references, plain_file(tmp_path / "o.txt", lines))
+
+
+def test_an_act_is_scored_by_its_first_line(references, tmp_path, caplog):
+    lines = [line for x, y in PACES for line in (f"{x} {SAID[y]}.", "Some other words entirely.")]
+    scores = acts.score(references, plain_file(tmp_path / "o.txt", lines))
+    assert (scores.bleu, scores.err, scores.faithfulness) == (1, 0, 1)
+    assert "by its first line" in caplog.text
+
+
+@pytest.mark.parametrize("form", ["{text}", "{act}\t{text}"])
+def test_the_slots_of_an_empty_output_are_errors(references, tmp_path, form):
+    lines = [
+        form.format(act=f"name[{x}], pace[{y}]", text=f"{x} {SAID[y]}." * (x != "Line 1"))
+        for x, y in PACES
+    ]
+    scores = acts.score(references, plain_file(tmp_path / "o.txt", lines))
+    assert (scores.rows, scores.unanswered, scores.err) == (8, 2, 25)
+
+
+def test_what_a_model_cannot_say_counts_against_it(tmp_path, cli):
+    rows = [(f"go(to=T{n})", f"We go to T{n}.", "train") for n in range(5)]
+    rows += [
+        ("go(to=Ayr)", "We go to Ayr.", "test"),
+        ("go(to=Ely;by=bus)", "We go to Ely by bus.", "test"),
+        *[("ask(day;hour)", text, "test") for text in ("When?", "At what time?")],
+    ]
+    data = trains.write(tmp_path / "t.csv", rows, ("act", "text", "split"))
+    acts.train(data, "lookup", out=tmp_path / "m")
+    scores = json.loads(cli("acts", "evaluate", tmp_path / "m", data, "--json")[1])
+    # Of the three acts' five slots, the bus, the day and the hour are missing.
+    assert (scores["rows"], scores["unanswered"], scores["err"]) == (4, 2, 60)
+
+
+def test_outputs_are_never_read_as_a_folders_references(references, tmp_path):
+    references.rename(tmp_path / "test.csv")
+    ours = trains.write(tmp_path / "test-ours.csv", [("name[Line 0], pace[slow]", "No.")])
+    with pytest.raises(JointNLGError, match="would also be read as part of the test split"):
+        acts.score(tmp_path, ours)
+
+
+@pytest.mark.parametrize(
+    ("reference", "output", "expected"),
+    [
+        ("we do like x .", "we do like x", 1),
+        ("we do like x .", "We do like x.", 1),
+        ("we do like x.", "we do like x .", 1),
+        ("we do like x.", "We do like x.", 1),
+        ("we do like x.", "we do like x", math.exp(1 - 5 / 4)),  # the brevity penalty
+    ],
+)
+def test_rnnlg_drops_a_final_mark_only_after_a_space(tmp_path, reference, output, expected):
+    for part in ("train", "valid", "test"):
+        (tmp_path / f"{part}.json").write_text(json.dumps([["f(a=x)", reference]]))
+    scores = acts.score(tmp_path, plain_file(tmp_path / "said", [output]))
+    assert scores.bleu == pytest.approx(expected)
 
 
 def test_an_empty_file_is_called_empty(references, tmp_path):

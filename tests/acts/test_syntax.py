@@ -109,10 +109,10 @@ def test_abstraction_ignores_order_values_and_spelling():
 @pytest.mark.parametrize(
     ("written", "text", "template"),
     [
-        ("f(a=mill;b=old mill)", "Old Mill, by the mill!", "SLOT_B , by the SLOT_A"),
+        ("f(a=mill;b=old mill)", "Old Mill, by the mill!", "SLOT_B , by the SLOT_A !"),
         ("f(a='x or y z')", "try y z and x", "try SLOT_A"),
-        ("f(a=no;b=4.50;c=bus)", "No buses cost 4.50.", "no SLOT_C -s cost SLOT_B"),
-        ("f(a=Jo;a=Al)", "Jo\u2019s or Al's?", "SLOT_A 's or SLOT_A 's"),
+        ("f(a=no;b=4.50;c=bus)", "No buses cost 4.50.", "no SLOT_C -s cost SLOT_B ."),
+        ("f(a=Jo;a=Al)", "Jo\u2019s or Al's?", "SLOT_A 's or SLOT_A 's ?"),
     ],
 )
 def test_values_give_way_to_slot_tokens(written, text, template):

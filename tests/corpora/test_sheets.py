@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from jointnlg import JointNLGError
-from jointnlg.acts.readers import read_act_table
+from jointnlg.acts.readers import read_data
 from jointnlg.corpora.sheets import read_rows
 
 ROWS = [{"act": "f(a=1;b=é)", "text": 'One, "é".'}, {"act": "g()", "text": "Two"}]
@@ -32,8 +32,9 @@ def cells(path, required=("act", "text")):
         '"act"\t"text"\n"f(a=1;b=é)"\t"One, ""é""."\ng()\tTwo'.encode(),
         "\n\n".join(map(json.dumps, ROWS)).encode(),
         json.dumps(ROWS, indent=1).encode(),
+        "\n".join(json.dumps(row, indent=1) for row in ROWS).encode(),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_table_is_the_same_however_it_was_saved(tmp_path, content):
     (tmp_path / "t.csv").write_bytes(content)
@@ -63,6 +64,24 @@ def test_hidden_sheets_are_left_out_and_line_breaks_are_spaces(tmp_path, caplog)
     assert caplog.messages == [
         f"t.xlsx: the sheet {title!r} is hidden, and is left out." for title in ("Old", "Older")
     ]
+
+
+def test_a_workbook_with_a_damaged_byte_is_read_whole_or_called_damaged(tmp_path):
+    book, path = Workbook(), tmp_path / "t.xlsx"
+    for row in ROWS:
+        sheet = book.create_sheet()
+        sheet.append(["act", "text"])
+        sheet.append([row["act"], row["text"]])
+    book.save(path)
+    data, refusals = path.read_bytes(), []
+    for at in range(4, len(data), 41):
+        path.write_bytes(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :])
+        try:
+            assert cells(path) == ROWS
+        except JointNLGError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 50
+    assert all("damaged" in each or "unpacks to more" in each for each in refusals)
 
 
 def test_a_tab_separated_cell_may_begin_with_a_quotation(tmp_path):
@@ -105,13 +124,17 @@ def test_a_title_is_not_taken_for_the_header(tmp_path):
         ("act,text,split\nf(),a,tran", "line 2: unknown split 'tran'. Did you mean 'train'"),
         ('{"act": "f()"}', "line 1: it needs the key 'text'"),
         ('{"act": "f()", "text": "a"}\n{', "line 2: this is not valid JSON"),
+        ('{\n "rows": [\n]\n}', r"needs the key 'act', and this JSON object has only \['rows'\]"),
+        ('{"act": "f()", "ref": "a", "target": "b"}', "two keys stand for 'text'"),
+        ('{"act": "f()", "references": [{"a": 1}]}', "must be a text, or a list of texts"),
+        ('{"act": "f()", "references": []}', "line 1: the text is empty"),
         ("PK\x03\x04", "not a readable xlsx"),
     ],
 )
 def test_a_faulty_table_is_refused_with_its_place(tmp_path, content, message):
     (tmp_path / "t.csv").write_text(content)
     with pytest.raises(JointNLGError, match=message):
-        read_act_table(tmp_path / "t.csv")
+        read_data(tmp_path / "t.csv", "standard")
 
 
 @given(st.sampled_from(["", "act,text\n", "text\tact\n", "[{"]), st.text('af(),;\t\n"{}:[] '))
@@ -127,7 +150,8 @@ def test_any_file_gives_rows_or_our_error(tmp_path_factory, start, rest):
 
 def test_a_table_is_split_three_one_one_whatever_its_order(tmp_path):
     rows = trains.rows(96) + [(f"rare{n}(x{n}=1)", "Just 1.") for n in range(4)]
-    one, other = (read_act_table(trains.write(tmp_path / "t", x)) for x in (rows, rows[::-1]))
+    paths = trains.write(tmp_path / "a", rows), trains.write(tmp_path / "b", rows[::-1])
+    one, other = (read_data(path, "standard") for path in paths)
     assert [len(part) for part in one.parts.values()] == [60, 20, 20]
     assert Counter(one.parts["test"]) == Counter(other.parts["test"])
     assert sum(row.act.name.startswith("rare") for row in one.parts["train"]) == 4

@@ -1,7 +1,7 @@
 """The baselines without a network: look-up, kNN, handcrafted sentences and class n-grams."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_gen
 from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.settings import ClassLMSettings, Decoding
 from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import Pairs, Tokens
+from jointnlg.acts.templates import Pairs, Tokens, slot_token
 from jointnlg.errors import CorpusError
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
@@ -64,10 +64,13 @@ def in_order(counts: Counter[Tokens], rng: np.random.Generator | None) -> list[T
 
 
 class Retriever:
-    """Repeats templates of the stored act that is nearest by cosine, by frequency or at random."""
+    """Repeats templates of the stored act that is nearest by cosine, by frequency or at random.
 
-    def __init__(self, memory: Memory, at_random: bool) -> None:
-        self._memory, self._at_random = memory, at_random
+    Each feature in which that act differs is a fault, unless it is a slot that never varies.
+    """
+
+    def __init__(self, memory: Memory, constants: Collection[str], at_random: bool) -> None:
+        self._memory, self._constants, self._at_random = memory, constants, at_random
 
     def nearest(self, features: Features) -> Features:
         """Return the nearest stored act. Ties go to the same name, then to the most sentences."""
@@ -89,10 +92,12 @@ class Retriever:
         nearest = {features: self.nearest(features) for features in {a.features for a in acts}}
         found = []
         for act in acts:
-            counts = self._memory[nearest[act.features]]
-            templates = in_order(counts, rng if self._at_random else None)
+            stored = nearest[act.features]
+            differences = {*stored} ^ {*act.features}
+            faults = sum(slot_token(each) not in self._constants for each in differences)
+            templates = in_order(self._memory[stored], rng if self._at_random else None)
             ranked = enumerate(templates[: decoding.candidates])
-            found.append([Candidate(each, rank / decoding.candidates) for rank, each in ranked])
+            found.append([Candidate(x, n / decoding.candidates, None, faults) for n, x in ranked])
         return found
 
 

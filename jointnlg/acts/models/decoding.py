@@ -233,7 +233,7 @@ class Candidate(NamedTuple):
     template: Tokens
     cost: float
     act: Act | None = None  # with the values worded that the template has words for
-    omits: int = 0  # features of the act
+    omits: int = 0  # features in which the stored act differs
 
 
 class Proposer(Protocol):

@@ -8,12 +8,13 @@ from functools import cached_property
 from jointnlg.acts.corpus import ActCorpus
 from jointnlg.acts.lexicon import OTHER, Lexicon
 from jointnlg.acts.polarity import PolarityJudge
+from jointnlg.acts.settings import NeuralSettings
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
 from jointnlg.acts.templates import SLOT, Pairs, Tokens, slot_token
 from jointnlg.errors import ActError
+from jointnlg.realisers.sclstm.settings import Design
 from jointnlg.settings import suggest
-from jointnlg.storage import Json
 
 UNKNOWN = 1  # the token of a word that training did not have. It is never generated.
 _RESERVED = ("", " ")  # the boundary and that token, which no word can equal
@@ -23,7 +24,7 @@ _RARE = 2  # uses
 
 @dataclass(frozen=True)
 class Inventory:
-    """A model without a lexicon copies every value: it is RNNLG's, or in format 1."""
+    """What training showed. A model without a lexicon says a value only by copying it."""
 
     words: Sequence[str]
     features: Sequence[str]  # the dimensions of the act's vector
@@ -62,14 +63,6 @@ class Inventory:
             PolarityJudge.of(learnt, pairs).weights if lexicon else {},
         )
 
-    @classmethod
-    def from_json(cls, stored: Json) -> "Inventory":
-        """Return the inventory that ``dataclasses.asdict`` gave this for."""
-        lexicon = stored.get("lexicon")
-        fields: Json = {**stored, "lexicon": lexicon and Lexicon.from_json(lexicon)}
-        fields["polarity"] = {x: float(y) for x, y in stored.get("polarity", {}).items()}
-        return cls(**fields)
-
     @cached_property
     def numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.words)}
@@ -97,7 +90,12 @@ class Inventory:
                 tokens[meaning].append(self.numbers[word])
         return dict(tokens)
 
-    def silences(self) -> list[tuple[int, int]]:
+    def design(self, settings: NeuralSettings) -> Design:
+        """Return the sizes and gates of a network with these words and features."""
+        sizes = len(self.words), len(self.features), 1 + settings.backward
+        return Design(*sizes, settings.cell, settings.gate, self._silences())
+
+    def _silences(self) -> list[tuple[int, int]]:
         """Pair each slot token with each feature that it expresses, for the heuristic gates."""
         pairs = ((slot_token(name.partition("#")[0]), n) for n, name in enumerate(self.features))
         return [(self.numbers[token], number) for token, number in pairs if token in self.numbers]
@@ -124,6 +122,20 @@ class Inventory:
             slots.append(slot)
         return replace(act, slots=tuple(slots))
 
+    def unsaid(self, act: Act, tokens: Sequence[str]) -> list[Slot]:
+        """Return the slots whose values these tokens cannot say, in a model without a lexicon.
+
+        A value needs its slot's token, unless it is the only one that the slot ever had.
+        """
+        if self.lexicon:
+            return []
+        return [
+            slot
+            for slot in act.slots
+            if slot.closed is None and slot_token(slot.key) not in tokens
+            if self.constants.get(slot_token(slot.key), "").lower() != str(slot.value).lower()
+        ]
+
     def refuse_unknown(self, act: Act) -> None:
         """Refuse a planned act with a name, a slot or a value that training did not teach."""
         for name in act.names:
@@ -149,6 +161,12 @@ class Inventory:
                     f"the model never saw the slot {slot.name!r} {how}. "
                     f"It knows: {', '.join(seen)}."
                 )
+        if unsaid := self.unsaid(act, self.words):
+            raise ActError(
+                f"the model cannot say {unsaid[0].value!r} for the slot {unsaid[0].name!r}: it "
+                "only copies values, and its sentences never quote this slot. Train it again, on "
+                "rows with that value."
+            )
 
 
 def learnt_pairs(corpus: ActCorpus, part: str, lexicon: Lexicon | None) -> Pairs:

@@ -17,15 +17,10 @@ from jointnlg.acts.templates import Pairs, Tokens
 from jointnlg.acts.vectors import read_vectors
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
-from jointnlg.realisers.sclstm.settings import Design, Example
+from jointnlg.realisers.sclstm.settings import Example
 from jointnlg.weights import Arrays
 
 _UNHINTED = 5  # one hint in this many is hidden in training
-
-
-def _design(settings: NeuralSettings, inventory: Inventory) -> Design:
-    sizes = len(inventory.words), len(inventory.features), 1 + settings.backward
-    return Design(*sizes, settings.cell, settings.gate, inventory.silences())
 
 
 def upsampled(pairs: Pairs, rows: int) -> Pairs:
@@ -53,7 +48,7 @@ class NeuralProposer:
         check_device(device)
         vectors = read_vectors(Path(settings.vectors), inventory.words) if settings.vectors else {}
         settings = settings.changed(embedding=max(map(len, vectors.values()), default=None))
-        network = Network.random(settings, _design(settings, inventory), seed, device)
+        network = Network.random(settings, inventory.design(settings), seed, device)
         for token, vector in zip(inventory.tokens(tuple(vectors)), vectors.values(), strict=True):
             network.weights["embedding"][token] = torch.tensor(vector)
         return cls(settings, inventory, network)
@@ -64,7 +59,7 @@ class NeuralProposer:
     ) -> "NeuralProposer":
         check_device(device)
         weights = {name: torch.tensor(each, device=device) for name, each in arrays.items()}
-        return cls(settings, inventory, Network(settings, _design(settings, inventory), weights))
+        return cls(settings, inventory, Network(settings, inventory.design(settings), weights))
 
     def learn(self, training: Pairs, validation: Pairs, seed: int) -> Iterator[Epoch]:
         training = _with_fewer_hints(upsampled(training, self.settings.upsample))
