@@ -5,7 +5,6 @@ import json
 import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
-from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from jointnlg.errors import StorageError
+from jointnlg.rules import rules
 from jointnlg.storage import Stored, read_json, write_json
 
 VERSION = 1
@@ -20,7 +20,7 @@ VERSION = 1
 
 def cached(inputs: object, libraries: Iterable[str], make: Callable[[], Stored]) -> Stored:
     """Return the model, which one process makes while others wait. A broken cache is ignored."""
-    key = _digest([inputs, [installed(name) for name in libraries], _source()])
+    key = _digest([inputs, [installed(name) for name in libraries], rules()])
     folder = Path(os.environ.get("JOINTNLG_CACHE") or user_cache_path("jointnlg"))
     path = folder / f"{key}.json"
     if found := _read(path):
@@ -55,13 +55,3 @@ def _read(path: Path) -> Stored | None:
 
 def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-@cache
-def _source() -> str:
-    """Return a checksum of the code that fits, so that a change to it bypasses the cache."""
-    root, digest = Path(__file__).parent, hashlib.sha256()
-    patterns = ("realisers/**/*.py", "corpora/*.py", "language/*.py", "follower/reactions.py")
-    for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()

@@ -128,3 +128,11 @@ def turn_of(games, react=lambda: "perform"):
             return [*(ACTIONS[move] for move in moves), "help"]
         moves += meant[0].replace(HEED, "")
     return [ACTIONS[move] for move in moves] + ["done"] * (not moves.endswith("U"))
+
+
+def play_out(games, token=None, react=lambda: "perform", scripted=True):
+    page, token = games.start(token, scripted)
+    while page["phase"] == "playing":
+        for action in turn_of(games, react):
+            page = games.act(token, page["step"], action)
+    return page, token

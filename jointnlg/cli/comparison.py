@@ -96,7 +96,7 @@ def compare(
             print()
         for question, sentences in results["answers"].items():
             print(question, *sentences, sep="\n  ", end="\n\n")
-        if preset:
+        if results["preset"]:
             print("What still differs from the paper:", *PAPER_DIFFERS, sep="\n- ", end="\n\n")
         print(f"The report is in {Path(results['out'], 'report.html')}")
     exit_on_failures(results)

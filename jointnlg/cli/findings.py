@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from jointnlg.cli.options import percent, print_table
 from jointnlg.comparison.report_tables import figure
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.play.findings import QUALITIES, QUESTIONS
+from jointnlg.play.findings import MEASURES, QUALITIES, QUESTIONS
 from jointnlg.storage import Json
 
 
@@ -33,27 +33,33 @@ def print_findings(found: Json) -> None:
     )
     print(f"Players: {found['players']}. Raters: {found['raters']}.\n")
     _print_games(found["games"], who)
-    _print_reactions(found["reactions"], who)
-    if fit := found["paradise"]:
+    for part in (found, *found["other_rules"]):
+        where = f", under the rules {part['rules']}" if found["other_rules"] else ""
+        _print_reactions(part["reactions"], who, where)
+        _print_regression(part["paradise"], where)
+    _print_ratings(found)
+    print(*found["notes"], sep="\n")
+
+
+def _print_regression(fit: Json | None, where: str) -> None:
+    if fit:
         rows = [
             (name, figure(**each, digits=2) + _test(fit["t"][name], fit["df"], fit["p"][name]))
             for name, each in fit["coefficients"].items()
         ]
         rows += [(key, figure(fit[key], None, None, 2)) for key in ("r_squared", "success_weight")]
         title = f"The mean answer of {fit['questionnaires']} questionnaires, regressed (PARADISE)"
-        _table(title, ("term", "weight [95% interval]"), rows)
-    _print_ratings(found)
-    print(*found["notes"], sep="\n")
+        _table(title + where, ("term", "weight [95% interval]"), rows)
 
 
 def _print_games(systems: Sequence[Json], who: str) -> None:
-    measures, counts, rows = ("success", "turns", "satisfaction"), ("players", "games"), []
+    counts, rows = ("players", "games"), []
     for row in systems:
-        observed = (figure(**row["observed"][name], digits=2) for name in measures)
-        simulated = (f"{row['simulated'][name]:.2f}" for name in measures)
+        observed = (figure(**row["observed"][name], digits=2) for name in MEASURES)
         rows.append((row["system"], who, *(str(row[key]) for key in counts), *observed))
-        rows.append(("", "simulated", "", "", *simulated))
-    _table("Finished games, with 95% intervals", ("system", "follower", *counts, *measures), rows)
+        if simulated := row["simulated"]:
+            rows.append(("", "simulated", "", "", *(f"{simulated[name]:.2f}" for name in MEASURES)))
+    _table("Finished games, with 95% intervals", ("system", "follower", *counts, *MEASURES), rows)
     _table(
         "Games that were left unfinished, and the answers out of 5",
         ("system", "unfinished", *QUESTIONS),
@@ -68,7 +74,7 @@ def _print_games(systems: Sequence[Json], who: str) -> None:
     )
 
 
-def _print_reactions(types: Sequence[Json], who: str) -> None:
+def _print_reactions(types: Sequence[Json], who: str, where: str) -> None:
     rows = []
     for row in types:
         observed, simulated = (
@@ -76,7 +82,11 @@ def _print_reactions(types: Sequence[Json], who: str) -> None:
         )
         rows.append((row["type"], who, str(row["instructions"]), *observed))
         rows.append(("", "simulated", "", *simulated))
-    _table("Reactions to the same instructions", ("type", "follower", "heard", *REACTIONS), rows)
+    _table(
+        f"Reactions to the same instructions{where}",
+        ("type", "follower", "heard", *REACTIONS),
+        rows,
+    )
 
 
 def _print_ratings(found: Json) -> None:

@@ -20,7 +20,7 @@ from jointnlg.storage import checksum_of, claim
 if TYPE_CHECKING:
     from jointnlg.agents.protocol import Instructor
     from jointnlg.play.games import Games
-    from jointnlg.play.log import Log
+    from jointnlg.play.log import Log, System
     from jointnlg.play.ratings import Ratings
 
 app = typer.Typer(
@@ -58,7 +58,7 @@ Study = Callable[["Log"], "Games | Ratings"]
 
 def _serve(
     prepare: Callable[[Sequence[str], list[str]], Study],
-    systems: Sequence[tuple[Path, str]],
+    systems: Sequence[tuple[Path, "System"]],
     log: Path | None,
     address: tuple[str, int],
     hosts: Sequence[str] | None,
@@ -67,15 +67,15 @@ def _serve(
 ) -> None:
     """Serve the study in the ``log`` folder, or else the one that these systems already have.
 
-    ``systems`` has each one's path and checksum. ``prepare`` gets their names and a list for notes.
+    ``systems`` has each one's path and identity. ``prepare`` gets their names and a list for notes.
     It runs before a new log is made, so that bad input leaves nothing behind.
     """
     from jointnlg.play.log import FILE, Log
     from jointnlg.play.server import listen, make_app, server_of
     from jointnlg.play.systems import name_systems, study_of
 
-    paths, checksums = zip(*systems, strict=True)
-    log, stored, notes = log or study_of(checksums), {}, list[str]()
+    paths, known_by = zip(*systems, strict=True)
+    log, stored, notes = log or study_of(paths, known_by), {}, list[str]()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(*address))
 
@@ -86,7 +86,7 @@ def _serve(
 
         if begun := open_log() if log and (log / FILE).is_file() else None:
             stored = begun[1].systems()
-        names = name_systems(paths, checksums, stored)
+        names = name_systems(paths, known_by, stored)
         make = prepare(names, notes)
         folder, opened = begun or open_log()
         server = server_of(make_app(make(opened), [*(hosts or ()), address[0]], scripted))
@@ -103,7 +103,7 @@ def _serve(
 def play(
     runs: Annotated[list[Path], Argument(metavar="RUN...", help="Players are spread over these.")],
     env: Annotated[
-        str | None, Option(metavar="NAME|FILE", help="In place of the first run's, in its version.")
+        str | None, Option(metavar="NAME|FILE", help="In place of the first run's.")
     ] = None,
     port: Port = 8000,
     host: Host = "127.0.0.1",
@@ -118,23 +118,21 @@ def play(
     """Let people follow trained policies in a browser."""
     require("play", "`play`", "fastapi", "uvicorn")
     from jointnlg.play.games import Games
-    from jointnlg.play.systems import system_checksum
+    from jointnlg.play.systems import system_of
     from jointnlg.runs.run import agent_of
 
     agents: list[Instructor] = []
     for folder in runs:
         shared = agents[0].env.simulation.settings if agents else env
         agents.append(agent_of(jointnlg.load(folder, allow_import=allow_import), shared))
-    checksums = [
-        system_checksum(folder, agent.env.simulation.settings, seed)
-        for folder, agent in zip(runs, agents, strict=True)
-    ]
+    settings = agents[0].env.simulation.settings
+    systems = [(folder, system_of(folder, settings, seed)) for folder in runs]
 
     def prepare(names: Sequence[str], _: list[str]) -> Study:
         by_name = dict(zip(names, agents, strict=True))
-        return lambda opened: Games(opened, by_name, dict(zip(names, checksums, strict=True)), seed)
+        checksums = {name: each.checksum for name, (_, each) in zip(names, systems, strict=True)}
+        return lambda opened: Games(opened, by_name, checksums, seed)
 
-    systems = [*zip(runs, checksums, strict=True)]
     _serve(prepare, systems, log, (host, port), name, scripted, as_json)
 
 
@@ -155,6 +153,7 @@ def rate(
 ) -> None:
     """Let people rate systems' sentences blind. `acts evaluate --outputs` writes such files."""
     require("play", "`rate`", "fastapi", "uvicorn")
+    from jointnlg.play.log import System
     from jointnlg.play.ratings import Ratings, pairs_of
 
     if len(files) < 2:
@@ -165,7 +164,7 @@ def rate(
         items = pairs_of(named, notes, tokenised)
         return lambda opened: Ratings(opened, named, items, pairs)
 
-    systems = [(path, checksum_of([path])) for path in files]
+    systems = [(path, System(checksum_of([path]))) for path in files]
     _serve(prepare, systems, log, (host, port), name, scripted, as_json)
 
 
@@ -174,10 +173,9 @@ def report(log: LogFolder, scripted: Scripted = False, as_json: options.AsJson =
     """Set the simulator beside what people did, and test the ratings."""
     from jointnlg.cli.findings import print_findings
     from jointnlg.play import findings
+    from jointnlg.play.records import read_records
 
-    (print_json if as_json else print_findings)(
-        findings.report(findings.read_records(log, scripted))
-    )
+    (print_json if as_json else print_findings)(findings.report(read_records(log, scripted)))
 
 
 @app.command()
@@ -188,9 +186,10 @@ def export(
     as_json: options.AsJson = False,
 ) -> None:
     """Write corpus.csv for --corpus, env.toml for --env, and the games and ratings as tables."""
-    from jointnlg.play import exports, findings
+    from jointnlg.play import exports
+    from jointnlg.play.records import read_records
 
-    records = findings.read_records(log, scripted)
+    records = read_records(log, scripted)
     with options.output_folder(out, "export") as out:
         files, notes = exports.export(records, out)
     if as_json:

@@ -5,10 +5,10 @@ from itertools import combinations, product
 from statistics import median
 
 from jointnlg.comparison.claims import judge_claims
-from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.findings import answers, judge_findings
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials, paired, scored
+from jointnlg.comparison.plans import Entry
 from jointnlg.metrics.statistics import holm, paired_test
 from jointnlg.storage import Json
 
@@ -31,7 +31,7 @@ def summary_of(trials: Mapping[int, Json]) -> Json:
     return row | {"intervals": intervals, "by_seed": by_seed}
 
 
-def _rows(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
+def rows_of(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
     return [
         {"realiser": each.label, "mode": each.mode, "policy": each.policy}
         | summary_of(trials[each.name])
@@ -50,7 +50,7 @@ def _ranking(rows: Sequence[Json]) -> Iterator[Json]:
             yield {"realiser": realiser, "measure": name, "saturated": saturated, "order": order}
 
 
-def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
+def _tests(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
     """Test each joint policy against its realiser's other conditions and other joint policies."""
     tests: list[Json] = []
     for one, other in combinations(conditions, 2):
@@ -79,15 +79,15 @@ def _tests(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
     return tests
 
 
-def analyse(conditions: Sequence[Condition], trials: Trials) -> Json:
+def analyse(conditions: Sequence[Entry], trials: Trials) -> Json:
     """Return the tables of results.json. Controls are listed apart, and are not ranked."""
     compared = [each for each in conditions if not each.control]
-    rows, findings = _rows(compared, trials), judge_findings(conditions, trials)
+    rows, findings = rows_of(compared, trials), judge_findings(conditions, trials)
     return {
         "conditions": rows,
         "tests": _tests(compared, trials),
         "claims": judge_claims(conditions, trials),
-        "controls": _rows([each for each in conditions if each.control], trials),
+        "controls": rows_of([each for each in conditions if each.control], trials),
         "findings": findings,
         "answers": answers(findings),
         "ranking": list(_ranking(rows)),

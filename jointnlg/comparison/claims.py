@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.findings import isolation_control
 from jointnlg.comparison.gaps import (
     ALPHA,
@@ -19,6 +18,7 @@ from jointnlg.comparison.gaps import (
     place,
 )
 from jointnlg.comparison.paired_results import Trials, scored
+from jointnlg.comparison.plans import Entry
 from jointnlg.storage import Json
 
 RULE = (
@@ -42,7 +42,7 @@ class Claim(NamedTuple):
     controlled: str = INSIDE  # the place of the gap that the control must confirm
 
 
-def _claims(conditions: Sequence[Condition]) -> list[Claim]:
+def _claims(conditions: Sequence[Entry]) -> list[Claim]:
     """List the claims, which are about the first realiser of each kind."""
     labels: dict[str, str] = {each.realiser.kind: each.label for each in reversed(conditions)}
     taken = {each.label for each in conditions}  # A user's HMM may be in a file called bn.toml.
@@ -77,7 +77,7 @@ def _claims(conditions: Sequence[Condition]) -> list[Claim]:
     ]
 
 
-def judge_claims(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
+def judge_claims(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
     """Judge each claim. One that its control does not pass is inconclusive."""
     claims, rows = _claims(conditions), []
     for claim, row in zip(claims, judge_gaps([c.gap for c in claims], trials), strict=True):
@@ -85,7 +85,7 @@ def judge_claims(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
         control = judge_control(claim.control, trials, found if found == claim.controlled else None)
         own = trials.get(claim.gap.one, {})
         if claim.gap.other == PEOPLE and own and not scored(own, "people_ratio"):
-            control["control"] = WITHHELD  # The first release's trials lack the people's mark.
+            control["control"] = WITHHELD  # These trials lack the people's mark.
         stands = control["control"] in (None, PASSED)
         verdict = _VERDICTS.get(found, INCONCLUSIVE) if stands else INCONCLUSIVE
         named = {"claim": claim.text, "figure": row["figure"], "paper": claim.paper}

@@ -10,12 +10,14 @@ from pydantic import Field
 
 from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.agents.settings import AgentSettings, agent_settings
-from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.errors import SettingsError
 from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
-from jointnlg.settings import Settings, Source, suggest
+from jointnlg.settings import Settings, suggest
+from jointnlg.storage import Json
 
+AGENT, ENV = "hsmq", "navigate"  # what a comparison or a sweep takes unless told otherwise
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
 SCRIPTED, EXPERT = "scripted", "expert"  # the two instructors that learn nothing
@@ -23,12 +25,12 @@ S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
 PAPER_DIFFERS = (
-    "The corpus is R2R, or SCOUT in the -v0 tasks, and not GIVE-2. The generation space is ours.",
+    "The corpus is R2R, and not GIVE-2. The generation space is ours.",
     "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
     "The paper gives no formula for satisfaction or CAS, so both are ours.",
     "State variables, exploration, the turn limit and the charge for failure are ours.",
-    "Subtasks also learn from a critic, or in the -v0 tasks from pseudo-rewards for progress, "
-    "extra turns and contradicting content.",
+    "Subtasks also learn from a critic, or from pseudo-rewards for progress, extra turns and "
+    "contradicting content.",
     "argmax keeps to variants at least 5% as likely as the likeliest.",
     "P(words) under the HMM is the path's probability over the forward probability, which by "
     "itself is the same for every wording.",
@@ -47,14 +49,11 @@ class Condition(Settings):
     env: EnvSettings
     control: bool = False  # it is run only to test a finding, and is reported apart
     scored_in: EnvSettings | None = None  # the task that it is scored in, if not its own
+    values: Json = {}  # of a sweep's keys, as the settings hold them
 
     @property
     def name(self) -> str:
         return f"{self.label} {self.mode}"
-
-    @property
-    def policy(self) -> str:
-        return getattr(self.agent, "policy", self.mode) if self.mode in MODES else self.mode
 
 
 def condition(
@@ -71,25 +70,21 @@ def condition(
 def plan_conditions(
     realisers: Sequence[object],
     agents: Sequence[object],
-    env: Source | EnvSettings,
+    env: EnvSettings,
     preset: str | None,
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
-    """List the hierarchy, its baselines and any other agents under each realiser.
-
-    The experts come last, because stored trials are found by their condition's place in the list.
-    """
-    world = env_settings(env)
-    read = partial(agent_settings, version=world.version)
+    """List the hierarchy, its baselines and any other agents under each realiser."""
+    read = partial(agent_settings, version=env.version)
     given = _labelled(agents, read, "agents")
-    *more, learner = [a for a in (read("hsmq"), *given.values()) if isinstance(a, HSMQSettings)]
+    *more, learner = [a for a in (read(AGENT), *given.values()) if isinstance(a, HSMQSettings)]
     others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
     if len(more) > 1 or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
         raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)
-        world = world.changed(reward=world.reward.changed(probability="raw", weight=1.0))
+        env = env.changed(reward=env.reward.changed(probability="raw", weight=1.0))
     elif preset is not None:
         raise SettingsError(f"unknown preset {preset!r}. {suggest(preset, [PAPER])}")
     learner = learner.changed(policy=policy, episodes=episodes)
@@ -103,14 +98,14 @@ def plan_conditions(
         modes = [
             m for m in (*MODES, *LEARNING_BASELINES, SCRIPTED) if m != "random" or not conditions
         ]
-        conditions += [condition(label, mode, settings, learner, world) for mode in modes]
+        conditions += [condition(label, mode, settings, learner, env) for mode in modes]
         conditions += [
             Condition(
                 label=label,
                 mode=name,
                 realiser=settings,
                 agent=agent.changed(episodes=episodes),
-                env=world,
+                env=env,
             )
             for name, agent in others.items()
         ]

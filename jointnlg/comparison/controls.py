@@ -51,8 +51,9 @@ def _controls(joint: Condition) -> Iterator[Condition]:
     for mode, reward in rewards.items():
         yield control.changed(mode=mode, env=env.changed(reward=reward), scored_in=env)
 
-    fair = agent.changed(contradiction_penalty=0.0)
-    if agent.contradiction_penalty:
+    fair = agent
+    if getattr(agent, "contradiction_penalty", 0):
+        fair = agent.changed(contradiction_penalty=0.0)
         yield control.changed(mode=NO_PENALTY, agent=fair)
     informed = fair.changed(mode="isolated", surface_sees_situation=True)
     yield control.changed(mode=INFORMED, agent=informed)

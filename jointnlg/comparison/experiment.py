@@ -1,27 +1,33 @@
 """``compare``: the 2012 paper's experiment, with the controls of its findings."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from jointnlg import limits
 from jointnlg.arguments import FilePath, checked, require_between
-from jointnlg.comparison.analysis import analyse
-from jointnlg.comparison.conditions import EXPERT, Condition, plan_conditions
+from jointnlg.comparison.analysis import analyse, rows_of
+from jointnlg.comparison.closed import Closed
+from jointnlg.comparison.conditions import AGENT, ENV, PAPER, Condition, plan_conditions
 from jointnlg.comparison.controls import plan_controls
+from jointnlg.comparison.plans import read_plan
 from jointnlg.comparison.report import write_report
 from jointnlg.comparison.software import Software
-from jointnlg.comparison.study import TEST_EPISODES, Study, claimed, read_plan
+from jointnlg.comparison.study import TEST_EPISODES, Study, claimed
 from jointnlg.comparison.workers import workers
-from jointnlg.dialogue.settings import EnvSettings, default_settings, env_settings
-from jointnlg.runs.record import library_versions
+from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.settings import Source
 from jointnlg.storage import Json
 
+REALISERS = ("bn", "hmm")
 SEEDS = 10
 # Unless seeds are asked for, the controls get this many, and so do the two baselines on which no
 # verdict rests. Fewer seeds widen an interval, where fewer episodes would bias its mean.
 FEWER_SEEDS = 4
 _UNJUDGED = ("sampling", "random")
+# The settings that flags and the preset put in the place of those in a file.
+_OVERRIDDEN = ("episodes", "mode", "policy")
+_OF_PRESET = ("content_temperature", "probability", "weight")
 
 
 def seeds_of(conditions: Sequence[Condition], seeds: int | None) -> list[int]:
@@ -29,17 +35,6 @@ def seeds_of(conditions: Sequence[Condition], seeds: int | None) -> list[int]:
     if seeds or not any(each.control for each in conditions):
         return [seeds or SEEDS] * len(conditions)
     return [FEWER_SEEDS if c.control or c.mode in _UNJUDGED else SEEDS for c in conditions]
-
-
-def _with_controls(
-    conditions: list[Condition], controls: bool | None, begun: Sequence[Condition]
-) -> list[Condition]:
-    """Add the controls. Unless told otherwise, a begun comparison goes on as it was."""
-    if controls is None:
-        if begun and all(each.mode != EXPERT for each in begun):  # as the first release's are
-            return [each for each in conditions if each.mode != EXPERT]
-        controls = not begun or any(each.control for each in begun)
-    return conditions + plan_controls(conditions) if controls else conditions
 
 
 def _listed(sources: object) -> Sequence[object]:
@@ -50,11 +45,11 @@ def _listed(sources: object) -> Sequence[object]:
 
 @checked
 def compare(
-    realisers: Source | object | Sequence[Source | object] = ("bn", "hmm"),
+    realisers: Source | object | Sequence[Source | object] = REALISERS,
     *,
     out: FilePath | None = None,
-    agent: Source | object | Sequence[Source | object] = "hsmq",
-    env: Source | EnvSettings = "navigate",
+    agent: Source | object | Sequence[Source | object] = AGENT,
+    env: Source | EnvSettings = ENV,
     policy: str | None = None,
     preset: str | None = None,
     corpus: FilePath | None = None,
@@ -71,15 +66,14 @@ def compare(
     """Run the 2012 paper's experiment, and write its report.
 
     A condition is one realiser with one way of learning, and a trial is a condition with one seed.
-    The same call goes on from the trials that the folder holds, and may ask for more seeds. It
-    keeps the version of the task that the folder was begun with.
+    The same call goes on from the trials that the folder holds, and may ask for more seeds. A
+    folder that was made under other rules gives its stored figures, and gains no trial.
 
     Args:
         realisers: The models of wording, each in a form that ``train`` takes.
         out: The folder for the trials and the report. The default is a fresh one in ``runs/``.
         agent: The hierarchy's settings, or a list of those and other agents to compare with it.
         env: A name, a settings file, a world file or a dictionary of settings.
-            ``"navigate-v0"`` and ``"treasure-hunt-v0"`` are the tasks of the first release.
         policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
         preset: ``"paper-2012"`` takes the settings that are nearest to the paper's.
         corpus: Human instructions to fit on and to score against, in place of the built-in tables.
@@ -101,23 +95,46 @@ def compare(
     if seeds is not None:
         require_between("seeds", seeds, 1, limits.SEEDS)
     require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
-    stored = None if out is None else read_plan(Path(out), "comparison")
-    begun = [Condition.model_validate(each) for each in stored["conditions"]] if stored else []
-    task = env_settings(env, default_settings(begun[0].env.version) if begun else None)
-    conditions = plan_conditions(_listed(realisers), _listed(agent), task, preset, policy, episodes)
-    conditions = _with_controls(conditions, controls, begun)
+    realisers, agents = _listed(realisers), _listed(agent)
+    if closed := Closed.at(out, "comparison"):
+        first, overridden = (
+            closed.plan.conditions[0],
+            (*_OVERRIDDEN, *(_OF_PRESET if preset else ())),
+        )
+        if tuple(realisers) != REALISERS:
+            closed.require_sources("realiser", realisers, ())
+        closed.require_sources("agent", [each for each in agents if each != AGENT], overridden)
+        closed.require_sources("env", [] if env == ENV else [env], overridden)
+        closed.require_flags(episodes, test_episodes, corpus)
+        closed.require("--policy", policy in (None, first.policy))
+        is_papers = preset == PAPER and first.env.reward.probability == "raw"
+        closed.require("--preset", preset is None or is_papers)
+        return _stored_results(closed, seeds, controls)
+    conditions = plan_conditions(realisers, agents, env_settings(env), preset, policy, episodes)
+    if controls is None:  # A comparison that is begun goes on as it was.
+        begun = None if out is None else read_plan(Path(out), "comparison")
+        controls = begun is None or any(each.control for each in begun.conditions)
+    if controls:
+        conditions += plan_controls(conditions)
     require_between("episodes", max(c.agent.episodes for c in conditions), 0, limits.EPISODES)
     with workers(jobs, scheduler, Software.of(conditions)) as spread:
         study = Study.of("comparison", conditions, corpus, words, test_episodes)
         with claimed(out, "compare", progress) as folder:
             trials, failures = study.run(seeds_of(conditions, seeds), folder, spread, progress)
-            results = analyse(conditions, trials) | {
-                "failures": failures,
-                "preset": preset,
-                "seeds": seeds or SEEDS,
-                "test_episodes": test_episodes,
-                "corpus": study.plan["corpus"],
-                "libraries": library_versions(),
-            }
-            write_report(folder, results, conditions, trials)
+            results = analyse(study.plan.conditions, trials)
+            results |= study.facts(seeds or SEEDS, failures)
+            results.update(other_rules=[], preset=preset)
+            write_report(folder, results, study.plan.conditions, trials)
     return results | {"out": str(folder)}
+
+
+def _stored_results(closed: Closed, seeds: int | None, controls: bool | None) -> Json:
+    """Report a comparison of other rules. If it has trials of several, the rest stand apart."""
+    conditions = [c for c in closed.plan.conditions if controls is not False or not c.control]
+    closed.require("--controls", not controls or any(each.control for each in conditions))
+    (_, trials), *others = closed.by_rules(conditions, seeds).items()
+    apart = [row | {"rules": rules} for rules, own in others for row in rows_of(conditions, own)]
+    results = analyse(conditions, trials) | {"other_rules": apart, "preset": closed.reported.preset}
+    results |= closed.facts(trials)
+    write = partial(write_report, closed.folder, results, conditions, trials)
+    return closed.report(results, "report.html", write)

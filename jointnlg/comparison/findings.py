@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from jointnlg.comparison import controls
-from jointnlg.comparison.conditions import EXPERT, SCRIPTED, Condition
+from jointnlg.comparison.conditions import EXPERT, SCRIPTED
 from jointnlg.comparison.gaps import (
     ALPHA,
     INCONCLUSIVE,
@@ -23,7 +23,7 @@ from jointnlg.comparison.gaps import (
 )
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials
-from jointnlg.dialogue.reward import FACTORS
+from jointnlg.comparison.plans import Entry
 from jointnlg.storage import Json
 
 MARGIN = 1.0  # per cent; two conditions that are nearer than this are level
@@ -72,18 +72,18 @@ class Finding(NamedTuple):
     control: Gap | None = None
 
 
-def _fair_joint(label: str, conditions: Sequence[Condition]) -> str:
+def _fair_joint(label: str, conditions: Sequence[Entry]) -> str:
     """Name the joint policy that learns from no pseudo-reward which only it can earn."""
     name = f"{label} {controls.NO_PENALTY}"
     return name if any(each.name == name for each in conditions) else f"{label} joint"
 
 
-def isolation_control(gap: Gap, label: str, conditions: Sequence[Condition]) -> Gap:
+def isolation_control(gap: Gap, label: str, conditions: Sequence[Entry]) -> Gap:
     """Return what is left of a gap between the modes when the isolated agent is informed."""
     return gap._replace(one=f"{label} {controls.INFORMED}", other=_fair_joint(label, conditions))
 
 
-def _findings(joint: Condition, conditions: Sequence[Condition]) -> Iterator[Finding]:
+def _findings(joint: Entry, conditions: Sequence[Entry]) -> Iterator[Finding]:
     label = joint.label
 
     def lower(measure: str, mode: str, other: str = joint.name) -> Gap:
@@ -93,7 +93,7 @@ def _findings(joint: Condition, conditions: Sequence[Condition]) -> Iterator[Fin
         return Gap(measure, f"{label} {mode}", joint.name, low=MARGIN)
 
     yield Finding(_PRODUCT, label, "The product saves turns", higher("turns", controls.NO_PRODUCT))
-    for factor in (each for each in FACTORS if each in joint.env.reward.factors):
+    for factor in (each for each in MEASURES if each in joint.env.reward.factors):
         text = f"{MEASURES[factor].heading} falls when it is left out"
         yield Finding(_PRODUCT, label, text, lower(factor, controls.without(factor)))
 
@@ -113,7 +113,7 @@ def _findings(joint: Condition, conditions: Sequence[Condition]) -> Iterator[Fin
     yield Finding(_NATURAL, label, "Learning makes the wording more natural", greedy, untrained)
 
 
-def judge_findings(conditions: Sequence[Condition], trials: Trials) -> list[Json]:
+def judge_findings(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
     """Judge every realiser's findings, question by question."""
     found = [f for c in conditions if c.mode == "joint" for f in _findings(c, conditions)]
     found.sort(key=lambda each: list(_EVIDENCE).index(each.question))

@@ -2,11 +2,13 @@
 
 import json
 import math
+import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -14,6 +16,7 @@ from jointnlg import limits
 from jointnlg.agents.settings import agent_settings
 from jointnlg.arguments import require_between
 from jointnlg.comparison.conditions import Condition
+from jointnlg.comparison.portable import portable
 from jointnlg.comparison.report_tables import as_text
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.errors import SettingsError
@@ -25,12 +28,8 @@ from jointnlg.storage import Json
 Grid = dict[str, list[Any]]  # the values of each key, such as "env.follower.familiar"
 
 _VALUE = re.compile(r"""\s*("[^"]*"|'[^']*'|[^,\[\]]*[^,\[\]\s])""")
+_PATH = re.compile(r"(?P<kind>\w+=)?(?P<path>(/|[A-Za-z]:[\\/]).+)")  # as in lm=/models/small
 _LITERAL = re.compile(r"""["'].*["']|true|false|-?(0|[1-9]\d*)(\.\d+)?(e-?\d+)?""")
-
-
-class Point(NamedTuple):
-    values: Json  # by key, as the settings hold them
-    condition: Condition
 
 
 def read_grid(vary: Mapping[str, Any] | Sequence[str]) -> Grid:
@@ -73,7 +72,7 @@ def _too_many(runs: int) -> SettingsError:
     )
 
 
-def plan_points(grid: Grid, sources: Json, seeds: int, episodes: int | None) -> list[Point]:
+def plan_points(grid: Grid, sources: Json, seeds: int, episodes: int | None) -> list[Condition]:
     """List the combinations, with the last key changing fastest.
 
     Args:
@@ -92,18 +91,44 @@ def plan_points(grid: Grid, sources: Json, seeds: int, episodes: int | None) -> 
         hint = f"Did you mean {alike[0]!r}?" if alike else suggest(key, [*sources, *known])
         hint = hint if "?" in hint else "A key begins with realiser, agent or env."
         raise SettingsError(f"unknown key {key!r}. {hint}")
-    points: dict[str, Point] = {}
+    if "env" not in grid:
+        sources = sources | {"env": env_settings(sources["env"])}
+    points: dict[str, Condition] = {}
     for values in product(*grid.values()):
         changes = dict(zip(grid, values, strict=True))
         try:
             parts = _settings(changes, sources, episodes)
         except SettingsError as error:
             raise SettingsError(f"with {describe(changes):.200}: {error}") from None
-        held = {key: _held(parts, key, x) for key, x in changes.items()}
+        held = {key: _held(parts, key, _shown(x, grid[key])) for key, x in changes.items()}
         if (label := describe(held)) in points:
             raise SettingsError(f"the sweep has {label} twice. Give each value once.")
-        points[label] = Point(held, Condition(label=label, mode="run", **parts))
+        points[label] = Condition(label=label, mode="run", values=held, **parts)
     return list(points.values())
+
+
+def _shown(value: object, values: Sequence[object]) -> object:
+    """Name an absolute path by what tells it from the other values of its key."""
+    path = _PATH.fullmatch(str(value)) if isinstance(value, str | os.PathLike) else None
+    if not path:
+        return value
+    others = (found["path"] for each in values if (found := _PATH.fullmatch(str(each))))
+    shared = os.path.commonpath([Path(each).parent for each in others])
+    return (path["kind"] or "") + Path(path["path"]).relative_to(shared).as_posix()
+
+
+def is_grid_of(grid: Grid, points: Sequence[Json]) -> bool:
+    """Tell whether stored points have just these keys and values, however those are spelt."""
+
+    def spelt(value: object) -> object:
+        text = as_text(to_jsonable_python(getattr(value, "__name__", value), fallback=str)).lower()
+        try:
+            return float(text)
+        except ValueError:
+            return Path(text).name
+
+    stored = {key: {spelt(each.get(key)) for each in points} for key in points[0]}
+    return stored == {key: {*map(spelt, values)} for key, values in grid.items()}
 
 
 def describe(values: Json) -> str:
@@ -166,7 +191,9 @@ def _held(parts: Json, key: str, given: object) -> Any:
         found = dict(found).get(name, given)
     if isinstance(found, str | Settings) and not isinstance(given, Mapping | Settings):
         return str(getattr(given, "__name__", given))
-    return to_jsonable_python(given if isinstance(found, Settings) else found, fallback=str)
+    return portable(
+        to_jsonable_python(given if isinstance(found, Settings) else found, fallback=str)
+    )
 
 
 def _keys(table: Json, prefix: str = "") -> Iterator[str]:

@@ -11,7 +11,7 @@ Trials = Mapping[str, Mapping[int, Json]]  # by the condition's name, and then b
 
 
 def scored(trials: Mapping[int, Json], measure: str) -> dict[int, float]:
-    """Return the measure by seed. Trials of the first release, and controls, lack some."""
+    """Return the measure by seed. A trial may lack some, as a control's does."""
     return {seed: x for seed, trial in trials.items() if (x := trial.get(measure)) is not None}
 
 

@@ -9,29 +9,30 @@ import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from jointnlg.agents.hsmq_settings import HSMQSettings
 from jointnlg.comparison import claims, controls, findings, report_tables
 from jointnlg.comparison.analysis import SATURATED
-from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS, Condition
+from jointnlg.comparison.closed import RESULTS_FORMATS, RESULTS_VERSION
+from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS
 from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.plans import Entry
+from jointnlg.comparison.portable import portable
 from jointnlg.metrics.statistics import Estimate, estimate
 from jointnlg.plotting import image
+from jointnlg.rules import rules
 from jointnlg.runs.figures import Curve, draw_curves, draw_tradeoff
 from jointnlg.storage import Json, write_atomically, write_json
 
-VERSION = 1  # of results.json
 
-
-def describe_settings(results: Json, condition: Condition) -> str:
+def describe_settings(results: Json, condition: Entry) -> str:
     agent, reward = condition.agent, condition.env.reward
-    assert isinstance(agent, HSMQSettings)  # the first condition is the joint hierarchy
     heat = f" at temperature {agent.temperature:g}" if agent.policy == "anchored" else ""
     return (
         f"{'the preset ' + results['preset'] + ': ' if results['preset'] else ''}"
         f"{agent.policy} wording{heat}, {reward.probability} P(words), a reward weight of "
         f"{reward.weight:g}, {agent.episodes} training episodes and {results['test_episodes']} "
         f"unseen worlds for each seed, in the task {condition.env.kind}, on the corpus "
-        f"{results['corpus']['name']} ({results['corpus']['checksum'][:8]})"
+        f"{results['corpus']['name']} ({results['corpus']['checksum'][:8]}), under the rules "
+        f"{results['rules']}"
     )
 
 
@@ -74,23 +75,29 @@ def _write_tables(folder: Path, results: Json) -> dict[str, report_tables.Table]
         records = results["conditions" if name == "results" else name]
         write_atomically(folder / f"{name}.csv", report_tables.as_csv(records))
         write_atomically(folder / f"{name}.tex", report_tables.as_latex(table))
-    return tables | {"ranking": report_tables.ranking_table(results)}
-
-
-def _all_settings(conditions: Sequence[Condition]) -> str:
-    settings = conditions[0].model_dump(mode="json", include={"agent", "env"}, exclude_none=True)
-    settings["realisers"] = {
-        each.label: each.realiser.model_dump(mode="json", exclude_none=True) for each in conditions
+    return tables | {
+        "ranking": report_tables.ranking_table(results),
+        "other_rules": report_tables.other_rules_table(results),
     }
-    others = {c.mode: c.agent.model_dump(mode="json") for c in conditions if c.agent.kind != "hsmq"}
-    return tomli_w.dumps(settings | ({"other_agents": others} if others else {}))
 
 
-def write_report(
-    folder: Path, results: Json, conditions: Sequence[Condition], trials: Trials
-) -> None:
+def _all_settings(conditions: Sequence[Entry]) -> str:
+    first = conditions[0]
+    settings = {"agent": first.agent.to_json(), "env": first.env.to_json()}
+    settings["realisers"] = {each.label: each.realiser.to_json() for each in conditions}
+    others = {c.mode: c.agent.to_json() for c in conditions if c.agent.kind != first.agent.kind}
+    return tomli_w.dumps(_without_none(portable(settings | {"other_agents": others or None})))
+
+
+def _without_none(table: Json) -> Json:
+    """TOML has no word for a missing value."""
+    given = {key: value for key, value in table.items() if value is not None}
+    return {key: _without_none(x) if isinstance(x, dict) else x for key, x in given.items()}
+
+
+def write_report(folder: Path, results: Json, conditions: Sequence[Entry], trials: Trials) -> None:
     """Write results.json, the tables, the figures and report.html."""
-    write_json(folder / "results.json", "results", VERSION, results)
+    write_json(folder / "results.json", RESULTS_FORMATS["comparison"], RESULTS_VERSION, results)
     finished = [each for each in conditions if trials[each.name] and not each.control]
     curves = [
         Curve.of(each.label, each.mode, [trial["curve"] for trial in trials[each.name].values()])
@@ -104,6 +111,7 @@ def write_report(
     page = pages.get_template("report.html.jinja").render(
         results=results,
         env=conditions[0].env,
+        is_open=results["rules"] == rules(),
         realisers={each.label: each.realiser.kind for each in conditions},
         modes={each.mode for each in conditions},
         controls=controls.DESCRIPTIONS,

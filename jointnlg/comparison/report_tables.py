@@ -86,6 +86,12 @@ def controls_table(results: Json) -> Table:
     return scores_table("Control", _by_name(rows), _OF_CONTROLS)
 
 
+def other_rules_table(results: Json) -> Table:
+    """Tabulate the trials that a folder holds under other rules than its main ones."""
+    rows = {f"{r['realiser']} {r['mode']}, {r['rules']}": r for r in results["other_rules"]}
+    return scores_table("Condition and rules", rows, SHOWN)
+
+
 def sweep_table(results: Json, intervals: bool = True) -> Table:
     """Tabulate the points of a sweep."""
     keys = results["keys"]

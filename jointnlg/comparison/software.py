@@ -1,15 +1,15 @@
 """The software that a trial's result depends on, which a cluster's workers must share."""
 
-import hashlib
 import sys
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
 from jointnlg.cache import installed
 from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.trials import settings_of
+from jointnlg.rules import digest_of, rules
 
 _LIBRARIES = ("gymnasium", "hmmlearn", "numpy", "pgmpy", "rapidfuzz", "scikit-learn", "scipy")
 _NEURAL = {"ppo": ("torch", "stable-baselines3", "sb3-contrib"), "sclstm": ("torch",)}
@@ -38,10 +38,14 @@ class Software(NamedTuple):
         """Return this process's version of each part. Code's version is a checksum."""
         return {
             "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-            "jointnlg's code": _own_code(),
+            "jointnlg's code": rules(),
             **{name: installed(name).partition("+")[0] for name in self.libraries},
             **{f"the module {name}": _module(name, folder) for name, folder in self.modules},
         }
+
+    def rules(self) -> str:
+        """Return the rules of a trial, which the code of its plug-ins is a part of."""
+        return "+".join([rules(), *sorted(filter(None, starmap(_module, self.modules)))])
 
     def differences(self, wanted: dict[str, str]) -> str:
         """Say how this process differs from the versions wanted, or return "" if it does not."""
@@ -53,21 +57,8 @@ class Software(NamedTuple):
         )
 
 
-def _checksum(paths: Iterable[Path]) -> str:
-    """Line ends do not count, since a checkout on Windows changes them."""
-    code = b"".join(path.read_bytes().replace(b"\r\n", b"\n") for path in paths)
-    return hashlib.sha256(code).hexdigest()[:8] if code else ""
-
-
-@cache
-def _own_code() -> str:
-    files = Path(__file__).parents[1].rglob("*")
-    wanted = (path for path in files if path.suffix in (".py", ".toml", ".json"))
-    return _checksum(sorted(wanted, key=Path.as_posix))
-
-
 def _module(name: str, folder: str) -> str:
     """Look for a plug-in's file where its import would, without running it."""
     stems = (Path(place, *name.split(".")) for place in (folder, ".", *sys.path))
     files = (path for stem in stems for path in (stem / "__init__.py", stem.with_suffix(".py")))
-    return _checksum([path for path in files if path.is_file()][:1])
+    return next((digest_of([path]) for path in files if path.is_file()), "")

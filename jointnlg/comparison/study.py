@@ -8,30 +8,23 @@ from functools import partial
 from pathlib import Path
 
 from jointnlg.arguments import FilePath
-from jointnlg.comparison.conditions import EXPERT, Condition
+from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.plans import Entry, Plan, read_plan, read_trial
+from jointnlg.comparison.software import Software
 from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results
 from jointnlg.corpora.loading import load_tables
 from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
+from jointnlg.migrations.comparisons import PLAN_VERSION, TRIAL_VERSION
 from jointnlg.progress import tracked
+from jointnlg.rules import rules
 from jointnlg.runs.record import RunRecord, library_versions
-from jointnlg.runs.settings import VERSION, migrate
-from jointnlg.settings import difference, validate
-from jointnlg.storage import (
-    Json,
-    claim,
-    contents,
-    fresh_folder,
-    read_json,
-    remove_partial,
-    reporting_damage,
-    write_json,
-)
+from jointnlg.settings import difference
+from jointnlg.storage import Json, claim, contents, fresh_folder, remove_partial, write_json
 
-TRIAL_VERSION = 1
 TEST_EPISODES = 500
 
 
@@ -42,7 +35,7 @@ class Study:
     kind: str  # "comparison" or "sweep", which also names the file of its plan
     conditions: Sequence[Condition]
     records: Sequence[RunRecord]  # an untrained run for each condition
-    plan: Json  # all that the results depend on, apart from the seed
+    plan: Plan
 
     @classmethod
     def of(
@@ -54,22 +47,30 @@ class Study:
         test_episodes: int,
     ) -> "Study":
         """Read the corpus and the words, and fit the conditions' models."""
-        versions = dict.fromkeys(each.env.version for each in conditions)
-        grammars = {version: load_grammar(words, version) for version in versions}
-        data = {version: (load_tables(corpus, g), g) for version, g in grammars.items()}
-        for tables, _ in data.values():
-            require_speakers(tables)
-        first, *more = (
-            {"corpus": {"name": t.corpus, "checksum": t.checksum}, "space": g.checksum}
-            for t, g in data.values()
+        grammar = load_grammar(words, conditions[0].env.version)
+        tables = load_tables(corpus, grammar)
+        require_speakers(tables)
+        plan = Plan.model_validate(
+            {
+                "rules": rules(),
+                "corpus": {"name": tables.corpus, "checksum": tables.checksum},
+                "space": grammar.checksum,
+                "test_episodes": test_episodes,
+                "conditions": [Entry.of(each) for each in conditions],
+            }
         )
-        plan: Json = first | {
-            "jointnlg": library_versions()["jointnlg"],
-            "test_episodes": test_episodes,
-            "conditions": [each.model_dump(mode="json") for each in conditions],
+        return cls(kind, conditions, list(prepare(conditions, tables, grammar)), plan)
+
+    def facts(self, seeds: int, failures: list[Json]) -> Json:
+        """Return what results.json says beside its tables."""
+        return {
+            "failures": failures,
+            "seeds": seeds,
+            "test_episodes": self.plan.test_episodes,
+            "corpus": self.plan.corpus.to_json(),
+            "rules": self.plan.rules,
+            "libraries": library_versions(),
         }
-        plan |= {"other_versions": more} if more else {}
-        return cls(kind, conditions, list(prepare(conditions, data)), plan)
 
     def run(
         self, seeds: Sequence[int], folder: Path, spread: Callable[[Calls], Results], progress: bool
@@ -88,16 +89,24 @@ class Study:
         self._open(folder)
         order = [(n, seed) for seed in range(max(seeds)) for n, s in enumerate(seeds) if seed < s]
         done: dict[int, Json | str] = {}
-        files, calls, tests = [], {}, self.plan["test_episodes"]
+        files = [self.plan.trial_file(folder, number, seed) for number, seed in order]
+        own_rules = [Software.of([each]).rules() for each in self.conditions]
+        calls, tests = {}, self.plan.test_episodes
         for key, (number, seed) in enumerate(order):
-            condition = self.conditions[number]
-            files.append(folder / "trials" / f"{number}-{condition.mode}-seed{seed}.json")
             try:
-                done[key] = read_json(files[key], "trial", TRIAL_VERSION)
+                done[key] = trial = read_trial(files[key])
             except StorageError:  # one that is missing or damaged is run again
+                condition = self.conditions[number]
                 calls[key] = partial(run_trial, self.records[number], condition, tests, seed)
+                continue
+            if trial["rules"] != own_rules[number]:
+                raise StorageError(
+                    f"{files[key]} was made under other rules, or with other code in a plug-in, "
+                    "and is never pooled with today's trials. Delete it, or choose another --out."
+                )
         for key, result in tracked(spread(calls), len(calls), "Trials", progress and bool(calls)):
             if not isinstance(result, str):
+                result = {"rules": own_rules[order[key][0]]} | result
                 write_json(files[key], "trial", TRIAL_VERSION, result)
             done[key] = result
         trials: dict[str, dict[int, Json]] = {each.name: {} for each in self.conditions}
@@ -111,12 +120,13 @@ class Study:
         return trials, failures
 
     def _open(self, folder: Path) -> None:
-        """Check that the folder's plan is this one, but for experts and controls at its end."""
-        stored, ours = read_plan(folder, self.kind), self.plan["conditions"]
-        known = stored["conditions"] if stored else []
+        """Check that the folder's plan is this one, but for the controls at its end."""
+        stored, ours = read_plan(folder, self.kind), self.plan.conditions
+        known = stored.conditions if stored else []
         if stored:
             shared = max(min(len(known), len(ours)), _required(known), _required(ours))
-            cut = (p | {"conditions": p["conditions"][:shared]} for p in (stored, self.plan))
+            plans = (each.to_json() for each in (stored, self.plan))
+            cut = (each | {"conditions": each["conditions"][:shared]} for each in plans)
             if place := difference(*cut):
                 raise StorageError(
                     f"{folder} holds another {self.kind}: it differs in {place}. "
@@ -125,7 +135,7 @@ class Study:
         elif found := contents(folder):
             raise StorageError(f"{folder} already holds {found[0]}. Choose another --out.")
         if len(ours) > len(known):
-            write_json(folder / f"{self.kind}.json", self.kind, VERSION, self.plan)
+            write_json(folder / f"{self.kind}.json", self.kind, PLAN_VERSION, self.plan.to_json())
         (folder / "trials").mkdir(exist_ok=True)
 
 
@@ -141,20 +151,5 @@ def claimed(out: FilePath | None, label: str, progress: bool) -> Iterator[Path]:
         remove_partial(folder / "trials")
 
 
-def _required(conditions: Sequence[Json]) -> int:
-    return sum(not each["control"] and each["mode"] != EXPERT for each in conditions)
-
-
-def read_plan(folder: Path, kind: str) -> Json | None:
-    """Return the plan of the comparison or the sweep that the folder holds, if it holds one."""
-    if (name := f"{kind}.json") not in contents(folder):
-        return None
-
-    def upgrade(plan: Json, version: int) -> Json:
-        if version == 1:  # which had only the -v0 tasks, and every release gives those alike
-            plan = plan | {"jointnlg": library_versions()["jointnlg"]}
-        found = (validate(Condition, migrate(each, version), name) for each in plan["conditions"])
-        return plan | {"conditions": [each.model_dump(mode="json") for each in found]}
-
-    with reporting_damage(folder / name) as path:
-        return read_json(path, kind, VERSION, upgrade)
+def _required(conditions: Sequence[Entry]) -> int:
+    return sum(not each.control for each in conditions)

@@ -1,13 +1,18 @@
 """``sweep``: trains and scores every combination of some settings' values."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from jointnlg import limits
 from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.comparison.analysis import summary_of
-from jointnlg.comparison.grid import plan_points, read_grid
+from jointnlg.comparison.closed import RESULTS_FORMATS, RESULTS_VERSION, Closed
+from jointnlg.comparison.conditions import AGENT, ENV
+from jointnlg.comparison.grid import is_grid_of, plan_points, read_grid
+from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.plans import Entry
 from jointnlg.comparison.report_tables import as_csv, as_text
 from jointnlg.comparison.software import Software
 from jointnlg.comparison.study import TEST_EPISODES, Study, claimed
@@ -15,24 +20,23 @@ from jointnlg.comparison.sweep_figure import draw_sweep
 from jointnlg.comparison.workers import workers
 from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.plotting import image
-from jointnlg.runs.record import library_versions
 from jointnlg.settings import Source
 from jointnlg.storage import Json, write_atomically, write_json
 
-VERSION = 1  # of results.json
+REALISER, SEEDS = "bn", 3
 
 
 @checked
 def sweep(
-    vary: Mapping[str, Any] | Sequence[str] | str,
+    vary: Mapping[str, Any] | Sequence[str] | str = (),
     *,
     out: FilePath | None = None,
-    realiser: Source | object = "bn",
-    agent: Source | object = "hsmq",
-    env: Source | EnvSettings = "navigate",
+    realiser: Source | object = REALISER,
+    agent: Source | object = AGENT,
+    env: Source | EnvSettings = ENV,
     corpus: FilePath | None = None,
     words: FilePath | None = None,
-    seeds: int = 3,
+    seeds: int = SEEDS,
     episodes: int | None = None,
     test_episodes: int = TEST_EPISODES,
     jobs: int | None = None,
@@ -42,7 +46,8 @@ def sweep(
 ) -> Json:
     """Train and score a run for each combination of the values, with each seed.
 
-    The same call goes on from the runs that the folder holds, and may ask for more seeds.
+    The same call goes on from the runs that the folder holds, and may ask for more seeds. A folder
+    that was made under other rules gives its stored figures, and gains no run.
 
     Args:
         vary: Each key's values, as ``{"agent.temperature": [1, 3]}`` or as
@@ -68,28 +73,37 @@ def sweep(
     """
     require_between("seeds", seeds, 1, limits.SEEDS)
     require_between("test episodes", test_episodes, 50, limits.TEST_EPISODES)
-    grid, sources = read_grid(vary), {"realiser": realiser, "agent": agent, "env": env}
-    points = plan_points(grid, sources, seeds, episodes)
-    conditions = [each.condition for each in points]
+    sources = {"realiser": realiser, "agent": agent, "env": env}
+    if closed := Closed.at(out, "sweep"):
+        stored = closed.plan.conditions
+        closed.require(
+            "--vary", not vary or is_grid_of(read_grid(vary), [c.values for c in stored])
+        )
+        overridden = ["episodes", *(key.rpartition(".")[2] for key in stored[0].values)]
+        for (part, source), usual in zip(sources.items(), (REALISER, AGENT, ENV), strict=True):
+            if source != usual and part not in stored[0].values:
+                closed.require_sources(part, [source], overridden)
+        closed.require_flags(episodes, test_episodes, corpus)
+        trials, *_ = closed.by_rules(stored, seeds if vary or seeds != SEEDS else None).values()
+        results = _tabulated(stored, trials) | closed.facts(trials)
+        return closed.report(results, "plot.svg", partial(_write, closed.folder, results))
+    conditions = plan_points(read_grid(vary), sources, seeds, episodes)
     with workers(jobs, scheduler, Software.of(conditions)) as spread:
         study = Study.of("sweep", conditions, corpus, words, test_episodes)
         with claimed(out, "sweep", progress) as folder:
-            trials, failures = study.run([seeds] * len(points), folder, spread, progress)
-            results = {
-                "keys": list(grid),
-                "points": [p.values | summary_of(trials[p.condition.name]) for p in points],
-                "failures": failures,
-                "seeds": seeds,
-                "test_episodes": test_episodes,
-                "corpus": study.plan["corpus"],
-                "libraries": library_versions(),
-            }
+            done, failures = study.run([seeds] * len(conditions), folder, spread, progress)
+            results = _tabulated(study.plan.conditions, done) | study.facts(seeds, failures)
             _write(folder, results)
     return results | {"out": str(folder)}
 
 
+def _tabulated(points: Sequence[Entry], trials: Trials) -> Json:
+    rows = [each.values | summary_of(trials[each.name]) for each in points]
+    return {"keys": list(points[0].values), "points": rows}
+
+
 def _write(folder: Path, results: Json) -> None:
-    write_json(folder / "results.json", "sweep-results", VERSION, results)
+    write_json(folder / "results.json", RESULTS_FORMATS["sweep"], RESULTS_VERSION, results)
     runs, means = [], []
     for point in results["points"]:
         values = {

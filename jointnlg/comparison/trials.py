@@ -1,7 +1,7 @@
 """A trial is one condition of a comparison or a sweep, trained and scored with one seed."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain
 from statistics import fmean
@@ -37,18 +37,15 @@ def settings_of(condition: Condition) -> RunSettings:
 
 
 def prepare(
-    conditions: Iterable[Condition], data: Mapping[int, tuple[Tables, Grammar]]
+    conditions: Iterable[Condition], tables: Tables, grammar: Grammar
 ) -> Iterator[RunRecord]:
     """Yield the untrained run that each condition's workers start from.
 
     Every condition's agent is made here once, so that wrong settings are refused before any trial.
-
-    Args:
-        conditions: Those with the same realiser and task share their fitted models.
-        data: The corpus and the grammar for each version of the task.
+    Conditions with the same realiser and task share their fitted models.
     """
     fitted: deque[tuple[RunParts, RunRecord]] = deque(maxlen=_KEPT)
-    corpora = {version: tables.to_json() for version, (tables, _) in data.items()}
+    corpus = tables.to_json()
     for each in conditions:
         require_libraries(each.agent)
         settings, same = settings_of(each), (each.realiser, each.scored_in or each.env)
@@ -57,8 +54,8 @@ def prepare(
             parts, record = found[0]
             make_agent(each.agent, parts.env)
         else:
-            parts = RunParts.fit(settings, *data[each.env.version])
-            record = replace(parts.record(with_policy=False), corpus=corpora[each.env.version])
+            parts = RunParts.fit(settings, tables, grammar)
+            record = replace(parts.record(with_policy=False), corpus=corpus)
             fitted.append((parts, record))
         yield replace(record, settings=settings)
 
@@ -100,8 +97,7 @@ def _trained(
 def _scored(env: NavigateEnv, agent: Agent, count: int, seed: int) -> tuple[list[Episode], Json]:
     """Play the test worlds, and return their dialogues and the means over them.
 
-    P(words) and CAS are those that the reward pays for: of whole dialogues, or in version 0 of
-    single instructions.
+    P(words) and CAS are those that the reward pays for, which are of whole dialogues.
     """
     episodes, endings = [], []
     for episode in held_out_episodes(env, agent, count, seed):
@@ -110,8 +106,7 @@ def _scored(env: NavigateEnv, agent: Agent, count: int, seed: int) -> tuple[list
     said = [exchange for episode in episodes for exchange in episode.log]
     factors = {name: fmean(getattr(each.factors, name) for each in said) for name in FACTORS}
     paid = {
-        name: fmean(each.get(f"dialogue_{name}", factors[name]) for each in endings)
-        for name in ("probability", "cas")
+        name: fmean(each[f"dialogue_{name}"] for each in endings) for name in ("probability", "cas")
     }
     turns = sum(each.outcome.turns for each in episodes)
     more = {"factors": factors, "instructions_per_turn": len(said) / turns}

@@ -12,6 +12,7 @@ from joblib import Parallel, cpu_count, delayed
 
 from jointnlg import limits
 from jointnlg.arguments import require_between
+from jointnlg.comparison.portable import without_folders
 from jointnlg.comparison.software import Software
 from jointnlg.errors import JointNLGError, SettingsError
 from jointnlg.extras import require
@@ -31,9 +32,9 @@ def _attempt(key: int, call: Callable[[], Json]) -> tuple[int, Json | str]:
         with _ONE_AT_A_TIME:
             return key, call()
     except JointNLGError as error:
-        return key, str(error)
+        return key, without_folders(str(error))
     except Exception as error:
-        return key, f"{type(error).__name__}: {error}"
+        return key, without_folders(f"{type(error).__name__}: {error}")
 
 
 def _on_cores(jobs: int, calls: Calls) -> Results:

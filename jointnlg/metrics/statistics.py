@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import DescrStatsW
 
@@ -69,8 +68,7 @@ def holm(ps: Sequence[float]) -> list[float]:
     return multipletests(ps, method="holm")[1].tolist() if len(ps) > 1 else list(ps)
 
 
-def bootstrap_band(curves: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.float64]:
-    """Return the low and high percentile curves of the mean, given an array for each seed."""
-    options = {"n_resamples": 2000, "batch": 100, "confidence_level": CONFIDENCE, "rng": rng}
-    found = stats.bootstrap((curves,), np.mean, method="percentile", **options)
-    return np.array(found.confidence_interval)
+def band(curves: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the low and high ends of Student's t interval at each point, given a curve a seed."""
+    ends = DescrStatsW(curves.reshape(len(curves), -1)).tconfint_mean(1 - CONFIDENCE)
+    return np.reshape(ends, (2, *curves.shape[1:]))

@@ -1,12 +1,14 @@
 """Exports a log of games and ratings as tables, and as settings for the simulator."""
 
 from pathlib import Path
+from urllib.parse import quote
 
 import tomli_w
 
 from jointnlg.comparison.report_tables import as_csv
 from jointnlg.language.grammar import builtin_grammar
-from jointnlg.play.findings import QUALITIES, QUESTIONS, Records, reaction_of, report
+from jointnlg.play.findings import QUALITIES, QUESTIONS, reaction_of, report
+from jointnlg.play.records import Records
 from jointnlg.play.refit import refit_limits
 from jointnlg.storage import Json, claim_empty, write_atomically
 
@@ -20,11 +22,15 @@ _GAME = (
     "satisfaction",
     *QUESTIONS,
     "comment",
+    "rules",
 )
 
 
 def export(records: Records, folder: Path) -> tuple[list[str], list[str]]:
     """Write the tables that have any rows, and the refitted settings if there are any.
+
+    The corpus and the settings come from the games under the latest game's rules. Games under
+    other rules get a corpus of their own.
 
     Args:
         records: What people did, or what scripts did.
@@ -42,8 +48,11 @@ def export(records: Records, folder: Path) -> tuple[list[str], list[str]]:
         for each in records.instructions
         if each["type"] in builtin_grammar().types
     ]
-    tables = {
-        "corpus.csv": [_corpus_row(each, who) for each in said],
+    tables: dict[str, list[Json]] = {}
+    for rules in records.rules():
+        name = "corpus.csv" if rules == found["rules"] else f"corpus-{quote(rules, safe='')}.csv"
+        tables[name] = [_corpus_row(each, who) for each in said if each["rules"] == rules]
+    tables |= {
         "games.csv": [
             {key: game.get(key) for key in _GAME} | {"follower": who} for game in records.games
         ],
@@ -58,7 +67,7 @@ def export(records: Records, folder: Path) -> tuple[list[str], list[str]]:
     with claim_empty(folder):
         for name, text in files.items():
             write_atomically(folder / name, text)
-        heard = [each for each in said if each["reaction"]]
+        heard = [each for each in said if each["reaction"] and each["rules"] == found["rules"]]
         if follower := refit_limits(folder / "corpus.csv", heard, found["notes"]):
             settings["follower"] = follower
         if settings:

@@ -1,12 +1,8 @@
-"""What a log shows. People's games and scripted ones are never mixed."""
+"""What a log shows. People's games are never pooled with scripts', nor any under other rules."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass
 from itertools import combinations
-from pathlib import Path
 from statistics import fmean
 from warnings import catch_warnings
 
@@ -16,68 +12,15 @@ from statsmodels.regression.linear_model import OLS
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.metrics.statistics import estimate, holm
-from jointnlg.play.log import Log
+from jointnlg.play.records import Records
 from jointnlg.play.refit import FEWEST_REACTIONS
 from jointnlg.storage import Json
 
 QUESTIONS = ("clear", "natural", "satisfied")
+MEASURES = ("success", "turns", "satisfaction")
 QUALITIES = ("informativeness", "naturalness")
 TERMS = ("intercept", "success", "brevity")
 FEWEST_GAMES, FEWEST_ANSWERS, FEWEST_RATINGS = 5, 20, 10
-
-
-@dataclass(frozen=True)
-class Records:
-    who: str  # "people" or "scripts"
-    left_out: int  # games and ratings of the other kind
-    simulated: dict[str, Json]  # by system
-    games: list[Json]
-    instructions: list[Json]
-    ratings: list[Json]
-    lacks_wal: bool = False  # the first release wrote the log, and no -wal file is beside it
-
-
-def read_records(folder: Path, scripted: bool) -> Records:
-    """Read what people did, or else what scripts did, from a study's folder or its log file."""
-    with closing(Log(folder)) as log, log.transaction() as db:
-        kinds = {row["id"]: bool(row["scripted"]) for row in db.execute("SELECT * FROM people")}
-        systems = db.execute("SELECT * FROM systems WHERE simulated IS NOT NULL").fetchall()
-        games = db.execute(
-            "SELECT id, person, system, world, outcome, answers FROM games"
-        ).fetchall()
-        said = db.execute("SELECT * FROM instructions ORDER BY rowid").fetchall()
-        rated = db.execute("SELECT * FROM ratings WHERE answers IS NOT NULL").fetchall()
-    own = {
-        row["id"]: {
-            "game": row["id"],
-            "player": row["person"],
-            "system": row["system"],
-            "world": row["world"],
-        }
-        | json.loads(row["outcome"] or '{"ending": "unfinished"}')
-        | json.loads(row["answers"] or "{}")
-        for row in games
-        if kinds[row["person"]] == scripted
-    }
-    return Records(
-        "scripts" if scripted else "people",
-        sum(kinds[row["person"]] != scripted for row in (*games, *rated)),
-        {row["name"]: json.loads(row["simulated"]) for row in systems},
-        list(own.values()),
-        [
-            {key: own[row["game"]][key] for key in ("game", "player", "system")}
-            | {"turn": row["turn"]}
-            | json.loads(row["facts"])
-            for row in said
-            if row["game"] in own
-        ],
-        [
-            dict(row) | json.loads(row["answers"])
-            for row in rated
-            if kinds[row["person"]] == scripted
-        ],
-        log.lacks_wal,
-    )
 
 
 def reaction_of(instruction: Json) -> str | None:
@@ -107,15 +50,22 @@ def report(records: Records) -> Json:
         "players": len({game["player"] for game in records.games}),
         "raters": len({rating["person"] for rating in records.ratings}),
         "games": [],
+        "rules": None,
         "reactions": [],
         "paradise": None,
+        "other_rules": [],
         "quality": [],
         "preferences": [],
     }
     if records.games:
         found["games"] = _games(records, notes)
-        found["reactions"] = _reactions(records.instructions, notes)
-        found["paradise"] = paradise([game for game in records.games if "satisfied" in game], notes)
+        latest, *earlier = (_under(rules, records, notes) for rules in records.rules())
+        found |= latest | {"other_rules": earlier}
+        if earlier:
+            notes.append(
+                "The games were played under several rules, which are never pooled. "
+                f"The latest game's are {latest['rules']}."
+            )
     if records.ratings:
         found |= {
             "quality": _quality(records.ratings),
@@ -124,6 +74,21 @@ def report(records: Records) -> Json:
     if not (records.games or records.ratings):
         notes.append(f"There is no game and no rating by {records.who}.")
     return found | {"notes": notes}
+
+
+def _under(rules: str, records: Records, notes: list[str]) -> Json:
+    """Return the findings that pool the systems, from the games under one set of rules."""
+    said = [each for each in records.instructions if each["rules"] == rules]
+    answered = [each for each in records.games if each["rules"] == rules and "satisfied" in each]
+    own: list[str] = []
+    found = {
+        "rules": rules,
+        "reactions": _reactions(said, own),
+        "paradise": paradise(answered, own),
+    }
+    where = f"Under the rules {rules}: " if len(records.rules()) > 1 else ""
+    notes += [where + note for note in own]
+    return found
 
 
 def _games(records: Records, notes: list[str]) -> list[Json]:
@@ -137,7 +102,7 @@ def _games(records: Records, notes: list[str]) -> list[Json]:
                 f"of the {FEWEST_GAMES} needed."
             )
             continue
-        observed = {name: estimate([game[name] for game in games])._asdict() for name in simulated}
+        observed = {name: estimate([game[name] for game in games])._asdict() for name in MEASURES}
         bounds = stats.binomtest(sum(g["success"] for g in games), len(games)).proportion_ci(
             method="wilson"
         )
@@ -146,6 +111,7 @@ def _games(records: Records, notes: list[str]) -> list[Json]:
         rows.append(
             {
                 "system": system,
+                "rules": games[0]["rules"],
                 "players": len({game["player"] for game in games}),
                 "games": len(games),
                 "unfinished": len(begun) - len(games),

@@ -20,9 +20,10 @@ from jointnlg.game.hunt import Hunt, new_game
 from jointnlg.game.navigation import Game
 from jointnlg.language.speaking import speak_turn
 from jointnlg.play import feedback
-from jointnlg.play.log import Log, admit, person_of
+from jointnlg.play.log import Log, System, admit, person_of
 from jointnlg.play.refit import facts_of
 from jointnlg.play.scene import behind, place_of, seen
+from jointnlg.rules import rules
 from jointnlg.storage import Json
 from jointnlg.world.grid import DOWN, UP, USE
 
@@ -65,21 +66,20 @@ class Games:
         self._turns: dict[int, _Turn] = {}
         settings = next(iter(agents.values())).env.simulation.settings
         self._one_building = bool(settings.map)
-        self._rules: Json = {"hunt": True} if settings.game == HUNT else {}
-        if settings.version:
-            self._rules |= {"signs": True, "compass": settings.follower.compass}
+        self._task: Json = {"hunt": settings.game == HUNT, "compass": settings.follower.compass}
         rows = [
-            (name, checksums[name], json.dumps(_simulated(agent, seed)))
+            (name, checksums[name], json.dumps(_simulated(agent, seed)), rules())
             for name, agent in agents.items()
-            if log.register(name, checksums[name])
+            if log.is_new(name, System(checksums[name], rules()))
         ]
         with log.transaction() as db:
-            db.executemany("INSERT INTO systems VALUES (?, ?, ?)", rows)
+            db.executemany("INSERT INTO systems VALUES (?, ?, ?, ?)", rows)
+        self._of_other_rules = {n for n, each in log.systems().items() if each.rules != rules()}
 
     def current(self, token: str | None) -> Json:
         with self.log.transaction() as db:
             row = self._latest(db, person_of(db, token))
-            return self._page(row) if row else {"phase": "welcome"} | self._rules
+            return self._page(row) if row else {"phase": "welcome"} | self._task
 
     def start(
         self, token: str | None, scripted: bool, shown: str | None = None
@@ -105,7 +105,7 @@ class Games:
         """Take an action. ``step`` counts those before it, so that none is taken twice."""
         with self.log.transaction() as db:
             row = self._own(db, token)
-            if row["outcome"] is not None or step != row["steps"] or not self._is_shown(row, shown):
+            if not self._goes_on(row) or step != row["steps"] or not self._is_shown(row, shown):
                 raise RequestError(409, "the game has moved on. Fetch it again.")
             (_, body, dialogue), now = self._turn(row), time.time()
             del self._turns[row["id"]]  # It is about to differ from what is stored.
@@ -142,6 +142,10 @@ class Games:
             )
             return self._page(self._own(db, token))
 
+    def _goes_on(self, row: sqlite3.Row) -> bool:
+        """A game that was begun under other rules takes no more moves."""
+        return row["outcome"] is None and row["system"] in self.agents
+
     def _is_shown(self, row: sqlite3.Row, shown: str | None) -> bool:
         return shown in (None, self.log.screen_id(row["id"]))
 
@@ -167,8 +171,14 @@ class Games:
         return dialogue
 
     def _latest(self, db: sqlite3.Connection, person: int | None) -> sqlite3.Row | None:
+        """Return the person's last game, if it still bears on what they are shown.
+
+        One under other rules does if it was finished, or has shown them the study's drawn world.
+        """
         query = "SELECT * FROM games WHERE person = ? ORDER BY id DESC LIMIT 1"
         row: sqlite3.Row | None = db.execute(query, [person]).fetchone()
+        if row and row["system"] in self._of_other_rules:
+            return row if row["outcome"] or self._one_building else None
         return row if row and row["system"] in self.agents else None
 
     def _own(self, db: sqlite3.Connection, token: str | None) -> sqlite3.Row:
@@ -238,17 +248,16 @@ class Games:
         )
 
     def _page(self, row: sqlite3.Row) -> Json:
-        page = {"id": self.log.screen_id(row["id"]), "person": row["person"], "hunt": False}
-        page |= self._rules
-        if row["answers"] is not None:
-            return page | {"phase": "thanks", "more": not self._one_building}
-        if row["outcome"] is not None:
+        page = {"id": self.log.screen_id(row["id"]), "person": row["person"]} | self._task
+        if row["outcome"] is not None and row["answers"] is None:
             outcome = json.loads(row["outcome"])
             return page | {
                 "phase": "questions",
                 "ending": outcome["ending"],
                 "turn": outcome["turns"],
             }
+        if not self._goes_on(row):
+            return page | {"phase": "thanks", "more": not self._one_building}
         _, body, dialogue = self._turn(row)
         game, view, hearer = dialogue.game, dialogue.view(), dialogue.composer.hearer
         if isinstance(game, Hunt):
@@ -263,8 +272,8 @@ class Games:
             "words": speak_turn([said.instruction for said in dialogue.turn]),
             "notice": body.get("notice", ""),
             "walked": feedback.steps_walked(dialogue),
-            "view": seen(view, hearer.plain, hearer.compass),
-            "behind": behind(view, hearer.plain),
+            "view": seen(view, hearer.compass),
+            "behind": behind(view),
         }
 
 

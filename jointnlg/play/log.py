@@ -12,21 +12,22 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from jointnlg.errors import StorageError
+from jointnlg.migrations.logs import VERSION, is_current, upgrade
 from jointnlg.storage import mark_input
 
-VERSION = 2  # The tables are those of version 1, but a game's state holds more.
 FILE = "log.sqlite"
 _APPLICATION = 0x4A4E4C47
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE about (id TEXT NOT NULL);
 INSERT INTO about VALUES (lower(hex(randomblob(4))));
-CREATE TABLE systems (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, simulated TEXT);
+CREATE TABLE systems (name TEXT PRIMARY KEY, checksum TEXT NOT NULL, simulated TEXT, rules TEXT);
 CREATE TABLE people (
     id INTEGER PRIMARY KEY, digest TEXT UNIQUE NOT NULL, scripted INTEGER NOT NULL
 );
@@ -48,6 +49,13 @@ PRAGMA application_id = {_APPLICATION};
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
+
+
+class System(NamedTuple):
+    """How a log knows a system again."""
+
+    checksum: str
+    rules: str | None = None  # those that its games are played under; rated sentences have none
 
 
 class Log:
@@ -78,17 +86,20 @@ class Log:
             tables = self._db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
             if create and not (tables or source.stat().st_size):
                 self._db.executescript(_SCHEMA)
-            self._check_format()
+            version = self._format()
             if create:
-                self._db.executescript(
-                    "PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL; "
-                    f"PRAGMA user_version = {VERSION};"
-                )
+                self._db.executescript("PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL")
                 Path(f"{source}-shm").unlink(missing_ok=True)
+            if not is_current(version):
+                if not create:  # A reader leaves the file as it is.
+                    self._db = opened.enter_context(closing(_in_memory(self._db)))
+                with self.transaction() as db:
+                    upgrade(db, version)
             self.id: str = self._db.execute("SELECT id FROM about").fetchone()[0]
             self._opened = opened.pop_all()
 
-    def _check_format(self) -> None:
+    def _format(self) -> int:
+        """Return the version of the file's format, if it is a log that can be read."""
         kind, version = (
             self._db.execute(f"PRAGMA {name}").fetchone()[0]
             for name in ("application_id", "user_version")
@@ -100,6 +111,7 @@ class Log:
                 f"{self.path} has format version {version}, and this release reads version "
                 f"{VERSION}. Upgrade jointnlg."
             )
+        return int(version)
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
@@ -134,14 +146,15 @@ class Log:
     def close(self) -> None:
         self._opened.close()
 
-    def systems(self) -> dict[str, str]:
-        """Return the checksum of each system in the log, by its name."""
+    def systems(self) -> dict[str, System]:
+        """Return the systems by name, in the order in which they joined."""
         with self.transaction() as db:
-            return dict(db.execute("SELECT name, checksum FROM systems").fetchall())
+            rows = db.execute("SELECT name, checksum, rules FROM systems ORDER BY rowid")
+            return {name: System(checksum, rules) for name, checksum, rules in rows}
 
-    def register(self, name: str, checksum: str) -> bool:
+    def is_new(self, name: str, system: System) -> bool:
         """Return whether the system is new to the log. Refuse a name that another system has."""
-        if (found := self.systems().get(name)) not in (None, checksum):
+        if (found := self.systems().get(name)) not in (None, system):
             raise StorageError(
                 f"{self.path} holds another system called {name!r}. Choose another --log."
             )
@@ -158,6 +171,13 @@ def _is_write_ahead(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(20)[18:] == b"\2\2"
+
+
+def _in_memory(db: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    copy.row_factory = sqlite3.Row
+    db.backup(copy)
+    return copy
 
 
 def _copy_with_wal(path: Path, folder: Path) -> Path:

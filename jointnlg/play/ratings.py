@@ -9,7 +9,7 @@ from random import SystemRandom
 
 from jointnlg.errors import RequestError
 from jointnlg.play.explanations import explain
-from jointnlg.play.log import Log, admit, person_of
+from jointnlg.play.log import Log, System, admit, person_of
 from jointnlg.play.pairs import Pairs, identity_of, pairs_of
 from jointnlg.storage import Json, checksum_of
 
@@ -30,8 +30,8 @@ class Ratings:
         self.log, self._pairs, self._per_round, self._rng = log, pairs, per_round, SystemRandom()
         with log.transaction() as db:
             for name, path in files.items():
-                if log.register(name, checksum := checksum_of([path])):
-                    db.execute("INSERT INTO systems VALUES (?, ?, NULL)", [name, checksum])
+                if log.is_new(name, System(checksum := checksum_of([path]))):
+                    db.execute("INSERT INTO systems VALUES (?, ?, NULL, NULL)", [name, checksum])
 
     def current(self, token: str | None) -> Json:
         with self.log.transaction() as db:

@@ -42,7 +42,6 @@ def facts_of(dialogue: LiveDialogue) -> list[Json]:
             "bare": bool(command.bare),
             "beyond_span": moves and 0 < span < held,
             "span": span,
-            "version": dialogue.simulation.settings.version,
         }
         if command.until and command.until.stay and ways == [""]:  # "You are in the kitchen."
             facts |= {"stays": True, "predicted": [1.0, 0.0, 0.0, 0.0]}
@@ -71,7 +70,7 @@ def _loss(predicted: Sequence[float], facts: Json) -> float:
 
 
 def refit_limits(corpus: Path, heard: Sequence[Json], notes: list[str]) -> Json:
-    """Fit version 1's follower settings to players' reactions, by maximum likelihood.
+    """Fit the follower's settings to players' reactions, by maximum likelihood.
 
     Args:
         corpus: The exported table, from which training will fit the reaction model.
@@ -81,7 +80,7 @@ def refit_limits(corpus: Path, heard: Sequence[Json], notes: list[str]) -> Json:
     Returns:
         The settings for ``[follower]``, or none if the log has too little to go on.
     """
-    heard = [each for each in heard if each.get("version")]
+    heard = [each for each in heard if "features" in each]  # which older games may lack
     fitting = [each for each in heard if not is_held_out(each["speaker"])]
     if len(fitting) < FEWEST_REACTIONS:
         if heard:
@@ -93,6 +92,9 @@ def refit_limits(corpus: Path, heard: Sequence[Json], notes: list[str]) -> Json:
     grammar, settings = builtin_grammar(1), default_settings(1).follower
     tables = tables_of(read_corpus(corpus, grammar), grammar)
     model = fit_reactions(tables, tuple(grammar.types), settings.features)
+    if any(tuple(key) not in model.table for each in heard for key in each["features"]):
+        notes.append("These games' follower heeded other features, so its settings are not fitted.")
+        return {}
     # The model has the players' own rate of slips, which must not be scaled again.
     found: Json = {"slip_scale": 1.0, "span": fitting[-1]["span"]}
     telling = {

@@ -23,9 +23,9 @@ def _steps(difference: int, heading: int) -> tuple[int, int]:
     return offsets[heading], offsets[(heading + 1) % 4]
 
 
-def behind(view: View, signs: bool) -> Json:
+def behind(view: View) -> Json:
     """Describe what lies just behind the player, without names. To read those, one turns round."""
-    back = seen(view.facing(view.pose.heading ^ 2), signs, False, _BEHIND)
+    back = seen(view.facing(view.pose.heading ^ 2), False, _BEHIND)
 
     def turned(each: Json) -> Json:
         return {"at": [-steps for steps in each["at"]]}
@@ -45,13 +45,12 @@ def behind(view: View, signs: bool) -> Json:
     }
 
 
-def seen(view: View, signs: bool, compass: bool, depth: float = math.inf) -> Json:
+def seen(view: View, compass: bool, depth: float = math.inf) -> Json:
     """Describe a view.
 
     Args:
         view: What the follower sees.
-        signs: It is set in version 1, which adds names, floors and the line of sight.
-        compass: Whether a player of version 1 is told which way they face.
+        compass: Whether the player is told which way they face.
         depth: How many steps ahead a room's floor is described.
     """
     world, (here, heading), place = view.world, view.pose, partial(place_of, view)
@@ -60,13 +59,13 @@ def seen(view: View, signs: bool, compass: bool, depth: float = math.inf) -> Jso
         return [turn for turn in range(4) if world.step(cell, (heading + turn) % 4) is None]
 
     # A doorway that is only remembered would hang in the dark, far behind the player.
-    sights = [s for s in view.sights if s.seen and not (signs and s.forward < -1)]
+    sights = [s for s in view.sights if s.seen and s.forward >= -1]
     doorways = {sight.cell: sight for sight in sights if sight.noun == DOORWAY}
     floor = {here, *view.corridor}
     if view.in_room:
         room = world.area_of[view.inside]
         ahead = (cell for cell in world.cells_of[room] if 0 <= place(cell)[0] <= depth)
-        floor |= {cell for cell in ahead if not signs or in_sight(world, view.inside, cell)}
+        floor |= {cell for cell in ahead if in_sight(world, view.inside, cell)}
     mouths = {  # where a corridor branches, one sees that it does
         after
         for cell in ([] if view.in_room else floor)
@@ -76,23 +75,19 @@ def seen(view: View, signs: bool, compass: bool, depth: float = math.inf) -> Jso
     cells: list[Json] = [
         {
             "at": place(cell),
-            "kind": world.area(cell).noun if signs else world.area(cell).kind,
+            "kind": world.area(cell).noun,
             "walls": walls(cell) if cell in floor or cell in doorways else [],
             "alarm": cell in view.alarms,
-            "beyond": beyond.kind if cell in doorways and (beyond := doorways[cell].beyond) else "",
+            "beyond": "",
         }
-        | (_sign(view, doorways[cell]) if signs and cell in doorways else {})
+        | (_sign(view, doorways[cell]) if cell in doorways else {})
         for cell in floor | mouths | doorways.keys()
     ]
     things = [sight.cell for sight in sights if sight.noun not in (DOORWAY, *FORKS)]
     things += [here] * (here in world.landmarks)
     shown = {
         "cells": sorted(cells, key=lambda cell: cell["at"]),
-        "things": [
-            {"at": place(cell), "name": world.landmarks[cell].name}
-            | (_looks(view, cell) if signs else {})
-            for cell in things
-        ],
+        "things": [{"at": place(cell)} | _looks(view, cell) for cell in things],
         "controls": [
             {
                 "at": place(c.cell),
@@ -103,8 +98,8 @@ def seen(view: View, signs: bool, compass: bool, depth: float = math.inf) -> Jso
             for c in view.controls
         ],
     }
-    facing = {"facing": COMPASS[heading]} if compass or not signs else {}
-    return facing | shown | (_whereabouts(view) if signs else {})
+    facing = {"facing": COMPASS[heading]} if compass else {}
+    return facing | shown | _whereabouts(view)
 
 
 def _sign(view: View, door: VisibleObject) -> Json:
@@ -139,7 +134,6 @@ def _floor_name(view: View, cell: Cell) -> str:
 
 def _whereabouts(view: View) -> Json:
     return {
-        "signs": True,
         "floor": _floor_name(view, view.pose.cell),
         "room": view.world.spelling(view.here.name or ""),
         "climbs": _climbs(view, view.pose.cell),

@@ -1,61 +1,55 @@
 """How a study knows its systems again, and how a command finds its study.
 
 A *system* is one of the things that are compared: a run, or a file of outputs. The log knows it by
-a checksum of its contents, and by the name that it got when it joined.
+a checksum of its contents, and by the name that it got when it joined. A run under other
+rules is another system.
 """
 
 import json
 import logging
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
+from jointnlg.comparison.portable import portable
 from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.errors import SettingsError, StorageError
-from jointnlg.play.log import FILE, Log
-from jointnlg.storage import checksum_of
+from jointnlg.play.log import FILE, Log, System
+from jointnlg.rules import rules
+from jointnlg.storage import CONFIG, checksum_of
 
-# The settings of the first release, whose logs hold a checksum of exactly these. It never grows.
-_RELEASED: dict[str, Any] = {
-    **dict.fromkeys(("kind", "turns_per_leg", "enforce_detail", "high_need", "map"), True),
-    "world": {
-        *("rooms", "side_rooms", "room_size", "landmarks_per_room", "duplicates"),
-        *("unigram", "bigram", "landmarks", "furniture"),
-    },
-    "hunt": {"barriers", "alarm_share", "stray_alarms", "code_length", "distractors", "colours"},
-    "follower": {"familiar", "doubt", "slip_scale", "features", "custom"},
-    "reward": {
-        *("action_cost", "weight", "factors", "probability", "unparsed_probability"),
-        *("success_weight", "partial_success", "cas_peak", "cas_width", "cas_memory"),
-        *("turn_cost", "masked_cost"),
-    },
-}
+_FILES_OF_RUN = (CONFIG, "policy.*", "realiser.*", "follower.*", "space.*")
+_RULES_IN_NAME = re.compile(r" \(rules [\w-]+\)$")
 
 
-def system_checksum(run: Path, settings: EnvSettings, seed: int) -> str:
-    """Return the checksum of a run's policy, of its worlds' settings and of their seed.
-
-    Later settings count only where they differ from v0's values, so new ones change nothing.
-    """
-    kind = f"{settings.game}-v{settings.version}" if settings.version else settings.game
-    text = settings.model_copy(update={"kind": kind}).model_dump_json(include=_RELEASED)
-    rest = settings.model_dump(mode="json", exclude=_RELEASED, exclude_defaults=True)
-    if later := {name: value for name, value in rest.items() if value != {}}:
-        text += json.dumps(later, sort_keys=True)
-    return checksum_of(sorted(run.glob("policy.*")), f"{seed} {text}")
+def system_of(run: Path, settings: EnvSettings, seed: int) -> System:
+    """Describe a run that is played, under today's rules, in worlds of these settings and seed."""
+    files = [path for pattern in _FILES_OF_RUN for path in sorted(run.glob(pattern))]
+    worlds = json.dumps(portable(settings.model_dump(mode="json")), sort_keys=True)
+    return System(checksum_of(files, f"{seed} {worlds}"), rules())
 
 
-def study_of(checksums: Sequence[str]) -> Path | None:
+def study_of(paths: Sequence[Path], systems: Sequence[System]) -> Path | None:
     """Return the newest folder in ``runs/`` whose study has exactly these systems, if any has."""
     for path in sorted(Path("runs").glob(f"*-people*/{FILE}"), reverse=True):
         try:
             with closing(Log(path)) as log:
-                if sorted(log.systems().values()) == sorted(checksums):
+                if _is_study_of(log.systems(), paths, systems):
                     return path.parent
         except StorageError as error:
             logging.getLogger("jointnlg").warning("%s It is passed over.", error)
     return None
+
+
+def _is_study_of(
+    stored: Mapping[str, System], paths: Sequence[Path], systems: Sequence[System]
+) -> bool:
+    """Checksums do not compare across rules, so a study under other rules is known by names."""
+    if alike := [each for each in stored.values() if each.rules == systems[0].rules]:
+        return sorted(alike) == sorted(systems)
+    names = {_RULES_IN_NAME.sub("", name) for name, each in stored.items() if each.rules}
+    return bool(systems[0].rules) and names == set(_names(paths, [""] * len(paths), {}))
 
 
 def _name(path: Path, parts: int) -> str:
@@ -64,8 +58,21 @@ def _name(path: Path, parts: int) -> str:
 
 
 def name_systems(
-    paths: Sequence[Path], checksums: Sequence[str], stored: Mapping[str, str]
+    paths: Sequence[Path], systems: Sequence[System], stored: Mapping[str, System]
 ) -> list[str]:
+    """Name each system. Where one under other rules has the name, the new one's says its rules."""
+    own = systems[0].rules
+    alike = {
+        _RULES_IN_NAME.sub("", name): each.checksum
+        for name, each in stored.items()
+        if each.rules == own
+    }
+    taken = {name for name, each in stored.items() if own and each.rules != own}
+    names = _names(paths, [each.checksum for each in systems], alike)
+    return [f"{name} (rules {own})" if name in taken else name for name in names]
+
+
+def _names(paths: Sequence[Path], checksums: Sequence[str], stored: Mapping[str, str]) -> list[str]:
     """Name each system by the last part of its path, or by more of it where those clash.
 
     Args:

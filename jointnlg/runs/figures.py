@@ -16,6 +16,7 @@ from jointnlg.storage import Json
 PANELS = dict(
     zip(CURVE_MEASURES, ("Reward per dialogue", "Success rate", "Turns per dialogue"), strict=True)
 )
+_LEAST, _MOST = (-np.inf, 0, 1), (np.inf, 1, np.inf)  # what each panel's mean can be
 
 _OTHER_AGENT = (0, (9, 1.5))
 _LINES = {
@@ -49,9 +50,9 @@ class Curve:
         """The low and the high end of the mean's 95% interval. One seed gives none."""
         if len(self.values) < 2 or not self.values.size:
             return None
-        from jointnlg.metrics.statistics import bootstrap_band  # which is slow to import
+        from jointnlg.metrics.statistics import band  # which is slow to import
 
-        return bootstrap_band(self.values, np.random.default_rng(0))
+        return np.clip(band(self.values), _LEAST, _MOST)
 
 
 def style(realisers: Sequence[str], realiser: str) -> tuple[str, str]:

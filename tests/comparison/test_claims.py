@@ -5,16 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jointnlg.comparison.analysis import analyse, summary_of
-from jointnlg.comparison.conditions import plan_conditions
+from jointnlg.comparison.conditions import AGENT, plan_conditions
 from jointnlg.comparison.controls import plan_controls
 from jointnlg.comparison.experiment import seeds_of
 from jointnlg.comparison.gaps import Gap, judge_gaps
 from jointnlg.comparison.measures import MEASURES
+from jointnlg.comparison.plans import Entry
 from jointnlg.comparison.report_tables import claims_table
+from jointnlg.dialogue.settings import EnvSettings
 
 
-def planned(env="navigate", realisers=("bn", "hmm")):
-    conditions = plan_conditions(realisers, ["hsmq"], env, None, None, None)
+def planned(agent=AGENT, realisers=("bn", "hmm")):
+    conditions = plan_conditions(realisers, [agent], EnvSettings(), None, None, None)
     return conditions + plan_controls(conditions)
 
 
@@ -45,7 +47,7 @@ def analysed(changes, noise=0.001, conditions=CONDITIONS):
         }
         for n, each in enumerate(conditions)
     }
-    return analyse(conditions, trials)
+    return analyse([*map(Entry.of, conditions)], trials)
 
 
 def verdicts(results, table="claims"):
@@ -92,7 +94,9 @@ def test_a_loss_in_isolation_gets_no_verdict_unless_its_control_keeps_it(conditi
 
 def test_a_gap_that_only_the_contradiction_penalty_makes_is_removed():
     changes = {"hmm joint": {"reward": -90}}
-    results = analysed(changes, conditions=planned("navigate-v0", ["hmm"]))
+    results = analysed(
+        changes, conditions=planned({"kind": "hsmq", "contradiction_penalty": 6}, ["hmm"])
+    )
     assert results["claims"][4]["control"] == "removed"
     assert "against hmm joint-no-penalty" in results["claims"][4]["control_figure"]
 
@@ -195,7 +199,7 @@ def test_reward_is_never_tested_across_realisers():
 
 def test_the_preset_sets_what_the_paper_states():
     joint, isolated, greedy, *_ = plan_conditions(
-        ["bn"], ["hsmq"], "navigate", "paper-2012", None, None
+        ["bn"], [AGENT], EnvSettings(), "paper-2012", None, None
     )
     assert (joint.agent.policy, joint.env.reward.probability, joint.env.reward.weight) == (
         "argmax",

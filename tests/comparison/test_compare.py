@@ -9,7 +9,7 @@ import pytest
 import jointnlg
 from jointnlg.comparison import experiment, report
 from jointnlg.comparison import study as comparison
-from jointnlg.runs import settings
+from jointnlg.rules import rules
 from jointnlg.runs.figures import Curve
 
 SMALL = {"realisers": ["hmm"], "episodes": 10, "test_episodes": 50}
@@ -153,14 +153,22 @@ def test_a_folder_with_other_settings_or_files_is_refused(cli, finished, copy):
     assert "already holds claims.csv" in cli("compare", *FLAGS, "--out", copy)[2]
 
 
-def test_a_stored_plan_passes_through_the_migration_of_its_version(copy, monkeypatch):
-    def longer(stored):
-        return stored | {"env": stored["env"] | {"turns_per_leg": 9}}
+def test_once_the_rules_change_it_reports_and_gains_no_trial(finished, copy, monkeypatch):
+    stored = json.loads((copy / "results.json").read_text())
+    monkeypatch.setattr("jointnlg.comparison.closed.rules", lambda: "later")
+    results = jointnlg.compare(**SMALL, out=copy)
+    assert (results["conditions"], results["rules"]) == (stored["conditions"], rules())
+    with pytest.raises(jointnlg.JointNLGError, match=f"other rules .{rules()}, and today's are la"):
+        jointnlg.compare(**SMALL, out=copy, seeds=3)
+    assert snapshot(copy) == snapshot(finished)
 
-    monkeypatch.setitem(settings.MIGRATIONS, settings.VERSION, longer)
-    monkeypatch.setattr(settings, "VERSION", settings.VERSION + 1)
-    with pytest.raises(jointnlg.JointNLGError, match=r"differs in conditions\.env\.turns_per_leg"):
+
+def test_a_trial_copied_from_a_folder_of_other_rules_is_neither_pooled_nor_replaced(copy):
+    path = copy / "trials/0-joint-seed1.json"
+    path.write_text(other := path.read_text().replace(rules(), "other"))
+    with pytest.raises(jointnlg.JointNLGError, match=r"seed1\.json was made under other rules"):
         jointnlg.compare(**SMALL, out=copy, jobs=1)
+    assert path.read_text() == other
 
 
 def test_a_users_name_stays_text_everywhere(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jointnlg.agents.settings import agent_settings
+from jointnlg.comparison.conditions import AGENT
 from jointnlg.comparison.grid import plan_points, read_grid
 from jointnlg.comparison.software import Software
 from jointnlg.dialogue.settings import env_settings
@@ -19,12 +19,8 @@ ROOT = Path(__file__).parents[2]
 
 
 def points(*vary, **sources):
-    usual = {"realiser": "bn", "agent": "hsmq", "env": "navigate"}
+    usual = {"realiser": "bn", "agent": AGENT, "env": "navigate"}
     return plan_points(read_grid(vary), usual | sources, 1, None)
-
-
-def conditions(*vary, **sources):
-    return [each.condition for each in points(*vary, **sources)]
 
 
 SCALARS = st.integers(-99, 99) | st.floats(-9, 9) | st.booleans() | st.sampled_from(["a", "b, c"])
@@ -46,23 +42,28 @@ def test_values_need_no_quotes_and_are_told_as_the_settings_hold_them():
 
 def test_a_value_has_the_effect_that_it_has_in_a_settings_file():
     file = ROOT / "envs/strangers.toml"
-    (found,) = conditions("env.world.room_size=[4,5]", "env.reward.weight=2", env=file)
+    (found,) = points("env.world.room_size=[4,5]", "env.reward.weight=2", env=file)
     assert found.env.follower == env_settings(file).follower != env_settings({}).follower
     assert found.env.world == env_settings({"world": {"room_size": [4, 5]}}).world
     assert found.env.reward == env_settings({"reward": {"weight": 2}}).reward
     for key in ("env", "env.kind"):
-        new, old = conditions(f"{key}=navigate,navigate-v0", "agent.floor=0.1")
-        assert (new.env, old.env) == (env_settings("navigate"), env_settings("navigate-v0"))
-        assert old.agent == agent_settings({"floor": 0.1}, 0) != new.agent
+        found = [each.env for each in points(f"{key}=navigate,treasure-hunt")]
+        assert found == [env_settings("navigate"), env_settings("treasure-hunt")]
 
 
-def test_kinds_worlds_and_a_plug_ins_options_can_be_varied():
-    assert [c.realiser.kind for c in conditions("realiser.kind=bn,hmm")] == ["bn", "hmm"]
+def test_kinds_worlds_and_a_plug_ins_options_can_be_varied(tmp_path):
+    assert [c.realiser.kind for c in points("realiser.kind=bn,hmm")] == ["bn", "hmm"]
     (museum,) = points(f"env.map={ROOT / 'envs/museum.world'}")
-    assert museum.values["env.map"].endswith("museum.world")
-    assert museum.condition.env == env_settings(ROOT / "envs/museum.world")
+    assert museum.values["env.map"] == "museum.world"
+    assert museum.env == env_settings(ROOT / "envs/museum.world")
+    alike = [tmp_path / name / "env.toml" for name in "ab"]
+    for path in alike:
+        path.parent.mkdir()
+        path.write_text("turns_per_leg = 4")
+    labels = [each.label for each in points(f"env={alike[0]},{alike[1]}")]
+    assert labels == ["env=a/env.toml", "env=b/env.toml"]
     own = {"factory": "mine:Terse", "options": {"cost": 1, "other": 5}}
-    found = conditions("realiser.options.cost=2", "agent=ppo", realiser=own)
+    found = points("realiser.options.cost=2", "agent=ppo", realiser=own)
     assert found[0].realiser.options == {"cost": 2, "other": 5}
     assert Software.of(found).modules == [("mine", "")]
     assert "torch" in Software.of(found).libraries

@@ -139,6 +139,23 @@ def test_one_cause_of_failure_is_told_once(cli, tmp_path, monkeypatch):
     assert "seed 0 and 2 more" in message
 
 
+def test_a_plug_ins_code_is_part_of_the_rules_and_its_folder_is_not_stored(tmp_path):
+    module, out = tmp_path / "first_legal.py", tmp_path / "out"
+    (tmp_path / "a.toml").write_text('factory = "first_legal:Agent"')
+    module.write_text(
+        "class Agent:\n"
+        "    def __init__(self, env): self.env = env\n"
+        "    def act(self, *_): return int(self.env.action_masks().argmax())\n"
+    )
+    vary = {"agent": [tmp_path / "a.toml"]}
+    run = partial(jointnlg.sweep, vary, **SMALL | {"seeds": 1}, out=out, jobs=1)
+    assert run()["failures"] == []
+    assert not any(os.fsencode(tmp_path) in content for content in snapshot(out).values())
+    module.write_text(module.read_text() + "    cost = 2\n")
+    with pytest.raises(jointnlg.JointNLGError, match="other code in a plug-in"):
+        run()
+
+
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A scheduler on loopback, and its processes, which share no folder."""
@@ -176,7 +193,7 @@ def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(finished, begu
 
 @pytest.mark.parametrize(
     ("name", "ours", "told"),
-    [("_own_code", lambda: "other", "jointnlg's code is "), ("installed", str, "numpy is ")],
+    [("rules", lambda: "other", "jointnlg's code is "), ("installed", str, "numpy is ")],
 )
 def test_a_worker_with_other_software_is_refused(name, ours, told, cluster, monkeypatch):
     def run(software):

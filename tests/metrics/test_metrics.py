@@ -8,7 +8,8 @@ from scipy import stats
 
 from jointnlg.metrics.alignment import cas, repeated_share
 from jointnlg.metrics.kl import symmetric_kl
-from jointnlg.metrics.statistics import bootstrap_band, estimate, holm, p_above, paired_test
+from jointnlg.metrics.statistics import estimate, holm, p_above, paired_test
+from jointnlg.runs.figures import Curve
 
 COUNTS = st.lists(st.tuples(st.integers(0, 50), st.integers(1, 50)), min_size=1, max_size=20)
 
@@ -60,8 +61,15 @@ def test_holm_worked_by_hand():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def test_the_band_is_near_the_normal_interval_of_many_seeds():
-    curves = np.random.default_rng(0).normal([0, 10], [1, 3], size=(400, 2))
-    half = 1.96 * curves.std(axis=0) / 20
-    expected = [curves.mean(axis=0) - half, curves.mean(axis=0) + half]
-    assert np.allclose(bootstrap_band(curves, np.random.default_rng(2)), expected, atol=0.03)
+@pytest.mark.parametrize("seeds", [2, 3, 10])
+def test_a_curves_band_covers_the_true_mean_95_times_in_100(seeds):
+    """Each of 4,000 points is an experiment of its own. The rates have an error of 0.0035."""
+    rng, means = np.random.default_rng(seeds), (-20, 0.8, 5)
+    rewards = rng.normal(-20, 8, (seeds, 4000))
+    successes = rng.binomial(100, 0.8, (seeds, 4000)) / 100
+    turns = 1 + rng.gamma(40, 0.1, (seeds, 4000))
+    low, high = Curve("bn", "joint", np.arange(4000), np.dstack([rewards, successes, turns])).band
+    covered = ((low <= means) & (means <= high)).mean(axis=0)
+    # Two seeds often tie in success, which then has a band of no width.
+    assert covered == pytest.approx([0.95] * 3, abs=0.012 if seeds > 2 else 0.03)
+    assert (low[:, 1].min() >= 0, high[:, 1].max() <= 1, low[:, 2].min() >= 1) == (True,) * 3

@@ -20,11 +20,6 @@ def log(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def run_v1():
-    return jointnlg.train("hmm", env="navigate", episodes=100)
-
-
-@pytest.fixture(scope="session")
 def run_hunt():
     return jointnlg.train("hmm", env="treasure-hunt", episodes=40)
 

@@ -15,9 +15,9 @@ from players import ACTIONS, TOWER, VAULT, Command, free_port, serving, turn_of
 from playwright.sync_api import expect, sync_playwright
 
 import jointnlg
-from jointnlg.play.findings import read_records
 from jointnlg.play.games import Games
 from jointnlg.play.log import Log
+from jointnlg.play.records import read_records
 from jointnlg.runs.run import agent_of
 
 KEYS = {
@@ -177,7 +177,8 @@ def test_a_game_study_loses_nothing_and_adds_nothing(page, run_folder, tmp_path,
         with closing(Log(folder)) as log:
             agents = {"hmm": agent_of(jointnlg.load(run_folder), "env.toml")}
             while page.locator("#playing").is_visible():
-                press(page, *turn_of(Games(log, agents, log.systems())))
+                checksums = {"hmm": log.systems()["hmm"].checksum}
+                press(page, *turn_of(Games(log, agents, checksums)))
         expect(page.locator("#ending")).to_have_text("You have arrived!")
         for key in ["Tab", "ArrowRight"] * 3 + ["Tab"]:
             page.keyboard.press(key)
@@ -276,8 +277,8 @@ def test_an_answer_that_is_stored_but_not_acknowledged_counts_once(page, make_ra
 
 
 @pytest.mark.parametrize("page", DEVICES if SCREENSHOTS else ["phone"], indirect=True)
-def test_a_game_over_three_floors(page, make_games, run_v1):
-    games, views = make_games("a", run=run_v1, env={"map": TOWER}), []
+def test_a_game_over_three_floors(page, make_games):
+    games, views = make_games("a", env={"map": TOWER}), []
     with serving(games) as url:
         page.goto(url)
         expect(page.get_by_text("You have no compass")).to_be_visible()
@@ -334,16 +335,14 @@ def test_a_hunt_shows_what_a_press_did(page, make_games, run_hunt):
         expect(page.locator("#ending")).to_have_text("The trophy is yours!")
 
 
-def test_labels_of_version_0_keep_apart_and_a_name_is_text(page, make_games):
+def test_labels_keep_apart_and_a_name_is_text(page, make_games):
     crowded = (
         f"map:\n>....x\n.....y\n.....z\nlegend:\nx = {MARKUP}\ny = filing cabinet\nz = coat stand"
     )
     with serving(make_games("a", env={"map": crowded})) as url:
         page.goto(url)
         begin(page)
-        assert f"You face east. {MARKUP} 5 ahead" in page.locator("#scene").get_attribute(
-            "aria-label"
-        )
+        assert f"{MARKUP} 5 ahead" in page.locator("#scene").get_attribute("aria-label")
         assert len(page.evaluate("boxes")) == 3
         look(page, "crowded")
         assert not page.locator("img").count()

@@ -9,10 +9,12 @@ from sklearn.linear_model import LinearRegression
 
 from jointnlg import JointNLGError
 from jointnlg.play.exports import export
-from jointnlg.play.findings import Records, paradise, read_records
+from jointnlg.play.findings import paradise
 from jointnlg.play.log import Log
+from jointnlg.play.records import Records, read_records
 
 ACTS = [f"f(a={n})" for n in range(12)]
+MARKS = {"informativeness": [1, 1], "naturalness": [1, 1], "preferred": 0}
 
 
 def test_the_regression_recovers_known_weights():
@@ -58,7 +60,7 @@ def test_pairs_are_blind_balanced_shuffled_and_never_identical(make_ratings, tmp
             "meaning",
             "sentences",
         }
-        page = ratings.answer(token, page["number"], {"preferred": 0})
+        page = ratings.answer(token, page["number"], MARKS)
     rows = read_records(tmp_path, True).ratings
     assert all(row["first_text"] == 2 * row["first"] != row["second_text"] for row in rows)
     assert set(Counter(frozenset((row["first"], row["second"])) for row in rows).values()) == {10}
@@ -92,8 +94,7 @@ def test_the_tests_of_the_ratings_worked_by_hand(make_ratings, tmp_path, cli):
 
 def test_accents_are_exported_behind_a_byte_order_mark(make_ratings, tmp_path, cli):
     ratings = make_ratings({"x": {"f()": ["Caf\u00e9"]}, "y": {"f()": ["Bar"]}}, 1)
-    marks = {"informativeness": [1, 1], "naturalness": [1, 1], "preferred": 0}
-    ratings.answer(ratings.start(None, True)[1], 0, marks)
+    ratings.answer(ratings.start(None, True)[1], 0, MARKS)
     cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")
     table = (tmp_path / "out/ratings.csv").read_bytes()
     assert table.startswith(b"\xef\xbb\xbfpair,")
@@ -104,7 +105,7 @@ def test_the_refit_recovers_how_much_a_follower_doubts_and_recalls(tmp_path):
     """Help is asked at 10% of clear words and 50% of unclear ones. Doubt is 0.25, recall 0.6."""
     keys = [["straight", specified, "short", "first"] for specified in ("full", "under")]
     usual = {"player": 0, "system": "a", "game": 1, "turn": 1, "text": "walk forward two steps"}
-    usual |= {"type": "straight", "need": "low", "features": keys, "span": 2, "version": 1}
+    usual |= {"type": "straight", "need": "low", "features": keys, "span": 2, "rules": "x"}
     said = [
         usual
         | {"player": n // 50, "readings": readings, "bare": bare, "beyond_span": beyond}
@@ -117,8 +118,10 @@ def test_the_refit_recovers_how_much_a_follower_doubts_and_recalls(tmp_path):
         )
         for n in range(count)
     ]
-    files, notes = export(Records("scripts", 0, {}, [], said, []), tmp_path)
-    assert files == ["corpus.csv", "env.toml"]
+    files, notes = export(
+        Records("scripts", 0, {}, [{"player": 0, "rules": "x"}], said, []), tmp_path
+    )
+    assert files == ["corpus.csv", "games.csv", "env.toml"]
     fitted = tomllib.loads((tmp_path / "env.toml").read_text())["follower"]
     assert fitted == pytest.approx(
         {"slip_scale": 1, "span": 2, "doubt": 0.25, "recall": 0.6}, abs=0.02
@@ -127,8 +130,8 @@ def test_the_refit_recovers_how_much_a_follower_doubts_and_recalls(tmp_path):
 
 
 def test_a_log_that_cannot_be_read_is_named(log, tmp_path):
-    sqlite3.connect(log.path).execute("PRAGMA user_version = 3")
-    with pytest.raises(JointNLGError, match="format version 3"):
+    sqlite3.connect(log.path).execute("PRAGMA user_version = 4")
+    with pytest.raises(JointNLGError, match="format version 4"):
         Log(tmp_path)
     (tmp_path / "other").mkdir()
     (tmp_path / "other/log.sqlite").write_text(

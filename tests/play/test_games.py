@@ -7,27 +7,18 @@ from itertools import cycle
 from random import Random
 
 import pytest
-from players import ACTIONS, TOWER, VAULT, last_dialogue, turn_of
+from players import ACTIONS, TOWER, VAULT, last_dialogue, play_out
 
 import jointnlg
 from jointnlg.corpora.loading import load_tables
 from jointnlg.follower.reactions import fit_reactions
-from jointnlg.language.grammar import builtin_grammar
-from jointnlg.play.findings import read_records
+from jointnlg.play.records import read_records
 from jointnlg.runs.run import agent_of
 
 ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
 TWO_ROOMS = (
     "map:\n...#K..\n.c.+...\n...#..d\n^..####\nlegend:\nK = room larder\nc = chair\nd = desk"
 )
-
-
-def play_out(games, token=None, react=lambda: "perform", scripted=True):
-    page, token = games.start(token, scripted)
-    while page["phase"] == "playing":
-        for action in turn_of(games, react):
-            page = games.act(token, page["step"], action)
-    return page, token
 
 
 def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
@@ -134,19 +125,33 @@ def test_players_are_spread_evenly_over_systems_and_the_same_worlds(make_games, 
 
 def test_the_page_gets_the_view_and_nothing_more(make_games):
     page, _ = make_games("secret", env={"map": TWO_ROOMS}).start(None, True)
-    about = {"phase", "id", "person", "hunt", "turn", "limit", "step", "notice", "walked"}
+    about = {
+        "phase",
+        "id",
+        "person",
+        "hunt",
+        "compass",
+        "turn",
+        "limit",
+        "step",
+        "notice",
+        "walked",
+    }
     assert page.keys() == about | {"words", "view", "behind"}
     shown = json.dumps(page | {"words": ""})
-    assert not any(word in shown for word in ("desk", "larder", "secret", "goal"))
+    assert not any(word in shown for word in ("desk", "secret", "goal"))
+    assert [cell["at"] for cell in page["view"]["cells"] if cell.get("sign")] == [[2, 3]]
     room = [[ahead, right] for ahead in range(4) for right in range(3)]
     assert [cell["at"] for cell in page["view"]["cells"]] == sorted([*room, [2, 3]])
-    assert page["view"]["things"] == [{"at": [2, 1], "name": "chair"}]
+    assert page["view"]["things"] == [
+        {"at": [2, 1], "name": "chair", "wall": None, "joins": "", "leads": []}
+    ]
 
 
-def test_version_1_shows_signs_and_only_what_is_in_the_line_of_sight(make_games, run_v1):
+def test_the_view_has_signs_and_only_what_is_in_the_line_of_sight(make_games):
     bent = "map:\nd..+K\n##.##\nc..+X\n..^#*\nlegend:\nK = room larder\nX = room X-ray room\n"
     env = {"map": bent + "c = TV\nd = desk"}
-    view = make_games("a", run=run_v1, env=env).start(None, True)[0]["view"]
+    view = make_games("a", env=env).start(None, True)[0]["view"]
     cells = {tuple(cell["at"]): cell.get("sign") for cell in view["cells"]}
     near = [(ahead, right) for ahead in (0, 1) for right in (-2, -1, 0)]
     doors = {(1, 1): "X-ray room", (3, 1): "larder"}
@@ -155,14 +160,14 @@ def test_version_1_shows_signs_and_only_what_is_in_the_line_of_sight(make_games,
     assert ("facing" in view, view["floor"], view["climbs"]) == (False, "", {})
 
 
-def test_a_player_has_a_compass_if_the_guide_assumes_one(make_games, run_v1):
-    games = make_games("a", run=run_v1, env={"map": TOWER, "follower": {"compass": True}})
+def test_a_player_has_a_compass_if_the_guide_assumes_one(make_games):
+    games = make_games("a", env={"map": TOWER, "follower": {"compass": True}})
     assert games.current(None)["compass"]
     assert games.start(None, True)[0]["view"]["facing"] == "east"
 
 
-def test_a_log_of_version_1_is_reported_exported_and_refitted(make_games, run_v1, tmp_path, cli):
-    games, rng = make_games("a", run=run_v1), Random(0)
+def test_a_log_is_reported_exported_and_refitted(make_games, tmp_path, cli):
+    games, rng = make_games("a"), Random(0)
     for _ in range(20):
         page, token = games.start(None, True)
         for action in ("back", "left", "done"):
@@ -178,13 +183,13 @@ def test_a_log_of_version_1_is_reported_exported_and_refitted(make_games, run_v1
     report = json.loads(cli("logs", "report", tmp_path, "--scripted", "--json")[1])
     assert report["reactions"][0]["instructions"] == len(rated)
     # Each reaction is counted under the type that the simulated follower would hear.
-    tables = load_tables(tmp_path / "out/corpus.csv", builtin_grammar(1))
+    tables = load_tables(tmp_path / "out/corpus.csv")
     counted = Counter(key[0] for key in tables.pooled(tables.speakers).reactions.elements())
     assert counted == Counter(e["features"][0][0] for e in rated if not e["beyond_span"])
     files = {"env": tmp_path / "out/env.toml", "corpus": tmp_path / "out/corpus.csv"}
     refit = agent_of(jointnlg.train("hmm", **files, episodes=2), None).env.simulation
     assert refit.reactions.prior[3] > 0.08
-    assert (refit.settings.follower.slip_scale, refit.settings.version) == (1, 1)
+    assert refit.settings.follower.slip_scale == 1
     text = cli("logs", "report", tmp_path, "--scripted")[1]
     assert re.search(
         r"Players: 20\..*\na +scripts +20 +20 .*\n +simulated +[01]\.\d\d ", text, re.S

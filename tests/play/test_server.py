@@ -17,8 +17,8 @@ from players import Command, serving
 from jointnlg import JointNLGError
 from jointnlg.errors import RequestError
 from jointnlg.play.commits import GroupCommit
-from jointnlg.play.findings import read_records
-from jointnlg.play.log import Log
+from jointnlg.play.log import Log, System
+from jointnlg.play.records import read_records
 from jointnlg.play.systems import name_systems
 
 ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
@@ -42,7 +42,11 @@ def test_a_player_reaches_only_their_own_game(client):
     page = client.post("/api/start", json={}).json()
     guess = dict.fromkeys(client.cookies, "guess")
     with Client(base_url=client.base_url, cookies=guess) as other:
-        assert other.get("/api/state").json() == {"phase": "welcome"}
+        assert other.get("/api/state").json() == {
+            "phase": "welcome",
+            "hunt": False,
+            "compass": False,
+        }
         assert other.post("/api/action", json={"step": 0, "action": "left"}).status_code == 404
         theirs = other.post("/api/start", json={}).json()
     stale = {"step": 0, "action": "left", "id": theirs["id"]}
@@ -120,7 +124,7 @@ def test_requests_that_arrive_together_share_a_commit_and_fail_alone(log):
     def work(name, fault=None):
         def add():
             with log.transaction() as db:
-                db.execute("INSERT INTO systems VALUES (?, '', NULL)", [name])
+                db.execute("INSERT INTO systems VALUES (?, '', NULL, NULL)", [name])
                 if fault:
                     raise fault
             return name
@@ -179,7 +183,11 @@ def test_the_same_command_goes_on_and_a_copy_of_the_log_has_every_answer(
     ],
 )
 def test_a_system_keeps_its_name(given, stored, names):
-    arguments = [*map(Path, given)], [*given.values()], stored
+    arguments = (
+        [*map(Path, given)],
+        [*map(System, given.values())],
+        {n: System(x) for n, x in stored.items()},
+    )
     if isinstance(names, list):
         assert name_systems(*arguments) == names
     else:
@@ -189,7 +197,7 @@ def test_a_system_keeps_its_name(given, stored, names):
 
 def test_a_log_of_the_first_release_opens_with_its_wal_file(tmp_path, monkeypatch, cli):
     """The release's server was killed after three ratings, which are all in the -wal file."""
-    with zipfile.ZipFile(Path(__file__).parents[1] / "stored/wal-1.zip") as file:
+    with zipfile.ZipFile(Path(__file__).with_name("wal-1.zip")) as file:
         file.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     (folder,), left = Path("runs").iterdir(), json.loads(Path("left.json").read_text())
@@ -215,20 +223,23 @@ def test_a_log_of_the_first_release_opens_with_its_wal_file(tmp_path, monkeypatc
     )
 
 
-def test_a_game_of_the_first_release_goes_on_in_the_middle_of_a_turn(tmp_path, monkeypatch):
-    """The release's server was killed with the player three steps from the goal, facing right."""
-    with zipfile.ZipFile(Path(__file__).parents[1] / "stored/wal-game-1.zip") as file:
+def test_a_player_of_the_first_release_begins_anew_under_todays_rules(
+    run_folder, tmp_path, monkeypatch
+):
+    """The release's server was killed in the middle of a turn."""
+    with zipfile.ZipFile(Path(__file__).with_name("wal-game-1.zip")) as file:
         file.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     (folder,), left = Path("runs").iterdir(), json.loads(Path("left.json").read_text())
     with closing(Log(folder)) as log:
         cookies = {f"jointnlg-{log.id}": left["token"]}
-    with Command("play", "run") as server, Client(cookies=cookies) as client:
-        assert left["page"].items() <= client.get(f"{server.url}api/state").json().items()
-        for step, action in enumerate(("left", "forward", "forward", "forward", "done"), 5):
-            client.post(f"{server.url}api/action", json={"step": step, "action": action})
-    (game,) = read_records(folder, True).games
-    assert (game["ending"], game["turns"]) == ("won", 2)
+    run = shutil.copytree(run_folder, "today/run")
+    with Command("play", run) as server, Client(cookies=cookies) as client:
+        assert client.get(f"{server.url}api/state").json()["phase"] == "welcome"
+        assert client.post(f"{server.url}api/start", json={}).json()["step"] == 0
+    old, new = read_records(folder, True).games
+    assert (old["system"], old["ending"], old["player"]) == ("run", "unfinished", new["player"])
+    assert new["system"].startswith("run (rules ")
 
 
 @pytest.mark.parametrize("content", [b"x", b"my own notes, long enough to be looked at" * 9, None])

@@ -21,7 +21,7 @@ let last = "done"; // the last action. Start counts as Done, since the same keys
 
 function render(state, before, action) {
   document.body.dataset.step = state.step ?? "";
-  const rules = { hunt: state.hunt, walk: !state.hunt, signs: state.signs, "no-compass": state.signs && !state.compass };
+  const rules = { hunt: state.hunt, walk: !state.hunt, "no-compass": !state.compass };
   for (const each of document.querySelectorAll("[data-if]")) each.hidden = !rules[each.dataset.if];
   byId("show-rules").hidden = state.phase !== "playing";
   if (state.phase === "playing") renderTurn(state, state.turn !== before.turn, action);

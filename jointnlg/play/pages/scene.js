@@ -1,5 +1,5 @@
 // Draws the view from behind and above the player. A place is [steps ahead, steps to the right].
-// Labels keep clear of each other and of the way. A view with `signs` is of version 1.
+// Labels keep clear of each other and of the way.
 
 import { LABEL_HEIGHT, boxOf, placeLabels } from "./labels.js";
 
@@ -165,10 +165,10 @@ export class Scene {
 
   // All that is named, nearest first. The floor and the room come before that, in the corner.
   labels() {
-    const { cells, things, controls, floor, room, signs } = this.view;
+    const { cells, things, controls, floor, room } = this.view;
     const named = [
       ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign, walls }) =>
-        [at, 0, sign || `${signs ? "" : "doorway "}to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
+        [at, 0, sign || `to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
       ...things.map((each) => [spot(each), 0.3, [each.name, ...(each.leads ?? []).map((way) => ARROWS[way])].join(" "), "#ffffff"]),
       ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
     ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
