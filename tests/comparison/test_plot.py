@@ -25,7 +25,7 @@ def test_three_runs_share_a_figure(runs, cli, tmp_path, monkeypatch):
     progress.write_text("\n".join((lines := progress.read_text().splitlines())[:1] + lines[:0:-1]))
     real, drawn = curves.image, []
     monkeypatch.setattr(
-        curves, "image", lambda figure, kind: drawn.append(figure) or real(figure, kind)
+        curves, "image", lambda figure, *more: drawn.append(figure) or real(figure, *more)
     )
     status, out, _ = cli("plot", *runs, "--out", "all.pdf", "--json")
     assert (status, json.loads(out)["runs"]) == (0, runs)
