@@ -14,7 +14,7 @@ from printing import print_table
 
 import jointnlg
 from jointnlg.comparison.report_tables import sweep_table
-from jointnlg.storage import fresh_folder
+from jointnlg.core.storage import fresh_folder
 
 BOTH, HMM, MODES = "realiser=bn,hmm", "realiser=hmm", "agent.mode=joint,isolated"
 SWEEPS = {

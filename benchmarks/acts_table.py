@@ -14,8 +14,8 @@ from joblib import Parallel, delayed
 from printing import print_table
 
 from jointnlg import acts
-from jointnlg.metrics.statistics import estimate
-from jointnlg.storage import write_atomically
+from jointnlg.core.storage import write_atomically
+from jointnlg.evaluation.statistics import estimate
 
 DOMAINS = ("restaurant", "hotel")
 PAPER_FILE = str(Path(__file__).parents[1] / "realisers/acts-paper.toml")

@@ -1,4 +1,4 @@
-"""CPU time and peak memory of 1,000 training episodes, in turn with the first release's.
+"""CPU time and peak memory of 3,000 training episodes, in turn with the last release's.
 
 Run it in a clone with its history. Linux only.
 """
@@ -12,12 +12,12 @@ from statistics import median
 
 from printing import print_table
 
-RELEASE, ROUNDS, ROOT = "d144a07", 7, Path(__file__).parents[1]
+RELEASE, ROUNDS, ROOT = "af1f6a7", 3, Path(__file__).parents[1]
 TRAIN = """
-import resource, sys, time, jointnlg
-jointnlg.train("bn", env=sys.argv[1], episodes=0)
+import resource, time, jointnlg
+jointnlg.train("bn", episodes=0)
 start = time.process_time()
-jointnlg.train("bn", env=sys.argv[1], episodes=1000)
+jointnlg.train("bn", episodes=3000)
 print(time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 
@@ -27,20 +27,18 @@ def main() -> None:
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
 
-        def run(source: object, task: str) -> list[float]:
+        def run(source: object) -> list[float]:
             env = os.environ | {"PYTHONPATH": str(source)}
-            printed = subprocess.check_output(
-                [sys.executable, "-c", TRAIN, task], cwd=source, env=env
-            )
+            printed = subprocess.check_output([sys.executable, "-c", TRAIN], cwd=source, env=env)
             return [*map(float, printed.split())]
 
-        rounds = [(run(old, "navigate"), run(ROOT, "navigate-v0")) for _ in range(ROUNDS)]
+        rounds = [(run(old), run(ROOT)) for _ in range(ROUNDS)]
     rows = [
         (name, *(f"{median(each):.2f}" for each in zip(*runs, strict=True)))
         for name, runs in zip((RELEASE, "this tree"), zip(*rounds, strict=True), strict=True)
     ]
     print_table("Medians", ("Source", "CPU seconds", "Peak MB"), rows)
-    print(f"The median ratio of CPU time is {median(a[0] / b[0] for a, b in rounds):.2f}.")
+    print(f"Ours over the release's CPU time: {median(b[0] / a[0] for a, b in rounds):.2f}.")
 
 
 if __name__ == "__main__":

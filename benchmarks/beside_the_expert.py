@@ -15,7 +15,7 @@ from printing import print_table
 import jointnlg
 from jointnlg.agents.episodes import held_out_episodes, score
 from jointnlg.agents.expert import Expert
-from jointnlg.metrics.statistics import estimate
+from jointnlg.evaluation.statistics import estimate
 from jointnlg.runs.run import agent_of
 
 ROWS = {

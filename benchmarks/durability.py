@@ -22,7 +22,7 @@ TRAIN = """
 import sys, jointnlg
 from jointnlg.runs import training
 training.CHECKPOINT_SECONDS = 0.2
-jointnlg.train("hmm", env="navigate-v0", episodes=600, out=sys.argv[1], resume=True)
+jointnlg.train("hmm", episodes=600, out=sys.argv[1], resume=True)
 """
 
 
@@ -58,7 +58,7 @@ def main() -> None:
             for same in [[found == whole for at, found in results if at == stage]]
         ]
         print_table("Kills", ("While", "Kills", "Resumed to the same files"), rows)
-        wordings, rows = list(builtin_grammar(0).types["straight"].wordings()), []
+        wordings, rows = list(builtin_grammar().types["straight"].wordings()), []
         for size in (20_000, 200_000):
             lines = (example(rng.choice(wordings)) + rng.choice(("", f" {n}")) for n in range(size))
             (folder / "corpus.txt").write_text("\n".join(lines))

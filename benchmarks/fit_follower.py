@@ -22,6 +22,7 @@ import numpy as np
 from printing import print_table
 from scipy import optimize, sparse
 
+from jointnlg.core.storage import write_atomically
 from jointnlg.corpora.sail import SailExample
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.evaluation.following import LIKE_PEOPLE, Trial, load_routes, walks_on
@@ -29,7 +30,6 @@ from jointnlg.follower import flaws
 from jointnlg.follower.interpreter import EVERYTHING, SEARCH, Interpreter, nouns_of, start_flaws
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
-from jointnlg.storage import write_atomically
 from jointnlg.world.grid import Pose, World, cell_at
 from jointnlg.world.view import View
 
@@ -161,11 +161,11 @@ def main(data: Path) -> None:
     lattice = Lattice(Interpreter(world, parser, flaws.HAND_SET, False))
     for text, (route, walks) in enumerate(routes):
         lattice.add(text, route, understand(route.text, parser, nouns_of(world)), walks)
-    fitted = flaws.fitted()  # from which the simulated followers take their weights
-    fitted["weights"] = fit_weights(lattice, len(world.area_of))
-    fitted["settings"] = fit_settings(world, parser, routes)
+    weights = fit_weights(lattice, len(world.area_of))
     path = Path(flaws.__file__).with_name("fitted.json")
-    write_atomically(path, json.dumps(fitted, indent=1) + "\n")
+    write_atomically(path, json.dumps(weights, indent=1) + "\n")
+    flaws.fitted.cache_clear()
+    print("The defaults of FollowerSettings should be", fit_settings(world, parser, routes))
 
 
 if __name__ == "__main__":

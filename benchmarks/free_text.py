@@ -65,7 +65,7 @@ def people(env: FreeTextEnv, path: Path) -> None:
 
 
 def main(run: str, r2r: str = "") -> None:
-    env = FreeTextEnv(kind="navigate")
+    env = FreeTextEnv()
     shortcuts(env)
     trained(run)
     if r2r:

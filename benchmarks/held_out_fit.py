@@ -9,16 +9,16 @@ from printing import print_table
 
 from jointnlg.comparison.report_tables import figure
 from jointnlg.corpora.tables import builtin_tables
+from jointnlg.evaluation.statistics import estimate
 from jointnlg.follower.reactions import FEATURE_NAMES, fit_reactions
 from jointnlg.follower.simulated import FollowerSettings
 from jointnlg.language.grammar import builtin_grammar
-from jointnlg.metrics.statistics import estimate
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.hmm import HMMSettings
 from jointnlg.realisers.sample import log_likelihood, observed
 
 DRAWS = 20
-TABLES, SPACE = builtin_tables(), builtin_grammar(0)
+TABLES, SPACE = builtin_tables("scout"), builtin_grammar()
 UNSEEN = TABLES.pooled(TABLES.held_out)
 MODELS = {
     "HMM": HMMSettings(),

@@ -21,7 +21,7 @@ from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.corpora.walks import FORWARD, LOOK, HumanWalk, read_walks
 from jointnlg.evaluation.following import LIKE_PEOPLE, Trial, load_routes, walks_on
 from jointnlg.follower.interpreter import Interpreter, best_of
-from jointnlg.game.navigation import Walk
+from jointnlg.tasks.navigation import Walk
 from jointnlg.world.grid import Pose, cell_at
 
 Point = tuple[int, int]

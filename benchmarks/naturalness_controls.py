@@ -53,7 +53,7 @@ def main() -> None:
     options.add_argument("--seeds", type=int, default=5)
     options.add_argument("--directions", type=int, default=1000)
     given = options.parse_args()
-    corpus, grammar, tables = read_r2r(given.r2r), builtin_grammar(), builtin_tables("r2r", 1)
+    corpus, grammar, tables = read_r2r(given.r2r), builtin_grammar(), builtin_tables("r2r")
     if given.fitting:
         fitting = tables.fitting
         records = tuple(each for each in corpus.records if each.speaker in fitting)

@@ -95,11 +95,11 @@ def plans_of(episodes: Sequence[Episode]) -> Plans:
 
 
 def trial(realiser: str, episodes: int, temperature: float | None, price: float) -> list[object]:
-    env = NavigateEnv(realiser, kind="navigate")
-    settings = agent_settings({"episodes": episodes}, 1)
+    env = NavigateEnv(realiser)
+    settings = agent_settings({"episodes": episodes})
     if temperature:
         settings = settings.changed(temperature=temperature, content_temperature=temperature)
-    tables = builtin_tables("r2r", 1)
+    tables = builtin_tables("r2r")
     agent = ActorCriticAgent(settings, env.vocabulary)
     adversary = Adversary(sorted(tables.pooled(tables.fitting).wordings.elements()))
 
@@ -127,7 +127,7 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=2000)
     given = parser.parse_args()
     rows = Parallel(-1)(delayed(trial)(given.realiser, given.episodes, *row) for row in ROWS)
-    people = builtin_tables("r2r", 1).plans
+    people = builtin_tables("r2r").plans
     print_table(given.realiser, HEADER, [*rows, ["People", *[""] * 4, sentence_lengths(people)]])
 
 

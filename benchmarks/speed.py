@@ -29,8 +29,7 @@ ENTRIES = [
     ("Navigate-v1", "bn", "larger rooms"),
     ("Navigate-v1", "bn", "more rooms"),
     ("TreasureHunt-v1", "bn", ""),
-    ("Navigate-v0", "bn", ""),
-    ("HSMQ training in Navigate-v0", "bn", ""),
+    ("HSMQ training in Navigate-v1", "bn", ""),
 ]
 MAKE = "import gymnasium as gym, jointnlg; gym.make('jointnlg/Navigate-v1', realiser={!r}).reset()"
 
@@ -53,12 +52,11 @@ def ours(name: str, realiser: str, worlds: str) -> tuple[float, ...]:
 
     import jointnlg  # noqa: F401
     from jointnlg.agents.episodes import play
-    from jointnlg.agents.hsmq_agent import HSMQAgent
-    from jointnlg.agents.hsmq_settings import HSMQSettings
+    from jointnlg.agents.hsmq import HSMQAgent, HSMQSettings
 
     learning, settings = name.startswith("HSMQ"), {"world": WORLDS[worlds]}
     env = gym.make(
-        f"jointnlg/{'Navigate-v0' if learning else name}", realiser=realiser, settings=settings
+        f"jointnlg/{'Navigate-v1' if learning else name}", realiser=realiser, settings=settings
     )
     agent, rng, steps, said, cells = (
         HSMQAgent(HSMQSettings(), env.vocabulary),

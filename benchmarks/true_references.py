@@ -13,7 +13,7 @@ from random_speech import judged
 
 
 def main(worlds: str = "1000", first: str = "0") -> None:
-    envs = {kind: NavigateEnv("hmm", kind, kind=kind) for kind in ("navigate", "treasure-hunt")}
+    envs = {kind: NavigateEnv("hmm", kind) for kind in ("navigate", "treasure-hunt")}
     count = wrong = 0
     for seed in range(int(first), int(first) + int(worlds)):
         for _, said, faults in judged(envs, seed):

@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("--dialogues", type=int, default=600)
     parser.add_argument("--passes", type=int, default=1)
     given = parser.parse_args()
-    envs = [NavigateEnv(realiser, kind=given.env) for realiser in ("bn", "hmm")]
+    envs = [NavigateEnv(realiser, given.env) for realiser in ("bn", "hmm")]
     for familiar in (False, True):
         tune(envs, familiar, given.dialogues, given.passes)
 

@@ -8,6 +8,7 @@ from printing import print_table
 import jointnlg
 from jointnlg.agents.episodes import held_out_episodes, score
 from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.dialogue.settings import env_settings
 from jointnlg.evaluation.unaided import unaided
 from jointnlg.follower.simulated import LIMITS_OFF
 from jointnlg.runs.run import agent_of
@@ -20,7 +21,9 @@ def main() -> None:
     rows = []
     for name in (*runs, "scripted"):
         for limits, follower in (("on", {}), ("off", LIMITS_OFF)):
-            env, agent = agent_of(runs.get(name, runs["learnt"]), {"follower": follower})
+            env, agent = agent_of(
+                runs.get(name, runs["learnt"]), env_settings({"follower": follower})
+            )
             if name == "scripted":
                 agent = ScriptedInstructor(env.vocabulary)
             scores = score(held_out_episodes(env, agent, WORLDS, 0))

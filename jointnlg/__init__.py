@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gymnasium.envs.registration import register, registry
 
-from jointnlg.errors import JointNLGError
+from jointnlg.core.errors import JointNLGError
 
 if TYPE_CHECKING:
     from jointnlg.comparison.experiment import compare
@@ -48,21 +48,14 @@ _HOMES = {
     "train": "runs.training",
 }
 
-# Wrappers would hide action_masks(), so an environment checks order and truncates by itself.
-for _game, _entry, _kind in (
-    ("Navigate", "navigate:NavigateEnv", "navigate"),
-    ("TreasureHunt", "navigate:TreasureHuntEnv", "treasure-hunt"),
-    ("FreeText", "free_text:FreeTextEnv", "navigate"),
+# Wrappers would hide action_masks(), so an environment checks the order of calls by itself.
+for _game, _entry in (
+    ("Navigate", "navigate:NavigateEnv"),
+    ("TreasureHunt", "navigate:TreasureHuntEnv"),
+    ("FreeText", "free_text:FreeTextEnv"),
 ):
-    for _version, _suffix in ((0, "-v0"), (1, "")):
-        if (_id := f"jointnlg/{_game}-v{_version}") not in registry:
-            register(
-                _id,
-                f"jointnlg.envs.{_entry}",
-                order_enforce=False,
-                disable_env_checker=True,
-                kwargs={"kind": _kind + _suffix},
-            )
+    if (_id := f"jointnlg/{_game}-v1") not in registry:
+        register(_id, f"jointnlg.envs.{_entry}", order_enforce=False, disable_env_checker=True)
 
 
 def __getattr__(name: str) -> Any:

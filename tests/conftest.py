@@ -102,7 +102,7 @@ def knn_outputs():
 
 @pytest.fixture(scope="session")
 def grammar():
-    return builtin_grammar(1)
+    return builtin_grammar()
 
 
 @pytest.fixture(scope="session")
@@ -112,7 +112,7 @@ def parser(grammar):
 
 @pytest.fixture(scope="session")
 def env():
-    return NavigateEnv("hmm", kind="navigate")
+    return NavigateEnv("hmm")
 
 
 @pytest.fixture(scope="session")
@@ -134,7 +134,7 @@ def plain_curves(monkeypatch):
 
     def write_run(record, folder):
         with monkeypatch.context() as patch:
-            patch.setattr("jointnlg.plotting.image", points)
+            patch.setattr("jointnlg.core.plotting.image", points)
             real(record, folder)
 
     for module in ("run", "training"):

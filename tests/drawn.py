@@ -11,7 +11,7 @@
 """
 
 from jointnlg.envs.navigate import with_legal
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import Area, Landmark, Pose, World, cell_at
 
 NORTH, EAST, SOUTH, WEST = range(4)

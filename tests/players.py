@@ -9,8 +9,8 @@ import threading
 from contextlib import contextmanager, redirect_stdout
 
 from jointnlg.cli import main
-from jointnlg.play.games import MOVES
-from jointnlg.play.server import listen, make_app, server_of
+from jointnlg.studies.games import MOVES
+from jointnlg.studies.server import listen, make_app, server_of
 from jointnlg.world.grid import HEED
 
 ACTIONS = {move: name for name, move in MOVES.items()}
@@ -77,7 +77,7 @@ class Command:
     def __enter__(self):
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload(
-            ["jointnlg.cli", "jointnlg.play.server", "jointnlg.runs.run"]
+            ["jointnlg.cli", "jointnlg.studies.server", "jointnlg.runs.run"]
         )
         ours, theirs = context.Pipe(duplex=False)
         arguments = self.arguments, os.getcwd(), dict(os.environ), theirs  # noqa: PTH109

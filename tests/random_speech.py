@@ -5,7 +5,7 @@ from random import Random
 from geometry import untrue
 from random_worlds import random_world
 
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 
 
 def speak(env, seed, task=None, familiar=None, most=40):

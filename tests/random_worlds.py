@@ -2,8 +2,8 @@
 
 from random import Random
 
+from jointnlg.core.errors import WorldError
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.errors import WorldError
 from jointnlg.world.reading import read_map_file
 
 THINGS = {"t": "table", "p": "plant", "c": "chair", "w": "water cooler"}

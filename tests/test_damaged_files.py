@@ -11,9 +11,9 @@ import jointnlg
 from jointnlg.acts.readers import read_published
 from jointnlg.acts.scoring import read_outputs
 from jointnlg.acts.vectors import read_vectors
+from jointnlg.core.errors import JointNLGError
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import env_settings
-from jointnlg.errors import JointNLGError
 from jointnlg.language.extending import load_grammar
 
 ROOT = Path(__file__).parents[1]

@@ -11,10 +11,10 @@ from learners import TABULAR
 
 import jointnlg
 from jointnlg.acts.settings import ClassLMSettings, Decoding, NeuralSettings
-from jointnlg.agents.hierarchy import hierarchy
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.hsmq import HSMQSettings
 from jointnlg.agents.ppo import PPOSettings
 from jointnlg.agents.settings import agent_settings
+from jointnlg.agents.subtasks import subtasks
 from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.realisers.fitting import BNSettings, HMMSettings, SCLSTMSettings
 from jointnlg.speaker.vocabulary import Vocabulary
@@ -132,7 +132,7 @@ def test_every_setting_is_listed_with_its_default():
 
 def test_every_subtasks_variables_are_listed(grammar):
     page = (ROOT / "docs/hierarchy.md").read_text()
-    for subtask in hierarchy(Vocabulary(grammar.for_hunts), agent_settings(TABULAR, 1)):
+    for subtask in subtasks(Vocabulary(grammar.for_hunts), agent_settings(TABULAR)):
         assert (
             f"| {subtask.until} | {', '.join(subtask.own)} | {', '.join(subtask.shared)} |" in page
         )

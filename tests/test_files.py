@@ -14,10 +14,10 @@ from PIL import Image
 
 import jointnlg
 from jointnlg import JointNLGError, Run, acts
-from jointnlg.outputs import check_output, marked_line
-from jointnlg.plotting import image
+from jointnlg.core.outputs import check_output, marked_line
+from jointnlg.core.plotting import image
+from jointnlg.core.storage import one_command, read_text, write_json
 from jointnlg.render.pictures import as_gif, as_png
-from jointnlg.storage import one_command, read_text, write_json
 
 
 def said(cli, path, *more):

@@ -10,7 +10,7 @@ from typer.main import get_command
 
 import jointnlg
 from jointnlg.cli import app
-from jointnlg.play.log import Log
+from jointnlg.studies.log import Log
 
 ROOT = Path(__file__).parents[1]
 FILES = {

@@ -12,7 +12,7 @@ from jointnlg.acts.lists import itemised, list_slots
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Pairs, RNNLGTokeniser, Tokeniser, Tokens, without_final_mark
-from jointnlg.errors import CorpusError
+from jointnlg.core.errors import CorpusError
 
 PARTS = ("train", "valid", "test")
 UNDIVIDED = "all"  # the one part of a table that names no splits

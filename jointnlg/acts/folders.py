@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from jointnlg.acts.agreement import Alternation
 from jointnlg.acts.heldout import RowHashes
@@ -18,11 +18,9 @@ from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.models.retrieval import MatchingRetriever
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
-from jointnlg.errors import StorageError
-from jointnlg.migrations.acts import upgrade_model
-from jointnlg.realisers.sclstm.settings import check_shapes, require_torch
-from jointnlg.settings import read_toml, suggest, validate
-from jointnlg.storage import (
+from jointnlg.core.errors import StorageError
+from jointnlg.core.settings import read_toml, suggest, validate
+from jointnlg.core.storage import (
     CONFIG,
     Json,
     claim,
@@ -36,7 +34,10 @@ from jointnlg.storage import (
     write_atomically,
     write_json,
 )
-from jointnlg.weights import Arrays, from_safetensors, to_safetensors
+from jointnlg.core.validation import reporting_damage
+from jointnlg.core.weights import Arrays, from_safetensors, to_safetensors
+from jointnlg.migrations.acts import upgrade_model
+from jointnlg.realisers.sclstm.settings import check_shapes, require_torch
 
 VERSION = 3  # of the folder, and of every file in it
 _MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
@@ -188,12 +189,8 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
 
 
 def _validated(kind: type[_Contents], body: Json, path: Path) -> _Contents:
-    try:
+    with reporting_damage(path):
         return kind.model_validate(body)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise _damaged(path, f"{place} {first['msg']}".strip()) from None
 
 
 def _damaged(path: Path, problem: object) -> StorageError:

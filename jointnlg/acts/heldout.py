@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jointnlg.acts.corpus import PARTS, UNDIVIDED, ActCorpus, Parts, Utterance, digest
 from jointnlg.acts.readers import divided
-from jointnlg.errors import CorpusError
+from jointnlg.core.errors import CorpusError
 
 _DIGITS = 12  # of a hash
 _log = logging.getLogger("jointnlg")

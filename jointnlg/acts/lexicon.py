@@ -13,7 +13,7 @@ from jointnlg.acts.cues import learn_cues, learn_topic_cues
 from jointnlg.acts.lists import ListStyle, itemised
 from jointnlg.acts.syntax import REQUESTED, Act, Slot
 from jointnlg.acts.templates import FINAL_MARKS, Pairs, Tokens, slot_token
-from jointnlg.errors import ActError
+from jointnlg.core.errors import ActError
 
 OTHER = "*"  # in a network's training, any worded value that it will not be asked to word
 _COPIED = 0.1  # of a slot's values, the least share quoted for any new one to be copied

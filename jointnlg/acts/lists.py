@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from jointnlg import limits
 from jointnlg.acts.syntax import Act, Slot
 from jointnlg.acts.templates import GLUE, SLOT, Pairs, Tokens, slot_token
+from jointnlg.core import limits
 
 _SEPARATOR = re.compile(r",(?!\d)|(?<!\d),|[;|\u3001\uff0c]")  # a comma in a number is none
 _TAKEN_APART = 0.2  # of a slot's sentences with several items, the least share that makes a list

@@ -36,12 +36,12 @@ from jointnlg.acts.splicing import splices
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import SLOT, Tokens, with_values
-from jointnlg.arguments import FilePath, checked
-from jointnlg.errors import ActError, CorpusError, SettingsError
-from jointnlg.outputs import check_output
+from jointnlg.core.arguments import FilePath, checked
+from jointnlg.core.errors import ActError, CorpusError, SettingsError
+from jointnlg.core.outputs import check_output
+from jointnlg.core.settings import Source, resolve
+from jointnlg.core.storage import Json, write_atomically
 from jointnlg.realisers.sclstm.settings import require_torch
-from jointnlg.settings import Source, resolve
-from jointnlg.storage import Json, write_atomically
 
 _WORDED = 300  # the most values of one slot that a network learns words for
 _UNLIKELY = 2.5  # how much more than the best a sentence with a worded value may cost
@@ -107,7 +107,7 @@ class Model:
         check_output(file, "gates", replace, [self._folder])
         from jointnlg.acts.models.gates import draw_gates
         from jointnlg.acts.models.neural import NeuralProposer
-        from jointnlg.plotting import image
+        from jointnlg.core.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
         template, parsed, *_ = self._valid(act, 1, seed, decoding)[0]

@@ -7,10 +7,13 @@ from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
-from jointnlg import limits
 from jointnlg.acts.corpus import Utterance
 from jointnlg.acts.readers import ACT_COLUMNS, act_at
 from jointnlg.acts.syntax import Act, parse_act
+from jointnlg.core import limits
+from jointnlg.core.errors import ActError, CorpusError
+from jointnlg.core.outputs import marked_line
+from jointnlg.core.storage import read_text
 from jointnlg.corpora.sheets import (
     NoHeaderError,
     cell_text,
@@ -20,9 +23,6 @@ from jointnlg.corpora.sheets import (
     json_records,
     read_rows,
 )
-from jointnlg.errors import ActError, CorpusError
-from jointnlg.outputs import marked_line
-from jointnlg.storage import read_text
 
 TOP = 5  # outputs of a row that are scored
 OUTPUTS = "outputs"  # the kind that the lines are marked with

@@ -15,7 +15,6 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from jointnlg import limits
 from jointnlg.acts.corpus import (
     PARTS,
     UNDIVIDED,
@@ -28,10 +27,11 @@ from jointnlg.acts.corpus import (
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import RNNLGTokeniser
+from jointnlg.core import limits
+from jointnlg.core.errors import ActError, CorpusError, SettingsError
+from jointnlg.core.settings import suggest
+from jointnlg.core.storage import read_text
 from jointnlg.corpora.sheets import NoHeaderError, is_workbook, read_rows
-from jointnlg.errors import ActError, CorpusError, SettingsError
-from jointnlg.settings import suggest
-from jointnlg.storage import read_text
 
 SPLITS = ("standard", "unseen")
 ACT_COLUMNS = {

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from jointnlg.acts.alignment import paraphrased_slots, unworded
+from jointnlg.acts.bleu import References, bleu, ngrams, sacre_bleu
 from jointnlg.acts.corpus import UNDIVIDED, ActCorpus
 from jointnlg.acts.heldout import RowHashes
 from jointnlg.acts.judges import unfaithful
@@ -21,10 +22,9 @@ from jointnlg.acts.settings import check_part
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import NO, REQUESTED, YES, Act
 from jointnlg.acts.templates import Tokens, without_final_mark
-from jointnlg.arguments import FilePath, checked
-from jointnlg.errors import CorpusError
-from jointnlg.metrics.bleu import References, bleu, ngrams, sacre_bleu
-from jointnlg.storage import identity
+from jointnlg.core.arguments import FilePath, checked
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import identity
 
 __all__ = ["Scores", "measure", "read_outputs", "score"]
 

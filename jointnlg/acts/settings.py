@@ -4,9 +4,9 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Settings
 from jointnlg.realisers.sclstm.settings import Cell, Gate, NetworkSettings
-from jointnlg.settings import Settings
 
 MOST_CANDIDATES = 1000
 

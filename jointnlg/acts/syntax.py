@@ -9,8 +9,8 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from jointnlg import limits
-from jointnlg.errors import ActError
+from jointnlg.core import limits
+from jointnlg.core.errors import ActError
 
 YES, NO = "yes", "no"
 REQUESTED = "?"

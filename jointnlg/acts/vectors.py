@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection
 from pathlib import Path
 
-from jointnlg.errors import CorpusError, StorageError
-from jointnlg.storage import encoding_of, mark_input
+from jointnlg.core.errors import CorpusError, StorageError
+from jointnlg.core.storage import encoding_of, mark_input
 
 
 def read_vectors(path: Path, words: Collection[str]) -> dict[str, list[float]]:

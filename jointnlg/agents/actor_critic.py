@@ -1,4 +1,4 @@
-"""The hierarchy as version 1 trains it: each subtask is paid the learnt value of where it ends.
+"""The agent ``hierarchy``, which has a critic: each subtask is paid the value of where it ends.
 
 The subtasks and their actions are the 2012 paper's. docs/hierarchy.md names the departures from its
 HSMQ-learning. For each instruction:
@@ -13,20 +13,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from jointnlg.agents.additive import Numbers, Rows, Term, predict, regress, total
-from jointnlg.agents.advantages import Advantages, NamedTable, content_groups
-from jointnlg.agents.critic import Critic, Features, Step
-from jointnlg.agents.effects import EFFECTS, REST, Prices
+from jointnlg.agents.advantages import Advantages, NamedTable, StoredTable, content_groups
+from jointnlg.agents.critic import Critic, Features, Step, StoredCritic
+from jointnlg.agents.effects import EFFECTS, REST, Prices, StoredPrices
 from jointnlg.agents.hierarchical import Experience, HierarchicalAgent, SubtaskPolicy
-from jointnlg.agents.hierarchy import Subtask
-from jointnlg.agents.hsmq_settings import HSMQSettings
-from jointnlg.agents.pseudo_rewards import summed
+from jointnlg.agents.subtask_settings import SubtaskSettings
+from jointnlg.agents.subtasks import Subtask, subtasks
+from jointnlg.core.storage import Json, Stored
+from jointnlg.core.validation import Count, Shape, expect
 from jointnlg.dialogue.decisions import State
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json, Stored
 
 # What is expected of an instruction before any choice goes by these. It lessens the noise alone.
 _BASELINE = ("familiar", "echo", "shortcut", "leg", "way", "readings", "failures", "place")
@@ -45,6 +47,32 @@ _ONE = np.ones(1, np.float32)
 _quietly = np.errstate(invalid="ignore")
 
 
+class HierarchySettings(SubtaskSettings):
+    kind: Literal["hierarchy"] = "hierarchy"
+    temperature: float = Field(0.5, gt=0, description="of `anchored`, in action costs")
+    content_temperature: float = Field(
+        0.5, ge=0, description="of content and plan; 0 always takes the best"
+    )
+    gamma: float = Field(1.0, gt=0, le=1, description="the discount for each decision")
+    alpha_decay: float = Field(1.0, gt=0, le=1, description="below 1, old dialogues fade")
+    exploration: float = Field(
+        120.0, ge=0, description="training explores with the chance this / (this + dialogues)"
+    )
+
+
+class _StoredSubtask(Shape):
+    variables: list[str]
+    decisions: dict[str, StoredTable]
+
+
+class _StoredPolicy(Shape):
+    dialogues: Count
+    subtasks: dict[str, _StoredSubtask]
+    baseline: StoredTable
+    critics: tuple[StoredCritic, StoredCritic]
+    prices: tuple[StoredPrices, StoredPrices]
+
+
 @dataclass
 class _Instruction:
     """The decisions that led to one instruction in training, and what came of it."""
@@ -60,7 +88,9 @@ class _Instruction:
 class _Learner(SubtaskPolicy):
     """A subtask, with the advantages of each of its decisions."""
 
-    def __init__(self, subtask: Subtask, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, subtask: Subtask, settings: HierarchySettings, vocabulary: Vocabulary
+    ) -> None:
         super().__init__(subtask, settings, vocabulary)
         due = vocabulary.value_number["decision"]
         self.tables = {due[d]: Advantages(subtask, d, vocabulary) for d in subtask.decisions}
@@ -68,18 +98,18 @@ class _Learner(SubtaskPolicy):
 
 
 class ActorCriticAgent(HierarchicalAgent[_Learner]):
-    def __init__(self, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+    def __init__(self, settings: HierarchySettings, vocabulary: Vocabulary) -> None:
         # Strangers and familiar followers have a critic and prices each.
         self.critics, self.prices = [Critic(vocabulary) for _ in "ny"], [Prices() for _ in "ny"]
-        known = [name for name in _BASELINE if name in vocabulary.variables]
         features = {"expected": [0.05] * len(EFFECTS)}
-        self.baseline = NamedTable(vocabulary, known, content_groups(known), features)
+        self.baseline = NamedTable(vocabulary, _BASELINE, content_groups(_BASELINE), features)
         self.dialogues, tenth = 0, max(settings.episodes // 10, 1)  # A short training learns too.
         self._warm_up, self._average_every = min(_WARM_UP, tenth), min(_AVERAGE_EVERY, tenth)
         self._due, self._familiar, self._failures = (
             vocabulary.column[name] for name in ("decision", "familiar", "failures")
         )
-        super().__init__(settings, vocabulary, _Learner)
+        self.settings, wired = settings, subtasks(vocabulary, settings, more=True)
+        super().__init__([_Learner(each, settings, vocabulary) for each in wired], vocabulary)
 
     def begin(self, rng: Random, learning: bool) -> None:
         super().begin(rng, learning)
@@ -110,7 +140,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         legal, prior = info["legal"], info["prior"]
         table = learner.tables[observation[self._due]]
         rows = table.rows(observation, learning)
-        features, others = table.describe(legal, prior, info.get("balance") or (0,) * len(legal))
+        features, others = table.describe(legal, prior, info["balance"])
         strangers, familiars = table.followers(observation, learning)
         if strangers and familiars:
             share = familiars / (strangers + familiars)
@@ -162,7 +192,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
 
     @_quietly
     def _learn_instruction(self, observation: State, info: Json) -> None:
-        error = self._td_error(observation, info) + summed(self.settings, info)
+        error = self._td_error(observation, info)
         said, prices = self._said[-1], self.prices[self._follower]
         said.alarm, said.ends_turn = bool(info["forfeit"]), info["turn_over"]
         # An instruction is not to blame for an alarm, nor for what follows an earlier failure.
@@ -184,7 +214,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         assert before is not None
         ended, discount = "is_success" in info, gamma ** len(self._rewards)
         self._state = 0 * before if ended else critic.features(observation, info)
-        paid = 0.0 if ended else info.get("product", 0.0)
+        paid = 0.0 if ended else info["product"]
         earned = sum([reward * gamma**time for time, reward in enumerate(self._rewards)])
         step = Step(before, discount * self._state, earned + self._paid - discount * paid)
         self._paid, self._rewards = paid, []
@@ -236,7 +266,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
     def stored(self) -> Stored:
         """Return all that has been learnt, with variables, states and features by name."""
         decisions = self.vocabulary.variables["decision"]
-        subtasks = {
+        learnt = {
             name: {
                 "variables": list(each.variables),
                 "decisions": {decisions[n]: table.to_json() for n, table in each.tables.items()},
@@ -246,25 +276,27 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         return Stored(
             {
                 "dialogues": self.dialogues,
-                "subtasks": subtasks,
+                "subtasks": learnt,
                 "baseline": self.baseline.to_json(),
                 "critics": [each.to_json() for each in self.critics],
                 "prices": [each.to_json() for each in self.prices],
             }
         )
 
-    def restore(self, stored: Stored, other_game: bool = False) -> None:
-        body, decisions = stored.body, self.vocabulary.variables["decision"]
-        for name, learner in self.learners.items():
-            subtask = body["subtasks"][name]
-            if tuple(subtask["variables"]) != learner.variables:
-                raise ValueError(f"the subtask {name} was trained with other state variables")
-            for number, table in learner.tables.items():
-                table.restore(subtask["decisions"][decisions[number]], other_game)
-        self.baseline.restore(body["baseline"], other_game)
-        for critic, each in zip(self.critics, body["critics"], strict=True):
-            critic.restore(each)
-        for prices, each in zip(self.prices, body["prices"], strict=True):
-            prices.restore(each)
-        self.dialogues = int(body["dialogues"])
+    def restore(self, stored: Stored, partly: bool = False) -> None:
+        body = _StoredPolicy.model_validate(stored.body)
+        if not partly:
+            self._expect_own({name: each.variables for name, each in body.subtasks.items()})
+        for name in body.subtasks.keys() & self.learners.keys():
+            learnt = body.subtasks[name].decisions
+            for table in self.learners[name].tables.values():
+                expect(partly or table.decision in learnt, f"the subtask {name} is incomplete")
+                if table.decision in learnt:
+                    table.restore(learnt[table.decision], partly)
+                    table.restore_counts(learnt[table.decision])
+        self.baseline.restore(body.baseline, partly)
+        for follower in range(2):
+            self.critics[follower].restore(body.critics[follower])
+            self.prices[follower].restore(body.prices[follower])
+        self.dialogues = body.dialogues
         self.begin(self._rng, False)

@@ -6,6 +6,7 @@ One table over all of a subtask's variables has more states than training ever m
 state carries over to all that share a row with it. This module knows nothing of navigation.
 """
 
+import binascii
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from jointnlg.core.validation import DamageError, expect
 
 Numbers = NDArray[np.float32]
 Rows = NDArray[np.intp]
@@ -71,13 +74,15 @@ class AdditiveTable:
     def read(self, text: str, rows: int, features: int) -> Numbers:
         """Return the arrays of a stored table that has so many rows and features."""
         shape = 3, rows, self.estimate.shape[1], features
+        size = 4 * int(np.prod(shape))
         try:
-            data = zlib.decompressobj().decompress(b64decode(text), 4 * int(np.prod(shape)) + 1)
-        except zlib.error as error:
-            raise ValueError(f"a table's numbers cannot be read: {error}") from None
+            data = zlib.decompressobj().decompress(b64decode(text.encode()), size + 1)
+        except (binascii.Error, zlib.error) as error:
+            raise DamageError(f"a table's numbers cannot be read: {error}") from None
+        expect(len(data) == size, "a table's numbers are incomplete")
         found = np.frombuffer(data, "<f4").reshape(shape)
-        if not np.isfinite(found).all() or (found[1] < 0).any():
-            raise ValueError("a weight is not finite, or its variance is negative")
+        expect(np.isfinite(found).all(), "a weight is not finite")
+        expect((found[1] >= 0).all(), "a weight's variance is negative")
         return found
 
     def put(self, key: RowKey, features: Sequence[int], numbers: Numbers) -> None:

@@ -12,12 +12,13 @@ from operator import itemgetter
 import numpy as np
 
 from jointnlg.agents.additive import AdditiveTable, Group, Numbers, Rows
-from jointnlg.agents.hierarchy import Subtask
+from jointnlg.agents.subtasks import Subtask
+from jointnlg.core.storage import Json
+from jointnlg.core.validation import Count, Shape, expect
 from jointnlg.dialogue.decisions import State
 from jointnlg.language.grammar import ABSENT
 from jointnlg.speaker.composer import MOST_BALANCE
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json
 
 # By kind of feature: the variances for each of the four effects, in the order of effects.py.
 _WORDING = {
@@ -70,6 +71,14 @@ def _count_groups(variables: Sequence[str]) -> _Grouping:
         yield names, 0.0, variance if chief else variance / 10
 
 
+class StoredTable(Shape):
+    features: list[str]
+    rows: list[dict[str, str]]  # the value of each of a group's variables
+    numbers: str
+    followers: list[tuple[Count, Count, Count]] = []
+    tries: dict[str, Count] = {}
+
+
 class NamedTable:
     """An additive table over named variables and features, which is stored by those names."""
 
@@ -103,17 +112,19 @@ class NamedTable:
         ]
         return {"features": self.features, "rows": rows, "numbers": self.table.numbers()}
 
-    def restore(self, body: Json, partly: bool) -> None:
+    def restore(self, stored: StoredTable, partly: bool) -> None:
         """Take up a stored table. ``partly`` leaves out the rows and features that we lack."""
-        numbers, features = self._vocabulary.value_number, body["features"]
-        stored = self.table.read(body["numbers"], len(body["rows"]), len(features))
-        theirs = [n for n, name in enumerate(features) if name in self.features or not partly]
+        numbers, features = self._vocabulary.value_number, stored.features
+        arrays = self.table.read(stored.numbers, len(stored.rows), len(features))
+        theirs = [n for n, name in enumerate(features) if name in self.features]
+        expect(partly or len(theirs) == len(features), "a table has an unknown feature")
         ours = [self.features.index(features[n]) for n in theirs]
         groups = {frozenset(names): n for n, names in enumerate(self._groups)}
-        for row, each in zip(body["rows"], stored[..., theirs].swapaxes(0, 1), strict=True):
-            if partly and not all(value in numbers.get(name, ()) for name, value in row.items()):
+        for row, each in zip(stored.rows, arrays[..., theirs].swapaxes(0, 1), strict=True):
+            group = groups.get(frozenset(row))
+            if group is None or not all(value in numbers[name] for name, value in row.items()):
+                expect(partly, "a table has an unknown state")
                 continue
-            group = groups[frozenset(row)]
             state = (numbers[name][row[name]] for name in self._groups[group])
             self.table.put((group, *state), ours, each)
 
@@ -196,12 +207,9 @@ class Advantages(NamedTable):
         met = [[seen, *counts] for seen, counts in self.met.items()]
         return super().to_json() | {"followers": met, "tries": dict(self.tries)}
 
-    def restore(self, body: Json, partly: bool) -> None:
-        super().restore(body, partly)
-        self.met = {int(seen): [int(no), int(yes)] for seen, no, yes in body["followers"]}
-        self.tries = {name: int(body["tries"].get(name, 0)) for name in self.tries}
-        if min([*self.tries.values(), *map(min, self.met.values())]) < 0:
-            raise ValueError("a count cannot be negative")
+    def restore_counts(self, stored: StoredTable) -> None:
+        self.met = {seen: [strangers, familiars] for seen, strangers, familiars in stored.followers}
+        self.tries = {name: stored.tries.get(name, 0) for name in self.tries}
 
 
 def _traits(subtask: Subtask, decision: str, vocabulary: Vocabulary) -> dict[int, list[str]]:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.core.storage import Json
+from jointnlg.core.validation import Count, Number, Shape, expect
 from jointnlg.dialogue.decisions import State
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json
 
 # The value is linear in a few figures of the dialogue so far, and in each value of these.
 _VARIABLES = (
@@ -35,6 +36,14 @@ class Step(NamedTuple):
     reward: float  # less what is paid of the product, which the features predict in full
 
 
+class StoredCritic(Shape):
+    features: list[str]
+    dialogues: Count
+    weights: list[Number]
+    a: list[list[Number]]
+    b: list[Number]
+
+
 class Critic:
     """Predicts the final product less the costs to come. It is the same in both modes."""
 
@@ -54,10 +63,10 @@ class Critic:
         self._dialogues = 0
 
     def features(self, observation: State, info: Json) -> Features:
-        """Describe a state. A reward that is paid per instruction gives none of the figures."""
-        found, figure = np.zeros(len(self.names)), info.get
-        remaining, counted = figure("remaining", 0.0), figure("counted", 0)
-        arrival, stake = figure("product_on_arrival", 0.0) / 100, figure("stake", 0.0) / 100
+        """Describe the state between two instructions."""
+        found = np.zeros(len(self.names))
+        remaining, counted = info["remaining"], info["counted"]
+        arrival, stake = info["product_on_arrival"] / 100, info["stake"] / 100
         # The share of the instructions that have been said, if each leg or all the way takes one.
         by_legs = counted / (counted + _A_LEG * remaining + 0.3)
         at_once = counted / (counted + _A_LEG)
@@ -98,12 +107,15 @@ class Critic:
             name: array.tolist() for name, array in arrays.items()
         }
 
-    def restore(self, body: Json) -> None:
-        """Take up a stored critic, unless it is another game's."""
-        if body["features"] != self.names:
-            return
-        arrays = [np.array(body[name], float) for name in ("weights", "a", "b")]
-        for array, own in zip(arrays, (self.weights, self._a, self._b), strict=True):
-            if array.shape != own.shape or not np.isfinite(array).all():
-                raise ValueError("the critic's numbers are incomplete")
-        (self.weights, self._a, self._b), self._dialogues = arrays, int(body["dialogues"])
+    def restore(self, stored: StoredCritic) -> None:
+        """Take up what a stored critic has learnt of the features that this one has."""
+        lengths = {len(stored.weights), len(stored.b), len(stored.a), *map(len, stored.a)}
+        expect(lengths == {len(stored.features)}, "the critic's numbers are incomplete")
+        theirs = [n for n, name in enumerate(stored.features) if name in self.names]
+        ours = [self.names.index(stored.features[n]) for n in theirs]
+        self.weights[ours], self._b[ours] = (
+            np.take(stored.weights, theirs),
+            np.take(stored.b, theirs),
+        )
+        self._a[np.ix_(ours, ours)] = np.array(stored.a)[np.ix_(theirs, theirs)]
+        self._dialogues = stored.dialogues

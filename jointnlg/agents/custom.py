@@ -9,11 +9,11 @@ from random import Random
 import numpy as np
 from pydantic import Field
 
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.storage import Json, Stored
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
-from jointnlg.storage import Json, Stored
 
 
 class CustomSettings(Plugin):
@@ -63,6 +63,6 @@ class CustomAgent:
             )
         return Stored({})
 
-    def restore(self, stored: Stored, other_game: bool = False) -> None:
+    def restore(self, stored: Stored, partly: bool = False) -> None:
         if "state" in stored.body:
             self._own.restore(stored.body["state"])

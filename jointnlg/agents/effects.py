@@ -12,7 +12,8 @@ import math
 import numpy as np
 
 from jointnlg.agents.additive import Numbers
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
+from jointnlg.core.validation import Count, Number, expect
 
 EFFECTS = ("words", "unclear", "slip", "rest")
 REST = EFFECTS.index("rest")
@@ -26,6 +27,7 @@ _RATE = 0.005  # the least weight of a new value in a running mean
 # The share of the words' worth that is priced as such. The rest takes up the remainder. At 1 the
 # subtasks trust their guesses of quality too far, and lose reward on validation worlds.
 _PRICED = 0.7
+StoredPrices = dict[str, tuple[Number, Count]]  # each running mean, with its count
 
 
 class Prices:
@@ -56,7 +58,7 @@ class Prices:
 
     def split(self, error: float, info: Json) -> Numbers:
         """Return an instruction's effects, each less its mean, and bring the prices up to date."""
-        quality = info.get("quality", 0.0)
+        quality = info["quality"]
         if info["reaction"] == "perform":
             outcome, words = "performed", quality - self._add("quality", quality)
         else:  # Words that fail can lower the product, but not raise it.
@@ -70,16 +72,15 @@ class Prices:
         return np.array([words, *failures, rest / self.spread], np.float32)
 
     def note_ending(self, info: Json) -> None:
-        instructions = max(info.get("counted", 0), 1)
-        self._add("product x instructions", info.get("product", 0.0) * instructions)
+        instructions = max(info["counted"], 1)
+        self._add("product x instructions", info["product"] * instructions)
         self._add("square of instructions", instructions**2)
 
     def to_json(self) -> Json:
         return {name: [mean, self.counts[name]] for name, mean in self.means.items()}
 
-    def restore(self, body: Json) -> None:
+    def restore(self, stored: StoredPrices) -> None:
+        expect(stored.keys() >= self.means.keys(), "a price is missing")
         for name in self.means:
-            self.means[name], self.counts[name] = float(body[name][0]), int(body[name][1])
-        numbers = self.means["square of the rest"], *self.counts.values()
-        if min(numbers) < 0 or not math.isfinite(sum(self.means.values())):
-            raise ValueError("a price is impossible")
+            self.means[name], self.counts[name] = stored[name]
+        expect(self.means["square of the rest"] >= 0, "a square is negative")

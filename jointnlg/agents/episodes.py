@@ -1,21 +1,21 @@
 """The loop that runs an agent in an environment, and the scores of its episodes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from jointnlg import limits
 from jointnlg.agents.protocol import Agent
-from jointnlg.arguments import require_between
+from jointnlg.core import limits
+from jointnlg.core.arguments import require_between
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.dialogue.simulation import stream
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
-from jointnlg.storage import Json
 
 CURVE_MEASURES = ("reward", "success", "turns")
 _POINTS = 30  # on a learning curve
@@ -31,10 +31,6 @@ class Outcome(NamedTuple):
     instructions: int
     words: int
     decisions: int
-
-    @classmethod
-    def read(cls, row: Mapping[str, str]) -> "Outcome":
-        return cls(*(kind(row[name]) for name, kind in cls.__annotations__.items()))
 
 
 class Episode(NamedTuple):

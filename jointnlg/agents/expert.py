@@ -6,9 +6,9 @@ Its rules have options, and ``benchmarks/tune_expert.py`` chose among them on tr
 from collections.abc import Mapping
 from random import Random
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json
 
 # Each rule is a list of choices, of which the first that is allowed is taken.
 Rules = Mapping[str, str]
@@ -120,7 +120,7 @@ class Expert:
             return self._rng.choices(list(others), list(others.values()))[0]
         if now["place"] == "first" and now["failures"] == "1":
             return other if rules["verb after a failure"] == "other" else best
-        rule = rules[f"verb after {now.get('theme', 'the')}"]
+        rule = rules[f"verb after {now['theme']}"]
         if rule == "same" and 2 * repeated >= likeliest:
             return last
         return other if rule == "other" and 2 * others[other] >= likeliest else best
@@ -128,7 +128,7 @@ class Expert:
     def _synonym(self, now: Mapping[str, str], rules: Rules, info: Json) -> int:
         """Among likely variants that say the same, take one that leaves half the words repeated."""
         best, legal = int(info["suggested"]), info["legal"]
-        if rules["synonyms"] == "likeliest" or not any(info.get("balance", ())):
+        if rules["synonyms"] == "likeliest" or not any(info["balance"]):
             return best
         parts = self.vocabulary.grammar.types[now["type"]].constituents
         (known,) = (part.variants for part in parts if part.name == now["decision"])
@@ -147,8 +147,7 @@ class Expert:
 
 def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
     """Return the choices for a decision of content or plan, the best first."""
-    # Version 0 does not show whether a room can be named, so there the script tries.
-    shortcut = now.get("shortcut", "room" if now["familiar"] == "yes" else "none")
+    shortcut = now["shortcut"]
     names_room, readings = shortcut in ("goal", "room", "sign"), now["readings"]
     match now["decision"]:
         case "move" | "repair":

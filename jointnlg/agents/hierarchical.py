@@ -2,17 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from math import exp, inf
 from operator import itemgetter
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
-from jointnlg.agents.hierarchy import Subtask, hierarchy
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.subtask_settings import SubtaskSettings
+from jointnlg.agents.subtasks import Subtask
+from jointnlg.core.storage import Json, Stored
+from jointnlg.core.validation import expect
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json, Stored
 
 
 class Explanation(NamedTuple):
@@ -36,7 +37,7 @@ class Experience(NamedTuple):
 class SubtaskPolicy:
     """A subtask, with the rule by which it turns its values into a choice."""
 
-    def __init__(self, subtask: Subtask, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+    def __init__(self, subtask: Subtask, settings: SubtaskSettings, vocabulary: Vocabulary) -> None:
         self.subtask, self.variables = subtask, subtask.variables
         first, *more = (vocabulary.column[name] for name in self.variables)
         self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
@@ -65,18 +66,10 @@ Learner = TypeVar("Learner", bound=SubtaskPolicy)
 class HierarchicalAgent(ABC, Generic[Learner]):
     """Runs the hierarchy. A subclass says how the subtasks' values are kept and learnt."""
 
-    def __init__(
-        self,
-        settings: HSMQSettings,
-        vocabulary: Vocabulary,
-        learner: Callable[[Subtask, HSMQSettings, Vocabulary], Learner],
-    ) -> None:
-        self.settings, self.vocabulary = settings, vocabulary
-        self.suggest: Suggestion = "likeliest" if settings.policy == "greedy" else None
-        self.learners = {
-            subtask.name: learner(subtask, settings, vocabulary)
-            for subtask in hierarchy(vocabulary, settings)
-        }
+    def __init__(self, learners: Sequence[Learner], vocabulary: Vocabulary) -> None:
+        self.learners, self.vocabulary = {each.subtask.name: each for each in learners}, vocabulary
+        is_greedy = any(each.policy == "greedy" for each in learners)
+        self.suggest: Suggestion = "likeliest" if is_greedy else None
         starts = {each.subtask.when[0] for each in self.learners.values() if each.subtask.when}
         self._where = itemgetter(*(vocabulary.column[n] for n in ("decision", *starts)))
         self._owners: dict[object, Learner] = {}
@@ -123,6 +116,12 @@ class HierarchicalAgent(ABC, Generic[Learner]):
             [weight / sum(weights) for weight in weights],
         )
 
+    def _expect_own(self, variables: Mapping[str, Sequence[str]]) -> None:
+        """Check that a stored policy has this agent's subtasks, each with the same variables."""
+        for name, learner in self.learners.items():
+            same = tuple(variables.get(name, ())) == learner.variables
+            expect(same, f"the subtask {name} is missing, or has other state variables")
+
     @abstractmethod
     def _choose(self, learner: Learner, observation: State, info: Json) -> int:
         """Draw an action of a subtask that learns, and in training take note of it."""
@@ -143,4 +142,4 @@ class HierarchicalAgent(ABC, Generic[Learner]):
     def stored(self) -> Stored: ...
 
     @abstractmethod
-    def restore(self, stored: Stored, other_game: bool = False) -> None: ...
+    def restore(self, stored: Stored, partly: bool = False) -> None: ...

@@ -6,13 +6,13 @@ from typing import Protocol
 from jointnlg.agents.actor_critic import ActorCriticAgent
 from jointnlg.agents.custom import CustomAgent, CustomSettings
 from jointnlg.agents.episodes import Outcome, play
-from jointnlg.agents.hsmq_agent import HSMQAgent
+from jointnlg.agents.hsmq import HSMQAgent, HSMQSettings
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
 from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.agents.settings import AgentSettings
+from jointnlg.core.extras import require
+from jointnlg.core.storage import Stored
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.extras import require
-from jointnlg.storage import Stored
 
 
 class Trainer(Protocol):
@@ -22,7 +22,7 @@ class Trainer(Protocol):
     def stored(self) -> Stored:
         """Return what training needs to go on, besides the agent."""
 
-    def restore(self, stored: Stored) -> None: ...
+    def restore(self, stored: Stored, partly: bool) -> None: ...
 
 
 class _Episodic:
@@ -36,7 +36,7 @@ class _Episodic:
     def stored(self) -> Stored:
         return Stored({})
 
-    def restore(self, stored: Stored) -> None:
+    def restore(self, stored: Stored, partly: bool) -> None:
         """Nothing is needed, since each episode's chances follow from its number."""
 
 
@@ -46,7 +46,9 @@ def make_agent(settings: AgentSettings, env: NavigateEnv) -> StoredAgent:
         return PPOAgent(settings, env.vocabulary)
     if isinstance(settings, CustomSettings):
         return CustomAgent(settings, env)
-    return (ActorCriticAgent if settings.critic else HSMQAgent)(settings, env.vocabulary)
+    if isinstance(settings, HSMQSettings):
+        return HSMQAgent(settings, env.vocabulary)
+    return ActorCriticAgent(settings, env.vocabulary)
 
 
 def require_libraries(settings: AgentSettings) -> None:

@@ -6,12 +6,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Settings
+from jointnlg.core.storage import Json, Stored
+from jointnlg.core.validation import Shape, expect
+from jointnlg.core.weights import Arrays, from_safetensors, to_safetensors
 from jointnlg.dialogue.decisions import State, Suggestion
-from jointnlg.errors import SettingsError
-from jointnlg.settings import Settings
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json, Stored
-from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _NAMED_AXES = {  # the arrays with an axis that runs over inputs or actions
     "mlp_extractor.policy_net.0.weight": ("inputs", 1),
@@ -41,6 +42,11 @@ class PPOSettings(Settings):
                 f"envs x steps is {self.envs * self.steps}, so batches of {self.batch} leave one "
                 "decision over, whose advantage PPO cannot normalise. Change one of the three."
             )
+
+
+class _Names(Shape):
+    inputs: list[list[str]]  # each a variable and a value
+    actions: list[str]
 
 
 class PPOAgent:
@@ -87,18 +93,22 @@ class PPOAgent:
     def stored(self) -> Stored:
         return Stored(self._names(), to_safetensors(self.arrays))
 
-    def restore(self, stored: Stored, other_game: bool = False) -> None:
+    def restore(self, stored: Stored, partly: bool = False) -> None:
         """Inputs and actions go by name. One that the stored network lacks gets no weight."""
-        arrays = from_safetensors(stored.weights)
-        own = self._names()
+        arrays, had = from_safetensors(stored.weights), _Names.model_validate(stored.body)
+        hidden, inputs, actions = self.settings.hidden, len(had.inputs), len(had.actions)
+        layers = {"action_net": (actions, hidden), "value_net": (1, hidden)}
+        for net in ("policy_net", "value_net"):
+            layers[f"mlp_extractor.{net}.0"] = hidden, inputs
+            layers[f"mlp_extractor.{net}.2"] = hidden, hidden
+        shapes: dict[str, tuple[int, ...]] = {
+            f"{name}.weight": shape for name, shape in layers.items()
+        }
+        shapes |= {f"{name}.bias": shape[:1] for name, shape in layers.items()}
+        found = {name: each.shape for name, each in arrays.items()}
+        expect(found == shapes, f"the weights are not those of two layers of {hidden} units")
         for name, (key, axis) in _NAMED_AXES.items():
-            had = stored.body[key]
-            if arrays[name].shape[axis] != len(had):
-                raise ValueError(f"the {key} are not those of the weights")
-            places = [had.index(each) if each in had else -1 for each in own[key]]
-            arrays[name] = np.insert(arrays[name], len(had), 0, axis).take(places, axis)
+            names = getattr(had, key)
+            places = [names.index(each) if each in names else -1 for each in self._names()[key]]
+            arrays[name] = np.insert(arrays[name], len(names), 0, axis).take(places, axis)
         self.take(arrays)
-        hidden, inputs, actions = self.settings.hidden, len(own["inputs"]), len(own["actions"])
-        shapes = [(hidden, inputs), (hidden, hidden), (actions, hidden)]
-        if [(w.shape, b.shape) for w, b in self._layers] != [(each, each[:1]) for each in shapes]:
-            raise ValueError(f"the weights are not those of two layers of {hidden} units")

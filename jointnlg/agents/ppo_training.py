@@ -14,10 +14,11 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from jointnlg.agents.episodes import Outcome, outcome_of
 from jointnlg.agents.ppo import PPOAgent
+from jointnlg.core.storage import Json, Stored
+from jointnlg.core.validation import Count, DamageError, Shape, expect
+from jointnlg.core.weights import from_safetensors, to_safetensors
 from jointnlg.envs.navigate import NavigateEnv, Observation
 from jointnlg.realisers.sclstm.network import one_thread
-from jointnlg.storage import Json, Stored
-from jointnlg.weights import from_safetensors, to_safetensors
 
 _UPDATES_A_ROUND = 8
 
@@ -41,12 +42,15 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, Json]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         self._total, self._decisions = self._total + reward, self._decisions + 1
-        if terminated or truncated:
+        if terminated:
             self._trainer.ended.append(outcome_of(self.env, self._total, self._decisions, info))
-        # Running out of turns is charged for the rest of the route, so PPO must not bootstrap too.
         # The vector environment deep-copies every info, and PPO reads none.
         scaled = reward * self._trainer.agent.settings.reward_scale
-        return observation, scaled, terminated or truncated, False, {}
+        return observation, scaled, terminated, truncated, {}
+
+
+class _Progress(Shape):
+    begun: Count  # episodes
 
 
 class PPOTrainer:
@@ -98,16 +102,19 @@ class PPOTrainer:
         arrays = {f"{n}/{key}": x.numpy() for n, each in state.items() for key, x in each.items()}
         return Stored({"begun": self.begun}, to_safetensors(arrays))
 
-    def restore(self, stored: Stored) -> None:
-        self.begun, optimiser = stored.body["begun"], self.model.policy.optimizer
-        if type(self.begun) is not int or self.begun < 0:
-            raise ValueError(f"{self.begun!r} episodes cannot have begun")
+    def restore(self, stored: Stored, partly: bool) -> None:
+        """Adam's moments go by position, so under other rules they begin again."""
+        self.begun = _Progress.model_validate(stored.body).begun
+        optimiser, parameters = self.model.policy.optimizer, self.model.policy.parameters()
+        arrays = {} if partly else from_safetensors(stored.weights)
         state: dict[int, dict[str, torch.Tensor]] = {}
-        for name, array in from_safetensors(stored.weights).items():
-            number, _, key = name.partition("/")
-            if key != "exp_avg" and (array < 0).any():
-                raise ValueError(f"the optimiser's {key} is negative")
-            state.setdefault(int(number), {})[key] = torch.tensor(array)
+        for number, parameter in enumerate(parameters if arrays else ()):
+            for key in ("step", "exp_avg", "exp_avg_sq"):
+                array = arrays.get(f"{number}/{key}")
+                if array is None or array.size != (1 if key == "step" else parameter.numel()):
+                    raise DamageError(f"the optimiser's {key} is incomplete")
+                expect(key == "exp_avg" or (array >= 0).all(), f"the optimiser's {key} is negative")
+                state.setdefault(number, {})[key] = torch.tensor(array)
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 

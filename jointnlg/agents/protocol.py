@@ -3,9 +3,9 @@
 from random import Random
 from typing import NamedTuple, Protocol
 
+from jointnlg.core.storage import Json, Stored
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.storage import Json, Stored
 
 
 class Agent(Protocol):
@@ -28,8 +28,12 @@ class StoredAgent(Agent, Protocol):
 
     def stored(self) -> Stored: ...
 
-    def restore(self, stored: Stored, other_game: bool = False) -> None:
-        """Take up a stored policy. Of one from another game, take what applies to this one."""
+    def restore(self, stored: Stored, partly: bool = False) -> None:
+        """Take up a stored policy by the names of its states and actions.
+
+        ``partly`` allows one of another game or other rules: what this agent has no name for is
+        left out, and what the policy lacks starts untrained. Otherwise either is damage.
+        """
 
 
 class Instructor(NamedTuple):

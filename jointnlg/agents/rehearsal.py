@@ -12,9 +12,8 @@ from jointnlg.dialogue.engine import Exchange
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
-from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
-from jointnlg.language.speaking import speak_turn
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import DOWN, UP
 from jointnlg.world.view import View
 
@@ -61,8 +60,3 @@ def rehearse(
             stuck = late and dialogue.composer.draft.failed
             giver = ScriptedInstructor(env.vocabulary, step_by_step=True) if stuck else agent
             dialogue.suggest = giver.suggest
-
-
-def next_turn(agent: Agent, env: NavigateEnv, game: Game, familiar: bool, rng: Random) -> str:
-    turn = next(rehearse(agent, env, game, familiar, rng))
-    return speak_turn([exchange.said.instruction for exchange in turn])

@@ -2,9 +2,9 @@
 
 from random import Random
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.speaker.vocabulary import Vocabulary
-from jointnlg.storage import Json
 
 # For each decision, the first of these that is allowed.
 _PREFERENCES = {
@@ -23,8 +23,8 @@ class ScriptedInstructor:
     """Speaks of the landmark that the follower can see, and else goes step by step.
 
     It says three instructions a turn, each in the likeliest wording that has the detail which
-    settles it. It never relies on a room's name. In a hunt it warns of every alarm, and says the
-    least that singles a button out.
+    settles it. It asks for a room's name only where no other detail can be given. In a hunt it
+    warns of every alarm, and says the least that singles a button out.
     """
 
     suggest: Suggestion = "detailed"

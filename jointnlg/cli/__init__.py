@@ -6,8 +6,8 @@ import sys
 import typer
 
 from jointnlg.cli import acts, benchmark, comparison, corpus, people, runs, workbench, worlds
-from jointnlg.errors import JointNLGError
-from jointnlg.storage import one_command
+from jointnlg.core.errors import JointNLGError
+from jointnlg.core.storage import one_command
 
 app = typer.Typer(
     help="Learn to give navigation instructions.",

@@ -10,8 +10,8 @@ from typer import Argument, Exit, Option
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import SettingsError, StorageError
-from jointnlg.storage import Json
+from jointnlg.core.errors import SettingsError, StorageError
+from jointnlg.core.storage import Json
 
 if TYPE_CHECKING:
     from jointnlg.evaluation.naturalness import Naturalness
@@ -30,8 +30,8 @@ def compare(
     ] = "bn,hmm",
     agent: Annotated[
         str,
-        Option(metavar="LIST", help="The hierarchy's settings, and agents to join it: hsmq,ppo."),
-    ] = "hsmq",
+        Option(metavar="LIST", help="The learner, and agents to join it: hierarchy,hsmq,ppo."),
+    ] = "",
     env: Annotated[str, options.ENV] = "navigate",
     policy: options.Policy = None,
     preset: Annotated[

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import CorpusError
-from jointnlg.outputs import check_output
-from jointnlg.storage import Json
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.outputs import check_output
+from jointnlg.core.pseudonyms import pseudonym
+from jointnlg.core.storage import Json
 
 app = typer.Typer(
     help="Measure and annotate human instructions.", no_args_is_help=True, rich_markup_mode=None
@@ -33,7 +34,7 @@ def stats(
     from jointnlg.corpora.tables import Tables, tabulate
     from jointnlg.language.extending import load_grammar
 
-    grammar = load_grammar(words)
+    grammar, row_groups = load_grammar(words), set(map(pseudonym, ROW_GROUPS))
     corpus = read_corpus(path, grammar)
     tables = corpus if isinstance(corpus, Tables) else tabulate(corpus, grammar)
     notes = tables.notes if isinstance(corpus, Tables) else completed(tables, corpus, grammar).notes
@@ -47,7 +48,11 @@ def stats(
             return dict(zip(("instructions", "coverage"), counts.coverage(kind), strict=True))
 
         by_type = {kind: row(kind) for kind in grammar.types}
-        return {"speakers": len({*speakers} - {*ROW_GROUPS, ""}), **row(None), "by_type": by_type}
+        return {
+            "speakers": len({*speakers} - {*row_groups, pseudonym("")}),
+            **row(None),
+            "by_type": by_type,
+        }
 
     everyone, held_out = measure(list(tables.speakers)), measure(tables.held_out)
     if not isinstance(corpus, Tables) and corpus.named is not None:
@@ -63,7 +68,7 @@ def stats(
         print_json({**everyone, "held_out": held_out, "checksum": tables.checksum, **more})
         return
     speakers = f"{everyone['speakers'] or 'no'} speaker{'s' * (everyone['speakers'] != 1)}"
-    by_row = not {*ROW_GROUPS}.isdisjoint(tables.speakers)
+    by_row = not row_groups.isdisjoint(tables.speakers)
     apart = "split by row" if by_row else f"{held_out['speakers']} of them held out"
     print(f"{tables.corpus}: {speakers}" + f", {apart}" * bool(tables.speakers))
     rows = [("type", "commands", "parsed", "held out", "parsed")]
@@ -120,11 +125,11 @@ def tables(
     as_json: options.AsJson = False,
 ) -> None:
     """Count a corpus into frequency tables like the built-in ones."""
-    from jointnlg.corpora.loading import tables_to_save
+    from jointnlg.corpora.loading import load_tables
     from jointnlg.language.extending import load_grammar
 
     check_output(out, "tables", replace, [path, words])
-    counted = tables_to_save(path, load_grammar(words), only_shipped)
+    counted = load_tables(path, load_grammar(words), only_shipped=only_shipped)
     counted.save(out)
     if as_json:
         print_json({"tables": str(out), "checksum": counted.checksum})

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from jointnlg.cli.options import percent, print_table
 from jointnlg.comparison.report_tables import figure
+from jointnlg.core.storage import Json
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.play.findings import MEASURES, QUALITIES, QUESTIONS
-from jointnlg.storage import Json
+from jointnlg.studies.findings import MEASURES, QUALITIES, QUESTIONS
 
 
 def _table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

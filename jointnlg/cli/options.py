@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from jointnlg.storage import fresh_folder, use_encoding
+from jointnlg.core.storage import fresh_folder, use_encoding
 
 # A command only declares this one. Every reader of text heeds it, through ``storage.read_text``.
 Encoding = Annotated[
@@ -34,8 +34,7 @@ Words = Annotated[
 ]
 ENV = Option(
     metavar="navigate|treasure-hunt|FILE",
-    help="The game in version 1, its settings, or a world file. navigate-v0 and treasure-hunt-v0 "
-    "are the first release's tasks. What --out has begun keeps its version.",
+    help="The game, its settings, or a world file.",
 )
 Policy = Annotated[
     str | None, Option(metavar="anchored|argmax", help="How wording is chosen. [default: anchored]")
@@ -44,8 +43,7 @@ Corpus = Annotated[
     str | None,
     Option(
         metavar="r2r|scout|PATH",
-        help="Built-in counts, a table, R2R's files, SAIL's XML or a SCOUT clone. "
-        "[default: r2r, and scout in the -v0 tasks]",
+        help="Built-in counts, a table, R2R's files, SAIL's XML or a SCOUT clone. [default: r2r]",
     ),
 ]
 Episodes = Annotated[

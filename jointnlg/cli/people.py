@@ -13,15 +13,15 @@ from typer import Argument, Option
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import print_json
-from jointnlg.errors import SettingsError
-from jointnlg.extras import require
-from jointnlg.storage import checksum_of, claim
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.extras import require
+from jointnlg.core.storage import checksum_of, claim
 
 if TYPE_CHECKING:
     from jointnlg.agents.protocol import Instructor
-    from jointnlg.play.games import Games
-    from jointnlg.play.log import Log, System
-    from jointnlg.play.ratings import Ratings
+    from jointnlg.studies.games import Games
+    from jointnlg.studies.log import Log, System
+    from jointnlg.studies.ratings import Ratings
 
 app = typer.Typer(
     help="Read the logs of `play` and `rate`.", no_args_is_help=True, rich_markup_mode=None
@@ -70,9 +70,9 @@ def _serve(
     ``systems`` has each one's path and identity. ``prepare`` gets their names and a list for notes.
     It runs before a new log is made, so that bad input leaves nothing behind.
     """
-    from jointnlg.play.log import FILE, Log
-    from jointnlg.play.server import listen, make_app, server_of
-    from jointnlg.play.systems import name_systems, study_of
+    from jointnlg.studies.log import FILE, Log
+    from jointnlg.studies.server import listen, make_app, server_of
+    from jointnlg.studies.systems import name_systems, study_of
 
     paths, known_by = zip(*systems, strict=True)
     log, stored, notes = log or study_of(paths, known_by), {}, list[str]()
@@ -117,14 +117,15 @@ def play(
 ) -> None:
     """Let people follow trained policies in a browser."""
     require("play", "`play`", "fastapi", "uvicorn")
-    from jointnlg.play.games import Games
-    from jointnlg.play.systems import system_of
-    from jointnlg.runs.run import agent_of
+    from jointnlg.runs.run import agent_of, settings_of
+    from jointnlg.studies.games import Games
+    from jointnlg.studies.systems import system_of
 
     agents: list[Instructor] = []
     for folder in runs:
-        shared = agents[0].env.simulation.settings if agents else env
-        agents.append(agent_of(jointnlg.load(folder, allow_import=allow_import), shared))
+        run = jointnlg.load(folder, allow_import=allow_import)
+        shared = agents[0].env.simulation.settings if agents else settings_of(run, env)
+        agents.append(agent_of(run, shared))
     settings = agents[0].env.simulation.settings
     systems = [(folder, system_of(folder, settings, seed)) for folder in runs]
 
@@ -153,8 +154,8 @@ def rate(
 ) -> None:
     """Let people rate systems' sentences blind. `acts evaluate --outputs` writes such files."""
     require("play", "`rate`", "fastapi", "uvicorn")
-    from jointnlg.play.log import System
-    from jointnlg.play.ratings import Ratings, pairs_of
+    from jointnlg.studies.log import System
+    from jointnlg.studies.ratings import Ratings, pairs_of
 
     if len(files) < 2:
         raise SettingsError("a rating needs the files of at least two systems.")
@@ -172,8 +173,8 @@ def rate(
 def report(log: LogFolder, scripted: Scripted = False, as_json: options.AsJson = False) -> None:
     """Set the simulator beside what people did, and test the ratings."""
     from jointnlg.cli.findings import print_findings
-    from jointnlg.play import findings
-    from jointnlg.play.records import read_records
+    from jointnlg.studies import findings
+    from jointnlg.studies.records import read_records
 
     (print_json if as_json else print_findings)(findings.report(read_records(log, scripted)))
 
@@ -186,8 +187,8 @@ def export(
     as_json: options.AsJson = False,
 ) -> None:
     """Write corpus.csv for --corpus, env.toml for --env, and the games and ratings as tables."""
-    from jointnlg.play import exports
-    from jointnlg.play.records import read_records
+    from jointnlg.studies import exports
+    from jointnlg.studies.records import read_records
 
     records = read_records(log, scripted)
     with options.output_folder(out, "export") as out:

@@ -9,21 +9,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import jointnlg
-from jointnlg import limits
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
-from jointnlg.errors import StorageError
-from jointnlg.storage import CHECKPOINT
+from jointnlg.core import limits
+from jointnlg.core.errors import StorageError
+from jointnlg.core.storage import CHECKPOINT
 
 if TYPE_CHECKING:
     from jointnlg.agents.episodes import Scores
-    from jointnlg.runs.run import Run
+    from jointnlg.dialogue.settings import EnvSettings
 
 
-def _print_scores(scores: "Scores", run: "Run", env: str | None = None) -> None:
-    from jointnlg.runs.run import has_one_world
-
-    where = "dialogues in the given world" if has_one_world(run, env) else "unseen worlds"
+def _print_scores(scores: "Scores", settings: "EnvSettings") -> None:
+    where = "dialogues in the given world" if settings.map else "unseen worlds"
     print(f"In {scores.episodes} {where}:")
     print_table(
         [
@@ -47,7 +45,8 @@ def train(
         ),
     ] = None,
     agent: Annotated[
-        str | None, Option(metavar="hsmq|ppo|FILE", help="The learner. [default: hsmq]")
+        str | None,
+        Option(metavar="hierarchy|hsmq|ppo|FILE", help="The learner. [default: hierarchy]"),
     ] = None,
     env: Annotated[str | None, options.ENV] = None,
     mode: Annotated[
@@ -70,6 +69,8 @@ def train(
     as_json: options.AsJson = False,
 ) -> None:
     """Train an agent to guide a simulated follower, and save the run."""
+    from jointnlg.runs.run import settings_of
+
     if resume:
         from jointnlg.runs.training import require_folder
 
@@ -100,7 +101,7 @@ def train(
     if as_json:
         print_json({"run": str(out), "curve": str(out / "curve.png"), **asdict(scores)})
         return
-    _print_scores(scores, run)
+    _print_scores(scores, settings_of(run))
     print(f"\n{run.demo(seed or 0)}\n\nThe run is in {out}, and its curve in {out / 'curve.png'}")
 
 
@@ -108,7 +109,7 @@ def evaluate(
     run: options.RunFolder,
     env: Annotated[
         str | None,
-        Option(metavar="NAME|FILE", help="Other settings, or a world file, in the run's version."),
+        Option(metavar="NAME|FILE", help="Other settings than the run's, or a world file."),
     ] = None,
     episodes: Annotated[int, Option(min=1, metavar="N", help="How many worlds.")] = 500,
     dialogues: Annotated[
@@ -121,12 +122,15 @@ def evaluate(
     as_json: options.AsJson = False,
 ) -> None:
     """Score a run in worlds that it has never seen."""
+    from jointnlg.runs.run import settings_of
+
     loaded = jointnlg.load(run, allow_import=allow_import)
-    scores = loaded.evaluate(episodes, seed, env, dialogues=dialogues, replace=replace)
+    settings = settings_of(loaded, env)
+    scores = loaded.evaluate(episodes, seed, settings, dialogues=dialogues, replace=replace)
     if as_json:
         print_json(asdict(scores))
     else:
-        _print_scores(scores, loaded, env)
+        _print_scores(scores, settings)
 
 
 def demo(

@@ -13,16 +13,16 @@ from jointnlg.cli.options import print_json, print_table
 
 def sweep(
     vary: Annotated[
-        list[str],
+        list[str] | None,
         Option(
             metavar="KEY=A,B",
             help="A setting and its values, as in agent.temperature=1,3 or realiser=bn,hmm. "
             "Repeat it to try every combination.",
         ),
-    ],
+    ] = None,
     out: options.Out = None,
     realiser: Annotated[str, Option(metavar="NAME|FILE", help="The model of wording.")] = "bn",
-    agent: Annotated[str, Option(metavar="NAME|FILE", help="The learner.")] = "hsmq",
+    agent: Annotated[str, Option(metavar="NAME|FILE", help="The learner.")] = "hierarchy",
     env: Annotated[str, Option(metavar="NAME|FILE", help="The task or its world.")] = "navigate",
     corpus: options.Corpus = None,
     words: options.Words = None,
@@ -41,7 +41,7 @@ def sweep(
     from jointnlg.comparison.report_tables import sweep_table
 
     results = jointnlg.sweep(
-        vary,
+        vary or (),
         out=out,
         realiser=realiser,
         agent=agent,

@@ -9,8 +9,8 @@ from jointnlg.comparison.findings import answers, judge_findings
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials, paired, scored
 from jointnlg.comparison.plans import Entry
-from jointnlg.metrics.statistics import holm, paired_test
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
+from jointnlg.evaluation.statistics import holm, paired_test
 
 TESTED = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
 RANKED = {"reward": -1, "turns": 1, "success": -1, "unaided": -1, "auc": 1}  # 1 if less is better

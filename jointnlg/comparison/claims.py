@@ -19,7 +19,7 @@ from jointnlg.comparison.gaps import (
 )
 from jointnlg.comparison.paired_results import Trials, scored
 from jointnlg.comparison.plans import Entry
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 RULE = (
     "Each claim names a range for one figure, which every seed gives once. The claim is reproduced "

@@ -13,14 +13,14 @@ from pathlib import Path
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from jointnlg.arguments import FilePath
 from jointnlg.comparison.plans import Entry, Plan, read_plan, read_trial, validated
 from jointnlg.comparison.study import TEST_EPISODES
+from jointnlg.core.arguments import FilePath
+from jointnlg.core.errors import SettingsError, StorageError
+from jointnlg.core.rules import rules
+from jointnlg.core.settings import read_toml
+from jointnlg.core.storage import Json, claim, contents, read_json, read_text
 from jointnlg.corpora.loading import load_tables
-from jointnlg.errors import SettingsError, StorageError
-from jointnlg.rules import rules
-from jointnlg.settings import read_toml
-from jointnlg.storage import Json, claim, contents, read_json, read_text
 
 RESULTS_VERSION = 1
 RESULTS_FORMATS = {"comparison": "results", "sweep": "sweep-results"}

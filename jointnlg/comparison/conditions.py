@@ -8,19 +8,21 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.actor_critic import HierarchySettings
+from jointnlg.agents.hsmq import HSMQSettings
 from jointnlg.agents.settings import AgentSettings, agent_settings
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import Settings, suggest
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
-from jointnlg.settings import Settings, suggest
-from jointnlg.storage import Json
 
-AGENT, ENV = "hsmq", "navigate"  # what a comparison or a sweep takes unless told otherwise
+AGENT, ENV = "hierarchy", "navigate"  # what a comparison or a sweep takes unless told otherwise
 MODES = ("joint", "isolated")
 LEARNING_BASELINES = ("greedy", "sampling", "random")
 SCRIPTED, EXPERT = "scripted", "expert"  # the two instructors that learn nothing
+_Learner = HierarchySettings | HSMQSettings
 S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
@@ -29,8 +31,7 @@ PAPER_DIFFERS = (
     "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
     "The paper gives no formula for satisfaction or CAS, so both are ours.",
     "State variables, exploration, the turn limit and the charge for failure are ours.",
-    "Subtasks also learn from a critic, or from pseudo-rewards for progress, extra turns and "
-    "contradicting content.",
+    "Subtasks also learn from pseudo-rewards for progress, extra turns and contradicting content.",
     "argmax keeps to variants at least 5% as likely as the likeliest.",
     "P(words) under the HMM is the path's probability over the forward probability, which by "
     "itself is the same for every wording.",
@@ -57,7 +58,7 @@ class Condition(Settings):
 
 
 def condition(
-    label: str, mode: str, realiser: RealiserSettings, agent: HSMQSettings, env: EnvSettings
+    label: str, mode: str, realiser: RealiserSettings, agent: _Learner, env: EnvSettings
 ) -> Condition:
     """A baseline has the joint hierarchy's content and plan, and its own way to choose words."""
     agent = agent.changed(
@@ -75,13 +76,17 @@ def plan_conditions(
     policy: str | None,
     episodes: int | None,
 ) -> list[Condition]:
-    """List the hierarchy, its baselines and any other agents under each realiser."""
-    read = partial(agent_settings, version=env.version)
-    given = _labelled(agents, read, "agents")
-    *more, learner = [a for a in (read(AGENT), *given.values()) if isinstance(a, HSMQSettings)]
-    others = {name: each for name, each in given.items() if not isinstance(each, HSMQSettings)}
-    if len(more) > 1 or others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
-        raise SettingsError("give at most one hierarchy, and no other agent a baseline's name.")
+    """List the hierarchy, its baselines and any other agents under each realiser.
+
+    The first of the agents that learns the subtasks is the hierarchy.
+    """
+    read = partial(agent_settings, usual="hsmq" if preset == PAPER else AGENT)
+    others = _labelled(agents, read, "agents")
+    first = next((name for name, each in others.items() if isinstance(each, _Learner)), None)
+    learner = read({}) if first is None else others.pop(first)
+    assert isinstance(learner, _Learner)
+    if others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
+        raise SettingsError("give no further agent the name of a mode or a baseline.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)
         env = env.changed(reward=env.reward.changed(probability="raw", weight=1.0))

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from jointnlg.agents.hsmq_settings import HSMQSettings
+from jointnlg.agents.subtask_settings import SubtaskSettings
 from jointnlg.comparison.conditions import Condition
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
 
 UNTRAINED = "untrained"
 NO_PRODUCT = "no-product"
@@ -34,14 +34,14 @@ DESCRIPTIONS = {
 
 def plan_controls(conditions: Sequence[Condition]) -> list[Condition]:
     """List the controls of each realiser's joint policy."""
-    for clash in sorted(DESCRIPTIONS.keys() & {each.mode for each in conditions}):
-        raise SettingsError(f"{clash} is the name of a control. Give your agent another.")
+    if clashes := DESCRIPTIONS.keys() & {each.mode for each in conditions}:
+        raise SettingsError(f"{min(clashes)} is the name of a control. Give your agent another.")
     return [each for joint in conditions if joint.mode == "joint" for each in _controls(joint)]
 
 
 def _controls(joint: Condition) -> Iterator[Condition]:
     agent, env, control = joint.agent, joint.env, joint.changed(control=True)
-    assert isinstance(agent, HSMQSettings)
+    assert isinstance(agent, SubtaskSettings)
     yield control.changed(mode=UNTRAINED, agent=agent.changed(episodes=0))
 
     rewards = {NO_PRODUCT: env.reward.changed(weight=0.0)}

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from jointnlg import limits
-from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.comparison.analysis import analyse, rows_of
 from jointnlg.comparison.closed import Closed
-from jointnlg.comparison.conditions import AGENT, ENV, PAPER, Condition, plan_conditions
+from jointnlg.comparison.conditions import ENV, PAPER, Condition, plan_conditions
 from jointnlg.comparison.controls import plan_controls
 from jointnlg.comparison.plans import read_plan
 from jointnlg.comparison.report import write_report
 from jointnlg.comparison.software import Software
 from jointnlg.comparison.study import TEST_EPISODES, Study, claimed
 from jointnlg.comparison.workers import workers
+from jointnlg.core import limits
+from jointnlg.core.arguments import FilePath, checked, require_between
+from jointnlg.core.settings import Source
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.settings import EnvSettings, env_settings
-from jointnlg.settings import Source
-from jointnlg.storage import Json
 
 REALISERS = ("bn", "hmm")
 SEEDS = 10
@@ -48,7 +48,7 @@ def compare(
     realisers: Source | object | Sequence[Source | object] = REALISERS,
     *,
     out: FilePath | None = None,
-    agent: Source | object | Sequence[Source | object] = AGENT,
+    agent: Source | object | Sequence[Source | object] = (),
     env: Source | EnvSettings = ENV,
     policy: str | None = None,
     preset: str | None = None,
@@ -75,7 +75,8 @@ def compare(
         agent: The hierarchy's settings, or a list of those and other agents to compare with it.
         env: A name, a settings file, a world file or a dictionary of settings.
         policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
-        preset: ``"paper-2012"`` takes the settings that are nearest to the paper's.
+        preset: ``"paper-2012"`` takes the learner ``hsmq``, and the settings that are nearest
+            to the paper's.
         corpus: Human instructions to fit on and to score against, in place of the built-in tables.
         words: A file of your own words, which extends the grammar.
         seeds: How many trials each condition and each control gets. The default is 10, but 4 for
@@ -103,7 +104,7 @@ def compare(
         )
         if tuple(realisers) != REALISERS:
             closed.require_sources("realiser", realisers, ())
-        closed.require_sources("agent", [each for each in agents if each != AGENT], overridden)
+        closed.require_sources("agent", agents, overridden)
         closed.require_sources("env", [] if env == ENV else [env], overridden)
         closed.require_flags(episodes, test_episodes, corpus)
         closed.require("--policy", policy in (None, first.policy))

@@ -24,7 +24,7 @@ from jointnlg.comparison.gaps import (
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.comparison.plans import Entry
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 MARGIN = 1.0  # per cent; two conditions that are nearer than this are level
 HOLDS, FAILS = "holds", "does not hold"

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials, paired, scored
-from jointnlg.metrics.statistics import estimate, holm, p_above
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
+from jointnlg.evaluation.statistics import estimate, holm, p_above
 
 ALPHA = 0.05
 PEOPLE = "people"  # as the other side of a gap in naturalness

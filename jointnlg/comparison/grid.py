@@ -12,18 +12,18 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from jointnlg import limits
 from jointnlg.agents.settings import agent_settings
-from jointnlg.arguments import require_between
 from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.portable import portable
 from jointnlg.comparison.report_tables import as_text
+from jointnlg.core import limits
+from jointnlg.core.arguments import require_between
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import Settings, suggest
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.settings import env_settings
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
 from jointnlg.realisers.fitting import realiser_settings
-from jointnlg.settings import Settings, suggest
-from jointnlg.storage import Json
 
 Grid = dict[str, list[Any]]  # the values of each key, such as "env.follower.familiar"
 
@@ -154,7 +154,7 @@ def _settings(changes: Json, sources: Json, episodes: int | None) -> Json:
         return read(own) if paths else settings
 
     env = changed("env", env_settings)
-    agent = changed("agent", lambda source: agent_settings(source, env.version))
+    agent = changed("agent", agent_settings)
     agent = agent.changed(episodes=episodes)
     require_between("episodes", agent.episodes, 0, limits.EPISODES)
     return {"realiser": changed("realiser", realiser_settings), "agent": agent, "env": env}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from jointnlg.metrics.statistics import Estimate, estimate
+from jointnlg.evaluation.statistics import Estimate, estimate
 
 
 class Measure(NamedTuple):

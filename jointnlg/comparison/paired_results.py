@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 Trials = Mapping[str, Mapping[int, Json]]  # by the condition's name, and then by seed
 

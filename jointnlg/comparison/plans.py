@@ -7,14 +7,14 @@ whatever has since become of the settings that it was run with.
 from pathlib import Path
 from typing import Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from jointnlg.comparison.conditions import MODES, Condition
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.portable import portable
-from jointnlg.errors import StorageError
+from jointnlg.core.storage import Json, contents, read_json
+from jointnlg.core.validation import reporting_damage
 from jointnlg.migrations.comparisons import PLAN_VERSION, TRIAL_VERSION, upgrade_plan, upgrade_trial
-from jointnlg.storage import Json, contents, read_json
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -120,11 +120,5 @@ def read_trial(path: Path) -> Json:
 
 
 def validated(model: type[M], body: Json, path: Path) -> M:
-    try:
+    with reporting_damage(path):
         return model.model_validate(body)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise StorageError(
-            f"{path} is damaged: {place}: {first['msg']}. Restore it from a copy."
-        ) from None

@@ -16,11 +16,11 @@ from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.comparison.plans import Entry
 from jointnlg.comparison.portable import portable
-from jointnlg.metrics.statistics import Estimate, estimate
-from jointnlg.plotting import image
-from jointnlg.rules import rules
+from jointnlg.core.plotting import image
+from jointnlg.core.rules import rules
+from jointnlg.core.storage import Json, write_atomically, write_json
+from jointnlg.evaluation.statistics import Estimate, estimate
 from jointnlg.runs.figures import Curve, draw_curves, draw_tradeoff
-from jointnlg.storage import Json, write_atomically, write_json
 
 
 def describe_settings(results: Json, condition: Entry) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jointnlg.comparison.gaps import REMOVED, WITHHELD
 from jointnlg.comparison.measures import MEASURES
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 SHOWN = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
 _OF_CONTROLS = (

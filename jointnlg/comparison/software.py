@@ -6,10 +6,10 @@ from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
-from jointnlg.cache import installed
 from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.trials import settings_of
-from jointnlg.rules import digest_of, rules
+from jointnlg.core.cache import installed
+from jointnlg.core.rules import digest_of, rules
 
 _LIBRARIES = ("gymnasium", "hmmlearn", "numpy", "pgmpy", "rapidfuzz", "scikit-learn", "scipy")
 _NEURAL = {"ppo": ("torch", "stable-baselines3", "sb3-contrib"), "sclstm": ("torch",)}

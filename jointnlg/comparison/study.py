@@ -7,23 +7,23 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from jointnlg.arguments import FilePath
 from jointnlg.comparison.conditions import Condition
 from jointnlg.comparison.paired_results import Trials
 from jointnlg.comparison.plans import Entry, Plan, read_plan, read_trial
 from jointnlg.comparison.software import Software
 from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results
+from jointnlg.core.arguments import FilePath
+from jointnlg.core.errors import StorageError
+from jointnlg.core.progress import tracked
+from jointnlg.core.rules import rules
+from jointnlg.core.settings import difference
+from jointnlg.core.storage import Json, claim, contents, fresh_folder, remove_partial, write_json
 from jointnlg.corpora.loading import load_tables
-from jointnlg.errors import StorageError
 from jointnlg.evaluation.naturalness import require_speakers
 from jointnlg.language.extending import load_grammar
 from jointnlg.migrations.comparisons import PLAN_VERSION, TRIAL_VERSION
-from jointnlg.progress import tracked
-from jointnlg.rules import rules
 from jointnlg.runs.record import RunRecord, library_versions
-from jointnlg.settings import difference
-from jointnlg.storage import Json, claim, contents, fresh_folder, remove_partial, write_json
 
 TEST_EPISODES = 500
 
@@ -47,7 +47,7 @@ class Study:
         test_episodes: int,
     ) -> "Study":
         """Read the corpus and the words, and fit the conditions' models."""
-        grammar = load_grammar(words, conditions[0].env.version)
+        grammar = load_grammar(words)
         tables = load_tables(corpus, grammar)
         require_speakers(tables)
         plan = Plan.model_validate(

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from jointnlg.comparison.grid import describe
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.report_tables import as_text
-from jointnlg.plotting import COLOURS, MARKERS, add_legend, plain, tidy
-from jointnlg.storage import Json
+from jointnlg.core.plotting import COLOURS, MARKERS, add_legend, plain, tidy
+from jointnlg.core.storage import Json
 
 PLOTTED = ("success", "unaided", "turns", "reward", "kl_ratio", "auc")
 _MOST_LABELS = len(COLOURS) * len(MARKERS)  # beyond which two lines look alike

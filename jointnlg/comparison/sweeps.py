@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jointnlg import limits
-from jointnlg.arguments import FilePath, checked, require_between
 from jointnlg.comparison.analysis import summary_of
 from jointnlg.comparison.closed import RESULTS_FORMATS, RESULTS_VERSION, Closed
 from jointnlg.comparison.conditions import AGENT, ENV
@@ -18,10 +16,12 @@ from jointnlg.comparison.software import Software
 from jointnlg.comparison.study import TEST_EPISODES, Study, claimed
 from jointnlg.comparison.sweep_figure import draw_sweep
 from jointnlg.comparison.workers import workers
+from jointnlg.core import limits
+from jointnlg.core.arguments import FilePath, checked, require_between
+from jointnlg.core.plotting import image
+from jointnlg.core.settings import Source
+from jointnlg.core.storage import Json, write_atomically, write_json
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.plotting import image
-from jointnlg.settings import Source
-from jointnlg.storage import Json, write_atomically, write_json
 
 REALISER, SEEDS = "bn", 3
 

@@ -13,6 +13,8 @@ from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.comparison.conditions import EXPERT, SCRIPTED, Condition
 from jointnlg.comparison.controls import UNTRAINED
+from jointnlg.core.settings import reporting_extremes
+from jointnlg.core.storage import Json
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.reward import FACTORS
 from jointnlg.envs.navigate import NavigateEnv
@@ -24,8 +26,6 @@ from jointnlg.render.text import draw_turns, turns_of
 from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.run import Run, agent_of
 from jointnlg.runs.settings import RunSettings
-from jointnlg.settings import reporting_extremes
-from jointnlg.storage import Json
 
 _KEPT = 16  # sets of fitted models in memory at once
 

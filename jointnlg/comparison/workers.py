@@ -10,13 +10,13 @@ from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
 
-from jointnlg import limits
-from jointnlg.arguments import require_between
 from jointnlg.comparison.portable import without_folders
 from jointnlg.comparison.software import Software
-from jointnlg.errors import JointNLGError, SettingsError
-from jointnlg.extras import require
-from jointnlg.storage import Json
+from jointnlg.core import limits
+from jointnlg.core.arguments import require_between
+from jointnlg.core.errors import JointNLGError, SettingsError
+from jointnlg.core.extras import require
+from jointnlg.core.storage import Json
 
 Calls = Mapping[int, Callable[[], Json]]
 Results = Iterator[tuple[int, Json | str]]  # as they finish; a text says why a call failed

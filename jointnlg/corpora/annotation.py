@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import islice
 
+from jointnlg.core.storage import Json
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
 from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT, Grammar
 from jointnlg.language.parsing import Parser, slot_patterns
 from jointnlg.language.speaking import FIRST, Instruction, pattern
-from jointnlg.storage import Json
 
 # What a reaction can depend on, besides the instruction's type.
 FEATURES = {
@@ -24,6 +24,12 @@ FEATURES = {
 
 # For a command that does not parse. The first rule that matches counts.
 _TYPE_RULES = (
+    ("stop", re.compile(r"^(?:stop|wait|stand|you are)\b")),
+    (
+        "direction",
+        re.compile(r"^(?:take|make|veer|keep)\b(?: \w+){0,3} (?<!the )(?<!your )(?:left|right)\b"),
+    ),
+    ("path", re.compile(r"^(?:leave|pass|take|cross|climb)\b|^\w+ (?:up (?!to\b)|across\b)")),
     ("direction", re.compile(r"^(?:turn|rotate|pivot|face)\b.*\b(?:left|right|\w*clockwise)\b")),
     ("orientation", re.compile(r"^(?:turn|rotate|pivot|face)\b")),
     (
@@ -33,21 +39,11 @@ _TYPE_RULES = (
     ("direction", re.compile(r"^\w+ (?:to (?:the|your) )?(?:left|right)\b")),
     ("destination", re.compile(r"^approach\b|\b(?:to|towards?) (?!the (?:north|south|east|west))")),
 )
-# For the verbs that version 1 adds. These come first.
-_LATER_RULES = (
-    ("stop", re.compile(r"^(?:stop|wait|stand|you are)\b")),
-    (
-        "direction",
-        re.compile(r"^(?:take|make|veer|keep)\b(?: \w+){0,3} (?<!the )(?<!your )(?:left|right)\b"),
-    ),
-    ("path", re.compile(r"^(?:leave|pass|take|cross|climb)\b|^\w+ (?:up (?!to\b)|across\b)")),
-)
 _LONG = 12  # words, from which on commands count as equally long
 
 
-def guess_type(cleaned: str, version: int = 0) -> str:
-    rules = (*_LATER_RULES, *_TYPE_RULES) if version else _TYPE_RULES
-    return next((name for name, rule in rules if rule.search(cleaned)), "straight")
+def guess_type(cleaned: str) -> str:
+    return next((name for name, rule in _TYPE_RULES if rule.search(cleaned)), "straight")
 
 
 def shape(cleaned: str) -> str:
@@ -82,9 +78,7 @@ def _values(grammar: Grammar) -> re.Pattern[str]:
 
 def digest(cleaned: str, grammar: Grammar) -> str:
     """Hash the pattern of a command that does not parse, so that its words need not be stored."""
-    abstract = _values(grammar.earlier or grammar).sub(
-        lambda match: f"<{match.lastgroup}>", cleaned
-    )
+    abstract = _values(grammar).sub(lambda match: f"<{match.lastgroup}>", cleaned)
     return "#" + hashlib.sha256(abstract.encode()).hexdigest()[:8]
 
 

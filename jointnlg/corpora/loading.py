@@ -7,15 +7,15 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import read_text
 from jointnlg.corpora import r2r
 from jointnlg.corpora.own import read_sail, read_table
 from jointnlg.corpora.records import Corpus
 from jointnlg.corpora.scout import read_scout
 from jointnlg.corpora.sheets import is_workbook
-from jointnlg.corpora.tables import BUILTIN, Counts, Tables, builtin_tables, is_held_out, tabulate
-from jointnlg.errors import CorpusError
+from jointnlg.corpora.tables import BUILTIN, Counts, Tables, builtin_tables, tabulate
 from jointnlg.language.grammar import Grammar, builtin_grammar
-from jointnlg.storage import read_text
 
 _FEWEST_REACTIONS = 200
 _log = logging.getLogger("jointnlg")
@@ -34,11 +34,11 @@ def read_corpus(
     """Read a corpus in any format, which is told from the file's contents and not its name.
 
     The strings "r2r" and "scout" name the built-in tables, unless a corpus lies at that path.
-    ``None`` stands for the grammar's default. With ``only_shipped``, SCOUT is read without the
+    ``None`` stands for R2R's. With ``only_shipped``, SCOUT is read without the
     speakers that its built-in tables lack.
     """
     if source is None or _names_builtin(source):
-        return builtin_tables(str(source or BUILTIN[grammar.version]), grammar.version)
+        return builtin_tables(str(source or BUILTIN[0]))
     path = Path(source)
     if only_shipped:
         return read_scout(path, builtin_tables("scout").speakers)
@@ -56,7 +56,7 @@ def read_corpus(
 
 def tables_of(corpus: Corpus | Tables, grammar: Grammar) -> Tables:
     if isinstance(corpus, Tables):
-        return corpus.under(grammar.version)
+        return corpus
     if corpus.others and not corpus.records:
         raise CorpusError(
             f"{corpus.name} holds no movement command: it begins {corpus.others[0][:60]!r}. "
@@ -69,17 +69,17 @@ def completed(tables: Tables, corpus: Corpus, grammar: Grammar) -> Tables:
     """Fill the gaps in a corpus's tables from the built-in ones, with a note for each."""
     notes = [*corpus.notes]
     # SCOUT is in the public domain, and stays so by borrowing nothing from R2R.
-    lender = "scout" if corpus.name == "SCOUT" else BUILTIN[grammar.version]
-    builtin = builtin_tables(lender, grammar.version)
-    reactions = builtin_tables("scout", grammar.version).fitting_counts().reactions
+    builtin = builtin_tables("scout" if corpus.name == "SCOUT" else "r2r")
+    reactions = builtin_tables("scout").fitting_counts().reactions
     usual = replace(builtin.fitting_counts(), reactions=reactions)
     if corpus.records and all(record.by_system for record in corpus.records):
         notes.append(f"{corpus.name} has only a system's words, so the built-in wording is used.")
         people = {n: replace(c, reactions=Counter()) for n, c in builtin.speakers.items()}
         players = {name: Counts(reactions=each.reactions) for name, each in tables.speakers.items()}
-        tables = replace(tables, speakers=people | players, passages=builtin.passages)
-        if builtin.split is not None:
-            tables = replace(tables, split=(*builtin.split, *filter(is_held_out, players)))
+        held_out = [*builtin.held_out, *tables.held_out]
+        tables = replace(
+            tables, speakers=people | players, held_out=held_out, passages=builtin.passages
+        )
     own = tables.fitting_counts()
     wanted = {key[0] for key in usual.wordings} - {key[0] for key in own.wordings}
     lacking = [name for name in grammar.types if name in wanted]
@@ -105,26 +105,16 @@ def completed(tables: Tables, corpus: Corpus, grammar: Grammar) -> Tables:
 
 
 def load_tables(
-    path: str | os.PathLike[str] | None, grammar: Grammar | None = None, fitting: bool = True
+    path: str | os.PathLike[str] | None,
+    grammar: Grammar | None = None,
+    fitting: bool = True,
+    only_shipped: bool = False,
 ) -> Tables:
     """Load the tables of what ``read_corpus`` takes. Assumptions are logged."""
     grammar = grammar or builtin_grammar()
-    tables = tables_of(corpus := read_corpus(path, grammar), grammar)
+    tables = tables_of(corpus := read_corpus(path, grammar, only_shipped), grammar)
     if path is None or _names_builtin(path):
         return tables
     for note in (tables if fitting else corpus).notes:
         _log.warning(note)
     return tables
-
-
-def tables_to_save(source: str, grammar: Grammar, only_shipped: bool = False) -> Tables:
-    """Return a corpus's tables with the counts of both versions of the grammar."""
-    tables = tables_of(read_corpus(source, grammar, only_shipped), grammar)
-    for note in () if _names_builtin(source) else tables.notes:
-        _log.warning(note)
-    if grammar.earlier is None or not tables.version:
-        return tables
-    earlier = read_corpus(source, grammar.earlier, only_shipped)
-    if isinstance(earlier, Corpus) and not earlier.records:  # It only says where to stop.
-        return tables
-    return replace(tables, earlier=tables_of(earlier, grammar.earlier))

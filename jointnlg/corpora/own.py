@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.pseudonyms import is_held_out
+from jointnlg.core.settings import suggest
 from jointnlg.corpora.annotation import FEATURES, corpus_parser
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.records import REACTIONS, Corpus, Record
 from jointnlg.corpora.sail import read_examples
 from jointnlg.corpora.sheets import Row, read_rows
-from jointnlg.corpora.tables import is_held_out
-from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import (
     MOVEMENT_VERBS,
     is_errand,
@@ -20,9 +21,8 @@ from jointnlg.language.cleaning import (
     sentences,
     split_opening,
 )
-from jointnlg.language.grammar import Grammar, builtin_grammar
+from jointnlg.language.grammar import Grammar
 from jointnlg.language.speaking import FIRST
-from jointnlg.settings import suggest
 
 ROW_GROUPS = tuple(f"rows {n}" for n in range(30))  # They stand in for speakers.
 # A comma, "and" or "then" before a verb of movement.
@@ -46,7 +46,7 @@ def read_table(path: Path, grammar: Grammar) -> Corpus:
     """Read a table with a column ``text``, or a file with an instruction on each line."""
     labels: dict[str, Collection[str]] = {
         "reaction": REACTIONS,
-        "type": dict.fromkeys([*grammar.types, *builtin_grammar().types]),
+        "type": grammar.types,
         "need": ("low", "high"),
         "specified": FEATURES["specified"],
         "giver": ("person", "system"),
@@ -100,6 +100,8 @@ def _record(text: str, speaker: str) -> Record:
 
 def _corpus(name: str, rows: Sequence[Record], typed: Sequence[str], grammar: Grammar) -> Corpus:
     """Make a corpus of the commands in the rows. ``typed`` has each row's text as it was typed."""
+    spellings = {row.speaker.casefold(): row.speaker for row in reversed(rows)}  # the first of each
+    rows = [replace(row, speaker=spellings[row.speaker.casefold()]) for row in rows]
     speakers, notes = {row.speaker for row in rows}, []
     held_out, named = sum(map(is_held_out, speakers)), len(speakers - {""})
     if held_out < 2 or held_out == len(speakers):
@@ -140,7 +142,6 @@ def _pieces(row: Record, typed: str, parser: CorpusParser) -> Iterator[Record]:
 
 def _is_command(record: Record, parser: CorpusParser) -> bool:
     text = record.text
-    says_where_to_stop = "stop" in parser.grammar.types and _STOP.match(text)
     is_about_a_way = _WAY.search(text) and not (_PICTURE.match(text) or is_errand(text))
-    seems_one = is_movement_command(text) or says_where_to_stop or is_about_a_way
+    seems_one = is_movement_command(text) or _STOP.match(text) or is_about_a_way
     return bool(record.type or seems_one or parser.parse(text))

@@ -7,17 +7,20 @@ Every word outside the built-in grammar is masked, and the order of a passage's 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Self
 
+from pydantic import model_validator
+
+from jointnlg.core.pseudonyms import pseudonym
+from jointnlg.core.validation import Shape, expect
 from jointnlg.corpora.r2r import pieces
 from jointnlg.corpora.records import Corpus
 from jointnlg.language.cleaning import MOVEMENT_VERBS, clean
 from jointnlg.language.grammar import SLOT, builtin_grammar
 from jointnlg.language.numbers import NUMBER, ORDINALS
 from jointnlg.language.speaking import FIRST
-from jointnlg.storage import Json
 
 START, END, MASK, JOIN = "<start>", "<end>", "<other>", "<join>"
 _COMMANDS = 4  # in a passage of a corpus without directions. R2R's directions have about as many.
@@ -51,9 +54,8 @@ def _masked(word: str, vocabulary: Collection[str]) -> str:
     return word if word in vocabulary else "<number>" if re.fullmatch(NUMBER, word) else MASK
 
 
-@dataclass(frozen=True)
-class Passages:
-    """The held-out speakers' passages."""
+class Passages(Shape):
+    """The held-out speakers' passages, under their pseudonyms."""
 
     vocabulary: tuple[str, ...]  # the words that were not masked
     features: tuple[str, ...]  # the word pairs and joins, the commonest first
@@ -76,31 +78,24 @@ class Passages:
             (name, sorted(map(numbers.__getitem__, bag))) for name, bag in bags
         ):
             if row:
-                speakers[name] = (*speakers.get(name, ()), " ".join(map(str, row)))
-        return cls(own_words(), tuple(features), speakers, has_joins)
+                alias = pseudonym(name)
+                speakers[alias] = (*speakers.get(alias, ()), " ".join(map(str, row)))
+        return cls(
+            vocabulary=own_words(), features=tuple(features), speakers=speakers, has_joins=has_joins
+        )
 
     def bags(self, speaker: str) -> list[list[str]]:
         """Return the features of each of a speaker's passages, as often as they occur in it."""
         return [[self.features[int(n)] for n in row.split()] for row in self.speakers[speaker]]
 
-    def to_json(self) -> Json:
-        return {
-            "vocabulary": list(self.vocabulary),
-            "features": list(self.features),
-            "speakers": {name: list(rows) for name, rows in self.speakers.items()},
-            "has_joins": self.has_joins,
-        }
-
-    @classmethod
-    def from_json(cls, body: Json) -> "Passages":
-        vocabulary, features = (tuple(map(str.strip, body[k])) for k in ("vocabulary", "features"))
-        speakers = {name: tuple(rows) for name, rows in body["speakers"].items()}
-        joins = {str(n) for n, each in enumerate(features) if each.startswith(JOIN)}
-        numbers = set(map(str, range(len(features))))
-        for row in (row.split() for rows in speakers.values() for row in rows):
-            if not numbers.issuperset(row) or joins.isdisjoint(row):
-                raise ValueError("a passage has an unknown feature, or no clause")
-        return cls(vocabulary, features, speakers, bool(body["has_joins"]))
+    @model_validator(mode="after")
+    def _has_known_features(self) -> Self:
+        joins = {str(n) for n, each in enumerate(self.features) if each.startswith(JOIN)}
+        numbers = set(map(str, range(len(self.features))))
+        for row in (row.split() for rows in self.speakers.values() for row in rows):
+            expect(numbers.issuperset(row), "a passage has an unknown feature")
+            expect(joins.intersection(row), "a passage has no clause")
+        return self
 
 
 def passages_of(corpus: Corpus, speakers: Collection[str]) -> Passages:

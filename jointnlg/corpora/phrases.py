@@ -3,9 +3,9 @@
 People name things that no list holds. Everything round such a phrase is still the grammar's own.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
+from jointnlg.language.grammar import Grammar
 from jointnlg.language.numbers import NUMBER, ORDINALS
 from jointnlg.language.parsing import Parser, any_of, slot_patterns
 from jointnlg.language.speaking import Instruction
@@ -84,26 +84,16 @@ def _phrases(grammar: Grammar, sorted_by_noun: bool) -> Mapping[str, str]:
 
 
 class CorpusParser(Parser):
-    """Reads a text in the strictest way that it allows. Version 0's grammar stays closed."""
+    """Reads a text in the strictest way that it allows."""
 
     def __init__(self, grammar: Grammar) -> None:
         super().__init__(grammar)
         self._known: dict[str, tuple[Instruction, ...] | None] = {}
-        self._stages = [Parser(grammar)]
-        if grammar.earlier:
-            opened = [Parser(grammar, phrases=_phrases(grammar, each)) for each in (True, False)]
-            self._stages = [Parser(grammar.earlier), *self._stages, *opened]
+        opened = [Parser(grammar, phrases=_phrases(grammar, each)) for each in (True, False)]
+        self._stages = [Parser(grammar), *opened]
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
         if text not in self._known:
-            found = next(filter(None, (stage.parse(text) for stage in self._stages)), None)
-            self._known[text] = found and tuple(map(self._padded, found))
+            readings = (stage.parse(text) for stage in self._stages)
+            self._known[text] = next(filter(None, readings), None)
         return self._known[text]
-
-    def _padded(self, each: Instruction) -> Instruction:
-        return each._replace(wording=padded(each.wording, self.grammar.types[each.type]))
-
-
-def padded(wording: Sequence[str], kind: InstructionType) -> Wording:
-    """Return a wording of an earlier grammar, with the constituents that it lacks left out."""
-    return (*wording, *[ABSENT] * (len(kind.constituents) - len(wording)))

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from jointnlg import limits
+from jointnlg.core import limits
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import read_text
 from jointnlg.corpora.records import Corpus, Record
-from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import MOVEMENT_VERBS, clean, is_errand, sentences
 from jointnlg.language.speaking import FIRST
-from jointnlg.storage import read_text
 
 NAME = "R2R"
 _FILES = ("R2R_train.json", "R2R_val_seen.json", "R2R_val_unseen.json")

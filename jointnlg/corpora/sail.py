@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from jointnlg.errors import CorpusError
-from jointnlg.storage import read_text
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import read_text
 
 Point = tuple[int, int]
 Stance = tuple[int, int, int | None]  # x, y, and quarter turns from smaller y if they are known

@@ -7,11 +7,12 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.pseudonyms import pseudonym
+from jointnlg.core.storage import read_text
 from jointnlg.corpora.records import Corpus, Record
-from jointnlg.errors import CorpusError
 from jointnlg.language.cleaning import is_movement_command, split_opening
 from jointnlg.language.speaking import FIRST
-from jointnlg.storage import read_text
 
 _FILE = re.compile(r"(p(\d+)\.\d+)_.*dialogue-structure\.txt")
 _COLUMNS = ["id", "time", "stream", "text", "tu", "rel", "ant", "context"]
@@ -38,7 +39,7 @@ class _Line:
 def read_scout(path: Path, only: Container[str] | None = None) -> Corpus:
     """Read the movement commands in a SCOUT clone, in any folder of one, or in one table.
 
-    Where ``only`` is given, the dialogues of other speakers are left out.
+    Where ``only`` has the pseudonyms of some speakers, the dialogues of others are left out.
     """
     if not path.exists():
         raise CorpusError(
@@ -49,7 +50,7 @@ def read_scout(path: Path, only: Container[str] | None = None) -> Corpus:
     tables: dict[str, Path] = {}
     for file in sorted(candidates):
         named = _FILE.fullmatch(file.name)
-        is_wanted = named and (only is None or named[1] in only)
+        is_wanted = named and (only is None or pseudonym(named[1]) in only)
         if is_wanted and tables.setdefault(file.name, file) != file:
             raise CorpusError(
                 f"{tables[file.name]} and {file} are the same dialogue. Give a folder with one."

@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from jointnlg import limits
-from jointnlg.errors import CorpusError
-from jointnlg.storage import read_bytes, read_text
+from jointnlg.core import limits
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import read_bytes, read_text
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _ABOVE_HEADER = 20  # lines of titles and notes that may come first

@@ -1,13 +1,18 @@
 """Frequency tables of a corpus: all that fitting and scoring need, and none of its text."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
+from pydantic import Field
+
+from jointnlg.core.pseudonyms import is_held_out, pseudonym
+from jointnlg.core.storage import Json, read_json, write_json
+from jointnlg.core.validation import Count, Shape, expect, reporting_damage
 from jointnlg.corpora.annotation import (
     corpus_parser,
     digest,
@@ -18,18 +23,18 @@ from jointnlg.corpora.annotation import (
 )
 from jointnlg.corpora.passages import Passages, passages_of
 from jointnlg.corpora.records import Corpus, Record
-from jointnlg.errors import CorpusError
 from jointnlg.language.commands import command
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
-from jointnlg.storage import Json, read_json, write_json
+from jointnlg.migrations.tables import VERSION, upgrade
 
-VERSION = 2
-BUILTIN = ("scout", "r2r")  # the default corpus of each version of the grammar
+BUILTIN = ("r2r", "scout")  # the default first
 START, END, UNPARSED = "start", "end", "unparsed"  # in place of a type, in a direction's plan
 
 Key = tuple[str, ...]
+_Part = Literal["lines", "wordings", "unparsed", "reactions", "needs", "shapes"]
+_StoredCounts = dict[_Part, dict[str, Count]]
 
 
 @dataclass(frozen=True)
@@ -48,10 +53,7 @@ class Counts:
         instructions = parser.parse(record.text) or ()
         # People react to where they are told to stop as they do to a destination.
         heard_as = "destination" if record.type == "stop" else record.type
-        kind = record.type if record.type in parser.grammar.types else heard_as
-        if instructions or not kind:
-            version = parser.grammar.version
-            kind = instructions[0].type if instructions else guess_type(record.text, version)
+        kind = instructions[0].type if instructions else record.type or guess_type(record.text)
         self.lines[kind, "parsed" if instructions else "unparsed"] += 1
         if record.may_hold_several:
             self.lines.update((each.type, "parsed") for each in instructions[1:])
@@ -95,22 +97,21 @@ class Counts:
         }
 
     @classmethod
-    def from_json(cls, body: Json, keys: Mapping[str, str] | None) -> "Counts":
-        """Read stored counts. Format version 1 spells each key out, and has no ``keys``."""
-        return cls(**{part: _counter(stored, keys) for part, stored in body.items()})
+    def from_json(cls, body: _StoredCounts, keys: Mapping[str, str]) -> "Counts":
+        """Read counts that are stored under the numbers of their keys."""
+        expect(all(keys.keys() >= each.keys() for each in body.values()), "a key is unknown")
+        spelt = {part: {keys[n]: count for n, count in each.items()} for part, each in body.items()}
+        for part, table in spelt.items():
+            expect(all("|" in key for key in table), f"a key of the {part} is incomplete")
+        return cls(**{part: _counter(table) for part, table in spelt.items()})
 
 
 def _stored(counter: Counter[Key]) -> dict[str, int]:
     return {"|".join(key): n for key, n in sorted(counter.items())}
 
 
-def _counter(stored: Mapping[str, int], keys: Mapping[str, str] | None = None) -> Counter[Key]:
-    return Counter(
-        {
-            tuple((key if keys is None else keys[key]).split("|")): int(n)
-            for key, n in stored.items()
-        }
-    )
+def _counter(stored: Mapping[str, int]) -> Counter[Key]:
+    return Counter({tuple(key.split("|")): n for key, n in stored.items()})
 
 
 @dataclass(frozen=True)
@@ -130,44 +131,35 @@ class Plans:
         self.sentences.update((str(b - a),) for a, b in pairwise([*starts, len(clauses)]))
 
 
-def is_held_out(speaker: str) -> bool:
-    """Hold out a third of the speakers, by name alone, so that a larger corpus moves nobody."""
-    return int(hashlib.sha256(speaker.encode()).hexdigest(), 16) % 3 == 0
+class _StoredTables(Shape):
+    corpus: str
+    checksum: str
+    speakers: dict[str, _StoredCounts] = Field(min_length=1)
+    held_out: list[str]
+    borrowed: _StoredCounts
+    keys: list[str]
+    notes: tuple[str, ...] = ()
+    plans: dict[Literal["follows", "joins", "sentences"], dict[str, Count]] = {}
+    passages: Passages | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
+    """A corpus's counts. Speakers go by their pseudonyms, so the tables can be shared."""
+
     corpus: str
     checksum: str
     speakers: Mapping[str, Counts]
+    held_out: list[str]
     borrowed: Counts = field(default_factory=Counts)  # from the built-in tables, for fitting alone
     notes: tuple[str, ...] = ()  # of what had to be assumed
-    version: int = 0  # of the grammar that they were counted with
-    split: tuple[str, ...] | None = None  # the held-out speakers, if the corpus names them
     plans: Plans = field(default_factory=Plans)  # empty unless the corpus has whole directions
-    earlier: "Tables | None" = None  # the same corpus as version 0's grammar counts it
-    passages: Passages | None = None  # of the held-out speakers. Version 0's tables have none.
+    passages: Passages | None = None  # of the held-out speakers
 
     @property
     def fitting(self) -> list[str]:
         held_out = set(self.held_out)
         return [name for name in self.speakers if name not in held_out]
-
-    @property
-    def held_out(self) -> list[str]:
-        is_held = is_held_out if self.split is None else self.split.__contains__
-        return list(filter(is_held, self.speakers))
-
-    def under(self, version: int) -> "Tables":
-        """Return the tables that serve this version of the grammar."""
-        if version >= self.version:
-            return replace(self, earlier=None) if self.earlier else self
-        if self.earlier is None:
-            raise CorpusError(
-                f"these tables of {self.corpus} serve the -v1 tasks alone. "
-                "Make them again with `jointnlg corpus tables`."
-            )
-        return self.earlier
 
     def pooled(self, speakers: Iterable[str]) -> Counts:
         total = Counts()
@@ -182,75 +174,69 @@ class Tables:
 
     def to_json(self) -> Json:
         numbers: dict[str, int] = {}
-        body = {
+        return {
             "corpus": self.corpus,
             "checksum": self.checksum,
-            "grammar": self.version,
             "speakers": {name: counts.to_json(numbers) for name, counts in self.speakers.items()},
+            "held_out": self.held_out,
             "borrowed": self.borrowed.to_json(numbers),
             "keys": list(numbers),
             "notes": list(self.notes),
-        }
-        optional = {
             "plans": {part: _stored(each) for part, each in vars(self.plans).items() if each},
-            "earlier": self.earlier and self.earlier.to_json(),
-            "passages": self.passages and self.passages.to_json(),
+            "passages": self.passages and self.passages.model_dump(mode="json"),
         }
-        split = {} if self.split is None else {"held_out": list(self.split)}
-        return body | split | {name: value for name, value in optional.items() if value}
 
     @classmethod
     def from_json(cls, body: Json) -> "Tables":
-        keys = {str(n): key for n, key in enumerate(body["keys"])} if "keys" in body else None
+        stored = _StoredTables.model_validate(body)
+        keys, held_out = {str(n): key for n, key in enumerate(stored.keys)}, set(stored.held_out)
         return cls(
-            body["corpus"],
-            body["checksum"],
-            {name: Counts.from_json(stored, keys) for name, stored in body["speakers"].items()},
-            Counts.from_json(body.get("borrowed", {}), keys),
-            tuple(body.get("notes", ())),
-            range(len(BUILTIN)).index(body.get("grammar", 0)),
-            tuple(body["held_out"]) if "held_out" in body else None,
-            Plans(**{part: _counter(stored) for part, stored in body.get("plans", {}).items()}),
-            cls.from_json(body["earlier"]) if "earlier" in body else None,
-            Passages.from_json(body["passages"]) if "passages" in body else None,
+            stored.corpus,
+            stored.checksum,
+            {name: Counts.from_json(each, keys) for name, each in stored.speakers.items()},
+            [name for name in stored.speakers if name in held_out],
+            Counts.from_json(stored.borrowed, keys),
+            stored.notes,
+            Plans(**{part: _counter(each) for part, each in stored.plans.items()}),
+            stored.passages,
         )
 
     @classmethod
     def load(cls, path: Path) -> "Tables":
-        try:
-            return cls.from_json(read_json(path, "tables", VERSION))
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise CorpusError(
-                f"{path} is damaged ({error!r}). Make it again with `jointnlg corpus tables`."
-            ) from None
+        with reporting_damage(path):
+            return cls.from_json(read_json(path, "tables", VERSION, upgrade))
 
     def save(self, path: Path) -> None:
         write_json(path, "tables", VERSION, self.to_json())
 
 
 def tabulate(corpus: Corpus, grammar: Grammar) -> Tables:
-    parser = corpus_parser(grammar)
+    parser, plans = corpus_parser(grammar), Plans()
     speakers = {name: Counts() for name in sorted({record.speaker for record in corpus.records})}
-    tables = Tables(
-        corpus.name, corpus.checksum, speakers, version=grammar.version, split=corpus.held_out
-    )
-    fitting, directions = set(tables.fitting), list[list[tuple[str, str]]]()
+    is_held = is_held_out if corpus.held_out is None else corpus.held_out.__contains__
+    held_out, directions = dict.fromkeys(filter(is_held, speakers)), list[list[tuple[str, str]]]()
     for record in corpus.records:
         speakers[record.speaker].add(record, parser, hashed=not corpus.is_restricted)
-        if corpus.directions and record.speaker in fitting:
+        if corpus.directions and record.speaker not in held_out:
             if record.join == FIRST:
                 directions.append([])
             found = [(each.type, each.join) for each in parser.parse(record.text) or ()]
             directions[-1] += [(found[0][0] if found else UNPARSED, record.join), *found[1:]]
     for direction in directions:
-        tables.plans.add(direction)
-    if grammar.version:
-        tables = replace(tables, passages=passages_of(corpus, tables.held_out))
+        plans.add(direction)
+    tables = Tables(
+        corpus.name,
+        corpus.checksum,
+        {pseudonym(name): counts for name, counts in speakers.items()},
+        [pseudonym(name) for name in held_out],
+        plans=plans,
+        passages=passages_of(corpus, held_out),
+    )
     # Through the stored form, so that a corpus and its saved tables count in the same order.
-    return Tables.from_json(tables.to_json())
+    return Tables.from_json(tables.to_json()) if speakers else tables
 
 
 @cache
-def builtin_tables(name: str = "scout", version: int = 0) -> Tables:
-    """Return the tables of one of ``BUILTIN``, as this version of the grammar counts them."""
-    return Tables.load(Path(__file__).with_name(f"{name}-tables.json")).under(version)
+def builtin_tables(name: str = BUILTIN[0]) -> Tables:
+    """Return the tables of one of ``BUILTIN``."""
+    return Tables.load(Path(__file__).with_name(f"{name}-tables.json"))

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from jointnlg.errors import CorpusError, JointNLGError
-from jointnlg.storage import read_text
+from jointnlg.core.errors import CorpusError, JointNLGError
+from jointnlg.core.storage import read_text
 
 FORWARD, LOOK, ARRIVED = "Forward", "ReDirct", "CorrTgt"  # LOOK: looked at the text again
 _STOPS = (ARRIVED, "IncrTgt")

@@ -5,8 +5,8 @@ from functools import partial
 from numbers import Real
 from typing import NamedTuple
 
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
 
 
 class Said(NamedTuple):

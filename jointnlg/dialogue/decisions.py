@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.engine import Dialogue, Exchange
 from jointnlg.speaker.decisions import REPEAT
-from jointnlg.storage import Json
 
 State = Sequence[int]  # the number of each variable's value
 # A baseline can ask for `info["suggested"]`: the action that continues the realiser's likeliest
@@ -26,17 +26,16 @@ class DecisionDialogue(Dialogue):
             draft = composer.draft
             if len(legal.actions) > 1:
                 info["prior"] = self.lookup.prior(
-                    draft.type, draft.wording, composer.need, legal.choices
+                    draft.type, draft.wording, draft.need, legal.choices
                 )
             if self.suggest:
                 info["suggested"] = self._suggested()
-        elif self.product and (self.ended or composer.due in ("move", "join")):
+        elif self.ended or composer.draft.due in ("move", "join"):
             info |= self.product.outlook()
         if not composer.place and len(legal.actions) > 1 and (habits := self.simulation.habits):
-            prior = habits.prior(composer.draft, legal.choices, composer.levels)
+            prior = habits.prior(composer.draft, legal.choices, composer.offer.levels)
             info["prior"] = prior or legal.uniform
-        if composer.hearer.plain:
-            info["balance"] = composer.balances()
+        info["balance"] = composer.balances()
         return composer.state, info
 
     def step(self, action: int) -> tuple[State, float, Json]:
@@ -49,7 +48,7 @@ class DecisionDialogue(Dialogue):
         if said is None:
             state, info = self.observe()
         else:
-            exchange = self.hear(said, last=not composer.draft.left)
+            exchange = self.hear(said)
             if said.repair == REPEAT:  # It is one action, but costs what a paraphrase would.
                 reward *= _PARAPHRASE_ACTIONS + len(said.instruction.wording)
             reward += exchange.earned
@@ -82,9 +81,8 @@ class DecisionDialogue(Dialogue):
             "caused_turn": exchange.caused,
             "contradiction": said.detail not in said.given,
             "forfeit": self.forfeit,
+            "quality": self.product.quality,
         }
-        if self.product:
-            report["quality"] = self.product.quality
         return report | self.ending() if self.ended else report
 
     def _suggested(self) -> int:
@@ -93,7 +91,7 @@ class DecisionDialogue(Dialogue):
         best = simulation.lookup.likeliest(
             simulation.grammar.types[draft.type],
             draft.wording,
-            composer.need,
+            draft.need,
             composer.content.facts,
             draft.detail if detailed else None,
         )

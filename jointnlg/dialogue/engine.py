@@ -5,23 +5,21 @@ Its drivers differ only in where the words and the moves come from: an agent's d
 """
 
 from collections.abc import Iterable
-from math import prod
 from typing import NamedTuple
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.custom import Said
 from jointnlg.dialogue.product import DialogueProduct
 from jointnlg.dialogue.reward import Factors
-from jointnlg.dialogue.satisfaction import Satisfaction
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.follower.simulated import Follower, Listener, Response
-from jointnlg.game.navigation import Game, Walk
 from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT
 from jointnlg.speaker.composer import Composer
 from jointnlg.speaker.draft import Utterance
 from jointnlg.speaker.referring import REFER
 from jointnlg.speaker.variables import ASTRAY
-from jointnlg.storage import Json
+from jointnlg.tasks.navigation import Game, Walk
 
 UNHEARD = "unheard"  # the reaction to the rest of a turn, once the follower has stopped listening
 
@@ -68,9 +66,7 @@ class Dialogue:
         self.simulation, self.game, self.follower = simulation, game, follower
         self.reward, self.lookup = simulation.settings.reward, simulation.lookup
         self.composer = Composer(simulation.speaker, game, follower.familiar, follower.parser)
-        self.satisfaction = Satisfaction(game, self.reward)
-        per_dialogue = self.reward.per == "dialogue"
-        self.product = DialogueProduct(game, self.reward) if per_dialogue else None
+        self.product = DialogueProduct(game, self.reward)
         self.log: list[Exchange] = []
         self.ended = False
         self.forfeit = 0.0  # the charge for setting off an alarm
@@ -81,8 +77,8 @@ class Dialogue:
     def open_turn(self) -> None:
         self.game.turns += 1
 
-    def hear(self, said: Utterance, last: bool) -> Exchange:
-        """Let the follower act on an instruction, which may be its turn's last, and judge it."""
+    def hear(self, said: Utterance) -> Exchange:
+        """Let the follower act on an instruction, and judge it."""
         game, words = self.game, self._probability(said)
         cas = self.reward.alignment(said.repeated)
         if self._listening:
@@ -92,17 +88,13 @@ class Dialogue:
                 self._failure = said, reaction
             self._listening = reaction not in ("help", "hesitate")
             progress = before - game.route(game.pose).remaining
-            satisfaction = 0.0 if self.product else self.satisfaction.of_leg(last)
             outcome = reaction, on_plan, failed and unclear, progress
         else:
-            outcome, satisfaction, moves = (UNHEARD, False, False, 0.0), 0.0, ""
+            outcome, moves = (UNHEARD, False, False, 0.0), ""
         own = self._own_factors(said, outcome[0]) if self.simulation.own_factors else ()
-        if self.product:
-            self.product.note(words, cas, own)
-            satisfaction = self.product.factors().satisfaction
-        factors = Factors(satisfaction, words, cas)
-        earned = self.product.pay() if self.product else self.reward.earned(factors) * prod(own)
-        exchange = Exchange(game.turns, said, *outcome, factors, moves, earned, own)
+        self.product.note(words, cas, own)
+        factors = Factors(self.product.factors().satisfaction, words, cas)
+        exchange = Exchange(game.turns, said, *outcome, factors, moves, self.product.pay(), own)
         self.log.append(exchange)
         return exchange
 
@@ -113,9 +105,8 @@ class Dialogue:
 
     @property
     def is_cut_short(self) -> bool:
-        """Whether the game ends in mid-turn. In version 1 one arrives only by stopping there."""
-        game = self.game
-        return game.over if game.task.puzzle or not self.composer.hearer.plain else False
+        """Whether the game ends in mid-turn. Outside a hunt, one arrives by stopping there."""
+        return bool(self.game.task.puzzle) and self.game.over
 
     def fail_unspoken(self) -> None:
         """Count a turn without any instruction as one that the follower asked about."""
@@ -128,10 +119,8 @@ class Dialogue:
         return response._replace(reaction=ASTRAY) if astray else response
 
     def _probability(self, said: Utterance) -> float:
-        """Return P(words), which the realiser can give only within the grammar."""
+        """Return P(words) of an instruction within the grammar."""
         kind, wording = said.instruction[:2]
-        if not wording:
-            return self.reward.unparsed_probability
         likelihood = self.lookup.probability(kind, wording, said.need)
         return self.reward.word_probability(likelihood, len(wording))
 
@@ -141,7 +130,7 @@ class Dialogue:
         if game.tripped:
             self.forfeit = self.reward.forfeit(game, self.most_actions)
         self.ended = game.over or game.turns >= game.limit
-        charge = -self.product.pay(self.ended and not game.arrived) if self.product else 0.0
+        charge = -self.product.pay(self.ended and not game.arrived)
         if game.over:
             return charge + self.forfeit
         said, trouble = self._failure or (None, ABSENT)
@@ -156,10 +145,10 @@ class Dialogue:
 
     def ending(self) -> Json:
         """Return the keys that ``info`` gains when the dialogue has ended."""
-        found: Json = {"is_success": self.game.arrived, "turns": self.game.turns}
-        if self.product is None:
-            return found | {"dialogue_satisfaction": self.satisfaction.of_dialogue()}
         factors = self.product.factors(failed=not self.game.arrived)._asdict()
-        return (
-            found | {"legs": self.product.legs} | {f"dialogue_{n}": x for n, x in factors.items()}
-        )
+        return {
+            "is_success": self.game.arrived,
+            "turns": self.game.turns,
+            "legs": self.product.legs,
+            **{f"dialogue_{name}": value for name, value in factors.items()},
+        }

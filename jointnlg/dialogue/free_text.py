@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.engine import UNHEARD, Dialogue, Exchange
 from jointnlg.dialogue.reward import FACTORS
 from jointnlg.follower.interpreter import nouns_of
@@ -13,7 +14,6 @@ from jointnlg.language.speaking import JOINS
 from jointnlg.realisers.any_text import TextScorer
 from jointnlg.speaker.draft import Utterance
 from jointnlg.speaker.variables import ASTRAY
-from jointnlg.storage import Json
 
 SPAN = 6  # commands that the follower keeps in mind
 HEARD = 1000  # characters that it listens to
@@ -22,23 +22,19 @@ _THEN = re.compile(r"\b(?:and )?then\b", re.IGNORECASE)
 
 
 class TextDialogue(Dialogue):
-    """A dialogue whose turns are any text.
-
-    Version 1 has a ``scorer``, and judges each command by its own words. Version 0 has none, and
-    gives all words outside the grammar one probability.
-    """
+    """A dialogue whose turns are any text. Each command is judged by its own words."""
 
     most_actions = HEARD // 2  # a turn costs its words, up to this many
     # Each turn's words and reactions. The giver's meaning is unknown, so no reaction is ASTRAY.
     turns: tuple[tuple[str, list[str]], ...] = ()
-    scorer: TextScorer | None = None
+    scorer: TextScorer  # of words outside the grammar
 
     def say(self, action: str) -> tuple[float, Json]:
         """Play one turn, and return its reward and ``info``."""
         self.open_turn()
         text = action[:HEARD].encode(errors="replace").decode()
         commands = self._understand(text)
-        shares = list(self._shares(commands)) if self.scorer else commands
+        shares = list(self._shares(commands))
         exchanges = self._hear_all(commands, shares)
         heard = [each for each in exchanges if each.reaction != UNHEARD]
         reactions = ["perform" if e.reaction == ASTRAY else e.reaction for e in heard] or ["help"]
@@ -58,7 +54,7 @@ class TextDialogue(Dialogue):
     def _understand(self, text: str) -> tuple[Command, ...]:
         """Let "then" begin a sentence, so that one odd word does not loosen the other clauses."""
         commands = self.follower.understand(text, self.game.world)
-        if self.scorer and any(each.cues is not None for each in commands):
+        if any(each.cues is not None for each in commands):
             return self.follower.understand(_THEN.sub(". then", text), self.game.world)
         return commands
 
@@ -79,16 +75,14 @@ class TextDialogue(Dialogue):
             place = (place + 1) % count
 
     def _cost(self, action: str, commands: Sequence[Command]) -> int:
-        """Count the words, and at least 8 for a command. In version 1 no other word is free."""
+        """Count the words, and at least 8 for a command. No other word is free."""
         words = len(action.split(maxsplit=self.most_actions))
-        if not self.scorer:
-            return min(max(words, _LEAST_COST * max(len(commands), 1)), self.most_actions)
         own = [len(f"{JOINS.get(c.join, '').strip('.,')} {c.words}".split()) for c in commands]
         spoken = sum(max(each, _LEAST_COST) for each in own or [0])
         return min(spoken + max(words - sum(own), 0), self.most_actions)
 
     def _probability(self, said: Utterance) -> float:
-        if said.instruction.wording or not self.scorer:
+        if said.instruction.wording:
             return super()._probability(said)
         mean = self.scorer.probability(said.words, self.follower.parser)
         constituents = len(self.simulation.grammar.types[said.command.type].constituents)
@@ -104,7 +98,7 @@ class TextDialogue(Dialogue):
             if exchanges:
                 self.composer.continue_turn()
             said = self.composer.adopt(share)._replace(command=command)
-            exchanges.append(self.hear(said, last=len(exchanges) + 1 == len(commands)))
+            exchanges.append(self.hear(said))
             if self.is_cut_short:
                 break
         return exchanges

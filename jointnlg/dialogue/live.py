@@ -3,9 +3,9 @@
 The game stays at the start of the turn while the person moves. When the turn ends, the trail is
 shared out among the instructions, and the engine hears each with its share.
 
-In version 1 a person need not stop on the very cell that the simulated follower would. They may
-stop a step short, in the doorway or beside the landmark, go further into the room, take another
-lane of a wide corridor, or round a room's corner at a distance.
+A person need not stop on the very cell that the simulated follower would. They may stop a step
+short, in the doorway or beside the landmark, go further into the room, take another lane
+of a wide corridor, or round a room's corner at a distance.
 """
 
 from collections.abc import Callable, Sequence
@@ -14,6 +14,7 @@ from itertools import accumulate, chain, pairwise, takewhile
 
 from pydantic import TypeAdapter
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import DecisionDialogue, State
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.dialogue.lanes import differs_by_lane, faces_same_arm
@@ -21,7 +22,6 @@ from jointnlg.follower.readings import readings
 from jointnlg.follower.simulated import Response
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.variables import ASTRAY
-from jointnlg.storage import Json
 from jointnlg.world.grid import DELTAS, DOWN, HEED, UP, USE, Cell, Pose
 from jointnlg.world.view import DOORWAY, FORKS, View
 
@@ -74,7 +74,7 @@ class LiveDialogue(DecisionDialogue):
         for said, ways in zip(self.turn, self.ways, strict=True):
             self._ways, self._told = ways, self.turn[: len(exchanges) + 1]
             self._last = len(self._told) == len(self.turn)
-            exchanges.append(self.hear(said, self._last))
+            exchanges.append(self.hear(said))
             self._listening = exchanges[-1].reaction == "perform"  # a failure takes all the rest
         game = self.game
         game.heeded = self.composer.draft.heeded & game.world.alarms  # a person reads it all
@@ -113,8 +113,8 @@ class LiveDialogue(DecisionDialogue):
         )
 
     def _walks_to_end(self, told: Sequence[Utterance]) -> list[Utterance]:
-        """Return the walks that lead to where the last instruction ends, if people have leeway."""
-        if not self.composer.hearer.plain or told[-1].command.action == "use":
+        """Return the walks that lead to where the last instruction ends."""
+        if told[-1].command.action == "use":
             return []
         there = takewhile(lambda said: said.end.cell == told[-1].end.cell, reversed(told))
         return [said for said in there if said.command.action == "walk"]
@@ -146,8 +146,6 @@ class LiveDialogue(DecisionDialogue):
     def _is_as_good(self, said: Utterance, pose: Pose) -> bool:
         """Tell whether a pose will do for the end of the instruction that is being judged."""
         game, walks = self.game, self._walks_to_end(self._told)
-        if not self.composer.hearer.plain:
-            return False
         if game.wins_at(said.end) and game.wins_at(pose):
             return True
         if said.command.action == "turn" and pose.heading != said.end.heading:
@@ -179,7 +177,7 @@ class LiveDialogue(DecisionDialogue):
     def _reached(self, said: Utterance) -> int | None:
         """Return where in the rest of the trail an instruction is done. The last must end it."""
         rest, asked = self._rest, self._ending == "help"
-        if self._last and asked and len(rest) == 1 and self.composer.hearer.plain:
+        if self._last and asked and len(rest) == 1:
             return None  # even if it was only to stay there
         if self._last:
             acted = (self._ending == "used") == (said.command.action == "use")
@@ -216,9 +214,9 @@ class LiveDialogue(DecisionDialogue):
             return "hesitate"
         others = {self.game.world.walk(said.start, way) for way in self._ways} - {said.end}
         stops = self._rest[-1:] if self._last else self._rest[1:]
-        leeway = said in self._walks_to_end([said])
+        is_walk = said.command.action == "walk"
         astray = any(
-            _is_at(said, at, end) or (leeway and self._is_near(said, at.cell, end))
+            _is_at(said, at, end) or (is_walk and self._is_near(said, at.cell, end))
             for at in stops
             for end in others
         )
@@ -233,8 +231,8 @@ class LiveDialogue(DecisionDialogue):
             "turn": turn,
             "ways": self.ways,
             **self.trail_to_json(),
-            "leg": self.satisfaction.leg,
-        } | ({"product": self.product.to_json()} if self.product else {})
+            "product": self.product.to_json(),
+        }
 
     def trail_to_json(self) -> Json:
         """Return the part of ``to_json`` that a move changes."""
@@ -245,10 +243,7 @@ class LiveDialogue(DecisionDialogue):
         self.composer.draft, self.turn = _adapter().validate_python((body["draft"], body["turn"]))
         self._goal, self.ways = body["goal"], body["ways"]
         self.trail = [*map(Pose.from_json, body["trail"])]
-        self.game.pose = self.trail[0]  # The first release stored the pose at the trail's end.
-        self.satisfaction.leg = tuple(body.get("leg", self.satisfaction.leg))
-        if self.product and "product" in body:
-            self.product.restore(body["product"])
+        self.product.restore(body["product"])
 
 
 def _is_at(said: Utterance, pose: Pose, end: Pose) -> bool:

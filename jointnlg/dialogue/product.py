@@ -1,4 +1,4 @@
-"""Version 1's reward: the paper's product over the whole dialogue, paid as it accrues.
+"""The reward: the paper's product over the whole dialogue, paid as it accrues.
 
     G(t) = 12.5 x weight x legs x satisfaction(t) x P(words)(t) x CAS(t)
     r(t) = G(t) - G(t - 1) - costs
@@ -9,9 +9,9 @@ The payments add up to the last G, so no instruction can earn the product a seco
 import math
 from collections.abc import Sequence
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.reward import Factors, RewardSettings
-from jointnlg.game.navigation import Game
-from jointnlg.storage import Json
+from jointnlg.tasks.navigation import Game
 
 SCALE = 12.5  # so that the usual weight of 8 makes a leg worth 100 actions at most
 _USUAL_TURN_WEIGHT = 0.4  # 1 - success_weight, at which satisfaction falls linearly with the turns

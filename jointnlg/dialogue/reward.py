@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from jointnlg.game.navigation import Game
-from jointnlg.metrics.alignment import cas
-from jointnlg.plugins import Plugin
-from jointnlg.settings import Settings
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import Settings
+from jointnlg.speaker.alignment import cas
+from jointnlg.tasks.navigation import Game
 
 FACTORS = ("satisfaction", "probability", "cas")
 
@@ -25,15 +25,7 @@ class RewardSettings(Settings):
     action_cost: float = Field(
         1.0, ge=0, le=1e6, description="of every decision, an omission included"
     )
-    per: Literal["instruction", "dialogue"] = Field(
-        "instruction", description="what the product is taken over"
-    )
-    weight: float = Field(
-        8.0,
-        ge=0,
-        le=1e6,
-        description="of the product; per instruction, dawdling pays above 8",
-    )
+    weight: float = Field(8.0, ge=0, le=1e6, description="of the product")
     factors: tuple[Literal["satisfaction", "probability", "cas"], ...] = Field(
         ("satisfaction", "probability", "cas"), description="one that is left out counts as 1"
     )
@@ -41,32 +33,25 @@ class RewardSettings(Settings):
     probability: Literal["geometric", "raw"] = Field(
         "geometric", description="P(words) as the mean per constituent, or as the product"
     )
-    unparsed_probability: float = Field(
-        0.1, ge=0, le=1, description="P(words) of free text outside the generation space"
-    )
     success_weight: float = Field(
-        0.6, ge=0, le=1, description="in satisfaction; turns get the rest"
+        0.6, ge=0, le=1, description="in satisfaction; the higher, the less the turns lower it"
     )
     partial_success: float = Field(0.5, ge=0, le=1, description="credit for all but arriving")
     cas_peak: float = Field(0.5, ge=0, le=1, description="the best share of repeated words")
     cas_width: float = Field(0.2, ge=0.001, description="the bell curve's standard deviation")
     cas_memory: int = Field(2, ge=1, description="how many instructions count as recent")
     turn_cost: float = Field(
-        12.0,
+        0.0,
         ge=0,
         le=1e6,
         description="on failure, for each turn that the rest of the route is allowed",
     )
     masked_cost: float = Field(10.0, ge=0, le=1e6, description="of an action that the mask forbids")
 
-    def satisfaction(self, reached: bool, share_of_way: float, turns: int, limit: int) -> float:
-        """Weigh graded task success against the turns used, as PARADISE does."""
-        success, brevity = self.satisfaction_terms(reached, share_of_way, turns, limit)
-        return self.success_weight * success + (1 - self.success_weight) * brevity
-
     def satisfaction_terms(
         self, reached: bool, share_of_way: float, turns: int, limit: int
     ) -> tuple[float, float]:
+        """Return graded task success and brevity, on which PARADISE regresses people's marks."""
         success = 1.0 if reached else self.partial_success * min(max(share_of_way, 0.0), 1.0)
         return success, max(1 - turns / limit, 0.0)
 

@@ -1,19 +1,15 @@
 """What all dialogues of one environment share: its settings and its fitted models."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from random import Random
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.custom import CustomFactor
 from jointnlg.dialogue.settings import HUNT, EnvSettings
-from jointnlg.errors import SettingsError
 from jointnlg.follower.custom import CustomFollower
 from jointnlg.follower.reactions import ReactionModel, fit_reactions
 from jointnlg.follower.simulated import Follower
-from jointnlg.game.hunt import new_game
-from jointnlg.game.navigation import Game
-from jointnlg.game.task import Task
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.parsing import Parser, name_fault
 from jointnlg.realisers.lookup import Lookup, WithEvenTypes
@@ -21,6 +17,9 @@ from jointnlg.realisers.protocol import Fitted, Realiser
 from jointnlg.speaker.composer import Speaker
 from jointnlg.speaker.habits import Habits
 from jointnlg.speaker.vocabulary import Vocabulary
+from jointnlg.tasks.hunt import new_game
+from jointnlg.tasks.navigation import Game
+from jointnlg.tasks.task import Task
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import SAFE, World
 from jointnlg.world.hunt_generator import generate_hunt
@@ -43,11 +42,8 @@ class Simulation:
     ) -> None:
         self.habits = Habits(tables, grammar) if settings.anchor_content else None
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
-        if self.plan and not grammar.version:  # to which a wide corridor is a room
-            areas = tuple(area._replace(hallway=False) for area in self.plan.world.areas)
-            self.plan = replace(self.plan, world=replace(self.plan.world, areas=areas))
         things, rooms = (self.plan.world if self.plan else settings.world).names()
-        if settings.game == HUNT:
+        if settings.kind == HUNT:
             grammar, things = grammar.for_hunts, (*things, SAFE)
             realiser = WithEvenTypes(
                 realiser, {name: grammar.types[name] for name in grammar.hunt_types}
@@ -68,9 +64,11 @@ class Simulation:
         self, things: Collection[str], rooms: Collection[str], world: World | None
     ) -> Parser:
         """Return a parser that knows these names, and refuse any that could be misunderstood."""
-        for name in sorted({*things} & {*rooms}):
-            raise SettingsError(f"a room and a landmark are both called {name!r}. Rename one.")
-        for fault in filter(None, map(name_fault, (*things, *rooms))):
+        if shared := {*things} & {*rooms}:
+            raise SettingsError(
+                f"a room and a landmark are both called {min(shared)!r}. Rename one."
+            )
+        if fault := next(filter(None, map(name_fault, (*things, *rooms))), None):
             raise SettingsError(fault)
         floors, spellings = (world.floor_names, world.spellings) if world else (FLOOR_NAMES, {})
         return Parser(self.grammar, things, rooms, floors, spellings)
@@ -79,7 +77,7 @@ class Simulation:
         settings = self.settings
         if self.plan:
             return Task.from_map(self.plan, rng)
-        if settings.game == HUNT:
+        if settings.kind == HUNT:
             return Task.from_map(generate_hunt(settings.hunt, settings.world, rng), rng)
         return Task.from_map(generate(settings.world, rng), rng)
 

@@ -9,17 +9,17 @@ import gymnasium as gym
 from gymnasium.error import ResetNeeded
 from pydantic import Field, InstanceOf
 
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Settings, Source, suggest, validate
+from jointnlg.core.storage import Json
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.engine import Dialogue
-from jointnlg.dialogue.settings import EnvSettings, env_settings
+from jointnlg.dialogue.settings import NAVIGATE, EnvSettings, env_settings
 from jointnlg.dialogue.simulation import Simulation
-from jointnlg.errors import SettingsError
-from jointnlg.game.task import Task
 from jointnlg.language.extending import load_grammar
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.render.text import Turn, draw_map, draw_turns
-from jointnlg.settings import Settings, Source, suggest, validate
-from jointnlg.storage import Json
+from jointnlg.tasks.task import Task
 
 Obs = TypeVar("Obs")
 Act = TypeVar("Act")
@@ -42,12 +42,11 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         corpus: The human data to fit on, in place of the built-in tables.
         render_mode: One of "ansi", "human" and "rgb_array", or None.
         words: A file of words to add to the grammar.
-        kind: The version, and the game where ``settings`` do not say. An environment's id sets it.
         simulation: Settings and fitted models to share, in place of all but ``render_mode``.
     """
 
     metadata = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 4}
-    kind = "navigate-v0"
+    kind = NAVIGATE  # the game, where the settings do not say
     driver: type[D]
 
     def __init__(
@@ -58,7 +57,6 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
         render_mode: str | None = None,
         *,
         words: Path | str | None = None,
-        kind: str | None = None,
         simulation: Simulation | None = None,
     ) -> None:
         if render_mode not in (None, *(modes := self.metadata["render_modes"])):
@@ -67,14 +65,8 @@ class GuidingEnv(gym.Env[Obs, Act], ABC, Generic[Obs, Act, D]):
             )
         self.render_mode = render_mode
         if simulation is None:
-            usual = env_settings(kind or self.kind)
-            chosen = env_settings(settings or usual, usual)
-            if kind and chosen.version != usual.version:
-                raise SettingsError(
-                    f"the settings are for {chosen.kind}, and this id is of version "
-                    f"{usual.version}. Use the id that ends in -v{chosen.version}."
-                )
-            grammar = load_grammar(words, chosen.version)
+            chosen = env_settings(settings or self.kind, env_settings(self.kind))
+            grammar = load_grammar(words)
             tables = load_tables(corpus, grammar)
             fitted = fit_realiser(realiser_settings(realiser), tables, grammar)
             simulation = Simulation.fit(chosen, fitted, tables)

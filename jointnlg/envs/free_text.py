@@ -4,25 +4,25 @@ from typing import Any
 
 from gymnasium.error import InvalidAction
 
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Source
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.free_text import HEARD, TextDialogue
 from jointnlg.envs.base import GuidingEnv
 from jointnlg.envs.text_space import AnyText
-from jointnlg.errors import SettingsError
 from jointnlg.realisers.any_text import TextScorer
 from jointnlg.realisers.fitting import realiser_settings
 from jointnlg.realisers.lm.settings import LMSettings
 from jointnlg.render.scene import scene_of
 from jointnlg.render.text import Turn
 from jointnlg.render.text_observation import text_observation
-from jointnlg.settings import Source
-from jointnlg.storage import Json
 
 
 class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
     """Lead the same follower through the same worlds in any words, one turn a step.
 
     The observation is a text that gives the follower's place and view, the goal and the route.
-    In version 1, ``info["scene"]`` holds the same as data.
+    ``info["scene"]`` holds the same as data.
 
     Args:
         scorer: The language model that judges words outside the grammar, in any form that
@@ -34,26 +34,22 @@ class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
 
     def __init__(self, *arguments: Any, scorer: Source | None = None, **named: Any) -> None:
         super().__init__(*arguments, **named)
-        simulation, self._version = self.simulation, self.simulation.settings.version
+        simulation = self.simulation
         model = None if scorer is None else realiser_settings(scorer)
-        if not (model is None or (self._version and isinstance(model, LMSettings))):
-            raise SettingsError(
-                "a scorer is a language model, and is for FreeText-v1. Give 'lm' or 'lm=NAME'."
-            )
+        if not (model is None or isinstance(model, LMSettings)):
+            raise SettingsError("a scorer is a language model. Give 'lm' or 'lm=NAME'.")
         self.scorer = TextScorer(simulation.lookup, simulation.parser, model)
 
     def _spaces(self) -> tuple[AnyText, AnyText]:
         return AnyText(HEARD), AnyText(4096)
 
     def _first_observation(self) -> tuple[str, Json]:
-        self.dialogue.scorer = self.scorer if self._version else None
+        self.dialogue.scorer = self.scorer
         return self._observe("", {"familiar": self.dialogue.follower.familiar})
 
     def _observe(self, outcome: str, info: Json) -> tuple[str, Json]:
         scene = scene_of(self.dialogue.game, self.dialogue.follower, outcome)
-        if self._version:
-            info["scene"] = scene
-        return text_observation(scene, self._version), info
+        return text_observation(scene), info | {"scene": scene}
 
     def _turns(self) -> list[Turn]:
         return [Turn(*each) for each in self.dialogue.turns]
@@ -66,13 +62,13 @@ class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
                 that it cannot understand or cannot do.
 
         Returns:
-            The observation, the reward, whether the game is won or lost, whether the turns have
-            run out, and ``info``.
+            The observation, the reward, whether the dialogue has ended, False, and ``info``.
+            Running out of turns ends it too, since its reward settles the failure.
         """
         dialogue = self._under_way()
         if not isinstance(action, str):
             raise InvalidAction(f"an action is a string, and not {type(action).__name__}")
-        (reward, info), game = dialogue.say(action), dialogue.game
+        reward, info = dialogue.say(action)
         self._show()
         observation, info = self._observe(Turn(*dialogue.turns[-1]).outcome, info)
-        return observation, reward, game.over, dialogue.ended and not game.over, info
+        return observation, reward, dialogue.ended, False, info

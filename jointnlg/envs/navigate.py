@@ -9,10 +9,11 @@ from gymnasium.error import InvalidAction
 from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from numpy.typing import NDArray
 
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import DecisionDialogue, State
+from jointnlg.dialogue.settings import HUNT
 from jointnlg.envs.base import GuidingEnv
 from jointnlg.render.text import Turn, turns_of
-from jointnlg.storage import Json
 
 Observation = NDArray[np.int64]
 
@@ -31,15 +32,13 @@ def _spread(
 
 
 def with_legal(info: Json) -> Json:
-    """Return ``info`` in the form that agents take, whichever version's environment gave it.
+    """Return ``info`` that Gymnasium gave in the form that agents take.
 
     In that form ``legal`` lists the allowed actions, and ``prior`` and ``balance`` have an entry
     for each of them.
     """
-    if "legal" in info:
-        return info
     legal = np.flatnonzero(info["action_mask"])
-    kept = {key: tuple(np.asarray(info[key])[legal].tolist()) for key in _BY_ACTION if key in info}
+    kept = {key: tuple(np.asarray(info[key])[legal].tolist()) for key in _BY_ACTION}
     return info | kept | {"legal": tuple(legal.tolist())}
 
 
@@ -49,15 +48,19 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
     Actions are named in ``vocabulary.actions``, and the observed variables in
     ``vocabulary.variables``. docs/environment.md has the reward.
 
-    ``info`` always has ``action_mask``, ``prior`` and ``masked``, which tells whether the last
-    action was masked. A finished instruction adds ``instruction``, ``type``, ``reaction``,
-    ``turn_over``, the factors ``satisfaction``, ``probability`` and ``cas``, and what learners
-    use: ``progress``, ``on_plan``, ``caused_turn``, ``contradiction`` and ``forfeit``. Version 1
-    adds ``balance`` always, ``quality`` (what an instruction does to the product's logarithm), and
-    between instructions ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with the
-    other factors at 1), ``counted`` (the instructions in the product), ``done`` and ``remaining``.
-    The end adds ``is_success``, ``turns`` and ``dialogue_satisfaction``, and in version 1 ``legs``,
-    ``dialogue_probability`` and ``dialogue_cas``.
+    The keys of ``info`` are:
+
+    - Always: ``action_mask``, ``prior``, ``balance`` and ``masked``, which tells whether the last
+      action was masked.
+    - After an instruction: ``instruction``, ``type``, ``reaction``, ``turn_over`` and the factors
+      ``satisfaction``, ``probability`` and ``cas``. For learners there are also ``progress``,
+      ``on_plan``, ``caused_turn``, ``contradiction``, ``forfeit`` and ``quality``, which is what
+      the instruction does to the product's logarithm.
+    - Between instructions: ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with
+      the other factors at 1), ``counted`` (the instructions in the product), ``done`` and
+      ``remaining``.
+    - At the end: ``is_success``, ``turns``, ``legs``, ``dialogue_satisfaction``,
+      ``dialogue_probability`` and ``dialogue_cas``.
     """
 
     driver = DecisionDialogue
@@ -74,18 +77,17 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
         return turns_of(self.dialogue.log)
 
     def as_arrays(self, state: State, info: Json) -> tuple[Observation, Json]:
-        """Put the engine's observation and ``info`` into the form of version 0 and of plug-ins."""
+        """Put the engine's observation and ``info`` into the form that plug-in agents take."""
         info["action_mask"] = self.action_masks()
         self._watch(info["masked"])
         return np.array(state, np.int64), info
 
     def _for_gymnasium(self, state: State, info: Json) -> tuple[Observation, Json]:
-        """In version 1 every key keeps one shape, since replay buffers store ``info`` in arrays."""
+        """Every key keeps one shape, since replay buffers store ``info`` in arrays."""
         observation, info = self.as_arrays(state, info)
-        if self.simulation.settings.version:
-            legal, size = info.pop("legal"), len(info["action_mask"])
-            info["prior"] = _spread(legal, info["prior"], size, np.float64).copy()
-            info["balance"] = _spread(legal, info["balance"], size, np.int8).copy()
+        legal, size = info.pop("legal"), len(info["action_mask"])
+        info["prior"] = _spread(legal, info["prior"], size, np.float64).copy()
+        info["balance"] = _spread(legal, info["balance"], size, np.int8).copy()
         return observation, info
 
     def _watch(self, masked: bool) -> None:
@@ -111,8 +113,8 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
             action: Any action. A masked one costs more, and stands for one of the legal ones.
 
         Returns:
-            The observation, the reward, whether the game is won or lost, whether the turns have
-            run out, and ``info``.
+            The observation, the reward, whether the dialogue has ended, False, and ``info``.
+            Running out of turns ends it too, since its reward settles the failure.
         """
         dialogue, number = self._under_way(), operator.index(action)
         if not 0 <= number < len(self.vocabulary.actions):
@@ -121,8 +123,7 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
         observation, info = self._for_gymnasium(state, info)
         if info.get("turn_over"):
             self._show()
-        over = dialogue.ended and dialogue.game.over
-        return observation, reward, over, dialogue.ended and not over, info
+        return observation, reward, dialogue.ended, False, info
 
     def action_masks(self) -> NDArray[np.int8]:
         """Tell which actions are grammatical and true of the scene.
@@ -140,4 +141,4 @@ class TreasureHuntEnv(NavigateEnv):
     refer to a button that is in view.
     """
 
-    kind = "treasure-hunt-v0"
+    kind = HUNT

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 # The AUC grows with the sample, so each side gives the largest of these numbers of clauses that
 # both have. Systems that say more or less then still share a signature.

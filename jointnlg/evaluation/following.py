@@ -6,25 +6,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from jointnlg import limits
-from jointnlg.arguments import FilePath, checked, require_between
+from jointnlg.core import limits
+from jointnlg.core.arguments import FilePath, checked, require_between
+from jointnlg.core.errors import CorpusError, SettingsError
+from jointnlg.core.outputs import check_output, marked_line
+from jointnlg.core.storage import Json, read_text, write_atomically
 from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.dialogue.engine import read_out
-from jointnlg.errors import CorpusError, SettingsError
 from jointnlg.follower.reactions import fit_reactions
-from jointnlg.follower.simulated import LIMITS_OFF, PEOPLE, Follower, FollowerSettings
-from jointnlg.game.navigation import Walk
+from jointnlg.follower.simulated import LIMITS_OFF, Follower, FollowerSettings
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
-from jointnlg.outputs import check_output, marked_line
-from jointnlg.storage import Json, read_text, write_atomically
+from jointnlg.tasks.navigation import Walk
 from jointnlg.world.grid import Cell, Pose, World, cell_at
 from jointnlg.world.reading import read_map_file
 
 SAMPLES = 50  # simulated people for each example, where they are needed and no number is given
-LIKE_PEOPLE, CAREFUL = FollowerSettings(**PEOPLE), FollowerSettings(**PEOPLE | LIMITS_OFF)
+LIKE_PEOPLE, CAREFUL = FollowerSettings(), FollowerSettings(**LIMITS_OFF)
 
 
 @dataclass(frozen=True)
@@ -112,13 +112,6 @@ def careful_trial(world: World, parser: Parser) -> Trial:
     return Trial(world, parser, CAREFUL.changed(familiar=1.0))
 
 
-def carry_out(
-    text: str, world: World, parser: Parser, cell: Cell, heading: int | None
-) -> Pose | None:
-    """Return where the words lead a follower with its limits off, or None for no move."""
-    return careful_trial(world, parser).end(text, cell, heading, Random(0))
-
-
 def load_routes(world: FilePath, routes: FilePath) -> tuple[World, Parser, list[SailExample]]:
     """Read a map, and those of the examples that are for it."""
     plan, every = read_map_file(read_text(Path(world)), str(world)), read_examples(Path(routes))
@@ -130,9 +123,7 @@ def load_routes(world: FilePath, routes: FilePath) -> tuple[World, Parser, list[
     for each in examples:
         if cell_at(*each.start[:2]) not in plan.world.area_of:
             raise CorpusError(f"{routes}, example {each.id}: {world} has no cell {each.start[:2]}.")
-    # What version 1 adds to the grammar is about rooms, doorways and stairs, which a maze lacks.
-    grammar = builtin_grammar(0) if plan.world.is_maze else builtin_grammar()
-    return plan.world, Parser(grammar, *plan.world.names()), examples
+    return plan.world, Parser(builtin_grammar(), *plan.world.names()), examples
 
 
 def walks_on(

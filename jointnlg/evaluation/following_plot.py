@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
+from jointnlg.core.plotting import COLOURS, image, tidy
 from jointnlg.corpora.walks import HumanWalk
-from jointnlg.plotting import COLOURS, image, tidy
 
 _BANDS = 5
 

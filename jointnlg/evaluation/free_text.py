@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.free_text import TextDialogue
 from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.dialogue.simulation import Simulation, stream
@@ -15,7 +16,6 @@ from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.follower.simulated import Follower
 from jointnlg.language.speaking import speak_turn
 from jointnlg.speaker.draft import Utterance
-from jointnlg.storage import Json
 
 Giver = Callable[[str, Json], str]  # from the observation and ``info`` to the words
 

@@ -15,15 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import Episode
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import Json
 from jointnlg.corpora.passages import JOIN, START, Passages, masked_clauses, word_pairs
 from jointnlg.corpora.tables import BUILTIN, Counts, Key, Tables, builtin_tables
-from jointnlg.errors import CorpusError
 from jointnlg.evaluation.classifier import DRAWS, FOLDS, PENALTY, Separation, separate
+from jointnlg.evaluation.kl import SMOOTHING, symmetric_kl
 from jointnlg.evaluation.samples import Sample, sample_of_dialogues
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.speaking import pattern
-from jointnlg.metrics.kl import SMOOTHING, symmetric_kl
-from jointnlg.storage import Json
 
 SPLITS = 200
 FEWEST = 10  # instructions of a type, in each sample, for that type to be scored
@@ -65,10 +65,6 @@ class Naturalness:
     giveaways: Mapping[str, Mapping[str, Sequence[Json]]] = field(default_factory=dict)
     auc_signature: str = ""
     notes: Sequence[str] = ()  # why a figure is missing
-
-
-def counts_of_dialogues(episodes: Iterable[Episode]) -> Counts:
-    return sample_of_dialogues(episodes).counts
 
 
 def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter[Key]:

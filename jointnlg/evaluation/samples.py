@@ -57,7 +57,7 @@ def sample_of_lines(lines: Iterable[str], tables: Tables, parser: CorpusParser) 
             parsed = parser.parse(text) or ()
             keys += [(each.type, *each.wording) for each in parsed]
             if not parsed:
-                sample.counts.shapes[guess_type(text, parser.grammar.version), shape(text)] += 1
+                sample.counts.shapes[guess_type(text), shape(text)] += 1
         sample.instructions.append(keys)
         sample.texts.append(line)
     return sample

@@ -7,19 +7,19 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from jointnlg.cache import installed
+from jointnlg.core.cache import installed
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import suggest
+from jointnlg.core.storage import Json
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.errors import SettingsError
 from jointnlg.evaluation.free_text import converse
-from jointnlg.settings import suggest
-from jointnlg.storage import Json
 
 SEED = 1  # of the worlds. `evaluate` and `compare` begin at 0.
 _PROBED, _PROBE_TURNS = 10, 6  # dialogues, and turns of each, that the rules' digest covers
 
 
 class Suite(NamedTuple):
-    """The first dialogues of the test split, under settings that differ so from version 1's."""
+    """The first dialogues of the test split, under settings that differ so from the defaults."""
 
     name: str
     dialogues: int
@@ -27,7 +27,7 @@ class Suite(NamedTuple):
 
     def environment(self) -> FreeTextEnv:
         """Make the suite's environment, whose judge is the Bayesian network fitted on R2R."""
-        return FreeTextEnv("bn", self.settings, "r2r", kind="navigate")
+        return FreeTextEnv("bn", self.settings, "r2r")
 
 
 _LARGE = {"rooms": [5, 8], "side_rooms": [5, 8], "several_floors": 1.0}

@@ -11,9 +11,9 @@ from jointnlg.dialogue.simulation import stream
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
-from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command
 from jointnlg.speaker.draft import Utterance
+from jointnlg.tasks.navigation import Game
 
 _TURNS_PER_LEG = 20  # Written directions have no turns, so the limit only bounds their length.
 

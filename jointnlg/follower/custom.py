@@ -6,8 +6,8 @@ from functools import cached_property
 from random import Random
 from typing import Any, NamedTuple
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.errors import SettingsError
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.language.commands import Command

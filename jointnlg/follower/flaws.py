@@ -9,8 +9,6 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from jointnlg.storage import Json
-
 Flaws = tuple[tuple[str, float], ...]  # each flaw's name, and how much of it there is
 Weights = Mapping[str, float]
 
@@ -73,10 +71,10 @@ HAND_SET: Weights = {
 
 
 @cache
-def fitted() -> Json:
-    """Return the fitted ``weights``, and the ``settings`` that were fitted with them."""
-    body: Json = json.loads(files(__package__).joinpath("fitted.json").read_text("utf-8"))
-    return body
+def fitted() -> Weights:
+    """Return the weights that were fitted to people's walks."""
+    weights: Weights = json.loads(files(__package__).joinpath("fitted.json").read_text("utf-8"))
+    return weights
 
 
 def cost(flaws: Flaws, weights: Weights) -> float:

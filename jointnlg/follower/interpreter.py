@@ -7,7 +7,7 @@ passing the command over.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jointnlg import limits
+from jointnlg.core import limits
 from jointnlg.corpora.sail import sail_nouns
 from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws, Weights, cost
 from jointnlg.follower.inference import Flawed, Inference, Judge

@@ -7,12 +7,12 @@ from itertools import product
 
 import numpy as np
 
-from jointnlg.cache import cached
+from jointnlg.core.cache import cached
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.storage import Json, Stored
 from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.corpora.tables import Counts, Key, Tables
-from jointnlg.errors import CorpusError
-from jointnlg.storage import Json, Stored
 
 FEATURE_NAMES = ("type", *FEATURES)
 _NEVER_SEEN = 0.01  # the weight of a reaction that the corpus lacks, so that none is impossible

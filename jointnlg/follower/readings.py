@@ -35,10 +35,10 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         found = [
             s for s in view.sights if s.noun == DOORWAY and noun in (view.here.noun, view.here.name)
         ]
-        if target.plain and not bearing:  # One looks round for a way out, and rather not back.
+        if not bearing:  # One looks round for a way out, and rather not back.
             found, looking_round = [s for s in found if not s.is_inner], True
             found = [s for s in found if s.been_there == back] or found
-    elif noun == "corner" and target.plain and view.in_room:
+    elif noun == "corner" and view.in_room:
         found = view.corners
     else:
         found = [sight for sight in view.sights if sight.noun == noun]
@@ -59,7 +59,7 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     ]
     if len(found) > 1 and not looking_round:
         found = [sight for sight in found if sight.toward != heading ^ 2] or found
-    if target.plain and bearing == "ahead":  # "Ahead" is first of all what lies on the way.
+    if bearing == "ahead":  # "Ahead" is first of all what lies on the way.
         in_front = [s for s in found if abs(s.right) <= s.forward] or found
         found = [s for s in found if s.lean == target.lean] or ([] if target.lean else in_front)
     if target.counted:
@@ -129,7 +129,7 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     elif until is None or command.type == "straight":
         found = _straight_walks(command, view)
     elif until.relation == "room":
-        found = _way_by_sign(until.noun, view) if until.plain else []
+        found = _way_by_sign(until.noun, view)
         found = found or (_way_to_room(until.noun, view) if knows_names else [])
     elif until.relation == "stairs":
         found = _climbs(command.way, until, view)
@@ -137,11 +137,7 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
         steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
         found = ["F" * round(command.amount or steps)] if view.corridor else []
     elif until.relation == "past":
-        to_fork = view.corridor and not until.plain
-        found = [
-            "F" * (view.stop_after(s.forward) if to_fork else s.forward + 1)
-            for s in candidates(until, view)
-        ]
+        found = ["F" * (sight.forward + 1) for sight in candidates(until, view)]
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
         found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
@@ -160,8 +156,7 @@ def _steps_to_turn(until: Target, way: str, view: View) -> list[int]:
     if until.relation == "turning":
         return [each.forward for each in turnings(view, side)][(until.rank or 1) - 1 :][:1]
     found = candidates(until, view)
-    if until.plain:  # One does not turn into a wall.
-        found = [sight for sight in found if view.opens(sight, side)] or found
+    found = [sight for sight in found if view.opens(sight, side)] or found  # not into a wall
     return [sight.forward for sight in found]
 
 

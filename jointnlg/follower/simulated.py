@@ -5,7 +5,10 @@ from typing import Literal, NamedTuple, Protocol
 
 from pydantic import Field
 
-from jointnlg import limits
+from jointnlg.core import limits
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import Settings
+from jointnlg.core.storage import Json
 from jointnlg.corpora.annotation import features
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.follower import flaws
@@ -25,9 +28,6 @@ from jointnlg.language.commands import Command
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
-from jointnlg.plugins import Plugin
-from jointnlg.settings import Settings
-from jointnlg.storage import Json
 from jointnlg.world.grid import COMPASS, Pose, World
 from jointnlg.world.view import View
 
@@ -36,55 +36,47 @@ _SURE_COUNT = 7  # SAIL has counts up to this, and shows no loss in them
 
 
 class FollowerSettings(Settings):
+    """A follower with people's limits. docs/data.md gives the source of each default."""
+
     familiar: float = Field(0.5, ge=0, le=1, description="share of followers who know the place")
     doubt: float = Field(
         0.5, ge=0, le=1, description="chance that a bare instruction is too little for the others"
     )
     slip_scale: float = Field(
-        1.0, ge=0, le=100, description="scales the odds of an undesired action and of hesitating"
+        0.5, ge=0, le=100, description="scales the odds of an undesired action and of hesitating"
     )
     features: tuple[Literal["type", "specified", "length", "place"], ...] = Field(
         ("type", "specified"), min_length=1, description="what the Naive Bayes model looks at"
     )
-    compass: bool = Field(True, description="it knows the compass points, as a robot does")
-    odometer: bool = Field(True, description="it measures degrees, and counts above seven")
+    compass: bool = Field(False, description="it knows the compass points, as a robot does")
+    odometer: bool = Field(False, description="it measures degrees, and counts above seven")
     custom: Plugin | None = Field(
         None, description="a follower of your own, in place of that model"
     )
     weights: Literal["hand-set", "fitted"] = Field(
-        "hand-set", description="of a reading's flaws; `fitted` to people's walks on SAIL's Grid"
+        "fitted", description="of a reading's flaws; `fitted` to people's walks on SAIL's Grid"
     )
     temperature: float = Field(
-        0.0, ge=0, le=100, description="of the draw among readings; at 0 it takes a best one"
+        0.25, ge=0, le=100, description="of the draw among readings; at 0 it takes a best one"
     )
     patience: int = Field(
-        0, ge=0, le=10_000, description="steps of searching and going back, in one turn or text"
+        120, ge=0, le=10_000, description="steps of searching and going back, in one turn or text"
     )
     tolerance: float = Field(
-        0.0, ge=0, le=100, description="the cost per command that it bears before it goes back"
+        0.5, ge=0, le=100, description="the cost per command that it bears before it goes back"
     )
     span: int = Field(
-        0, ge=0, le=1000, description="moves of a spoken turn that it is sure to hold; 0 is all"
+        2, ge=0, le=1000, description="moves of a spoken turn that it is sure to hold; 0 is all"
     )
-    recall: float = Field(1.0, ge=0, le=1, description="chance that it holds each further move")
+    recall: float = Field(0.7, ge=0, le=1, description="chance that it holds each further move")
     miscount: float = Field(
-        0.0, ge=0, le=1, description="standard deviation of a count above seven, as a share of it"
+        0.15, ge=0, le=1, description="standard deviation of a count above seven, as a share of it"
     )
     fresh_hearing: bool = Field(
-        True, description="unclear words get a new reaction when they are said again"
+        False, description="unclear words get a new reaction when they are said again"
     )
 
 
-# The follower with people's limits. docs/data.md gives the source of each value.
-PEOPLE: Json = {
-    "weights": "fitted",
-    **flaws.fitted()["settings"],
-    "doubt": 0.5,
-    "span": 2,
-    "recall": 0.7,
-    "miscount": 0.15,
-    "fresh_hearing": False,
-}
 # What changes when its limits are off: it neither slips nor forgets, and takes the best reading.
 LIMITS_OFF: Json = {
     "temperature": 0.0,
@@ -127,7 +119,7 @@ class Follower:
     ) -> None:
         self.settings, self.model, self.parser = settings, model, parser
         self.familiar, self.rng = familiar, rng
-        self.weights = flaws.fitted()["weights"] if settings.weights == "fitted" else flaws.HAND_SET
+        self.weights = flaws.fitted() if settings.weights == "fitted" else flaws.HAND_SET
         self._written, self._oriented, self._held = False, True, 0
         # Most turns need no search, so what is done waits here until one does.
         self._search: Search | None = None

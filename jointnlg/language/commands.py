@@ -34,7 +34,6 @@ class Target(NamedTuple):
     onward: bool = False  # it is reached by going on
     colour: str | None = None
     beside: str | None = None  # the landmark that it is next to
-    plain: bool = False  # it is read as people mean it, and a stranger may find a name on a door
     counted: bool = False  # the rank counts only what lies ahead, and -1 is the last
     lean: str | None = None  # the side of the straight way that it lies on
     beyond: str | None = None  # the room or the floor that it leads to
@@ -75,7 +74,7 @@ class Command(NamedTuple):
         return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
 
 
-def _target(kind: str, tags: Tags, meaning: Meaning, plain: bool) -> Target | None:
+def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
     stay, room, here = kind == "stop", meaning.get("room"), meaning.get("here")
     origin = meaning.get("origin") or here
     relation, beyond = next(filter(tags.__contains__, _RELATIONS), "to"), None
@@ -92,27 +91,32 @@ def _target(kind: str, tags: Tags, meaning: Meaning, plain: bool) -> Target | No
     elif "doorway" in meaning:
         relation, noun, beyond = "through", "doorway", room or meaning.get("area")
     elif room:
-        return Target("room", room, plain=plain, stay=stay)
+        return Target("room", room, stay=stay)
     elif "turned" in tags:
         relation, noun, rank = "turning", "junction", rank or meaning.get("turning")
     elif "fully" in tags or relation in ("end", "along"):
-        return Target("end" if "fully" in tags else relation, plain=plain)
+        return Target("end" if "fully" in tags else relation)
     if not noun:
         return None
     if kind not in ("direction", "straight") or relation in ("into", "through"):
         bearing = bearing or meaning.get("side") or meaning.get("compass")  # else it is the way
     onward = "onward" in tags and kind != "straight"
-    found = relation, noun, bearing, rank, "back" in tags, onward, None, None
-    return Target(*found, plain, "counted" in tags, meaning.get("lean"), beyond, stay)
+    return Target(
+        relation,
+        noun,
+        bearing,
+        rank,
+        back="back" in tags,
+        onward=onward,
+        counted="counted" in tags,
+        lean=meaning.get("lean"),
+        beyond=beyond,
+        stay=stay,
+    )
 
 
-def command_for(
-    kind: str, tags: Tags, meaning: Meaning, words: str, join: str, plain: bool
-) -> Command:
-    """Return what an instruction with these tags and this meaning tells its hearer to do.
-
-    ``plain`` is set for the wording of version 1.
-    """
+def command_for(kind: str, tags: Tags, meaning: Meaning, words: str, join: str) -> Command:
+    """Return what an instruction with these tags and this meaning tells its hearer to do."""
     length, (action, control) = words.count(" ") + 1, _ACTIONS.get(kind, ("walk", ""))
     if control:  # No corpus has reactions to these, so they count as detailed destinations.
         place = meaning.get("place") or meaning.get("hue_place")
@@ -120,7 +124,7 @@ def command_for(
             "use", control, place, colour=meaning.get("hue"), beside=meaning.get("beside")
         )
         return Command(action, None, None, until, "destination", False, length, join, words)
-    target, way = _target(kind, tags, meaning, plain), None
+    target, way = _target(kind, tags, meaning), None
     if kind == "direction" and ("into" in tags or "through" in tags):
         action = "walk"  # as in "turn left into the kitchen"
     elif kind == "direction":
@@ -133,7 +137,7 @@ def command_for(
         way = meaning.get("compass")
     angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
     amount = steps if angle is None or action == "walk" else angle / 90
-    bare = DETAILS.isdisjoint(tags) and not (plain and "name" in tags)  # A sign settles it.
+    bare = DETAILS.isdisjoint(tags) and "name" not in tags  # A sign settles it.
     heard = kind if kind in _WITH_REACTIONS else "destination"
     return Command(action, way, amount, target, heard, bare, length, join, words)
 
@@ -146,4 +150,4 @@ def command(instruction: Instruction, parser: Parser) -> Command:
         parser.meaning(instruction.values),
     )
     words = speak(instruction).lower()
-    return command_for(kind, tags, meaning, words, instruction.join, grammar.version > 0)
+    return command_for(kind, tags, meaning, words, instruction.join)

@@ -3,29 +3,20 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from jointnlg import limits
-from jointnlg.errors import SettingsError
-from jointnlg.language.grammar import (
-    ABSENT,
-    LATEST,
-    SLOT,
-    Condition,
-    Grammar,
-    Variant,
-    Wording,
-    builtin_grammar,
-)
+from jointnlg.core import limits
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Settings, read_toml, suggest, validate
+from jointnlg.core.storage import Json
+from jointnlg.language.grammar import ABSENT, SLOT, Grammar, Wording, builtin_grammar
 from jointnlg.language.parsing import Parser, as_spoken
 from jointnlg.language.speaking import example
-from jointnlg.settings import Settings, read_toml, suggest, validate
-from jointnlg.storage import Json
 
 Place = tuple[str, str, str]  # a new variant, with a type and a constituent that it stands in
 _log = logging.getLogger("jointnlg")
@@ -42,128 +33,103 @@ class Words(Settings):
     )
 
 
-def load_grammar(path: str | os.PathLike[str] | None, version: int = LATEST) -> Grammar:
-    """Return the built-in grammar, with the file's words if there is one.
-
-    Whatever version 0 accepts, version 1 does too. Words that clash only with what version 1 adds
-    are left out where they clash, with a warning.
-    """
+def load_grammar(path: str | os.PathLike[str] | None = None) -> Grammar:
+    """Return the built-in grammar, with the file's words if there is one."""
     if path is None:
-        return builtin_grammar(version)
-    words = validate(Words, read_toml(Path(path)), path)
-    likeness = _likeness(words, version, path)
-    released = Parser(Grammar(_released_with(words, likeness, path)))
-    for (name, *_), text in _clashes(released, likeness):
-        raise _ambiguous(name, text, path)
-    parser = Parser(_latest_with(words, likeness, path)) if version else released
-    assumed = {}
+        return builtin_grammar()
+    grammar, faults, notes = extended(validate(Words, read_toml(Path(path)), path))
+    if faults:
+        raise SettingsError(f"{path}: {faults[0]}")
+    for note in notes:
+        _log.warning(f"{path}: {note}")
+    return grammar
+
+
+def extended(words: Words) -> tuple[Grammar, list[str], list[str]]:
+    """Add the words to the built-in grammar, wherever they can be read in only one way.
+
+    Returns:
+        The grammar, a message for each entry that is faulty or mostly ambiguous, and a message for
+        each that was left out of some types.
+    """
+    if words == Words():
+        return builtin_grammar(), [], []
+    faults: list[str] = []
+    notes: list[str] = []
+    likeness = _likeness(words, faults)
+    groups = _groups(likeness, notes)
+    with_all = Parser(_grammar(words, groups, {}))
+    clashes = {place: text for place, text in _clashes(with_all, likeness) if place in groups}
+    kept = {place: group for place, group in groups.items() if place not in clashes}
+    places, lost = (Counter(name for name, _, _ in each) for each in (groups, clashes))
+    for (name, kind, _), text in clashes.items():
+        clash = f"variants: with {name!r}, {text!r} can be read in another way"
+        if 2 * lost[name] <= places[name]:
+            notes.append(f"{clash}, so it is left out of the type {kind}.")
+        else:
+            faults.append(f"{clash}. Choose other words.")
+    parser, assumed = Parser(_grammar(words, kept, {})), {}
     for text, share in words.assumed.items():
         if len(parser.parse(text) or ()) == 1:
             assumed[text] = share
-        elif len(released.parse(text) or ()) == 1:
-            _log.warning(f"{path}: assumed: {text!r} is an instruction only in the -v0 tasks.")
-        else:
-            raise SettingsError(f"{path}: assumed: {text!r} is not one instruction of the space.")
-    definition = parser.grammar.definition
-    (definition["v1"] if version else definition)["assumed"] |= assumed
-    return Grammar(definition)
+        elif len(with_all.parse(text) or ()) != 1:
+            faults.append(f"assumed: {text!r} is not one instruction of the space.")
+    return _grammar(words, kept, assumed), faults, notes
 
 
-def _names(version: int) -> list[str]:
-    parts = (part for kind in builtin_grammar(version).types.values() for part in kind.constituents)
-    return [*dict.fromkeys(name for part in parts for name in part.variants)]
-
-
-def _likeness(words: Words, version: int, path: object) -> dict[str, str]:
+def _likeness(words: Words, faults: list[str]) -> dict[str, str]:
     """Check the new variants, and return the built-in one that each is like."""
-    known, taken = _names(version), set(_names(0))
+    types = builtin_grammar().variants.values()
+    known = dict.fromkeys(name for parts in types for names in parts.values() for name in names)
+    verbs = [parts["verb"] for parts in types]
     likeness: dict[str, str] = {}
     for new, old in words.variants.items():
-        name = as_spoken(new)
-        if (old not in likeness and old not in known) or old == ABSENT:
+        name, like = as_spoken(new), likeness.get(old, old)
+        is_plain = SLOT.sub("x", name).replace(" ", "").replace("'", "").isalnum()
+        rivals = [each for each in verbs if name in each]  # the types that begin with these words
+        is_taken = rivals and not any(like in each for each in rivals)
+        if like not in known or like == ABSENT:
             advice = suggest(old, [*known, *likeness])
-            raise SettingsError(f"{path}: variants: {old!r} is not a variant. {advice}")
-        if sorted(SLOT.findall(name)) != sorted(SLOT.findall(old)):
-            raise SettingsError(
-                f"{path}: variants: {new!r} must have the same {{slots}} as {old!r}."
-            )
-        plain = SLOT.sub("x", name).replace(" ", "").replace("'", "").isalnum()
-        if name in taken or name in likeness or not plain:
-            raise SettingsError(f"{path}: variants: {new!r} must be new, and plain words.")
-        likeness[name] = likeness.get(old, old)
+            faults.append(f"variants: {old!r} is not a variant. {advice}")
+        elif sorted(SLOT.findall(name)) != sorted(SLOT.findall(like)):
+            faults.append(f"variants: {new!r} must have the same {{slots}} as {old!r}.")
+        elif name in (*likeness, like, ABSENT) or is_taken or not is_plain:
+            faults.append(f"variants: {new!r} must be new, and plain words.")
+        else:
+            likeness[name] = like
     for old, count in Counter(likeness.values()).items():
         if count > limits.VARIANTS:
-            raise _too_many(old, path)
+            faults.append(f"more than {limits.VARIANTS} variants are like {old!r}.")
+            return {}
     return likeness
 
 
-def _with_nouns(words: Words, version: int) -> Json:
-    definition = deepcopy(builtin_grammar(version).definition)
-    for kind, nouns in words.nouns.items():
-        definition["nouns"][kind] += filter(None, map(as_spoken, nouns))
-    return definition
-
-
-def _released_with(words: Words, likeness: Mapping[str, str], path: object) -> Json:
-    """Return version 0's definition, with each new variant in every group of the old one."""
-    definition = _with_nouns(words, 0)
-    parts = [groups for kind in definition["types"].values() for groups in kind.values()]
-    groups = [g for each in (*parts, *definition["shared"].values()) for g in each if "say" in g]
-    for group in groups:
-        group["say"] += [name for name, old in likeness.items() if old in group["say"]]
-        if len(group["say"]) > limits.VARIANTS:
-            raise _too_many(likeness[group["say"][-1]], path)
-    return definition
-
-
-def _latest_with(words: Words, likeness: Mapping[str, str], path: object) -> Grammar:
-    """Return version 1 with each new variant at the end of every constituent of the old one."""
-    groups: dict[Place, Json] = {}
-    for kind in builtin_grammar().types.values():
-        for part in kind.constituents:
+def _groups(likeness: Mapping[str, str], notes: list[str]) -> dict[Place, Json]:
+    """Give each new variant the old one's tags and conditions, wherever the old one stands."""
+    grammar, groups = builtin_grammar(), {}
+    for kind, parts in grammar.definition["types"].items():
+        for part, listed in parts.items():
+            group_of = {name: each for each in grammar.groups(listed) for name in each["say"]}
             for name, old in likeness.items():
-                if old not in part.variants:
-                    continue
-                if name not in part.variants:
-                    groups[name, kind.name, part.name] = _group(name, part.variants[old])
-                elif part.variants[name].gives != part.variants[old].gives:
-                    _log.warning(
-                        f"{path}: variants: {name!r} is built in as a {part.name} of the type "
-                        f"{kind.name}, and keeps that meaning there."
+                if old in group_of and name not in group_of:
+                    groups[name, kind, part] = group_of[old] | {"say": [name]}
+                elif old in group_of and group_of[name].get("gives") != group_of[old].get("gives"):
+                    notes.append(
+                        f"variants: {name!r} is built in as a {part} of the type {kind}, "
+                        "and keeps that meaning there."
                     )
-
-    def without(places: Collection[Place]) -> Grammar:
-        definition = _with_nouns(words, LATEST)
-        for (name, kind, part), group in groups.items():
-            if (name, kind, part) not in places:
-                definition["v1"]["types"].setdefault(kind, {}).setdefault(part, []).append(group)
-        return Grammar(definition)
-
-    released, grammar = _names(0), without(())
-    clashes = {at: text for at, text in _clashes(Parser(grammar), likeness) if at in groups}
-    for (name, type_name, _), text in clashes.items():
-        if likeness[name] not in released:
-            raise _ambiguous(name, text, path)
-        _log.warning(
-            f"{path}: variants: {text!r} has another meaning in version 1, "
-            f"so {name!r} is left out of the type {type_name}."
-        )
-    return without(clashes) if clashes else grammar
+    return groups
 
 
-def _group(name: str, like: Variant) -> Json:
-    def written(condition: Condition) -> str:
-        return " | ".join(
-            " ".join([*sorted(yes), *(f"!{tag}" for tag in sorted(no))])
-            for yes, no in condition.alternatives
-        )
-
-    return {
-        "say": [name],
-        "gives": " ".join(sorted(like.gives)),
-        "after": written(like.after),
-        "true_if": written(like.true_if),
-    }
+def _grammar(words: Words, groups: Mapping[Place, Json], assumed: Mapping[str, float]) -> Grammar:
+    definition = deepcopy(builtin_grammar().definition)
+    definition["words"] = words.model_dump()
+    definition["assumed"] |= assumed
+    for name, nouns in words.nouns.items():
+        definition["nouns"][name] += filter(None, map(as_spoken, nouns))
+    for (_, kind, part), group in groups.items():
+        definition["types"][kind][part].append(group)
+    return Grammar(definition)
 
 
 def _clashes(parser: Parser, likeness: Mapping[str, str]) -> Iterator[tuple[Place, str]]:
@@ -187,13 +153,3 @@ def _clashes(parser: Parser, likeness: Mapping[str, str]) -> Iterator[tuple[Plac
                     wording, usual = (next(kind.wordings(None, first[n])) for n in (name, old))
                     if not parses_back(wording) and parses_back(usual):
                         yield (name, kind.name, part.name), example(wording)
-
-
-def _ambiguous(name: str, text: str, path: object) -> SettingsError:
-    return SettingsError(
-        f"{path}: variants: with {name!r}, {text!r} can be read in another way. Choose other words."
-    )
-
-
-def _too_many(old: str, path: object) -> SettingsError:
-    return SettingsError(f"{path}: more than {limits.VARIANTS} variants are like {old!r}.")

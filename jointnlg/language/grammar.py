@@ -5,14 +5,13 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from itertools import product
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
-LATEST = 1  # the version of the grammar that the -v1 tasks use
 ABSENT = "none"
 SLOT = re.compile(r"\{(\w+)\}")
 
@@ -46,20 +45,15 @@ class Condition:
     alternatives: tuple[tuple[Tags, Tags], ...]
 
     @classmethod
-    def read(cls, text: str) -> "Condition":
-        return cls(
-            tuple(
-                (
-                    frozenset(word for word in words if word[0] != "!"),
-                    frozenset(word[1:] for word in words if word[0] == "!"),
-                )
-                for words in map(str.split, text.split("|"))
-            )
-        )
-
-    def __and__(self, other: "Condition") -> "Condition":
-        pairs = product(self.alternatives, other.alternatives)
-        return Condition(tuple((a | c, b | d) for (a, b), (c, d) in pairs))
+    def read(cls, written: str | Sequence[str]) -> "Condition":
+        """Read a condition such as "a !b | c", or a list of them that must all hold."""
+        texts = [written] if isinstance(written, str) else written
+        alternatives = []
+        for parts in product(*(text.split("|") for text in texts)):
+            words = " ".join(parts).split()
+            needed = frozenset(word for word in words if word[0] != "!")
+            alternatives.append((needed, frozenset(word[1:] for word in words if word[0] == "!")))
+        return cls(tuple(alternatives))
 
     def holds(self, tags: Tags) -> bool:
         for yes, no in self.alternatives:  # noqa: SIM110  (a generator takes twice as long)
@@ -162,64 +156,42 @@ class InstructionType:
 class Grammar:
     """All that can be said, built from a definition in the form of ``grammar.toml``.
 
-    A definition that has the table ``v1`` is of version 1, and ``earlier`` is version 0's part.
+    If a user has added words of their own, the definition has them as typed under ``words``.
     """
 
     def __init__(self, definition: Json) -> None:
-        self.definition, added = definition, definition.get("v1", {})
-        self.version = int(bool(added))
-        self.earlier: Grammar | None = None
-        self.nouns: dict[str, list[str]] = dict(definition["nouns"])
-        for kind, nouns in added.get("nouns", {}).items():
-            self.nouns[kind] = [*self.nouns.get(kind, ()), *nouns]
-        self.assumed: Mapping[str, float] = definition["assumed"] | added.get("assumed", {})
-        self.ordinals: int = added.get("ordinals", 5)
-        self.remarks: Mapping[str, str] = added.get("remarks", {})
-        self.hunt_types = tuple(definition.get("hunt", ()))
-        variants: dict[str, dict[str, dict[str, Variant]]] = {}
-        for name, parts in definition["types"].items():
-            variants[name] = {part: self._variants(groups, {}) for part, groups in parts.items()}
-        if added:
-            self.earlier = Grammar({key: each for key, each in definition.items() if key != "v1"})
-            self._grow(variants, added)
+        self.definition = definition
+        self.nouns: Mapping[str, list[str]] = definition["nouns"]
+        self.assumed: Mapping[str, float] = definition["assumed"]
+        self.remarks: Mapping[str, str] = definition["remarks"]
+        self.hunt_types = tuple(definition["hunt"])
         self.types = {
-            name: InstructionType(name, [Constituent(*part) for part in parts.items()])
-            for name, parts in variants.items()
+            name: InstructionType(name, [self._constituent(*part) for part in parts.items()])
+            for name, parts in definition["types"].items()
         }
 
-    def _grow(self, variants: dict[str, dict[str, dict[str, Variant]]], added: Json) -> None:
-        """Add version 1's groups: first those of the shared lists in use, and then the own ones."""
-        for name, parts in self.definition["types"].items():
-            for part, groups in parts.items():
-                for shared in (group["use"] for group in groups if "use" in group):
-                    self._variants(added["shared"].get(shared, ()), variants[name][part])
-        for name, parts in added["types"].items():
-            for part, groups in parts.items():
-                found = variants.setdefault(name, {}).setdefault(part, {})
-                self._variants(groups, found, added["shared"])
+    def groups(self, listed: Sequence[Json]) -> Iterator[Json]:
+        """Yield a constituent's groups of variants, with the shared ones that it uses."""
+        for group in listed:
+            yield from self.definition["shared"][group["use"]] if "use" in group else [group]
 
-    def _variants(
-        self, groups: Sequence[Json], found: dict[str, Variant], more: Json | None = None
-    ) -> dict[str, Variant]:
-        """Enter the groups' variants in ``found``. ``more`` extends the shared lists."""
-        for group in groups:
-            if shared := group.get("use"):
-                used = [*self.definition["shared"][shared], *(more or {}).get(shared, ())]
-                self._variants(used, found)
+    def _constituent(self, name: str, listed: Sequence[Json]) -> Constituent:
+        variants = {}
+        for group in self.groups(listed):
             gives = frozenset(group.get("gives", "").split())
-            for name in group.get("say", ()):
-                if "also_if" in group:
-                    old = found[name]
-                    true_if = old.true_if & Condition.read(group["also_if"])
-                    found[name] = replace(old, gives=old.gives | gives, true_if=true_if)
-                else:
-                    after, true_if = (
-                        Condition.read(group.get(k, "")) for k in ("after", "true_if")
-                    )
-                    found[name] = Variant(
-                        name, frozenset(SLOT.findall(name)), gives, after, true_if
-                    )
-        return found
+            after, true_if = (Condition.read(group.get(key, "")) for key in ("after", "true_if"))
+            for words in group["say"]:
+                slots = frozenset(SLOT.findall(words))
+                variants[words] = Variant(words, slots, gives, after, true_if)
+        return Constituent(name, variants)
+
+    @property
+    def variants(self) -> dict[str, dict[str, list[str]]]:
+        """The names of the variants by type and constituent, which a realiser's tables cover."""
+        return {
+            name: {part.name: list(part.variants) for part in kind.constituents}
+            for name, kind in self.types.items()
+        }
 
     @cached_property
     def for_hunts(self) -> "Grammar":
@@ -236,10 +208,9 @@ class Grammar:
     def synonyms(self) -> Mapping[str, str]:
         """Each word for a part of a building, with the word that worlds use for it."""
         kinds = ("doorway", "corridor", "stairs", "lift")
-        return {word: kind for kind in kinds for word in self.nouns.get(kind, ())}
+        return {word: kind for kind in kinds for word in self.nouns[kind]}
 
 
 @cache
-def builtin_grammar(version: int = LATEST) -> Grammar:
-    definition = tomllib.loads(files(__package__).joinpath("grammar.toml").read_text("utf-8"))
-    return Grammar({key: each for key, each in definition.items() if version or key != "v1"})
+def builtin_grammar() -> Grammar:
+    return Grammar(tomllib.loads(files(__package__).joinpath("grammar.toml").read_text("utf-8")))

@@ -3,20 +3,18 @@
 It tries the strict parser first, on the whole text and then on each sentence.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from jointnlg.language.clauses import IT, Clause, clauses
-from jointnlg.language.cleaning import clean
+from jointnlg.language.cleaning import clean, is_errand, sentences
 from jointnlg.language.commands import Command, Cue, Target, command
 from jointnlg.language.meanings import COLOURS
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
 from jointnlg.language.words import Word, lexicon
 
-_SENTENCE_END = re.compile(r"[.!?;](?!\d)|\n")
 _COMPASS = ("north", "east", "south", "west")
 _ENDS = ("to", "past", "before")  # roles that say where a walk stops
 
@@ -27,10 +25,17 @@ def understand(text: str, parser: Parser, nouns: str = "") -> tuple[Command, ...
     if found := _strictly(text, parser):
         return found
     commands: list[Command] = []
-    for sentence in filter(str.strip, _SENTENCE_END.split(text)):
+    said = (sentence for line in text.split("\n") for sentence in sentences(line))
+    for sentence in (each for each in said if each.strip() and not _is_errand(each)):
         for each in _strictly(sentence, parser) or loosely(sentence, parser, nouns):
             commands.append(_after(commands[-1], each) if commands else each)
     return tuple(commands)
+
+
+def _is_errand(sentence: str) -> bool:
+    """Tell whether a sentence only looks like a turn, as "turn off the lamp" does."""
+    cleaned = clean(sentence)
+    return cleaned.startswith("turn") and is_errand(cleaned)
 
 
 def _after(before: Command, command: Command) -> Command:

@@ -75,7 +75,7 @@ def slot_patterns(
     thing = quality + any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
     if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
         thing = f"(?!{any_of(taken)} ){thing}"
-    climbed = [*grammar.nouns.get("stairs", ()), *grammar.nouns.get("lift", ())]
+    climbed = [*grammar.nouns["stairs"], *grammar.nouns["lift"]]
     climbed += [name for name in things if {*name.split()} & {*climbed, "escalator"}]
     patterns = {
         "side": "left|right",
@@ -84,7 +84,7 @@ def slot_patterns(
         "angle": f"{NUMBER} degrees?",
         "distance": f"(?:{NUMBER}|a few|half a|a) {_UNIT}",
         "more": f"{NUMBER} more {_UNIT}",
-        "ordinal": any_of(ORDINALS[: grammar.ordinals]),
+        "ordinal": any_of(ORDINALS),
         "doorway": quality + any_of(nouns["doorway"]),
         "corridor": any_of(nouns["corridor"]),
         "area": quality + any_of(areas),
@@ -97,7 +97,7 @@ def slot_patterns(
         "place": any_of(PLACES.values()),
         "hue_place": any_of(PLACES.values()),
         "stairs": quality + any_of(climbed),
-        "floor": any_of([*grammar.nouns.get("floor", ()), *floors]),
+        "floor": any_of([*grammar.nouns["floor"], *floors]),
     }
     return patterns | {slot: patterns[like] for slot, like in _ALIKE.items()}
 
@@ -119,7 +119,7 @@ class Parser:
         closed = slot_patterns(grammar, self.things, self.rooms, floors := tuple(floors))
         self._slots = {**closed, **(phrases or {})}
         named = {"": self.things, "floor": floors, "room": self.rooms}
-        self.names = Names(named if grammar.version else {}, spellings or {})
+        self.names = Names(named, spellings or {})
         self._remarks = re.compile(rf"^{any_of(grammar.remarks.values())} \. ")
         self._steps: dict[tuple[str, int, Tags], dict[str, list[_Step]]] = {}
 
@@ -132,17 +132,13 @@ class Parser:
         return cast(Meaning, found)
 
     def voiced(self, instruction: Instruction) -> Instruction:
-        """Add the words, with this world's names as they are said. Version 0 needs no such step."""
-        if not self.grammar.version:
-            return instruction
+        """Add the words, with this world's names as they are said."""
         text = self.names.voice(template(instruction.wording), instruction.values)
         return instruction._replace(text=text)
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:
         """Return the instructions of a turn, or None if some word belongs to no instruction."""
-        text = normalise(text) + " "
-        if self.grammar.version:
-            text = self.names.with_articles(self._remarks.sub("", text))
+        text = self.names.with_articles(self._remarks.sub("", normalise(text) + " "))
         # Each place where an instruction can end, with that instruction and where it began.
         reached: dict[int, tuple[int, Instruction]] = {}
         starts = [0]

@@ -8,6 +8,7 @@ from jointnlg.language.meanings import SLOTS
 
 FIRST = "first"  # in place of a join, for the instruction that opens a turn
 JOINS = {"and": " and ", "then": ", then ", "sentence": ". ", "sentence then": ". Then "}
+JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
 
 
 class Instruction(NamedTuple):
@@ -17,7 +18,7 @@ class Instruction(NamedTuple):
     wording: Wording
     values: Mapping[str, str]
     join: str = FIRST  # how it hangs on the instruction before it
-    text: str = ""  # the words with a world's names as they are said, in version 1
+    text: str = ""  # the words with a world's names as they are said
     preface: str = ""  # a sentence that comes before it
 
 

@@ -4,7 +4,7 @@ Format 1 copied every value, and fitted no word to a value. Formats 1 and 2 kept
 training split, and no hashes of rows. The file config.toml is the same in all formats.
 """
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 
 def upgrade_model(body: Json, version: int) -> Json:

@@ -7,7 +7,7 @@ import json
 import re
 from typing import Any
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 PLAN_VERSION = 3
 TRIAL_VERSION = 2

@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import suggest
+from jointnlg.core.storage import Json
 from jointnlg.language.grammar import DETAILS, Grammar, InstructionType, Wording
 from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser, CompiledSettings, quiet
 from jointnlg.realisers.protocol import NEEDS
 from jointnlg.realisers.sample import Array, Labels, Sample, Weights, by_need, unigram, with_assumed
-from jointnlg.settings import suggest
-from jointnlg.storage import Json
 
 PREVIOUS = "previous"
 MAX_ROWS = 20_000  # in one constituent's table

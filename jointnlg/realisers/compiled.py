@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import contains, itemgetter
 
+from jointnlg.core.settings import Settings
+from jointnlg.core.storage import Json, Stored
 from jointnlg.language.grammar import DETAILS, Grammar, Wording
 from jointnlg.realisers.protocol import Context
-from jointnlg.settings import Settings
-from jointnlg.storage import Json, Stored
 
 NEED, GIVEN = "need", "given"  # the parents that are not constituents
 _Getter = Callable[[Wording], object]

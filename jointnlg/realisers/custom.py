@@ -10,14 +10,14 @@ from typing import Any, Protocol
 
 from pydantic import Field
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.storage import Stored
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording, builtin_grammar
 from jointnlg.language.speaking import example
-from jointnlg.plugins import Plugin
 from jointnlg.realisers.lookup import keep
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
 from jointnlg.realisers.sample import Labels, Sample, by_need, with_assumed
-from jointnlg.storage import Stored
 
 _LEAST = 1e-9  # a variant's odds against the likeliest, at the least
 

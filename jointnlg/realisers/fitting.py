@@ -3,9 +3,11 @@
 import os
 from pathlib import Path
 
-from jointnlg.cache import cached
+from jointnlg.core.cache import cached
+from jointnlg.core.errors import CorpusError
+from jointnlg.core.settings import reporting_extremes, resolve
+from jointnlg.core.storage import Stored
 from jointnlg.corpora.tables import Tables
-from jointnlg.errors import CorpusError
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.custom import CustomSettings
@@ -14,8 +16,6 @@ from jointnlg.realisers.lm.settings import LMSettings
 from jointnlg.realisers.protocol import Fitted
 from jointnlg.realisers.sample import labelled, observed, with_assumed
 from jointnlg.realisers.sclstm.navigation import SCLSTMSettings
-from jointnlg.settings import reporting_extremes, resolve
-from jointnlg.storage import Stored
 
 RealiserSettings = BNSettings | HMMSettings | SCLSTMSettings | LMSettings | CustomSettings
 _KINDS: dict[str, type[RealiserSettings]] = {

@@ -11,10 +11,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from jointnlg.core.storage import Json
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
 from jointnlg.realisers.compiled import NEED, CompiledRealiser, CompiledSettings, quiet
 from jointnlg.realisers.sample import Array, Labels, Sample, Weights, unigram, with_assumed
-from jointnlg.storage import Json
 
 _END = "<end>"
 

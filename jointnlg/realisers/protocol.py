@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+from jointnlg.core.storage import Stored
 from jointnlg.language.grammar import Grammar, Wording
-from jointnlg.storage import Stored
 
 NEEDS = ("low", "high")
 

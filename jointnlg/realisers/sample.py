@@ -1,14 +1,13 @@
 """Realisers are fitted and judged on a sample, which holds weighted wordings by type."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jointnlg.corpora.phrases import padded
+from jointnlg.core.errors import CorpusError
 from jointnlg.corpora.tables import Counts
-from jointnlg.errors import CorpusError
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
 from jointnlg.language.parsing import Parser
 from jointnlg.realisers.protocol import NEEDS, Context, Realiser
@@ -19,29 +18,34 @@ Sample = Mapping[str, Weights]
 Labels = Mapping[tuple[str, Wording, str], float]  # how often a wording is marked with a need
 
 _NOMINAL = 1000  # the instructions that a type is taken to have if the corpus has none
-_FEWEST = 10  # version 1 treats a type with fewer instructions in the same way
+_FEWEST = 10  # A type with fewer instructions is treated in the same way.
 _UNSEEN = 0.1  # the count that a variant has in the unigram distribution before any is seen
+
+
+def _padded(wording: Sequence[str], kind: InstructionType) -> Wording:
+    """Leave out the last constituents, if the wording was counted before the grammar had them."""
+    return (*wording, *[ABSENT] * (len(kind.constituents) - len(wording)))
 
 
 def observed(counts: Counts, grammar: Grammar) -> dict[str, dict[Wording, float]]:
     sample: dict[str, dict[Wording, float]] = {name: {} for name in grammar.types}
-    for (kind, *wording), count in sorted(counts.wordings.items()):
+    for (kind, *counted), count in sorted(counts.wordings.items()):
         parts = grammar.types[kind].constituents if kind in grammar.types else ()
-        wording += [ABSENT] * (len(parts) - len(wording))  # as an earlier grammar counted it
+        wording = _padded(counted, grammar.types[kind]) if parts else tuple(counted)
         if len(parts) != len(wording) or any(
             name not in part.variants for part, name in zip(parts, wording, strict=True)
         ):
             raise CorpusError(
-                f"the tables count a {kind} instruction {wording} that is outside the generation "
+                f"the tables count a {kind} instruction {counted} that is outside the generation "
                 "space. Make them again with `jointnlg corpus tables`."
             )
-        sample[kind][tuple(wording)] = count
+        sample[kind][wording] = count
     return sample
 
 
 def labelled(counts: Counts, grammar: Grammar) -> Labels:
     return {
-        (kind, padded(wording, grammar.types[kind]), need): n
+        (kind, _padded(wording, grammar.types[kind]), need): n
         for (kind, *wording, need), n in counts.needs.items()
         if kind in grammar.types
     }
@@ -60,21 +64,20 @@ def by_need(
 
 
 def with_assumed(sample: Sample, grammar: Grammar, scale: float) -> Sample:
-    """Add the wordings that the corpus lacks, each at its assumed share times the scale.
+    """Give each assumed wording at least its share, times the scale.
 
-    In version 1, a type that has nothing else keeps its assumed wordings at a scale of 0.
+    A type that has nothing else keeps its assumed wordings at a scale of 0.
     """
     parser = Parser(grammar)
     result = {kind: dict(weights) for kind, weights in sample.items()}
-    for text, share in grammar.assumed.items() if scale or grammar.version else ():
+    for text, share in grammar.assumed.items():
         (instruction,) = parser.parse(text) or ()
         weights, size = result[instruction.type], sum(sample[instruction.type].values())
         if size and not scale:
             continue
         seen = weights.get(instruction.wording, 0)
-        lacking = size < _FEWEST if grammar.version else not size
-        assumed = (scale or 1) * share * (_NOMINAL if lacking else size)
-        weights[instruction.wording] = max(seen, assumed) if grammar.version else seen + assumed
+        assumed = (scale or 1) * share * (_NOMINAL if size < _FEWEST else size)
+        weights[instruction.wording] = max(seen, assumed)
     return result
 
 

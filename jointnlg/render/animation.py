@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.game.navigation import Game
 from jointnlg.render.pictures import as_gif, draw_game
 from jointnlg.render.text import turns_of
+from jointnlg.tasks.navigation import Game
 
 _READING, _MOVE, _PAUSE, _END = 90, 160, 900, 2500  # milliseconds; reading is for each word
 _FRAMES = 150  # with more moves than this, some are left out

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
-from jointnlg.game.navigation import Game
+from jointnlg.core.storage import picture_mark, sealed
 from jointnlg.render.labels import LEADING, Point, Rectangle, Space, around, extent, font, wrap
 from jointnlg.render.text import Turn
-from jointnlg.storage import picture_mark, sealed
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from jointnlg.follower.simulated import Follower
-from jointnlg.game.navigation import Game
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import BEARINGS, BUTTON, COMPASS, Area, Cell, Pose, floor_of, position
 from jointnlg.world.view import DOORWAY
 
@@ -88,12 +88,12 @@ def scene_of(game: Game, follower: Follower, last_turn: str) -> Scene:
     def named(area: Area) -> str:
         if area.name:
             return follower.parser.names.phrase(area.name)
-        return f"a {area.noun if version else area.kind}"
+        return f"a {area.noun}"
 
     world, pose, view = game.world, game.pose, game.view()
-    version, control = follower.parser.grammar.version, world.controls.get(game.goal)
+    control = world.controls.get(game.goal)
     landmark = world.landmarks.get(game.goal)
-    noun = "" if version and game.task.to_room else landmark.name if landmark else SPOT
+    noun = "" if game.task.to_room else landmark.name if landmark else SPOT
     goal = Thing(
         control.noun if control else noun,
         *_offset(pose, game.goal),
@@ -103,7 +103,7 @@ def scene_of(game: Game, follower: Follower, last_turn: str) -> Scene:
     return Scene(
         named(view.here),
         _floor(game, pose.cell),
-        COMPASS[pose.heading] if follower.settings.compass or not version else "",
+        COMPASS[pose.heading] if follower.settings.compass else "",
         follower.familiar,
         tuple(_in_view(game, named)),
         "reach" if control is None else "press" if control.noun == BUTTON else "take",

@@ -6,8 +6,8 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from jointnlg.dialogue.engine import UNHEARD, Exchange
-from jointnlg.game.navigation import Game
 from jointnlg.language.speaking import speak_turn
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,

@@ -6,11 +6,11 @@ _LISTED = 12  # things in view, and moves of the route
 _SIDES = {"ahead": "ahead", "right": "on the right", "behind": "behind", "left": "on the left"}
 
 
-def text_observation(scene: Scene, version: int) -> str:
-    """Return the six lines of FreeText's observation. Version 1 says more of the route."""
+def text_observation(scene: Scene) -> str:
+    """Return the six lines of FreeText's observation."""
     where = scene.place + (f" on the {scene.floor}" if scene.floor else "")
-    route = [_move(move, version) for move in scene.route[:_LISTED]]
-    route += ["and so on"] * (version and len(scene.route) > _LISTED)
+    route = [_move(move) for move in scene.route[:_LISTED]]
+    route += ["and so on"] * (len(scene.route) > _LISTED)
     lines = [
         f"Follower: in {where}, {f'facing {scene.facing}' if scene.facing else 'with no compass'}. "
         + ("Knows the rooms by name." if scene.familiar else "Does not know the rooms by name."),
@@ -45,10 +45,10 @@ def _goal(scene: Scene) -> str:
     return f"{'a spot' if goal.noun == SPOT else f'the {goal.noun}'} in {goal.place}"
 
 
-def _move(move: Move, version: int) -> str:
+def _move(move: Move) -> str:
     if move.by:
         return f"{move.way} by the {move.by} to the {move.to}"
     if not (doorways := len(move.through)):
         return f"{move.count} {move.way}" if move.count else move.way
-    into = f" into {move.through[-1]}" if version else ""
-    return f"{move.count} forward (through {doorways} doorway{'s' * (doorways > 1)}{into})"
+    passed = f"{doorways} doorway{'s' * (doorways > 1)}"
+    return f"{move.count} forward (through {passed} into {move.through[-1]})"

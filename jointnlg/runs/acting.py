@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from jointnlg.agents.protocol import Instructor
+from jointnlg.core.errors import SettingsError
 from jointnlg.envs.navigate import with_legal
-from jointnlg.errors import SettingsError
 
 
 class Actor:

@@ -14,17 +14,17 @@ from scipy import stats
 
 from jointnlg.agents.expert import Expert
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.arguments import FilePath, checked, require_between
+from jointnlg.core.arguments import FilePath, checked, require_between
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.outputs import check_output, marked_line
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.progress import tracked
+from jointnlg.core.settings import suggest
+from jointnlg.core.storage import Json, write_atomically
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.errors import SettingsError
 from jointnlg.evaluation.free_text import AgentGiver, Giver, Transcript, converse
 from jointnlg.evaluation.suites import SEED, signature, suite_named
-from jointnlg.outputs import check_output, marked_line
-from jointnlg.plugins import Plugin
-from jointnlg.progress import tracked
 from jointnlg.runs.run import Run, agent_of, load
-from jointnlg.settings import suggest
-from jointnlg.storage import Json, write_atomically
 
 _BASELINES: dict[str, Callable[[FreeTextEnv], Giver]] = {
     "silence": lambda env: lambda observation, info: "",
@@ -133,11 +133,6 @@ def _giver(given: object, env: FreeTextEnv, allow_import: bool) -> Giver:
 def _from_run(run: Run, env: FreeTextEnv) -> Giver:
     """The run keeps its own realiser and its own way of deciding, in the suite's worlds."""
     own, suite = run._parts.settings.env, env.simulation.settings
-    if own.version != suite.version:
-        raise SettingsError(
-            f"the suites are of version {suite.version}, whose words a run of {own.kind} lacks. "
-            f"Train with --env {suite.kind}."
-        )
     fixed = ("kind", "map", "world", "hunt", "follower", "turns_per_leg")
     home, agent = agent_of(run, own.changed(**{name: getattr(suite, name) for name in fixed}))
     return AgentGiver(env, agent, home.simulation)

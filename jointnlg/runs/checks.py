@@ -1,96 +1,127 @@
-"""Checks of a run's stored parts. Each raises a ValueError for what no training could write."""
+"""The shapes of a run's stored parts, and the checks that those parts belong together."""
 
-import math
 from collections.abc import Collection
 from itertools import product
-from typing import Any
+from typing import Annotated, Any
 
-from jointnlg.agents.episodes import Outcome
+from pydantic import AfterValidator, Field
+
+from jointnlg.core.storage import Json
+from jointnlg.core.validation import Count, Number, Shape, expect
 from jointnlg.corpora.annotation import FEATURES
+from jointnlg.corpora.records import REACTIONS
+from jointnlg.language.extending import Words
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.compiled import GIVEN, NEED
 from jointnlg.realisers.fitting import RealiserSettings
 from jointnlg.realisers.protocol import NEEDS
-from jointnlg.storage import Json
 
 
-def require_numbers(what: str, *numbers: Any, low: float = 0, high: float = math.inf) -> None:
-    for number in numbers:
-        if not (math.isfinite(number) and low <= number <= high):
-            raise ValueError(f"{what} cannot be {number}")
+def _sums_to_one(row: Any) -> Any:
+    total = sum(row.values() if isinstance(row, dict) else row)
+    expect(not row or abs(total - 1) < 1e-4, f"probabilities cannot add up to {total}")
+    return row
 
 
-def require_counts(*counts: Any) -> None:
-    for count in counts:
-        if type(count) is not int or not 0 <= count < 2**63:
-            raise ValueError(f"a count cannot be {count!r}")
+_Chance = Annotated[Number, Field(ge=0)]
+_Row = Annotated[list[_Chance], AfterValidator(_sums_to_one)]
+_NamedRow = Annotated[dict[str, _Chance], AfterValidator(_sums_to_one)]
+_Share = Annotated[float, Field(ge=0, le=1.0001)]
+_Whole = Annotated[int, Field(ge=0, lt=2**63)]
+_Reward = Annotated[float, Field(allow_inf_nan=False)]
 
 
-def _require_distributions(*rows: Collection[float]) -> None:
-    for row in rows:
-        require_numbers("a probability", *row)
-        require_numbers("a sum of probabilities", sum(row), low=0.9999, high=1.0001)
+class History(Shape):
+    """The fields of an ``Outcome`` for each episode, which may be given as text."""
+
+    rows: list[
+        tuple[_Reward, Annotated[_Whole, Field(le=1)], _Whole, _Share, _Whole, _Whole, _Whole]
+    ]
 
 
-def _require_same(what: str, found: Collection[str], wanted: Collection[str]) -> None:
-    if odd := sorted({*found} ^ {*wanted}):
-        raise ValueError(f"the {what} {odd[0]!r} is missing or unknown, going by the run's space")
+class Space(Shape):
+    """The grammar that a run was trained with."""
+
+    variants: dict[str, dict[str, list[str]]]  # by type and constituent
+    words: Words
 
 
-def check_corpus(corpus: Json) -> None:
-    if not corpus["speakers"]:
-        raise ValueError("it has no speakers")
-    for speaker in (*corpus["speakers"].values(), corpus.get("borrowed", {})):
-        require_counts(*(count for table in speaker.values() for count in table.values()))
+class _Table(Shape):
+    parents: list[str]
+    variants: list[str]
+    rows: dict[str, _Row]
 
 
-def check_outcome(outcome: Outcome) -> None:
-    require_numbers("a reward", outcome.reward, low=-math.inf)
-    require_numbers("success or satisfaction", outcome.success, outcome.satisfaction, high=1.0001)
-    require_counts(outcome.success, outcome.turns, *outcome[-3:])
+class _Type(Shape):
+    need: _NamedRow
+    constituents: dict[str, _Table]
+
+
+class _Compiled(Shape):
+    types: dict[str, _Type]
+
+
+class _Neural(Shape):
+    needs: dict[str, dict[str, Annotated[Number, Field(ge=1)]]]
+
+
+class _Automaton(Shape):
+    states: list[dict[str, tuple[_Chance, Count]]]
+
+
+class _Scored(Shape):
+    types: dict[str, list[_Automaton]]
+
+
+class _Follower(Shape):
+    prior: _NamedRow
+    table: dict[str, _NamedRow]
+
+
+def _expect_same(what: str, found: Collection[str], wanted: Collection[str]) -> None:
+    odd = min({*found} ^ {*wanted}, default=None)
+    expect(odd is None, f"the {what} {odd!r} is missing or unknown, going by the run's space")
 
 
 def check_realiser(body: Json, settings: RealiserSettings, grammar: Grammar) -> None:
-    """The tables must be complete, and have the parents that this kind of realiser gives them."""
+    """Check that a stored realiser is of the settings' kind, and covers the grammar."""
     if settings.kind == "custom":
-        return _require_same("key", body, ())
-    if settings.kind not in ("bn", "hmm", "sclstm"):  # Any other is checked as it is restored.
-        return None
-    _require_same("type", body["needs" if settings.kind == "sclstm" else "types"], grammar.types)
+        _expect_same("key", body, ())
+    elif settings.kind == "lm":
+        _expect_same("type", _Scored.model_validate(body).types, grammar.types)
+    elif settings.kind == "sclstm":
+        needs = _Neural.model_validate(body).needs
+        _expect_same("type", needs, grammar.types)
+        for weights in needs.values():
+            _expect_same("need", weights, NEEDS)
+    else:
+        _check_tables(_Compiled.model_validate(body), settings, grammar)
+
+
+def _check_tables(stored: _Compiled, settings: RealiserSettings, grammar: Grammar) -> None:
+    """The tables must be complete, and have the parents that this kind of realiser gives them."""
+    _expect_same("type", stored.types, grammar.types)
     for name, kind in grammar.types.items():
-        if settings.kind == "sclstm":
-            require_numbers("a need's weight", *(body["needs"][name][n] for n in NEEDS), low=1)
-            continue
-        prior, tables = body["types"][name][NEED], body["types"][name]["constituents"]
-        values = {part.name: list(part.variants) for part in kind.constituents}
+        prior, tables = stored.types[name].need, stored.types[name].constituents
+        values = grammar.variants[name]
         chain = {part: list(values)[:n][-1:] for n, part in enumerate(values)}
         graph = settings.graph(kind) if isinstance(settings, BNSettings) else chain
-        if [(part, table["parents"]) for part, table in tables.items()] != list(graph.items()):
-            raise ValueError(f"it is not the {settings.kind} of this run's settings and space")
-        if prior or any(NEED in parents for parents in graph.values()):
-            _require_same("need", prior, NEEDS)
-            _require_distributions(prior.values())
+        parents = [(part, table.parents) for part, table in tables.items()]
+        expect(parents == [*graph.items()], f"it is not the {settings.kind} of this run's settings")
+        if prior or any(NEED in each for each in graph.values()):
+            _expect_same("need", prior, NEEDS)
         values |= {NEED: list(NEEDS), GIVEN: ["no", "yes"]}
         for part, table in tables.items():
             keys = product(*(values[parent] for parent in graph[part]))
-            _require_same("row", table["rows"], list(map("|".join, keys)))
-            _require_same("variant", table["variants"], values[part])
-            _require_distributions(*table["rows"].values())
-    return None
+            _expect_same("row", table.rows, list(map("|".join, keys)))
+            _expect_same("variant", table.variants, values[part])
+            lengths = {len(row) for row in table.rows.values()}
+            expect(lengths == {len(table.variants)}, f"a row of the {part} is incomplete")
 
 
 def check_follower(body: Json, grammar: Grammar) -> None:
-    keys = product(grammar.types, *FEATURES.values())
-    _require_same("row", body["table"], list(map("|".join, keys)))
-    _require_distributions(*(row.values() for row in (body["prior"], *body["table"].values())))
-
-
-def check_hierarchy(body: Json, episodes: int) -> None:
-    rows = [row for subtask in body["subtasks"].values() for row in subtask["rows"]]
-    if episodes and not rows:
-        raise ValueError(f"it has no rows after {episodes} episodes")
-    for row in rows:
-        values, counts = zip(*row["actions"].values(), strict=True)
-        require_numbers("a Q-value", row["mean"], *values, low=-math.inf)
-        require_counts(*counts)
+    stored, keys = _Follower.model_validate(body), product(grammar.types, *FEATURES.values())
+    _expect_same("row", stored.table, list(map("|".join, keys)))
+    for row in (stored.prior, *stored.table.values()):
+        _expect_same("reaction", row, REACTIONS)

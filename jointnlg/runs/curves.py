@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jointnlg.agents.episodes import Outcome, summarise
-from jointnlg.arguments import FilePath, checked
-from jointnlg.errors import SettingsError
-from jointnlg.outputs import check_output
-from jointnlg.plotting import FORMATS, image
-from jointnlg.runs.checks import check_outcome
+from jointnlg.agents.episodes import summarise
+from jointnlg.core.arguments import FilePath, checked
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.outputs import check_output
+from jointnlg.core.plotting import FORMATS, image
+from jointnlg.core.storage import write_atomically
 from jointnlg.runs.figures import Curve, draw_curves
 from jointnlg.runs.folders import read_begun, read_run
-from jointnlg.storage import reporting_damage, write_atomically
 
 
 @checked
@@ -41,10 +40,6 @@ def plot(runs: Sequence[FilePath], out: FilePath, *, replace: bool = False) -> l
 
 def _curve(folder: Path, label: str) -> Curve:
     record = read_begun(folder) or read_run(folder)  # which says what else the folder is
-    with reporting_damage(folder):
-        history = [Outcome(*row) for row in record.history]
-        for outcome in history:
-            check_outcome(outcome)
-    if not history:
+    if not record.history:
         raise SettingsError(f"{folder} has no training to draw. Leave it out.")
-    return Curve.of(label, "", [summarise(history)])
+    return Curve.of(label, "", [summarise(record.history)])

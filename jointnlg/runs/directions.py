@@ -1,6 +1,5 @@
 """Directions from one place to another, checked on a follower before they are given."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,14 +9,14 @@ from random import Random
 
 from jointnlg.agents.protocol import Instructor
 from jointnlg.agents.rehearsal import rehearse
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.storage import write_atomically
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.errors import SettingsError
-from jointnlg.game.navigation import Game
-from jointnlg.game.task import Task
-from jointnlg.language.parsing import Parser, as_spoken
+from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST, speak_turn
 from jointnlg.render.text import Turn, draw_map
-from jointnlg.storage import write_atomically
+from jointnlg.tasks.navigation import Game
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import COMPASS, Pose, floor_of, position
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.view import DOORWAY, FORKS, View
@@ -74,9 +73,9 @@ class Directions:
     start: str = ""
 
 
-def game_for(plan: MapFile, start: Pose, goal: str, by_room: bool = True) -> Game:
-    """Set up the walk to a place. Unless ``by_room``, a room stands for its middle."""
-    task = Task(plan.world, start, plan.cell(goal), to_room=by_room and plan.is_room(goal))
+def game_for(plan: MapFile, start: Pose, goal: str) -> Game:
+    """Set up the walk to a place."""
+    task = Task(plan.world, start, plan.cell(goal), to_room=plan.is_room(goal))
     area_of = plan.world.area_of
     if start.cell == task.goal or (task.to_room and area_of[start.cell] == area_of[task.goal]):
         raise SettingsError(f"the start and {goal!r} are the same place. Choose another goal.")
@@ -101,19 +100,19 @@ def directions(
     simulation = instructor.env.simulation
     assert simulation.plan is not None
     turns = list(clear_turns(instructor, game, familiar, Random(seed)))
-    sentences = [words_of(turn, instructor) for turn in turns]
-    exchanges, plain = [each for turn in turns for each in turn], simulation.grammar.version > 0
-    steps = [Step(words_of([each], instructor), _cells(game, each)) for each in exchanges]
-    if plain and not instructor.env.dialogue.composer.names_goal(exchanges[-1].said):
+    sentences = [words_of(turn) for turn in turns]
+    exchanges = [each for turn in turns for each in turn]
+    steps = [Step(words_of([each]), _cells(game, each)) for each in exchanges]
+    if not instructor.env.dialogue.composer.names_goal(exchanges[-1].said):
         sentences[-1] += f" {(last := arrival(instructor, simulation.plan, goal))}"
         steps.append(Step(last, steps[-1].cells[-1:]))
-    start, trail = _start(game, simulation.parser, plain), trail_of(game, exchanges)
+    start, trail = _start(game, simulation.parser), trail_of(game, exchanges)
     if picture is not None:
         from jointnlg.render.pictures import as_png, draw_game
 
-        caption = Turn("\n".join([start] * plain + sentences), ())
+        caption = Turn("\n".join([start, *sentences]), ())
         write_atomically(picture, as_png(draw_game(game, caption, trail, still=True)))
-    drawn = partial(draw_map, game, [pose.cell for pose in trail], as_typed=plain)
+    drawn = partial(draw_map, game, [pose.cell for pose in trail], as_typed=True)
     return Directions(sentences, COMPASS[game.pose.heading], drawn, steps, start)
 
 
@@ -130,14 +129,9 @@ def _cells(game: Game, exchange: Exchange) -> list[list[int]]:
     return [[*position(cell), floor_of(cell)][: 2 + bool(game.world.floor_names)] for cell in cells]
 
 
-def words_of(turn: Sequence[Exchange], instructor: Instructor) -> str:
+def words_of(turn: Sequence[Exchange]) -> str:
     first, *rest = (exchange.said.instruction for exchange in turn)
-    sentence, plan = speak_turn([first._replace(join=FIRST), *rest]), instructor.env.simulation.plan
-    if first.text or not (plan and plan.spellings):
-        return sentence
-    typed = {as_spoken(name): name for name in plan.spellings}  # Version 0 only respells names.
-    names = "|".join(map(re.escape, sorted(typed, key=len, reverse=True)))
-    return re.sub(rf"(?<= )(?:{names})(?=[ ,.])", lambda found: typed[found[0]], sentence)
+    return speak_turn([first._replace(join=FIRST), *rest])
 
 
 def arrival(instructor: Instructor, plan: MapFile, goal: str) -> str:
@@ -149,11 +143,9 @@ def arrival(instructor: Instructor, plan: MapFile, goal: str) -> str:
     return f"You are at {names.phrase(landmark.name)}." if landmark else "You have arrived."
 
 
-def _start(game: Game, parser: Parser, plain: bool) -> str:
+def _start(game: Game, parser: Parser) -> str:
     """Fix the first heading by the nearest thing that is the only one of its kind in sight."""
     view = game.view()
-    if not plain:
-        return f"Start facing {COMPASS[game.pose.heading]}."
     landmark, room = game.world.landmarks.get(game.pose.cell), view.here.name
     place = f" at {parser.names.phrase(landmark.name)}" if landmark else ""
     place += f" in {parser.names.phrase(room)}" if room else ""

@@ -8,11 +8,11 @@ from typing import Any
 
 from jointnlg.agents.episodes import held_out_episodes
 from jointnlg.agents.hierarchical import Explanation, HierarchicalAgent
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import State
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
 from jointnlg.runs.record import RunParts
-from jointnlg.storage import Json
 
 _SHOWN = 4  # of a decision's actions, besides the chosen one
 _KEY = """\
@@ -74,7 +74,7 @@ def decisions(parts: RunParts, seed: int) -> list[Decision]:
     if not isinstance(parts.agent, HierarchicalAgent):
         raise SettingsError(
             f"the agent {parts.settings.agent.kind} has no subtasks or tables to explain. "
-            "Give a run with --agent hsmq."
+            "Give a run with --agent hierarchy or hsmq."
         )
     watched = _Watched(parts.agent, parts.env)
     ((_, _, log),) = held_out_episodes(parts.env, watched, 1, seed)

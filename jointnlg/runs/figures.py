@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import CURVE_MEASURES
-from jointnlg.plotting import COLOURS, MARKERS, add_legend, panels, plain, tidy
-from jointnlg.storage import Json
+from jointnlg.core.plotting import COLOURS, MARKERS, add_legend, panels, plain, tidy
+from jointnlg.core.storage import Json
 
 PANELS = dict(
     zip(CURVE_MEASURES, ("Reward per dialogue", "Success rate", "Turns per dialogue"), strict=True)
@@ -50,7 +50,7 @@ class Curve:
         """The low and the high end of the mean's 95% interval. One seed gives none."""
         if len(self.values) < 2 or not self.values.size:
             return None
-        from jointnlg.metrics.statistics import band  # which is slow to import
+        from jointnlg.evaluation.statistics import band  # which is slow to import
 
         return np.clip(band(self.values), _LEAST, _MOST)
 

@@ -1,35 +1,63 @@
 """A run's record on disk: a file for each part when it is finished, and one file until then."""
 
-import csv
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import tomli_w
+from pydantic import Base64Bytes, Field
 
 from jointnlg.agents.episodes import Outcome, summarise
-from jointnlg.corpora.tables import VERSION as TABLES_VERSION
-from jointnlg.errors import StorageError
-from jointnlg.runs.record import RunRecord, library_versions
-from jointnlg.runs.settings import VERSION, RunSettings, migrate
-from jointnlg.settings import read_toml, validate
-from jointnlg.storage import (
+from jointnlg.core.errors import StorageError
+from jointnlg.core.settings import read_toml, validate
+from jointnlg.core.storage import (
     CHECKPOINT,
     CONFIG,
     Json,
     Stored,
+    Upgrade,
     read_bytes,
     read_json,
-    read_text,
-    reporting_damage,
     stamp,
     unstamp,
     write_atomically,
     write_json,
 )
+from jointnlg.core.validation import Shape, expect, reporting_damage
+from jointnlg.migrations import tables
+from jointnlg.migrations.runs import VERSION, upgrade_checkpoint, upgrade_config, upgrade_space
+from jointnlg.runs.checks import History
+from jointnlg.runs.paths import with_absolute_paths, with_relative_paths
+from jointnlg.runs.record import RunRecord, library_versions
+from jointnlg.runs.settings import RunSettings
+
+
+class _Config(Shape):
+    """What ``config.toml`` holds besides the settings."""
+
+    rules: list[str] = Field(min_length=1)
+    corpus: Json = {}
+    libraries: dict[str, str] = Field(min_length=1)  # which come last in the file
+
+
+class _Part(Shape):
+    body: Json
+    weights: Base64Bytes
+
+
+class _Checkpoint(Shape):
+    settings: Json
+    rules: list[str] = Field(min_length=1)
+    tables: Json
+    space: Json
+    agent: _Part
+    trainer: _Part
+    history: list[Any]
 
 
 def write_run(record: RunRecord, folder: Path) -> None:
     """Write a finished run. Its settings come last, and so mark the folder as complete."""
-    from jointnlg.plotting import image
+    from jointnlg.core.plotting import image
     from jointnlg.runs.figures import Curve, draw_curves
 
     for name, part in (("policy", record.policy), ("realiser", record.realiser)):
@@ -40,14 +68,15 @@ def write_run(record: RunRecord, folder: Path) -> None:
     write_json(folder / "space.json", "space", VERSION, record.space)
     assert record.follower
     write_json(folder / "follower.json", "follower", VERSION, record.follower)
-    write_json(folder / "corpus.json", "tables", TABLES_VERSION, record.corpus)
-    settings, history = record.settings, [Outcome(*row) for row in record.history]
+    write_json(folder / "corpus.json", "tables", tables.VERSION, record.corpus)
+    settings, history = record.settings, record.history
     rows = [("episode", *Outcome._fields), *((n, *row) for n, row in enumerate(history, 1))]
     write_atomically(folder / "progress.csv", "".join(",".join(map(str, r)) + "\n" for r in rows))
     mode = getattr(settings.agent, "mode", settings.agent.kind)
     curve = Curve.of(settings.realiser.kind, mode, [summarise(history)])
     write_atomically(folder / "curve.png", image(draw_curves([curve]), "png"))
-    config = settings.model_dump(mode="json", exclude_none=True) | {
+    config = with_relative_paths(settings.model_dump(mode="json", exclude_none=True), folder) | {
+        "rules": record.rules,
         "corpus": {"name": record.corpus["corpus"], "checksum": record.corpus["checksum"]},
         "libraries": record.libraries,
     }
@@ -55,8 +84,9 @@ def write_run(record: RunRecord, folder: Path) -> None:
 
 
 def read_run(folder: Path) -> RunRecord:
-    def read(name: str, neural: bool = False) -> Stored:
-        body = read_json(folder / f"{name}.json", name, VERSION)
+    def read(name: str, neural: bool = False, upgrade: Upgrade | None = None) -> Stored:
+        with reporting_damage(folder / f"{name}.json"):
+            body = read_json(folder / f"{name}.json", name, VERSION, upgrade)
         return Stored(body, read_bytes(folder / f"{name}.safetensors") if neural else b"")
 
     path = folder / CONFIG
@@ -66,20 +96,21 @@ def read_run(folder: Path) -> RunRecord:
             remedy = f"Finish it with `jointnlg train --resume --out {folder}`."
         raise StorageError(f"{folder} is not a finished run: it has no {CONFIG}. {remedy}")
     with reporting_damage(path):
-        config = unstamp(read_toml(path), "run", VERSION, path, migrate)
-    config.pop("corpus", None)
-    if not (libraries := config.pop("libraries", None)):  # which come last in the file
-        raise StorageError(f"{path} is damaged: its end is missing. Restore it from a copy.")
-    settings = validate(RunSettings, config, path)
-    with reporting_damage(folder / "progress.csv") as path:
-        history = [Outcome.read(row) for row in csv.DictReader(read_text(path).splitlines())]
-        if len(history) != settings.agent.episodes:
-            raise ValueError(f"it has {len(history)} of {settings.agent.episodes} episodes")
+        body = unstamp(read_toml(path), "run", VERSION, path, upgrade_config)
+        config = _Config.model_validate(body)
+    stored = {key: value for key, value in body.items() if key not in _Config.model_fields}
+    settings = validate(RunSettings, with_absolute_paths(stored, folder), path)
+    with reporting_damage(path := folder / "progress.csv"):
+        history, wanted = _read_progress(path), settings.agent.episodes
+        expect(len(history) == wanted, f"it has {len(history)} of {wanted} episodes")
+    with reporting_damage(path := folder / "corpus.json"):
+        corpus = read_json(path, "tables", tables.VERSION, tables.upgrade)
     return RunRecord(
         settings,
-        libraries,
-        read_json(folder / "corpus.json", "tables", TABLES_VERSION),
-        read("space").body,
+        config.libraries,
+        config.rules,
+        corpus,
+        read("space", upgrade=upgrade_space).body,
         history,
         read("policy", settings.agent.kind == "ppo"),
         read("realiser", settings.realiser.kind == "sclstm"),
@@ -88,10 +119,21 @@ def read_run(folder: Path) -> RunRecord:
     )
 
 
+def _read_progress(path: Path) -> list[Outcome]:
+    header, *rows = read_bytes(path).decode(errors="replace").split() or [""]
+    expect(header.split(",")[1:] == list(Outcome._fields), "its header is not ours")
+    return _outcomes([row.split(",")[1:] for row in rows])
+
+
+def _outcomes(rows: Sequence[object]) -> list[Outcome]:
+    return [Outcome(*row) for row in History.model_validate({"rows": rows}).rows]
+
+
 def write_checkpoint(record: RunRecord, trainer: Stored, folder: Path) -> None:
     assert record.policy
     body = {
-        "settings": record.settings.model_dump(mode="json"),
+        "settings": with_relative_paths(record.settings.model_dump(mode="json"), folder),
+        "rules": record.rules,
         "tables": record.corpus,
         "space": record.space,
         "agent": record.policy.to_json(),
@@ -103,23 +145,25 @@ def write_checkpoint(record: RunRecord, trainer: Stored, folder: Path) -> None:
 
 def read_begun(folder: Path) -> RunRecord | None:
     """Return the finished run in the folder, or else its checkpoint, or else None."""
-
-    def upgrade(body: Json, version: int) -> Json:
-        return body | {"settings": migrate(body["settings"], version)}
-
     if (folder / CONFIG).is_file():
         return read_run(folder)
-    if not (folder / CHECKPOINT).is_file():
+    if not (path := folder / CHECKPOINT).is_file():
         return None
-    with reporting_damage(folder / CHECKPOINT) as path:
-        body = read_json(path, "checkpoint", VERSION, upgrade)
-        return RunRecord(
-            validate(RunSettings, body["settings"], path),
-            library_versions(),
-            body["tables"],
-            body["space"],
-            body["history"],
-            Stored.from_json(body["agent"]),
-            trainer=Stored.from_json(body["trainer"]),
-            folder=folder,
+    with reporting_damage(path):
+        stored = _Checkpoint.model_validate(
+            read_json(path, "checkpoint", VERSION, upgrade_checkpoint)
         )
+        settings = validate(RunSettings, with_absolute_paths(stored.settings, folder), path)
+        history = _outcomes(stored.history)
+        expect(len(history) <= settings.agent.episodes, "it has more episodes than were asked for")
+    return RunRecord(
+        settings,
+        library_versions(),
+        stored.rules,
+        stored.tables,
+        stored.space,
+        history,
+        Stored(stored.agent.body, stored.agent.weights),
+        trainer=Stored(stored.trainer.body, stored.trainer.weights),
+        folder=folder,
+    )

@@ -6,10 +6,10 @@ from random import Random
 from typing import Literal
 
 from jointnlg.agents.protocol import Instructor
-from jointnlg.arguments import checked
-from jointnlg.errors import SettingsError
-from jointnlg.game.navigation import Game
+from jointnlg.core.arguments import checked
+from jointnlg.core.errors import SettingsError
 from jointnlg.runs.directions import arrival, clear_turns, game_for, trail_of, words_of
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import COMPASS, Pose
 from jointnlg.world.map_file import MapFile
 
@@ -70,7 +70,7 @@ class Guide:
             wrong = left > min(self._left, game.distances[self._way[-1].cell])
         self._left = left
         turn = next(clear_turns(self._instructor, game, self._familiar, self._rng))
-        self._way, words = trail_of(game, turn), words_of(turn, self._instructor)
+        self._way, words = trail_of(game, turn), words_of(turn)
         return Advice("repair", f"{_WRONG_WAY} {words}") if wrong else Advice("instruction", words)
 
     __call__ = update

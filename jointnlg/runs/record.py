@@ -1,28 +1,30 @@
 """A run in memory, and the one form in which folders, checkpoints and workers get it."""
 
-from collections.abc import Sequence
+import logging
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from platform import python_version
-from typing import Any
 
 from jointnlg.agents.episodes import Outcome
-from jointnlg.agents.hsmq_agent import HSMQAgent
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import Instructor, StoredAgent
-from jointnlg.cache import installed
+from jointnlg.core.cache import installed
+from jointnlg.core.rules import rules
+from jointnlg.core.storage import CHECKPOINT, Json, Stored
+from jointnlg.core.validation import reporting_damage
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.reactions import ReactionModel
+from jointnlg.language.extending import extended
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.fitting import fit_realiser, restore_realiser
 from jointnlg.realisers.protocol import Fitted
 from jointnlg.runs import checks
 from jointnlg.runs.settings import RunSettings
-from jointnlg.storage import CHECKPOINT, Json, Stored, reporting_damage
 
+_log = logging.getLogger("jointnlg")
 _LIBRARIES = "jointnlg gymnasium hmmlearn numpy pgmpy scikit-learn torch sb3-contrib"
 
 
@@ -37,6 +39,7 @@ class RunParts:
 
     settings: RunSettings
     libraries: dict[str, str]  # the versions that trained it
+    rules: list[str]  # that it was trained under, in turn
     tables: Tables
     realiser: Fitted
     env: NavigateEnv
@@ -53,15 +56,17 @@ class RunParts:
         realiser = fit_realiser(settings.realiser, tables, grammar)
         env = NavigateEnv(simulation=Simulation.fit(settings.env, realiser, tables))
         agent = make_agent(settings.agent, env)
-        return cls(settings, library_versions(), tables, realiser, env, agent, [])
+        return cls(settings, library_versions(), [rules()], tables, realiser, env, agent, [])
 
     def record(self, with_policy: bool = True) -> "RunRecord":
         """Return the run as plain data. A run that has yet to start needs no policy."""
+        grammar = self.realiser.grammar
         return RunRecord(
             self.settings,
             self.libraries,
-            self.tables.to_json(),
-            self.realiser.grammar.definition,
+            self.rules,
+            replace(self.tables, notes=()).to_json(),  # A note may quote the corpus.
+            {"variants": grammar.variants, "words": grammar.definition.get("words", {})},
             self.history,
             self.agent.stored() if with_policy else None,
             self.realiser.stored(),
@@ -75,53 +80,58 @@ class RunRecord:
 
     settings: RunSettings
     libraries: dict[str, str]
+    rules: list[str]
     corpus: Json
-    space: Json  # the definition of the grammar
-    history: Sequence[Sequence[Any]]  # the fields of an Outcome for each episode
+    space: Json  # the grammar's variants, and the user's own words
+    history: list[Outcome]
     policy: Stored | None
     realiser: Stored | None = None
     follower: Json | None = None
     trainer: Stored | None = None  # what unfinished training needs to go on
     folder: Path = Path()  # where it was read from
 
+    @property
+    def has_other_rules(self) -> bool:
+        return self.rules != [rules()]
+
     def restore(self) -> RunParts:
-        """Check the data and rebuild the run. An error names the file that is at fault."""
+        """Check the data and rebuild the run. An error names the file that is at fault.
+
+        A run that was trained under other rules keeps what today's still have a name for.
+        """
         settings = self.settings
         with self._reading("corpus.json"):
-            checks.check_corpus(self.corpus)
             tables = Tables.from_json(self.corpus)
         with self._reading("space.json"):
-            grammar = Grammar(self.space)
-            checks.require_numbers("an assumed weight", *grammar.assumed.values())
-        with self._reading("progress.csv"):
-            history = [Outcome(*row) for row in self.history]
-            for outcome in history:
-                checks.check_outcome(outcome)
-            checks.require_numbers("its length", len(history), high=settings.agent.episodes)
-        if self.realiser is None or self.follower is None:
-            fitted = RunParts.fit(settings, tables, grammar)
-            realiser, env, agent = fitted.realiser, fitted.env, fitted.agent
+            space = checks.Space.model_validate(self.space)
+        grammar, left_out, _ = extended(space.words)
+        if self.realiser is None or self.follower is None or space.variants != grammar.variants:
+            parts = RunParts.fit(settings, tables, grammar)
+            realiser, env, agent = parts.realiser, parts.env, parts.agent
         else:
-            with self._reading("realiser.json"):
-                checks.check_realiser(self.realiser.body, settings.realiser, grammar)
             with self._reading("realiser.json", self.realiser):
+                checks.check_realiser(self.realiser.body, settings.realiser, grammar)
                 realiser = restore_realiser(settings.realiser, self.realiser, tables, grammar)
             with self._reading("follower.json"):
                 checks.check_follower(self.follower, grammar)
-                reactions = ReactionModel.from_json(self.follower)
-            with self._reading("space.json"):
-                env = NavigateEnv(
-                    simulation=Simulation(settings.env, grammar, realiser, reactions, tables)
-                )
+            reactions = ReactionModel.from_json(self.follower)
+            simulation = Simulation(settings.env, grammar, realiser, reactions, tables)
+            env = NavigateEnv(simulation=simulation)
             agent = make_agent(settings.agent, env)
         if self.policy is not None:
             with self._reading("policy.json", self.policy):
-                if isinstance(agent, HSMQAgent):
-                    checks.check_hierarchy(self.policy.body, len(history))
-                agent.restore(self.policy)
-        return RunParts(settings, self.libraries, tables, realiser, env, agent, history)
+                agent.restore(self.policy, partly=self.has_other_rules)
+        if self.has_other_rules:
+            _log.warning(
+                f"{self.folder} was trained under other rules ({self.rules[0]}). It now runs under "
+                f"today's ({rules()}), so its dialogues and scores may differ."
+            )
+        for fault in left_out:
+            _log.warning(f"{self.folder}: one of its own words is left out. {fault}")
+        history = list(self.history)
+        return RunParts(settings, self.libraries, self.rules, tables, realiser, env, agent, history)
 
-    def _reading(self, name: str, part: Stored | None = None) -> AbstractContextManager[Path]:
+    def _reading(self, name: str, part: Stored | None = None) -> AbstractContextManager[None]:
         if part and part.weights:
             name += f" or {Path(name).stem}.safetensors"
         return reporting_damage(self.folder / (CHECKPOINT if self.trainer else name))

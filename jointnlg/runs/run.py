@@ -9,18 +9,19 @@ from typing import Any, cast
 from jointnlg.agents.episodes import Episode, Scores, held_out_episodes, score
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import Instructor
-from jointnlg.arguments import FilePath, checked
+from jointnlg.core.arguments import FilePath, checked
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.outputs import check_output
+from jointnlg.core.settings import Source
+from jointnlg.core.storage import claim_empty, write_atomically
 from jointnlg.corpora.loading import load_tables
 from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_world
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
 from jointnlg.evaluation.naturalness import Naturalness, report
 from jointnlg.evaluation.samples import sample_of_dialogues
 from jointnlg.evaluation.unaided import unaided
 from jointnlg.follower.reactions import fit_reactions
-from jointnlg.game.hunt import new_game
-from jointnlg.outputs import check_output
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs import transcripts
 from jointnlg.runs.acting import Actor
@@ -29,8 +30,7 @@ from jointnlg.runs.explaining import Decision, decisions
 from jointnlg.runs.folders import read_run, write_run
 from jointnlg.runs.guide import Guide
 from jointnlg.runs.record import RunParts
-from jointnlg.settings import Source
-from jointnlg.storage import claim_empty, write_atomically
+from jointnlg.tasks.hunt import new_game
 from jointnlg.world.map_file import MapFile
 
 
@@ -56,8 +56,7 @@ class Run:
         Args:
             episodes: How many dialogues to play, each in a world of its own.
             seed: The same seed gives the same worlds and dialogues.
-            env: Other settings or a world file, in place of the run's own. A name without
-                ``-v0`` means the version of the task that the run was trained in.
+            env: Other settings or a world file, in place of the run's own.
             dialogues: A file to write, with a JSON line for each dialogue.
             replace: Whether ``dialogues`` may replace a file that is not an earlier output.
             encoding: The encoding of text files that are not Unicode, in place of a guess.
@@ -66,7 +65,7 @@ class Run:
             The means of success, turns, satisfaction and more, and the share who arrive unaided.
         """
         check_output(dialogues, transcripts.KIND, replace, [self._folder, env])
-        instructor = agent_of(self, env)
+        instructor = agent_of(self, None if env is None else settings_of(self, env))
         played: Iterable[Episode] = held_out_episodes(*instructor, episodes, seed)
         if dialogues is not None:
             own = [*instructor.env.simulation.settings.reward.custom]
@@ -223,7 +222,7 @@ class Run:
         """
         check_output(picture, "picture", replace, [self._folder, world])
         instructor, plan = self._in_world(world)
-        game = game_for(plan, plan.pose(start), goal, instructor.env.simulation.grammar.version > 0)
+        game = game_for(plan, plan.pose(start), goal)
         drawn = None if picture is None else Path(picture)
         return directions(instructor, game, goal, familiar, cast(int, seed), drawn)
 
@@ -253,7 +252,7 @@ class Run:
 
     def _in_world(self, world: FilePath) -> tuple[Instructor, MapFile]:
         settings = with_world(self._parts.settings.env, Path(world))
-        if settings.game == HUNT:
+        if settings.kind == HUNT:
             raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
         instructor = agent_of(self, settings)
         assert instructor.env.simulation.plan is not None
@@ -270,28 +269,22 @@ class Run:
             write_run(self._parts.record(), Path(folder))
 
 
-def has_one_world(run: Run, env: Source | None) -> bool:
-    """Tell whether all dialogues are in one given world, and not in generated ones."""
+def settings_of(run: Run, env: Source | EnvSettings | None = None) -> EnvSettings:
+    """Return the run's own environment settings, or read the others that a user names."""
     own = run._parts.settings.env
-    return bool((own if env is None else env_settings(env, own)).map)
+    return own if env is None else env_settings(env, own)
 
 
-def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
-    """Return the run's agent, in its own environment or in another."""
+def agent_of(run: Run, settings: EnvSettings | None = None) -> Instructor:
+    """Return the run's agent, or a copy of it in an environment with these settings."""
     parts, own = run._parts, run._parts.settings.env
-    if env is None:
+    if settings is None:
         return parts.instructor
-    settings, grammar = env_settings(env, own), parts.realiser.grammar
+    grammar = parts.realiser.grammar
     settings = settings.changed(variables=own.variables)  # which the policy was trained to see
-    if settings.game == HUNT != own.game:
+    if settings.kind == HUNT != own.kind:
         raise SettingsError(
-            "this run has learnt to navigate, and not to hunt. "
-            f"Train with --env {own.kind_for(HUNT)}."
-        )
-    if settings.version > own.version:
-        raise SettingsError(
-            f"a run of {own.kind} lacks the words of {settings.kind}. "
-            f"To use it beside later runs, give --env {own.kind}."
+            f"this run has learnt to navigate, and not to hunt. Train with --env {HUNT}."
         )
     reactions = parts.env.simulation.reactions
     if settings.follower.features != own.follower.features:
@@ -300,7 +293,7 @@ def agent_of(run: Run, env: Source | EnvSettings | None) -> Instructor:
         simulation=Simulation(settings, grammar, parts.realiser, reactions, parts.tables)
     )
     agent = make_agent(parts.settings.agent, other)
-    agent.restore(parts.agent.stored(), other_game=settings.game != own.game)
+    agent.restore(parts.agent.stored(), partly=settings.kind != own.kind)
     return Instructor(other, agent)
 
 

@@ -1,41 +1,17 @@
-"""The settings of a run, and how those that an earlier release stored are brought up to date."""
+"""The settings of a run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from jointnlg.agents.settings import AgentSettings
-from jointnlg.dialogue.settings import V0, EnvSettings
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import Settings, suggest
+from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.realisers.fitting import RealiserSettings
-from jointnlg.settings import Settings, suggest
-from jointnlg.storage import Json
-
-# The format version of run folders, checkpoints and the plans of comparisons.
-VERSION = 2
-
-
-def _name_the_released_task(stored: Json) -> Json:
-    """Format 1 knew only the -v0 tasks, by their plain names.
-
-    The settings that it lacks need no entry here, since the defaults of the classes are v0's.
-    """
-    return stored | {"env": stored["env"] | {"kind": stored["env"]["kind"] + V0}}
-
-
-# MIGRATIONS[n] turns stored settings of version n into those of version n + 1. It gets a run's
-# settings or a comparison's condition, which both have the keys "realiser", "agent" and "env".
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _name_the_released_task}
-
-
-def migrate(stored: Json, version: int) -> Json:
-    """Return settings that were stored under this format version as they would be stored today."""
-    for step in range(version, VERSION):
-        stored = MIGRATIONS[step](stored)
-    return stored
 
 
 class RunSettings(Settings):
@@ -60,8 +36,9 @@ class RunSettings(Settings):
     ) -> "RunSettings":
         """Return these stored settings, if the user supplies or allows each plug-in in them."""
         found = self.plugins()
-        for role in given.keys() - found.keys():
-            raise SettingsError(f"{origin} has no custom {role!r}. {suggest(role, found)}")
+        if unknown := sorted(given.keys() - found.keys()):
+            advice = suggest(unknown[0], found)
+            raise SettingsError(f"{origin} has no custom {unknown[0]!r}. {advice}")
         for role, plugin in found.items():
             if given.get(role) is None and not allow_import:
                 raise SettingsError(

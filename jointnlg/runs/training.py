@@ -7,28 +7,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from jointnlg import limits
 from jointnlg.agents.episodes import Outcome
 from jointnlg.agents.learning import Trainer, make_trainer, require_libraries
 from jointnlg.agents.settings import agent_settings, overridden
-from jointnlg.arguments import FilePath, checked, require_between
+from jointnlg.core import limits
+from jointnlg.core.arguments import FilePath, checked, require_between
+from jointnlg.core.errors import SettingsError, StorageError
+from jointnlg.core.extras import require
+from jointnlg.core.progress import tracked
+from jointnlg.core.rules import rules
+from jointnlg.core.settings import Source, difference, reporting_extremes, validate
+from jointnlg.core.storage import CHECKPOINT, claim, claim_empty, remove_partial
+from jointnlg.core.validation import reporting_damage
 from jointnlg.corpora.loading import load_tables
-from jointnlg.dialogue.settings import EnvSettings, default_settings, env_settings
-from jointnlg.errors import SettingsError, StorageError
-from jointnlg.extras import require
+from jointnlg.dialogue.settings import EnvSettings, env_settings
 from jointnlg.language.extending import load_grammar
-from jointnlg.progress import tracked
 from jointnlg.realisers.fitting import realiser_settings
 from jointnlg.runs.folders import read_begun, write_checkpoint, write_run
+from jointnlg.runs.paths import with_relative_paths
 from jointnlg.runs.record import RunParts, RunRecord
 from jointnlg.runs.run import Run
 from jointnlg.runs.settings import RunSettings
 from jointnlg.runs.tensorboard import episode_logger
-from jointnlg.settings import Source, difference, reporting_extremes, validate
-from jointnlg.storage import CHECKPOINT, claim, claim_empty, remove_partial, reporting_damage
 
 CHECKPOINT_SECONDS = 5.0
-_USUAL = {"seed": 0, "realiser": "bn", "agent": "hsmq", "env": "navigate"}
+_USUAL = {"seed": 0, "realiser": "bn", "agent": "hierarchy", "env": "navigate"}
 
 
 @checked
@@ -54,9 +57,8 @@ def train(
 
     Args:
         realiser: A name (``"bn"`` by default), a settings file, a dictionary or your own class.
-        agent: The learner (``"hsmq"`` by default), in any of the same forms.
+        agent: The learner (``"hierarchy"`` by default), in any of the same forms.
         env: A name (``"navigate"`` by default), a settings file, a world file or a dictionary.
-            ``"navigate-v0"`` and ``"treasure-hunt-v0"`` are the tasks of the first release.
         mode: ``"joint"`` or ``"isolated"``, in place of the agent's setting.
         policy: How wording is chosen, such as ``"argmax"``, in place of the agent's setting.
         corpus: Human instructions to fit on, in place of the built-in tables.
@@ -65,7 +67,6 @@ def train(
         seed: The same seed gives the same run. The default is 0.
         out: A new or empty folder for checkpoints and the run. Without it, nothing is saved.
         resume: Whether to go on with the training in ``out``, which supplies what is not given.
-            It keeps the version of the task that it was begun with.
         allow_import: Whether a resumed run may import the plug-in modules that it names.
         tensorboard: A folder for TensorBoard's logs.
         progress: Whether to show a progress bar on standard error.
@@ -79,19 +80,16 @@ def train(
     usual = dict(begun.settings) if begun else _USUAL
     given = {"seed": seed, "realiser": realiser, "agent": agent, "env": env}
     chosen: dict[str, Any] = {n: usual[n] if each is None else each for n, each in given.items()}
-    task = env_settings(
-        chosen["env"], default_settings(begun.settings.env.version) if begun else None
-    )
-    learner = agent_settings(chosen["agent"], task.version)
     values = chosen | {
         "realiser": realiser_settings(chosen["realiser"]),
-        "agent": overridden(learner, mode, policy, episodes),
-        "env": task,
+        "agent": overridden(agent_settings(chosen["agent"]), mode, policy, episodes),
+        "env": env_settings(chosen["env"]),
     }
     settings = validate(RunSettings, values, "arguments")
     finished = begun is not None and begun.trainer is None
     if begun:
-        _refuse_other(begun, begun.settings.model_dump(), settings.model_dump())
+        dumps = (each.model_dump() for each in (begun.settings, settings))
+        _refuse_other(begun, *(with_relative_paths(each, begun.folder) for each in dumps))
         roles = (role if role in ("realiser", "agent") else "env" for role in settings.plugins())
         named_again = all(given[role] is not None for role in roles)
         settings.with_plugins({}, allow_import or named_again, begun.folder)
@@ -106,13 +104,14 @@ def train(
             return Run(parts)
     else:
         require_between("episodes", settings.agent.episodes, 0, limits.EPISODES)
-        grammar = load_grammar(words, settings.env.version)
+        grammar = load_grammar(words)
         parts = RunParts.fit(settings, load_tables(corpus, grammar), grammar)
     with reporting_extremes(settings.agent):
         trainer = make_trainer(settings.agent, parts.instructor, settings.seed)
     if begun and begun.trainer:
         with reporting_damage(begun.folder / CHECKPOINT):
-            trainer.restore(begun.trainer)
+            trainer.restore(begun.trainer, partly=begun.has_other_rules)
+        parts = replace(parts, rules=list(dict.fromkeys([*parts.rules, rules()])))
     done, logs = len(parts.history), None if tensorboard is None else Path(tensorboard)
     with (
         (claim if begun else claim_empty)(folder) if folder else nullcontext(),
@@ -140,10 +139,11 @@ def _reopen(begun: RunRecord, corpus: FilePath | None, words: FilePath | None) -
     """Restore the run, unless a corpus or words are given that it was not begun with."""
     parts = begun.restore()
     own = parts.realiser.grammar
-    grammar = own if words is None else load_grammar(words, own.version)
+    grammar = own if words is None else load_grammar(words)
     tables = parts.tables if corpus is None else load_tables(corpus, grammar)
-    stored = {"words": own.checksum, "corpus": parts.tables.checksum}
-    _refuse_other(begun, stored, {"words": grammar.checksum, "corpus": tables.checksum})
+    stored = {"words": [own.variants, own.nouns, own.assumed], "corpus": parts.tables.checksum}
+    given = {"words": [grammar.variants, grammar.nouns, grammar.assumed], "corpus": tables.checksum}
+    _refuse_other(begun, stored, given)
     return parts
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from jointnlg.agents.episodes import Episode
+from jointnlg.core.outputs import marked_line
+from jointnlg.core.storage import Json, stamp, write_atomically
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.outputs import marked_line
 from jointnlg.render.text import turns_of
-from jointnlg.storage import Json, stamp, write_atomically
 
 VERSION = 1
 KIND = "dialogues"

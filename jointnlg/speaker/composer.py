@@ -10,24 +10,24 @@ from typing import Any, NamedTuple, cast
 
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.readings import rank_of
-from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Command, command_for
 from jointnlg.language.grammar import ABSENT, SLOT, Tags, contents_of
 from jointnlg.language.meanings import SLOTS, Meaning
 from jointnlg.language.parsing import Parser, normalise
-from jointnlg.language.speaking import FIRST, JOINS, Instruction, speak
-from jointnlg.metrics.alignment import repeated_share
-from jointnlg.speaker.content import INSTRUCTION_TYPES, LOW, STOP
+from jointnlg.language.speaking import FIRST, JOIN_WORDS, Instruction, speak
+from jointnlg.speaker.alignment import repeated_share
+from jointnlg.speaker.content import LOW, STOP
 from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY
 from jointnlg.speaker.draft import Draft, Utterance
+from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.referring import REFER
 from jointnlg.speaker.situation import SEVERAL, Content, Hearer, Situation
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.speaker.vocabulary import GrammarState, LegalActions, Vocabulary, given
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import Pose
 from jointnlg.world.view import DOORWAY, View
 
-_JOIN_WORDS = {name: tuple(words.lower().strip(",. ").split()) for name, words in JOINS.items()}
 MOST_BALANCE = 3
 _CLIPPED = {n: n for n in range(-MOST_BALANCE, MOST_BALANCE + 1)}
 
@@ -58,20 +58,18 @@ class Composer:
     familiar: bool
     draft: Draft
     situation: Situation
-    levels: dict[str, str]  # of the types that can be said
+    offer: Offer
     content: Content  # of the type that has been chosen
-    due: str  # the decision or the constituent that comes next
     legal: LegalActions  # what may be chosen next
     state: list[int]  # the number of each variable's value
 
     def __init__(self, speaker: Speaker, game: Game, familiar: bool, parser: Parser) -> None:
         self.speaker, self.vocabulary, self.parser = speaker, speaker.vocabulary, parser
-        self.game, self.familiar, grammar = game, familiar, speaker.vocabulary.grammar
-        plain = grammar.version > 0
-        self.hearer = Hearer(familiar, speaker.compass, speaker.odometer, plain, grammar.ordinals)
+        self.game, self.familiar = game, familiar
+        self.hearer = Hearer(familiar, speaker.compass, speaker.odometer)
         self.draft = Draft(game.pose, game.visited, game.heeded)
         # People say "door", which is free for a doorway unless the world has a thing of that name.
-        self._says_door = plain and "door" not in parser.things and "door" not in parser.rooms
+        self._says_door = "door" not in parser.things and "door" not in parser.rooms
         self.look()
 
     def begin_turn(self, trouble: str, failed: Utterance | None) -> None:
@@ -94,23 +92,16 @@ class Composer:
         """Size up the situation before an instruction."""
         game, draft = self.game, self.draft
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
-        self.situation = now = Situation(self.view, game, self.hearer, draft.again)
-        self.levels = {name: at for name, level in self.vocabulary.rules if (at := level(now))}
-        self._contents: dict[str, Content] = {}
+        self.situation = Situation(self.view, game, self.hearer, draft.again)
+        self.offer = offer = Offer(self.situation, self.vocabulary.grammar)
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
         self._balances: dict[str, int] = {}  # of the variants that have been on offer
-        self.recent = set[str]().union(*draft.recent)
-        self.length = self.echoed = 0  # the words so far, and those of them that were said lately
         self.place: GrammarState | None = None  # while an instruction is being worded
-        self.given = ABSENT  # the detail in the words so far
-        self._assess(now.readings)
-        self._offer()
-        self.state = [numbers[read(self)] for _, numbers, read in self.vocabulary.readers]
-
-    def content_of(self, kind: str) -> Content:
-        if kind not in self._contents:
-            self._contents[kind] = INSTRUCTION_TYPES[kind].content(self.situation)
-        return self._contents[kind]
+        draft.recent_words = frozenset[str]().union(*draft.recent)
+        draft.length, draft.echoed, draft.given = 0, 0, ABSENT
+        self._assess(self.situation.readings)
+        self._find_legal()
+        self.state = [numbers[read(offer, draft)] for _, numbers, read in self.vocabulary.readers]
 
     def _assess(self, readings: str) -> None:
         """Set the information need, given what a bare instruction would leave open."""
@@ -120,19 +111,21 @@ class Composer:
             or (self.draft.failed is not None and "failure" in causes)
             or (readings in SEVERAL and "readings" in causes)
         )
-        self.readings, self.need = readings, "high" if high else "low"
+        self.draft.readings, self.draft.need = readings, "high" if high else "low"
 
-    def _offer(self) -> None:
+    def _find_legal(self) -> None:
         draft, vocabulary = self.draft, self.vocabulary
         if draft.decision == SAY:
             detail = draft.detail if self.speaker.enforce_detail else None
             self.place = vocabulary.state(draft.type, 0, frozenset(), self.content.facts, detail)
             assert self.place.legal is not None
-            self.legal, self.due = self.place.legal, self.place.constituent
+            self.legal, draft.due = self.place.legal, self.place.constituent
         else:
-            self.due = draft.decision
+            draft.due = draft.decision
             choices, _, allowed, _ = DECISIONS[draft.decision]
-            self.legal = vocabulary.legal(draft.decision, allowed(self) if allowed else choices)
+            self.legal = vocabulary.legal(
+                draft.decision, allowed(self.offer, draft) if allowed else choices
+            )
 
     def choose(self, choice: str) -> Utterance | None:
         """Take one of the legal choices, and return the utterance if that finishes one."""
@@ -143,35 +136,26 @@ class Composer:
             draft.wording += (choice,)
             if "{" in choice:
                 self._mean(choice)
-            self._count(self._words_of(choice))
+            draft.count(self._words_of(choice))
             if place.legal is None:
                 return self._finish(self._word(place.tags))
-            self.legal, self.due, self.given = place.legal, place.constituent, place.given
+            self.legal, draft.due, draft.given = place.legal, place.constituent, place.given
         elif choice == REPEAT and draft.failed:
             draft.repair, draft.decision, draft.left = choice, "count", 1
             return self._finish(self._again(draft.failed))
         else:
-            draft.decision = DECISIONS[decision].take(self, choice)
+            draft.decision = DECISIONS[decision].take(self.offer, draft, choice)
             if decision != "detail" and draft.decision in ("detail", SAY):  # the type is settled
-                self.content = self.content_of(draft.type)
+                self.content = self.offer.content(draft.type)
                 self._assess(self.content.readings)
             elif choice == LOW:
-                walks = "straight" in self.levels
-                self._assess(self.content_of("straight").readings if walks else "one")
-            self._offer()
+                walks = "straight" in self.offer.levels
+                self._assess(self.offer.content("straight").readings if walks else "one")
+            self._find_legal()
         state = self.state
         for column, numbers, read in self.vocabulary.readers_after[decision]:
-            state[column] = numbers[read(self)]
+            state[column] = numbers[read(self.offer, draft)]
         return None
-
-    def take_join(self, join: str) -> None:
-        self.draft.join = join
-        self._count(_JOIN_WORDS.get(join, ()))
-
-    def _count(self, words: Sequence[str]) -> None:
-        self.length += len(words)
-        for word in words:
-            self.echoed += word in self.recent
 
     def balances(self) -> tuple[int, ...]:
         """Tell how each legal choice would leave the balance of repetition and variation.
@@ -180,13 +164,13 @@ class Composer:
         of its other words, up to ``MOST_BALANCE`` either way. It is 0 for a choice of content.
         A rank counts as it stands before the rest is worded.
         """
-        choices, recent = self.legal.choices, self.recent
-        if not recent or len(choices) == 1 or not (self.place or self.due == "join"):
+        choices, recent = self.legal.choices, self.draft.recent_words
+        if not recent or len(choices) == 1 or not (self.place or self.draft.due == "join"):
             return (0,) * len(choices)
-        found, so_far, known = [], 2 * self.echoed - self.length, self._balances
+        found, so_far, known = [], 2 * self.draft.echoed - self.draft.length, self._balances
         for choice in choices:
             if (own := known.get(choice)) is None:
-                words = self._words_of(choice) if self.place else _JOIN_WORDS[choice]
+                words = self._words_of(choice) if self.place else JOIN_WORDS[choice]
                 own = 2 * sum(map(recent.__contains__, words)) - len(words)
                 if self.place:
                     known[choice] = own
@@ -215,16 +199,15 @@ class Composer:
 
     def _word(self, tags: Tags) -> Utterance:
         draft, meaning, referent = self.draft, cast(Meaning, self._meaning), self.content.referent
-        plain = self.hearer.plain
         if "ordinal" in meaning and referent:  # which counts what the rest of the words describe
-            described = command_for(draft.type, tags, meaning, "", draft.join, plain).until
+            described = command_for(draft.type, tags, meaning, "", draft.join).until
             meaning["ordinal"] = (described and rank_of(referent, described, self.view)) or 1
         values = {slot: self._spoken(slot, value) for slot, value in meaning.items()}
         instruction = self.parser.voiced(Instruction(draft.type, draft.wording, values, draft.join))
-        if plain and draft.join == FIRST and draft.trouble in ("undesired", ASTRAY):
+        if draft.join == FIRST and draft.trouble in ("undesired", ASTRAY):
             instruction = instruction._replace(preface=self._remark())
         words = speak(instruction).lower()
-        command = command_for(draft.type, tags, meaning, words, draft.join, plain)
+        command = command_for(draft.type, tags, meaning, words, draft.join)
         return self._utterance(instruction, command, tags)
 
     def _remark(self) -> str:
@@ -241,13 +224,13 @@ class Composer:
         kind, tags = instruction.type, frozenset[str]()
         if parsed:
             tags = self.vocabulary.grammar.types[kind].tags(instruction.wording)
-        if parsed and kind in self.levels:
-            self._assess(self.content_of(kind).readings)
+        if parsed and kind in self.offer.levels:
+            self._assess(self.offer.content(kind).readings)
         else:
             several = len(best_readings(command, self.view, self.parser, True)) > 1
             self._assess("either" if several else "one")
         draft.join, draft.left = command.join, 1
-        draft.level = REFER if command.action == "use" else self.levels.get(kind, LOW)
+        draft.level = REFER if command.action == "use" else self.offer.levels.get(kind, LOW)
         return self._finish(self._utterance(instruction._replace(join=command.join), command, tags))
 
     def silence(self) -> Utterance:
@@ -265,8 +248,8 @@ class Composer:
             draft.level,
             draft.detail,
             contents_of(tags),
-            self.readings,
-            self.need,
+            draft.readings,
+            draft.need,
             draft.repair,
             self._repeated(command),
         )
@@ -276,7 +259,7 @@ class Composer:
         return failed._replace(
             instruction=failed.instruction._replace(join=FIRST, preface=""),
             command=command,
-            need=self.need,
+            need=self.draft.need,
             repair=REPEAT,
             repeated=self._repeated(command),
         )
@@ -294,8 +277,8 @@ class Composer:
 
     def _repeated(self, command: Command) -> float | None:
         words = command.words if command.cues is None else normalise(command.words)
-        self._words = (*_JOIN_WORDS.get(command.join, ()), *(words.split() or [""]))
-        return repeated_share(self._words, self.recent) if self.draft.recent else None
+        self._words = (*JOIN_WORDS.get(command.join, ()), *(words.split() or [""]))
+        return repeated_share(self._words, self.draft.recent_words) if self.draft.recent else None
 
     def _remember(self, said: Utterance) -> None:
         wording = said.instruction.wording
@@ -315,8 +298,8 @@ class Composer:
         draft.again = (said.instruction.type, self.situation.bearing)
         draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
         draft.left = 0 if said.level == REFER else draft.left - 1
-        if game.wins_at(said.end):  # In plain speech the last instruction names the destination.
-            draft.left = int(self.hearer.plain and not self.names_goal(said))
+        if game.wins_at(said.end):  # The last instruction names the destination.
+            draft.left = int(not self.names_goal(said))
         draft.failed, draft.repair = None, ABSENT
         return said
 

@@ -8,7 +8,7 @@ from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
-from jointnlg.speaker.situation import Content, Situation, content
+from jointnlg.speaker.situation import MOST_COUNTED, Content, Situation, content
 from jointnlg.speaker.stretches import is_better_named, steps_in_sight, stretch
 from jointnlg.world.grid import BUTTON, STAIRS, TROPHY
 from jointnlg.world.view import DOORWAY, VisibleObject
@@ -33,14 +33,14 @@ def _content(
 def _runs_to_end(now: Situation) -> bool:
     sight = now.referent
     to_end = now.bearing == "ahead" and 0 < len(now.view.corridor) <= now.route.run
-    if now.hearer.plain and len(now.view.corridor) < 2:
+    if len(now.view.corridor) < 2:
         return False
     return to_end and (sight is None or (sight.onward and not sight.been_there))
 
 
 def _destination_level(now: Situation) -> str | None:
-    """In plain speech nobody is sent to a doorway, but through it."""
-    thing = now.referent and not (now.hearer.plain and now.referent.noun == DOORWAY)
+    """Nobody is sent to a doorway, but through it."""
+    thing = now.referent and now.referent.noun != DOORWAY
     return HIGH if thing or now.room or (_runs_to_end(now) and _has_one_end(now)) else None
 
 
@@ -66,7 +66,7 @@ def _destination(now: Situation) -> Content:
 def door_at_side(now: Situation) -> Meaning:
     """Describe a doorway that one can be told to turn into, or nothing if there is none."""
     door = now.referent
-    if not (now.hearer.plain and door and door.beyond and (side := now.side(door.toward))):
+    if not (door and door.beyond and (side := now.side(door.toward))):
         return {}
     alone = sum(each.toward == door.toward for each in now.rivals) == 1
     room, area = now.name_beyond(door), alone and door.beyond.noun != now.view.here.noun
@@ -86,18 +86,14 @@ def _direction(now: Situation) -> Content:
     view, heading = now.view, now.route.heading
     if now.bearing != "ahead":
         meaning: Meaning = {"side": now.bearing, "angle": now.degrees(90)}
-        if now.hearer.plain:
-            along = len(view.facing(heading).corridor) > 2
-            meaning |= door_at_side(now)
-            meaning["faced"] = _faced(now) if now.referent else None
-            meaning["corridor"] = "corridor" if along else None
+        meaning |= door_at_side(now)
+        meaning["faced"] = _faced(now) if now.referent else None
+        meaning["corridor"] = "corridor" if len(view.facing(heading).corridor) > 2 else None
         return _content(now, {"is_again": now.again == ("direction", now.bearing)}, meaning)
     if (point := places.turning_point(now)) is None or (then := now.route.then) is None:
         return _content(now, {"is_ahead": True}, door_at_side(now))
     meaning = {"side": now.side(then), "angle": now.degrees(90), "thing": point.noun}
-    if not now.hearer.plain:
-        return _content(now, {"is_ahead": True}, meaning, now.readings)
-    alike = candidates(Target("to", point.noun, plain=True, counted=True), view)
+    alike = candidates(Target("to", point.noun, counted=True), view)
     turns = [each.cell for each in turnings(view, then)]
     # Someone may take a doorway for a turning, so none may come first. A room has no turnings.
     doors = (s for s in view.sights if s.noun == DOORWAY and s.toward == then)
@@ -106,9 +102,9 @@ def _direction(now: Situation) -> Content:
         and len(turns) > 1
         and not any(0 < door.forward < point.forward for door in doors)
     ):
-        rank = turns.index(point.cell) + 1 if point.cell in turns[: now.hearer.ordinals] else None
+        rank = turns.index(point.cell) + 1 if point.cell in turns[:MOST_COUNTED] else None
         meaning["turning"] = rank
-    meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[: now.hearer.ordinals] else None
+    meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[:MOST_COUNTED] else None
     meaning["passage"] = places.passage_ending_at(now, point)
     facts: places.Facts = {
         "is_ahead": True,
@@ -126,7 +122,7 @@ def _faced(now: Situation) -> str | None:
     along, across = abs(target.forward), abs(target.right)
     if now.bearing != "behind":
         along, across = across, along
-    return None if now.hearer.plain and across > along else target.noun
+    return None if across > along else target.noun
 
 
 def _orientation_level(now: Situation) -> str | None:
@@ -149,7 +145,7 @@ def _orientation(now: Situation) -> Content:
 def _is_through_door(now: Situation) -> bool:
     if now.route.leg != "door" or not (now.target and now.target.beyond):
         return False
-    return bool(now.referent) or (now.hearer.plain and places.is_sole_exit(now))
+    return bool(now.referent) or places.is_sole_exit(now)
 
 
 def _path_level(now: Situation) -> str | None:
@@ -157,7 +153,7 @@ def _path_level(now: Situation) -> str | None:
     if _is_through_door(now) or (route.leg == "stairs" and places.describe_stairs(now)[1]):
         return HIGH
     along = now.bearing == "ahead" and view.corridor and view.stop_after(0) <= route.run
-    return HIGH if along and (route.leg != "door" or now.hearer.plain) else None
+    return HIGH if along else None
 
 
 def _path(now: Situation) -> Content:
@@ -174,9 +170,7 @@ def _path(now: Situation) -> Content:
     if not door.is_inner and door.beyond.kind != DOORWAY:
         meaning["area"] = door.beyond.noun if now.referent else None
     facts["is_like_here"] = door.beyond.noun == here.noun
-    if not now.hearer.plain:
-        meaning["here"] = None if door.is_inner or here.kind == DOORWAY else here.kind
-    elif door in places.exits(now):
+    if door in places.exits(now):
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.toward == door.toward for each in now.rivals) == 1
         facts["is_crossing"] = ahead and facts["is_in_front"] and door.forward > 2
@@ -188,8 +182,6 @@ def _path(now: Situation) -> Content:
 
 def _corridor_path(now: Situation) -> Content:
     view, run, via = now.view, now.route.run, places.passed_landmark(now)
-    if via is not None and view.stop_after(via.forward) > run and not now.hearer.plain:
-        via = None
     steps = min(run, len(view.corridor))
     meaning: Meaning = {
         "corridor": "corridor",
@@ -200,7 +192,6 @@ def _corridor_path(now: Situation) -> Content:
     }
     facts: places.Facts = {
         "can_go_on": True,
-        "is_ahead": not now.hearer.plain,
         "is_nearest": via and now.is_nearest(via),
         "is_end": run >= len(view.corridor),
     }
@@ -209,8 +200,7 @@ def _corridor_path(now: Situation) -> Content:
 
 def _straight_level(now: Situation) -> str | None:
     """A step-by-step instruction is one move, so a way to the side takes a turn first."""
-    hearer = now.hearer
-    reverses = now.route.run <= _BACKWARDS and (hearer.is_robot or not hearer.plain)
+    reverses = now.route.run <= _BACKWARDS and now.hearer.is_robot
     if now.bearing != "ahead" and not (now.bearing == "behind" and reverses):
         return None
     if is_better_named(now, steps := steps_in_sight(now)):
@@ -244,7 +234,7 @@ def _is_alone_behind(now: Situation) -> bool:
     goal = now.target
     if not goal or goal.seen or now.route.leg != "goal" or now.task.to_room or not now.route.legs:
         return False
-    behind = candidates(Target("to", goal.noun, "behind", plain=True, stay=True), now.view)
+    behind = candidates(Target("to", goal.noun, "behind", stay=True), now.view)
     return behind == [goal]
 
 

@@ -1,16 +1,15 @@
 """A user's own state variables, which join the observation after the built-in ones."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from jointnlg.errors import SettingsError
-from jointnlg.plugins import Plugin
-from jointnlg.settings import suggest
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.settings import suggest
+from jointnlg.speaker.draft import Draft
+from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.variables import VARIABLES
 from jointnlg.world.grid import BEARINGS
-
-if TYPE_CHECKING:
-    from jointnlg.speaker.composer import Composer
 
 MOST_VALUES = 1000
 
@@ -51,8 +50,8 @@ class CustomVariable:
             )
         self.values: tuple[str, ...] = tuple(values)
 
-    def read(self, composer: "Composer") -> str:
-        answer = self._plugin.call(self._own.read, _scene(composer))
+    def read(self, offer: Offer, draft: Draft) -> str:
+        answer = self._plugin.call(self._own.read, _scene(offer, draft))
         if not isinstance(answer, str) or answer not in self.values:
             raise SettingsError(
                 f"{self._plugin.factory}.read returned {answer!r:.80}, which is not among its "
@@ -61,13 +60,13 @@ class CustomVariable:
         return answer
 
 
-def _scene(composer: "Composer") -> Scene:
-    view, names = composer.view, composer.vocabulary.variables
+def _scene(offer: Offer, draft: Draft) -> Scene:
+    view, types = offer.situation.view, (None, *offer.types)
     heading, seen = view.pose.heading, [each for each in view.sights if each.seen]
     return Scene(
         [(each.noun, BEARINGS[(each.toward - heading) % 4], each.distance) for each in seen],
         view.in_room,
         view.here.name,
-        composer.game.distances[view.pose.cell],
-        {name: each.read(composer) for name, each in VARIABLES.items() if name in names},
+        offer.situation.distances[view.pose.cell],
+        {name: each.read(offer, draft) for name, each in VARIABLES.items() if each.needs in types},
     )

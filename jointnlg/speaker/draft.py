@@ -1,5 +1,6 @@
 """What the composer has decided so far, and the utterance that it makes of that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,3 +61,17 @@ class Draft:
     last_given: str = ABSENT
     last_type: str = ""
     clauses: int = 0  # of the sentence so far
+    # These describe the instruction in hand.
+    due: str = "move"  # the decision or the constituent that comes next
+    readings: str = "one"  # what a bare instruction would leave open
+    need: str = "low"
+    given: str = ABSENT  # the detail in the words so far
+    recent_words: frozenset[str] = frozenset()
+    length: int = 0  # in words so far
+    echoed: int = 0  # how many of those are recent words
+
+    def count(self, words: Sequence[str]) -> None:
+        """Add words to the instruction in hand."""
+        self.length += len(words)
+        for word in words:
+            self.echoed += word in self.recent_words

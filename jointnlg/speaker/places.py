@@ -16,6 +16,8 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
     if (sight := now.referent) is None:
         return {}, {}
     turn, countable = (sight.toward - now.view.pose.heading) % 4, now.is_countable(sight)
+    row, others = now.row(sight), [s for s in now.rivals if s.toward != sight.toward]
+    in_front = candidates(Target("to", sight.noun, "ahead"), now.view)
     facts: Facts = {
         "can_go_on": sight.onward and not (sight.right and now.view.in_room),
         "been_there": sight.been_there and not sight.is_inner,
@@ -23,25 +25,20 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_ahead": turn == 0 and not sight.right,
         "is_behind": turn == 2,
         "is_door": sight.noun == DOORWAY,
+        "is_next": countable and row[0] == sight,
+        "is_last": len(row) > 1 and row[-1] == sight,
+        "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
+        "is_in_front": sight in in_front and abs(sight.right) <= sight.forward,
+        "is_goal": now.route.leg == "goal",
     }
     meaning: Meaning = {
         "side": now.side(sight.toward),
         "compass": now.compass(sight.toward),
         "ordinal": 1 if countable else None,  # counted once the rest has been said
+        "lean": sight.lean if turn == 0 else None,
     }
-    if now.hearer.plain:
-        row, others = now.row(sight), [s for s in now.rivals if s.toward != sight.toward]
-        in_front = candidates(Target("to", sight.noun, "ahead", plain=True), now.view)
-        facts |= {
-            "is_next": countable and row[0] == sight,
-            "is_last": len(row) > 1 and row[-1] == sight,
-            "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
-            "is_in_front": sight in in_front and abs(sight.right) <= sight.forward,
-            "is_goal": now.route.leg == "goal",
-        }
-        meaning["lean"] = sight.lean if turn == 0 else None
-        if facts["is_ahead"] and sight.noun not in FORKS:
-            meaning["passage"] = passage_ending_at(now, sight)
+    if facts["is_ahead"] and sight.noun not in FORKS:
+        meaning["passage"] = passage_ending_at(now, sight)
     return facts, meaning
 
 
@@ -52,7 +49,7 @@ def passage_ending_at(now: Situation, sight: VisibleObject) -> str | None:
 def passed_landmark(now: Situation) -> VisibleObject | None:
     """Find the first landmark in the corridor that the route goes past."""
     passed = (s for s in now.view.sights if s.noun not in (DOORWAY, *FORKS) and s.forward > 0)
-    end = min(now.route.run, len(now.view.corridor)) if now.hearer.plain else now.route.run
+    end = min(now.route.run, len(now.view.corridor))
     return next((s for s in passed if s.forward < end), None)
 
 
@@ -63,7 +60,7 @@ def is_sole_exit(now: Situation) -> bool:
 
 def exits(now: Situation) -> list[VisibleObject]:
     """Return the doorways that "leave the room" could mean."""
-    return candidates(Target("out", "room", plain=True), now.view)
+    return candidates(Target("out", "room"), now.view)
 
 
 def describe_stairs(now: Situation) -> tuple[Facts, Meaning]:
@@ -87,7 +84,7 @@ def turning_point(now: Situation) -> VisibleObject | None:
     route, sight, view = now.route, now.referent, now.view
     if route.leg == "turn":
         return sight if sight and sight.forward == route.run else None
-    if sight or not (now.hearer.plain and view.in_room) or route.then is None:
+    if sight or not view.in_room or route.then is None:
         return None
     corners = [c for c in view.corners if c.forward <= route.run and view.opens(c, route.then)]
     left, step = now.distances, DELTAS[route.then]

@@ -5,10 +5,11 @@ from itertools import compress
 from typing import NamedTuple
 
 from jointnlg.follower.readings import candidates
-from jointnlg.game.navigation import Game
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
 from jointnlg.language.meanings import Meaning
+from jointnlg.language.numbers import ORDINALS
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import BEARINGS, COMPASS
 from jointnlg.world.sight import sill_in_sight
 from jointnlg.world.view import DOORWAY, View, VisibleObject
@@ -17,6 +18,7 @@ from jointnlg.world.view import DOORWAY, View, VisibleObject
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
 MOST_STEPS = 7  # that a person is asked to count
+MOST_COUNTED = len(ORDINALS)  # doors or turnings
 
 
 class Hearer(NamedTuple):
@@ -25,8 +27,6 @@ class Hearer(NamedTuple):
     familiar: bool
     compass: bool
     odometer: bool
-    plain: bool  # it is spoken to as people speak to people, which is version 1
-    ordinals: int  # the highest that the grammar has
 
     @property
     def is_robot(self) -> bool:
@@ -63,7 +63,7 @@ class Situation:
     def __init__(self, view: View, game: Game, hearer: Hearer, again: object) -> None:
         self.view, self.hearer, self.goal, self.task = view, hearer, game.goal, game.task
         self.route = route = game.route(view.pose)
-        self.distances = game.distances
+        self.game, self.distances = game, game.distances
         self.again = again  # the type that was last said, and its bearing
         self.bearing = BEARINGS[(route.heading - view.pose.heading) % 4]
         self.hazards = view.alarms - view.heeded if view.world.alarms else frozenset()
@@ -72,7 +72,7 @@ class Situation:
         self.readings, self.rivals = "out of sight", []
         for sight in view.sights:
             if sight.cell == route.target and (sight.noun == DOORWAY) == (route.leg == "door"):
-                self.target = None if hearer.plain and self._is_hidden(sight) else sight
+                self.target = None if self._is_hidden(sight) else sight
                 break
         if (target := self.target) and target.seen:
             self.rivals = candidates(Target("to", target.noun), view)
@@ -90,7 +90,7 @@ class Situation:
     def _room_to_name(self) -> str | None:
         """Name the goal's room, or the next one if "go back to" fits it or only a sign can help."""
         sight = self.referent
-        if (self.hearer.plain and not self.hearer.familiar) or (sight and sight.been_there):
+        if not self.hearer.familiar or (sight and sight.been_there):
             return self.name_beyond(sight) if self.finds_by_name(sight) else None
         return self.nameable(self.view.world.area(self.goal).name)
 
@@ -102,17 +102,14 @@ class Situation:
     def name_beyond(self, door: VisibleObject | None) -> str | None:
         """Return the name of the room behind a doorway in view, if it singles that doorway out."""
         name = door.beyond.name if door and door.beyond else None
-        if not (self.hearer.plain and door and name):
+        if not (door and name):
             return self.nameable(name)
         signed = candidates(Target("through", DOORWAY, beyond=name), self.view)
         return name if signed[:1] == [door] and name != self.view.here.name else None
 
     def finds_by_name(self, door: VisibleObject | None) -> bool:
         """Tell whether a name alone leads to a doorway. A stranger needs its sign close by."""
-        hearer = self.hearer
-        return door is not None and (
-            hearer.familiar or not hearer.plain or door.distance <= MOST_STEPS
-        )
+        return door is not None and (self.hearer.familiar or door.distance <= MOST_STEPS)
 
     def side(self, toward: int | None) -> str | None:
         """Return left or right for a heading to the follower's side, and else None."""
@@ -142,38 +139,32 @@ class Situation:
         """Tell whether an ordinal would tell the object from its rivals beyond doubt."""
         if len(self.rivals) == 1:
             return False
-        if self.hearer.plain:
-            # Nobody knows whether a door beside them counts, unless they came out of it.
-            row, alike = self.row(sight), [s for s in self.rivals if s.toward == sight.toward]
-            doubtful = any(s.forward <= 0 and not s.been_there for s in alike)
-            return sight in row[: self.hearer.ordinals] and len(alike) > 1 and not doubtful
-        counted = [s for s in self.rivals if s.distance <= sight.distance]
-        in_line = [s for s in self.rivals if s.toward == sight.toward or not self.view.in_room]
-        rank = len({s.distance for s in counted})
-        return len(in_line) > 1 and counted == in_line[:rank] and rank <= self.hearer.ordinals
+        # Nobody knows whether a door beside them counts, unless they came out of it.
+        row, alike = self.row(sight), [s for s in self.rivals if s.toward == sight.toward]
+        doubtful = any(s.forward <= 0 and not s.been_there for s in alike)
+        return sight in row[:MOST_COUNTED] and len(alike) > 1 and not doubtful
 
     def is_nearest(self, sight: VisibleObject) -> bool:
-        """Tell whether nothing of its kind is nearer on any side, and it needs no turning round.
-
-        In plain speech there must also be another in view, and none as near.
-        """
-        view, (cell, heading), margin = self.view, self.view.pose, self.hearer.plain
+        """Tell whether another of its kind is in view, and none is as near on any side."""
+        view, (cell, heading) = self.view, self.view.pose
         others = [s for s in view.sights if s.noun == sight.noun and s is not sight]
-        if sight.forward < 0 or (margin and not any(s.seen and s.forward >= 0 for s in others)):
+        if sight.forward < 0 or not any(s.seen and s.forward >= 0 for s in others):
             return False
-        steps, square = sight.distance + margin, sight.forward**2 + sight.right**2 + margin
+        square = sight.forward**2 + sight.right**2
         for other in others:
-            if other.distance < steps or other.forward**2 + other.right**2 < square:
+            if other.distance <= sight.distance or other.forward**2 + other.right**2 <= square:
                 return False
-        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: steps - 1]
+        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: sight.distance]
         return not any(sight.noun in view.nouns_at(each, heading) for each in behind)
 
     def _settled_by(self, sight: VisibleObject) -> str:
-        alike = [s for s in self.rivals if s.toward == sight.toward]
+        """Name the detail that tells the object from its rivals."""
+        alike, row = [s for s in self.rivals if s.toward == sight.toward], self.row(sight)
+        if sight.toward == self.view.pose.heading:
+            alike = [s for s in alike if s.lean == sight.lean]
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
-        by_order = (alone and self.is_nearest(sight)) or self.is_countable(sight)
-        if self.hearer.plain:
-            by_order = by_order or (len(row := self.row(sight)) > 1 and row[-1] == sight)
-            if sight.toward == self.view.pose.heading:
-                alike = [s for s in alike if s.lean == sight.lean]
-        return ("both", "order", "position", "either")[2 * (len(alike) == 1) + by_order]
+        is_last = len(row) > 1 and row[-1] == sight
+        by_order = (alone and self.is_nearest(sight)) or self.is_countable(sight) or is_last
+        if len(alike) == 1:
+            return "either" if by_order else "position"
+        return "order" if by_order else "both"

@@ -34,7 +34,7 @@ def is_better_named(now: Situation, steps: int) -> bool:
 
     That is so if it can be singled out, and it is far off or one passes like doors on the way.
     """
-    if now.hearer.odometer or not now.hearer.plain or not now.referent:
+    if now.hearer.odometer or not now.referent:
         return False
     signed = now.name_beyond(now.referent) and now.finds_by_name(now.referent)
     if now.readings == "both" and not signed:
@@ -53,7 +53,7 @@ def stretch(now: Situation) -> Stretch:
     for steps, cell in enumerate(cells[:run], 1):
         for noun in view.nouns_at(cell, heading):
             first.setdefault(noun, steps)
-    if DOORWAY in first and now.hearer.plain and len(_doors_along(now)) != 1:
+    if DOORWAY in first and len(_doors_along(now)) != 1:
         del first[DOORWAY]  # "The door" must be the only one.
     counts = not is_better_named(now, run)
     if counts and not (now.steps(run) or run == len(cells)):  # Go as far as can be said.

@@ -1,23 +1,24 @@
 """Numbers for the actions and the state variables of one grammar, and the masks over them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from jointnlg.core.plugins import Plugin
+from jointnlg.core.storage import Json
 from jointnlg.language.grammar import (
     ABSENT,
     CONTENTS,
-    NO_TAGS,
     REFERENCES,
     Grammar,
     Tags,
     contents_of,
 )
-from jointnlg.plugins import Plugin
-from jointnlg.speaker.content import INSTRUCTION_TYPES
 from jointnlg.speaker.custom import CustomVariable
 from jointnlg.speaker.decisions import DECISIONS, SAY
 from jointnlg.speaker.referring import REFER
@@ -44,6 +45,21 @@ def given(tags: Tags) -> str:
     return next(iter(found)) if len(found) == 1 else "name" if "name" in found else "both"
 
 
+@cache
+def _numbering() -> Json:
+    """Return the order of each game's actions, and of the values that follow from the grammar.
+
+    Users' own networks depend on these numbers, so they stay when the grammar is rearranged.
+    """
+    found: Json = json.loads(files(__package__).joinpath("numbering.json").read_text("utf-8"))
+    return found
+
+
+def _in_order(names: Sequence[str], numbered: Sequence[str]) -> tuple[str, ...]:
+    """Give the names that have a number that number, and put any others after them."""
+    return tuple(dict.fromkeys([*numbered, *names]))
+
+
 class GrammarState:
     """A place in the wording of one type under certain facts, with the variants that may follow."""
 
@@ -63,7 +79,7 @@ class GrammarState:
 class Vocabulary:
     """The names of an environment's actions and observed variables.
 
-    Their numbers follow from the grammar, so whatever is stored goes by name.
+    New ones, such as a user's own words, are numbered last. Whatever is stored goes by name.
 
     Attributes:
         actions: The name of each action, as in ``type:path`` or ``say:go``.
@@ -72,8 +88,6 @@ class Vocabulary:
 
     grammar: Grammar
     choices: dict[str, tuple[str, ...]]  # by decision
-    constituents: tuple[str, ...]
-    verbs: dict[str, None]
     actions: tuple[str, ...]
     variables: dict[str, tuple[str, ...]]
 
@@ -83,30 +97,33 @@ class Vocabulary:
         table = VARIABLES | {name: Variable(each.values, each.read) for name, each in own.items()}
         self.choices = {n: d.choices for n, d in DECISIONS.items() if d.needs in (None, *types)}
         self.choices["type"] = tuple(name for name in types if name not in grammar.hunt_types)
-        self.rules = [(name, INSTRUCTION_TYPES[name].level) for name in types]
         refers = "reference" in self.choices
-        self.levels = (ABSENT, *self.choices["level"], *[REFER] * refers)
         self.all_details = tuple(dict.fromkeys(CONTENTS + REFERENCES * refers))
         parts = [part for kind in types.values() for part in kind.constituents]
-        self.constituents = tuple(dict.fromkeys(part.name for part in parts))
-        self.verbs = {name: None for t in types.values() for name in t.constituents[0].variants}
         words = tuple(dict.fromkeys(name for part in parts for name in part.variants))
         self.actions = tuple(
             f"{decision}:{choice}"
             for decision, names in (self.choices | {SAY: words}).items()
             for choice in names
         )
-        earlier = Vocabulary(grammar.earlier) if grammar.earlier else None
-        if earlier:  # Its numbers stay, so what a version adds comes at the ends.
-            self.actions = tuple(dict.fromkeys(earlier.actions + self.actions))
+        numbering = _numbering()["treasure-hunt" if refers else "navigate"]
+        self.actions = _in_order(self.actions, numbering["actions"])
         self.action_number = {name: number for number, name in enumerate(self.actions)}
+        verbs = [name for kind in types.values() for name in kind.constituents[0].variants]
+        from_grammar = {
+            "decision": (*self.choices, *(part.name for part in parts)),
+            "level": (ABSENT, *self.choices["level"], *[REFER] * refers),
+            "type": (ABSENT, *types),
+            "detail": self.all_details,
+            "given": (*self.all_details, "both"),
+            "last_given": (*self.all_details, "both"),
+            "last_verb": (ABSENT, *verbs),
+        }
         self.variables = {
-            name: each.values(self) if callable(each.values) else each.values
+            name: each.values or _in_order(from_grammar[name], numbering.get(name, ()))
             for name, each in table.items()
             if each.needs in (None, *types)
         }
-        for name, values in earlier.variables.items() if earlier else ():
-            self.variables[name] = tuple(dict.fromkeys(values + self.variables[name]))
         self.column = {name: number for number, name in enumerate(self.variables)}
         self.value_number = {
             name: {value: number for number, value in enumerate(values)}
@@ -127,7 +144,6 @@ class Vocabulary:
         }
         self._legal: dict[tuple[str, tuple[str, ...]], LegalActions] = {}
         self._states: dict[_Key, GrammarState] = {}
-        self._details: dict[tuple[str, Tags], tuple[str, ...]] = {}
 
     def __reduce__(self) -> tuple[type["Vocabulary"], tuple[object, ...]]:
         return Vocabulary, (self.grammar, self._custom)
@@ -178,10 +194,3 @@ class Vocabulary:
         gives = self.grammar.types[name].constituents[at].variants[choice].gives
         state.onward[choice] = self.state(name, at + 1, tags | gives, facts, detail)
         return state.onward[choice]
-
-    def details(self, name: str, facts: Tags) -> tuple[str, ...]:
-        """Return the details that some true wording of the type gives."""
-        if (name, facts) not in self._details:
-            possible = self.grammar.types[name].details(0, NO_TAGS, facts)
-            self._details[name, facts] = tuple(d for d in self.all_details if d in possible)
-        return self._details[name, facts]

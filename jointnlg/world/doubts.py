@@ -4,7 +4,7 @@ import re
 from functools import cache
 from itertools import pairwise
 
-from jointnlg.errors import WorldError
+from jointnlg.core.errors import WorldError
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.language.parsing import any_of, as_spoken

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from jointnlg.errors import WorldError
+from jointnlg.core.errors import WorldError
 from jointnlg.language.parsing import as_spoken
 from jointnlg.world.doubts import ask_about_floors, ask_about_legend
 from jointnlg.world.grid import (

@@ -3,7 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
 from jointnlg.world import shapes
 from jointnlg.world.grid import (
     DELTAS,

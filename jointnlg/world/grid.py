@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 
 # A cell is one integer, so that a step is one addition.
 Cell = int

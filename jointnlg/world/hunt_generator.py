@@ -5,9 +5,9 @@ from random import Random
 
 from pydantic import Field
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import Settings
 from jointnlg.language.meanings import COLOURS
-from jointnlg.settings import Settings
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import BUTTON, DELTAS, SAFE, Cell, Control, Landmark, World
 from jointnlg.world.map_file import MapFile

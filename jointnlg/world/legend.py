@@ -5,8 +5,8 @@ import unicodedata
 from itertools import takewhile
 from typing import NamedTuple
 
-from jointnlg import limits
-from jointnlg.errors import WorldError
+from jointnlg.core import limits
+from jointnlg.core.errors import WorldError
 from jointnlg.language.meanings import COLOURS
 from jointnlg.language.parsing import as_spoken, name_fault
 from jointnlg.world.grid import LIFT, STAIRS, Cell, cell_at, floor_of, position

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.settings import suggest
 from jointnlg.language.parsing import as_spoken
-from jointnlg.settings import suggest
 from jointnlg.world.grid import COMPASS, Cell, Pose, World, cell_at, floor_of, position
 from jointnlg.world.puzzle import Puzzle
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from typing import NamedTuple
 
-from jointnlg.storage import Json
+from jointnlg.core.storage import Json
 from jointnlg.world.grid import (
     TROPHY,
     Cell,

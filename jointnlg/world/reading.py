@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from jointnlg.core.errors import WorldError
 from jointnlg.corpora.sail import SailMap, read_map
-from jointnlg.errors import WorldError
 from jointnlg.language.parsing import as_spoken, name_fault
 from jointnlg.world.drawn import read_drawn
 from jointnlg.world.grid import DELTAS, NOWHERE, Hall, Landmark, World, cell_at, position

@@ -1,15 +1,15 @@
 """Settings of generated worlds: their size and shape, and the spatial setting's n-grams."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import permutations
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from jointnlg.core.settings import Settings
 from jointnlg.language.parsing import name_fault
-from jointnlg.settings import Settings
 from jointnlg.world.grid import LIFT, SAFE, STAIRS, World
 
 CORRIDOR = "corridor"
@@ -32,18 +32,12 @@ _ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
 FLOOR_NAMES = tuple(f"{n} floor" for n in ("ground", "first", "second", "third", "fourth", "fifth"))
 PLAIN_STOREYS = 3  # a world with one floor numbers its rooms as if it were one of so many
 
-# These values give buildings as users draw them. They are assumed, not measured.
-VARIED: dict[str, Any] = {
-    "side_rooms": (1, 3),
-    "several_floors": 0.25,
-    "long_corridor": 0.35,
-    "wide_corridors": 0.3,
-    "halls": 0.1,
-    "l_shapes": 0.15,
-    "pillars": 0.08,
-    "partitions": 0.1,
-    "start_in_corridor": 0.2,
-    "goal_is_room": 0.5,
+# A user's own value for one of these settings turns off the defaults that would get in its way.
+_GIVING_WAY: dict[str, dict[str, object]] = {
+    "rooms": {"exact_rooms": True},
+    "room_size": {"halls": 0.0, "l_shapes": 0.0, "long_corridor": 0.0},
+    "landmarks_per_room": {"long_corridor": 0.0},
+    "unigram": {"long_corridor": 0.0},
 }
 
 
@@ -74,28 +68,28 @@ class WorldSettings(Settings):
     """The next area is drawn by its unigram share plus its share in the last area's bigram row.
 
     Landmarks are drawn from the area's row of ``furniture``, or from ``landmarks`` if it has none.
-    The default tables are assumed, not measured. A chance of 0 takes no random draw.
+    The defaults are assumed, not measured. A chance of 0 takes no random draw.
     """
 
     rooms: Span = Field((3, 5), description="on the route, the first and the last included")
     exact_rooms: bool = Field(False, description="no corridor or stairs count as one of those")
-    side_rooms: Span = Field((2, 4), description="off the route; they add doorways")
+    side_rooms: Span = Field((1, 3), description="off the route; they add doorways")
     room_size: Span = Field((3, 5), description="cells along a wall")
     landmarks_per_room: Span = (1, 3)
     duplicates: float = Field(0.4, ge=0, le=1, description="chance of a second one of a landmark")
-    several_floors: Chance = Field(0.0, description="chance that the route changes floors")
+    several_floors: Chance = Field(0.25, description="chance that the route changes floors")
     floors: Span = Field((2, 3), description="of a world that has several")
     lift_share: Chance = Field(0.4, description="of such worlds; the rest have stairs")
-    long_corridor: Chance = Field(0.0, description="chance of rows of doors to numbered rooms")
+    long_corridor: Chance = Field(0.35, description="chance of rows of doors to numbered rooms")
     doors_per_side: Span = Field((3, 8), description="of a long corridor")
-    wide_corridors: Chance = Field(0.0, description="chance that one is two or three cells wide")
-    halls: Chance = Field(0.0, description="chance that a room is a wide hall")
+    wide_corridors: Chance = Field(0.3, description="chance that one is two or three cells wide")
+    halls: Chance = Field(0.1, description="chance that a room is a wide hall")
     hall_size: Span = Field((7, 9), description="cells along a hall's wall")
-    l_shapes: Chance = Field(0.0, description="chance that a room has a wing")
-    pillars: Chance = Field(0.0, description="chance that a room has one, or a hall four")
-    partitions: Chance = Field(0.0, description="chance that a room has one, if it is wide enough")
-    start_in_corridor: Chance = 0.0
-    goal_is_room: Chance = Field(0.0, description="chance of a room in place of a landmark")
+    l_shapes: Chance = Field(0.15, description="chance that a room has a wing")
+    pillars: Chance = Field(0.08, description="chance that a room has one, or a hall four")
+    partitions: Chance = Field(0.1, description="chance that a room has one, if it is wide enough")
+    start_in_corridor: Chance = 0.2
+    goal_is_room: Chance = Field(0.5, description="chance of a room in place of a landmark")
     unigram: Row = dict.fromkeys(_ROOMS, 1.0) | {"office": 3.0, CORRIDOR: 3.0}
     bigram: dict[Name, Row] = {name: {CORRIDOR: 1.0} for name in _ROOMS} | {
         "kitchen": {"dining room": 1.0, CORRIDOR: 1.0},
@@ -105,6 +99,19 @@ class WorldSettings(Settings):
     }
     landmarks: Row = {"chair": 2.0, "table": 1.0, "lamp": 1.0, "plant": 1.0}
     furniture: dict[Name, Row] = {name: dict.fromkeys(row, 1.0) for name, row in _FURNITURE.items()}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _giving_way(cls, values: object) -> object:
+        if not isinstance(values, Mapping):
+            return values
+        implied: dict[str, object] = {}
+        for name in _GIVING_WAY.keys() & values.keys():
+            implied |= _GIVING_WAY[name]
+        rooms = values.get("unigram")
+        if isinstance(rooms, Mapping) and (STAIRS in rooms or LIFT in rooms):
+            implied["several_floors"] = 0.0  # since a room and a landmark cannot share a name
+        return implied | dict(values)
 
     @model_validator(mode="after")
     def _large_enough(self) -> Self:

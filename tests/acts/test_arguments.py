@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from jointnlg import acts
-from jointnlg.errors import JointNLGError
+from jointnlg.core.errors import JointNLGError
 
 WRONG = {
     "data must be a string or a path, not 3": lambda model, table: acts.train(3),

@@ -21,8 +21,8 @@ from jointnlg.acts.readers import read_data
 from jointnlg.acts.settings import KINDS, ClassLMSettings, Decoding, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import parse_act
+from jointnlg.core.settings import resolve
 from jointnlg.realisers.sclstm import learning
-from jointnlg.settings import resolve
 
 TINY = {"hidden": 8, "embedding": 8, "epochs": 1, "batch": 8}
 FILES = sorted(Path(__file__).parents[2].glob("realisers/acts-*.toml"))

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from jointnlg.acts.syntax import Act, Slot, parse_act
 from jointnlg.acts.templates import RNNLGTokeniser, Tokeniser
-from jointnlg.errors import ActError
+from jointnlg.core.errors import ActError
 
 
 @pytest.mark.parametrize(

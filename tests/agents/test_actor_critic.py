@@ -11,15 +11,15 @@ from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.agents.settings import agent_settings
+from jointnlg.core.storage import Stored
 from jointnlg.envs.navigate import with_legal
 from jointnlg.language.speaking import speak_turn
-from jointnlg.storage import Stored
 
 TRAINED = 250
 
 
 def learner(env, episodes=0, **settings):
-    agent = make_agent(agent_settings(settings, 1), env)
+    agent = make_agent(agent_settings(settings), env)
     for number in range(episodes):
         play(env, agent, 0, "train", number, True)
     return agent

@@ -8,8 +8,8 @@ from drawn import EAST, SOUTH, decide, task
 from learners import tabular
 
 from jointnlg.agents.episodes import held_out_episodes, play
-from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.scripted import ScriptedInstructor
+from jointnlg.agents.subtasks import subtasks
 from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.follower.simulated import LIMITS_OFF
 from jointnlg.speaker.situation import SEVERAL
@@ -66,8 +66,8 @@ def test_contents_decision_reaches_only_a_joint_surface_agent(env):
 def test_nothing_else_differs_between_the_modes(env, monkeypatch):
     """With the other stages' decisions taken out, joint training is isolated training."""
     monkeypatch.setattr(
-        "jointnlg.agents.hierarchical.hierarchy",
-        lambda *arguments: [replace(subtask, shared=()) for subtask in hierarchy(*arguments)],
+        "jointnlg.agents.hsmq.subtasks",
+        lambda *arguments: [replace(subtask, shared=()) for subtask in subtasks(*arguments)],
     )
     blinded = tabular(env, mode="joint")
     monkeypatch.undo()
@@ -144,7 +144,7 @@ def test_pseudo_rewards_stay_out_of_the_reported_reward(env):
 
 def test_the_scripted_instructor_always_gives_the_detail():
     """A turn has none without degrees, and nor has a stop where the follower stands."""
-    env = NavigateEnv("hmm", {"follower": LIMITS_OFF}, kind="navigate")
+    env = NavigateEnv("hmm", {"follower": LIMITS_OFF})
     episodes = list(held_out_episodes(env, ScriptedInstructor(env.vocabulary), 100, 0))
     said = [exchange.said for episode in episodes for exchange in episode.log]
     bare = [each for each in said if "none" in each.given]
@@ -158,9 +158,7 @@ def test_running_out_of_turns_counts_the_rest_of_the_route_once():
     """With one turn and no discount, root's value is the return, whatever it expected before."""
     world = "map:\n^.t\nlegend:\nt = table"
     follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
-    env = NavigateEnv(
-        "hmm", {"map": world, "turns_per_leg": 1, "follower": follower}, kind="navigate"
-    )
+    env = NavigateEnv("hmm", {"map": world, "turns_per_leg": 1, "follower": follower})
     agent = tabular(env, gamma=1, turn_penalty=0)
     rows = agent.learners["root"].table.rows
     for familiar in range(2):  # the states that the turn can end in

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from jointnlg.agents.hsmq import QTable, Row
+from jointnlg.agents.q_table import QTable, Row
 
 # A courier on a line must fetch a parcel from one end and deliver it at the other. A walk moves
 # one cell, and a run moves two but costs more and sometimes fails.

@@ -64,7 +64,7 @@ def test_tensorboard_gets_every_episode(agent, tmp_path):
 @pytest.mark.filterwarnings("ignore:.*actions were masked")
 def test_it_does_not_bootstrap_where_the_turns_run_out():
     follower = {"custom": type("Deaf", (), {"react": lambda *_: ("help", "")})}
-    env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower}, kind="navigate")
+    env = NavigateEnv("hmm", {"turns_per_leg": 1, "follower": follower})
     trainer = PPOTrainer(PPOAgent(PPOSettings(envs=1, steps=8, batch=8), env.vocabulary), env, 0)
     episodes, done = trainer.model.get_env(), False
     episodes.reset()

@@ -7,14 +7,14 @@ import pytest
 from learners import TABULAR, tabular
 
 from jointnlg.agents.episodes import play
-from jointnlg.agents.hierarchy import hierarchy
 from jointnlg.agents.settings import agent_settings
+from jointnlg.agents.subtasks import subtasks
+from jointnlg.core.errors import SettingsError
 from jointnlg.envs.navigate import with_legal
-from jointnlg.errors import SettingsError
 
 
 def seen(env, **settings):
-    found = hierarchy(env.vocabulary, agent_settings(settings, 1))
+    found = subtasks(env.vocabulary, agent_settings(settings), more=True)
     return {subtask.name: subtask.variables for subtask in found}
 
 

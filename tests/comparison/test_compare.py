@@ -9,7 +9,7 @@ import pytest
 import jointnlg
 from jointnlg.comparison import experiment, report
 from jointnlg.comparison import study as comparison
-from jointnlg.rules import rules
+from jointnlg.core.rules import rules
 from jointnlg.runs.figures import Curve
 
 SMALL = {"realisers": ["hmm"], "episodes": 10, "test_episodes": 50}

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from jointnlg.comparison.portable import portable, without_folders
-from jointnlg.rules import BYSTANDERS, PACKAGE, SUFFIXES, deciding_files, digest_of, rules
+from jointnlg.core.rules import BYSTANDERS, PACKAGE, SUFFIXES, deciding_files, digest_of, rules
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from jointnlg.core.errors import CorpusError
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.records import Record
 from jointnlg.corpora.scout import read_scout
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.errors import CorpusError
 
 # An invented dialogue in SCOUT's layout, where the antecedent comes before the relation.
 ROWS = [
@@ -77,7 +77,7 @@ def test_tables_are_saved_without_text_and_may_be_saved_again(cli, tmp_path):
 
 
 def test_the_shipped_speakers_can_be_counted_from_a_fuller_clone(cli, tmp_path):
-    shipped = next(iter(builtin_tables("scout", 1).speakers))
+    shipped = next(iter(builtin_tables("scout").speakers))
     write_dialogue(tmp_path, f"{shipped}_main1_dialogue-structure.txt")
     alone, out = load_tables(tmp_path), tmp_path / "tables.json"
     write_dialogue(tmp_path, "p1.999_main1_dialogue-structure.txt")
@@ -94,14 +94,14 @@ def test_a_small_corpus_borrows_the_types_that_it_lacks(tmp_path, caplog, gramma
 
 
 def test_the_builtin_tables_are_those_of_scout(scout, grammar):
-    counted, builtin = load_tables(scout, grammar), builtin_tables("scout", 1)
+    counted, builtin = load_tables(scout, grammar), builtin_tables("scout")
     # A fuller clone has further speakers, and changes nothing about these.
     assert {name: counted.speakers[name] for name in builtin.speakers} == builtin.speakers
     assert not counted.borrowed.wordings
 
 
 def test_the_space_covers_speakers_that_it_was_not_written_from():
-    tables = builtin_tables("scout", 1)
+    tables = builtin_tables("scout")
     assert not set(tables.fitting) & set(tables.held_out)
     commands, coverage = tables.pooled(tables.held_out).coverage()
     assert commands > 1500

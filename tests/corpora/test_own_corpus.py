@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 import jointnlg
-from jointnlg import JointNLGError, limits
+from jointnlg import JointNLGError
 from jointnlg.acts.syntax import parse_act
+from jointnlg.core import limits
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.dialogue.settings import env_settings
@@ -111,9 +112,7 @@ def test_plain_lines_are_split_by_row_and_take_the_built_in_follower(tmp_path, c
     tables = load_tables(saved(tmp_path, "Pivot left, please.\n" * 60, "my.txt"))
     assert "split by row" in caplog.text
     assert "the built-in follower is used" in caplog.text
-    assert (
-        tables.fitting_counts().reactions == builtin_tables("scout", 1).fitting_counts().reactions
-    )
+    assert tables.fitting_counts().reactions == builtin_tables("scout").fitting_counts().reactions
     assert 10 <= tables.pooled(tables.held_out).lines.total() <= 30
 
 

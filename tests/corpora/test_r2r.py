@@ -124,7 +124,7 @@ def test_annotate_parses_most_unseen_clauses_as_the_builtin_tables_count(r2r, cl
     (tmp_path / "clauses.txt").write_text("\n".join(lines))
     found = cli("corpus", "annotate", tmp_path / "clauses.txt")[1].splitlines()
     share = sum(json.loads(line)["type"] is not None for line in found) / len(lines)
-    builtin = builtin_tables("r2r", 1)
+    builtin = builtin_tables("r2r")
     assert share >= 0.55
     assert builtin.pooled(builtin.held_out).coverage() == (len(read_r2r(file).records), share)
     assert load_tables(file).speakers == {name: builtin.speakers[name] for name in builtin.held_out}

@@ -18,7 +18,7 @@ ROWS = "pivot left\nwalk past the tuba\nstop by the gong\ngo to the chair\nfly h
 def test_saved_tables_give_what_the_corpus_gives(cli, tmp_path, grammar):
     (tmp_path / "c.txt").write_text(ROWS)
     assert cli("corpus", "tables", tmp_path / "c.txt", "--out", tmp_path / "t.json")[0] == 0
-    assert json.loads((tmp_path / "t.json").read_text())["version"] == 2
+    assert json.loads((tmp_path / "t.json").read_text())["version"] == 3
     saved, direct = (load_tables(tmp_path / name, grammar) for name in ("t.json", "c.txt"))
     assert saved.to_json() == direct.to_json()
     # Flying is no movement command.
@@ -30,7 +30,7 @@ def test_tables_of_format_1_keep_their_wordings_and_marked_needs(tmp_path, gramm
         "path|go|none|through|the|{doorway}|none",
         "path|walk|none|through|the|{doorway}|ahead",
     )
-    others = builtin_tables("scout", 1).fitting_counts().wordings
+    others = builtin_tables("scout").fitting_counts().wordings
     body = {
         "speakers": {
             "a": {
@@ -59,22 +59,22 @@ def test_a_game_log_with_stops_fits_the_follower(tmp_path, grammar):
 
 
 def test_scouts_few_stops_give_way_to_the_assumed_wording(grammar):
-    realiser = fit_realiser(realiser_settings("hmm"), builtin_tables("scout", 1), grammar)
+    realiser = fit_realiser(realiser_settings("hmm"), builtin_tables("scout"), grammar)
     assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
 
 
 def test_a_type_with_no_data_keeps_its_assumed_wording_at_a_scale_of_0(grammar):
-    sample = observed(builtin_tables("scout", 1).fitting_counts(), grammar) | {"stop": {}}
+    sample = observed(builtin_tables("scout").fitting_counts(), grammar) | {"stop": {}}
     realiser = realiser_settings({"kind": "hmm", "assumed_wording": 0}).fit(sample, grammar)
     assert realiser.next_distribution("stop", (), Context())["you are"] > 0.3
 
 
 @pytest.mark.parametrize("name", ["bn", "hmm"])
 def test_a_realiser_fitted_on_r2r_keeps_the_contract_and_suits_unseen_buildings(grammar, name):
-    r2r = builtin_tables("r2r", 1)
+    r2r = builtin_tables("r2r")
     fitted, other = (
         fit_realiser(realiser_settings(name), tables, grammar)
-        for tables in (r2r, builtin_tables("scout", 1))
+        for tables in (r2r, builtin_tables("scout"))
     )
     check_contract(fitted, grammar, wordings=3)
     unseen = observed(r2r.pooled(r2r.held_out), grammar)

@@ -5,9 +5,9 @@ import pytest
 from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.readings import readings
-from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
-from jointnlg.play.feedback import steps_walked
+from jointnlg.studies.feedback import steps_walked
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import Pose, cell_at
 from jointnlg.world.reading import read_map_file
 
@@ -41,7 +41,7 @@ OK, WRONG = "perform", "undesired"
 
 @pytest.fixture(scope="module")
 def simulation():
-    return NavigateEnv("hmm", {"map": MAP}, kind="navigate").simulation
+    return NavigateEnv("hmm", {"map": MAP}).simulation
 
 
 def judge(simulation, goal, words, moves, start=(0, 2, 1), ending="done", world=None):

@@ -18,7 +18,7 @@ from jointnlg.world.grid import HEED
 
 @pytest.fixture(scope="module", params=["navigate", "treasure-hunt"])
 def navigate(request):
-    return NavigateEnv("bn", kind=request.param)  # whose probabilities depend on the need
+    return NavigateEnv("bn", request.param)  # whose probabilities depend on the need
 
 
 def outcome(exchanges):

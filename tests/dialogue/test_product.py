@@ -7,7 +7,7 @@ from drawn import EAST, task
 
 from jointnlg.dialogue.product import DialogueProduct
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.game.navigation import Game
+from jointnlg.tasks.navigation import Game
 
 REWARD = EnvSettings().reward
 

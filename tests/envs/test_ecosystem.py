@@ -11,9 +11,9 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jointnlg.cache import cached
+from jointnlg.core.cache import cached
+from jointnlg.core.storage import Stored
 from jointnlg.envs.navigate import with_legal
-from jointnlg.storage import Stored
 from jointnlg.world.grid import Pose, World, cell_at
 
 IDS = ["jointnlg/Navigate-v1", "jointnlg/TreasureHunt-v1"]

@@ -17,27 +17,27 @@ from players import TOWER
 
 from jointnlg.agents.episodes import play
 from jointnlg.agents.expert import Expert
+from jointnlg.core.errors import SettingsError
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
 from jointnlg.evaluation.free_text import AgentGiver, baselines, converse, score_giver
 from jointnlg.follower.simulated import LIMITS_OFF
-from jointnlg.game.task import Task
 from jointnlg.realisers.any_text import Trigrams, clauses_of
 from jointnlg.realisers.phrases import Phrase
 from jointnlg.render.scene import Move, Thing
+from jointnlg.tasks.task import Task
 from jointnlg.world.reading import read_map_file
 
 
 @pytest.fixture(scope="module")
 def free():
-    return FreeTextEnv("bn", kind="navigate")
+    return FreeTextEnv("bn")
 
 
 @pytest.fixture(scope="module")
 def say():
     """Says one turn to a follower without limits, and gives the step and the exchanges."""
-    env = FreeTextEnv("bn", {"follower": LIMITS_OFF}, kind="navigate")
+    env = FreeTextEnv("bn", {"follower": LIMITS_OFF})
 
     def turn(words):
         env.reset(seed=0, options={"task": task(2, 4, EAST), "familiar": True})
@@ -60,7 +60,7 @@ class Drawing:
 
 @pytest.mark.parametrize(("kind", "episodes"), [("navigate", 12), ("treasure-hunt", 3)])
 def test_an_agent_says_the_same_and_earns_the_same_product_as_in_navigate(kind, episodes):
-    home = NavigateEnv("bn", kind=kind)
+    home = NavigateEnv("bn", kind)
     free, repairs = FreeTextEnv(simulation=home.simulation), 0
     for episode in range(episodes):
         log = play(home, Drawing(), 0, "test", episode).log
@@ -204,7 +204,7 @@ def test_the_scene_is_the_observation_as_data(free):
 
 @pytest.mark.parametrize("floors", [0.0, 1.0])
 def test_the_scenes_route_leads_to_the_goal(floors):
-    env = FreeTextEnv("bn", {"world": {"several_floors": floors}}, kind="navigate")
+    env = FreeTextEnv("bn", {"world": {"several_floors": floors}})
     letters = {"left": "L", "right": "R", "around": "RR", "forward": "F", "up": "A", "down": "D"}
     for seed in range(25):
         route, game = env.reset(seed=seed)[1]["scene"].route, env.dialogue.game
@@ -220,4 +220,4 @@ def test_a_language_model_can_be_the_scorer(free, tmp_path):
     (score,) = {each.step("hang a left")[4]["probability"] for each in copies}
     assert 0 < score != free.step("hang a left")[4]["probability"]
     with pytest.raises(SettingsError, match="a scorer is a language model"):
-        FreeTextEnv(scorer="hmm", kind="navigate")
+        FreeTextEnv(scorer="hmm")

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from jointnlg.agents.expert import Expert
 from jointnlg.corpora.sail import sail_nouns
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.evaluation.following import carry_out
+from jointnlg.evaluation.following import careful_trial
 from jointnlg.evaluation.free_text import AgentGiver, baselines, score_giver
-from jointnlg.game.task import Task
 from jointnlg.language.parsing import Parser
 from jointnlg.language.words import _tables
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import Pose, cell_at
 from jointnlg.world.reading import read_map_file
 
@@ -36,7 +36,7 @@ WORDS = sorted(
 
 @pytest.fixture(scope="module")
 def free():
-    return FreeTextEnv("hmm", kind="navigate")
+    return FreeTextEnv("hmm")
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,9 @@ def free():
     ],
 )
 def test_free_text_in_rooms_worked_by_hand(grammar, start, words, end):
-    found = carry_out(words, WORLD, Parser(grammar, *WORLD.names()), *pose(*start))
+    found = careful_trial(WORLD, Parser(grammar, *WORLD.names())).end(
+        words, *pose(*start), Random(0)
+    )
     assert found == (end and pose(*end))
 
 
@@ -80,7 +82,9 @@ def test_free_text_in_rooms_worked_by_hand(grammar, start, words, end):
 )
 def test_free_text_in_a_maze_worked_by_hand(grammar, x, y, heading, words, end):
     world = read_map_file(CROSS, "cross").world
-    found = carry_out(words, world, Parser(grammar, *world.names()), cell_at(x, y), heading)
+    found = careful_trial(world, Parser(grammar, *world.names())).end(
+        words, cell_at(x, y), heading, Random(0)
+    )
     assert found == (end and Pose.from_json(end))
 
 

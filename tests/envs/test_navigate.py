@@ -7,8 +7,8 @@ import pytest
 from drawn import EAST, SOUTH, decide, say, task
 from gymnasium.error import InvalidAction, ResetNeeded
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.errors import SettingsError
 from jointnlg.follower.readings import candidates
 from jointnlg.language.lenient import understand
 from jointnlg.language.speaking import FIRST, speak_turn
@@ -152,13 +152,13 @@ def test_ignoring_the_mask_still_ends_the_dialogue(env):
         _, info = env.reset(seed=seed)
         while "is_success" not in info:
             _, _, terminated, truncated, info = env.step(env.action_space.sample())
-        assert (terminated, truncated) == (info["is_success"], not info["is_success"])
+        assert (terminated, truncated) == (True, False)
         assert info["turns"] <= env.dialogue.game.limit
 
 
 def test_misuse_is_named(env):
     with pytest.raises(ResetNeeded):
-        NavigateEnv("hmm", kind="navigate").step(0)
+        NavigateEnv("hmm").step(0)
     with pytest.raises(SettingsError, match="Did you mean 'familiar'"):
         env.reset(options={"familar": True})
     env.reset(seed=0)
@@ -182,7 +182,7 @@ def test_worlds_depend_on_seed_split_and_episode_alone(env):
 
 
 def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
-    strict = NavigateEnv("hmm", {"enforce_detail": True}, kind="navigate")
+    strict = NavigateEnv("hmm", {"enforce_detail": True})
     opening = ["move:navigate", "count:1", "level:low", "type:straight", "detail:extent"]
     for each, can_omit in ((env, True), (strict, False)):
         each.reset(seed=0, options={"task": task(2, 4, EAST)})
@@ -192,7 +192,7 @@ def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
 
 
 def test_the_prior_is_the_realisers_over_the_allowed_variants():
-    env = NavigateEnv("bn", kind="navigate")
+    env = NavigateEnv("bn")
     for familiar, need in ((True, "low"), (False, "high")):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": familiar})
         _, info = decide(
@@ -215,7 +215,7 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
 
 
 def test_rendering_shows_the_words():
-    env = NavigateEnv("hmm", render_mode="ansi", kind="navigate")
+    env = NavigateEnv("hmm", render_mode="ansi")
     first = [each.said.instruction for each in wander(env, 0).log if each.turn == 1]
     assert f" 1. {speak_turn(first)}\n" in env.render()
 
@@ -225,7 +225,7 @@ def test_rendering_shows_the_words():
 )
 def test_a_name_that_means_something_else_is_refused(world):
     with pytest.raises(SettingsError, match=r"already stands for|both called"):
-        NavigateEnv("hmm", {"world": world}, kind="navigate")
+        NavigateEnv("hmm", {"world": world})
 
 
 def test_a_name_that_two_rooms_share_is_said_only_before_its_door(env):
@@ -241,7 +241,7 @@ def test_a_name_that_two_rooms_share_is_said_only_before_its_door(env):
 
 
 def test_an_ordinal_counts_as_a_person_would(env, wandered):
-    like_doors = NavigateEnv("hmm", {"world": {"long_corridor": 1}}, kind="navigate")
+    like_doors = NavigateEnv("hmm", {"world": {"long_corridor": 1}})
     counted = 0
     for dialogue in (*wandered, *(wander(like_doors, seed) for seed in range(60))):
         for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
@@ -275,7 +275,7 @@ def test_an_ambiguous_instruction_is_allowed_but_a_false_one_is_not(env):
 
 @pytest.mark.parametrize("cause", ["readings", "unfamiliar", "failure"])
 def test_each_cause_of_a_high_need_is_a_setting(cause):
-    env = NavigateEnv("hmm", {"high_need": [cause]}, kind="navigate")
+    env = NavigateEnv("hmm", {"high_need": [cause]})
     seen = set()
     for seed in range(20):
         dialogue, failed_turns = wander(env, seed), set()

@@ -62,7 +62,7 @@ def test_a_passage_keeps_masked_pairs_and_not_the_order_of_its_clauses():
 
 
 def test_real_directions_pass_and_spoilt_ones_fail(r2r):
-    rng, people = random.Random(0), builtin_tables("r2r", 1).passages
+    rng, people = random.Random(0), builtin_tables("r2r").passages
     real = [text for _, text in read_r2r(r2r / "R2R_val_seen.json").directions]
     common = Counter(text for each in real for text, _ in clauses(each)).most_common(25)
     half = [" ".join(rng.sample(t.split(), len(t.split()))) for t in real[::2]] + real[1::2]
@@ -73,7 +73,7 @@ def test_real_directions_pass_and_spoilt_ones_fail(r2r):
 
 
 def test_a_direction_counts_as_its_clauses_do():
-    tables, parser = builtin_tables("r2r", 1), CorpusParser(builtin_grammar())
+    tables, parser = builtin_tables("r2r"), CorpusParser(builtin_grammar())
     said = ["turn left", "walk past the harp", "wait with gusto"]
     whole = sample_of_lines(
         ["Turn left, then walk past the harp. Wait with gusto!"], tables, parser
@@ -83,7 +83,7 @@ def test_a_direction_counts_as_its_clauses_do():
 
 
 def test_the_fitting_speakers_ratio_is_the_peoples_ratio(grammar):
-    tables = builtin_tables("scout", 1)
+    tables = builtin_tables("scout")
     said = tables.pooled(tables.fitting)
     assert people_ratio(said, tables, grammar, 0) == naturalness(said, tables, grammar).ratio < 1
 

@@ -9,7 +9,8 @@ from jointnlg.agents.episodes import held_out_episodes
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.settings import agent_settings
 from jointnlg.corpora.tables import Counts, Tables, builtin_tables
-from jointnlg.evaluation.naturalness import counts_of_dialogues, naturalness
+from jointnlg.evaluation.naturalness import naturalness
+from jointnlg.evaluation.samples import sample_of_dialogues
 
 LEFT = ("direction", "turn", "none", "{side}", "none", "none")
 PIVOT = ("direction", "pivot", "none", "{side}", "none", "none")
@@ -20,7 +21,7 @@ def saying(wording, count):
 
 
 def test_two_speakers_worked_by_hand(grammar):
-    one, other = builtin_tables("scout", 1).held_out[:2]
+    one, other = builtin_tables("scout").held_out[:2]
     tables = Tables("", "", {one: saying(LEFT, 20), other: saying(PIVOT, 50)})
     result = naturalness(saying(LEFT, 900), tables, grammar)
     apart = (20.1 - 0.1) / 20.2 * math.log2(20.1 / 0.1)  # samples of 20 with nothing in common
@@ -33,19 +34,19 @@ def test_two_speakers_worked_by_hand(grammar):
 
 
 def test_people_rank_ahead_of_greedy_and_of_random_wording(env, grammar):
-    tables = builtin_tables("r2r", 1)
+    tables = builtin_tables("r2r")
     people = naturalness(tables.pooled(tables.fitting), tables, grammar)
     for policy in ("greedy", "random"):
-        agent = make_agent(agent_settings({"policy": policy}, 1), env)
+        agent = make_agent(agent_settings({"policy": policy}), env)
         system = naturalness(
-            counts_of_dialogues(held_out_episodes(env, agent, 100, 0)), tables, grammar
+            sample_of_dialogues(held_out_episodes(env, agent, 100, 0)).counts, tables, grammar
         )
         assert system.kl > 1.2 * max(system.human_kl, people.kl)
         assert system.ratio_all > 1.2 * people.ratio_all
 
 
 def test_fitting_speakers_are_never_the_reference(grammar):
-    tables = builtin_tables("r2r", 1)
+    tables = builtin_tables("r2r")
     only = replace(tables, speakers={name: tables.speakers[name] for name in tables.held_out})
     whole, part = (naturalness(saying(LEFT, 99), each, grammar) for each in (tables, only))
     assert whole == part

@@ -13,7 +13,7 @@ from jointnlg.follower.simulated import LIMITS_OFF
 
 
 def scripted(**follower):
-    env = NavigateEnv("hmm", {"follower": follower}, kind="navigate")
+    env = NavigateEnv("hmm", {"follower": follower})
     return env, ScriptedInstructor(env.vocabulary)
 
 

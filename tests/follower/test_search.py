@@ -8,7 +8,7 @@ from statistics import fmean, pstdev
 import pytest
 from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose
 
-from jointnlg import limits
+from jointnlg.core import limits
 from jointnlg.dialogue.engine import let_act, read_out
 from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.envs.free_text import FreeTextEnv
@@ -16,8 +16,8 @@ from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.follower.flaws import HAND_SET, fitted
 from jointnlg.follower.reactions import ReactionModel
 from jointnlg.follower.simulated import LIMITS_OFF, Follower
-from jointnlg.game.navigation import Walk
 from jointnlg.language.parsing import Parser
+from jointnlg.tasks.navigation import Walk
 from jointnlg.world.grid import DELTAS, NOWHERE, Hall, Landmark, World, cell_at
 
 PEOPLE = dict(EnvSettings().follower)  # with all their limits
@@ -226,7 +226,7 @@ def test_every_flaw_has_a_fitted_weight():
 @pytest.mark.parametrize("kind", ["navigate", "treasure-hunt"])
 def test_dialogues_with_people_end(kind):
     rng = Random(0)
-    decided, free = NavigateEnv("hmm", kind=kind), FreeTextEnv("hmm", kind=kind)
+    decided, free = NavigateEnv("hmm", kind), FreeTextEnv("hmm", kind)
     words = (*SENTENCES, "Go through the doorway.", "Press the red button.", "Keep off the alarm.")
     for seed in range(10):
         info = decided.reset(seed=seed)[1]

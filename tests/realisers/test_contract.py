@@ -7,8 +7,8 @@ from itertools import product
 
 import pytest
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.errors import SettingsError
 from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.realisers.lookup import Lookup
@@ -30,7 +30,7 @@ def settings(request):
 
 @pytest.fixture
 def realiser(settings, grammar):
-    return fit_realiser(settings, builtin_tables("r2r", 1), grammar)
+    return fit_realiser(settings, builtin_tables("r2r"), grammar)
 
 
 def test_it_keeps_the_contract(realiser, grammar):
@@ -53,7 +53,7 @@ def test_unseen_words_and_contexts_get_a_small_probability(realiser):
 
 
 def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
-    tables = builtin_tables("r2r", 1)
+    tables = builtin_tables("r2r")
     sample = observed(tables.pooled(tables.held_out), grammar)
     uniform = math.log2(
         min(len(list(grammar.types[name].wordings())) for name in ("direction", "orientation"))
@@ -62,7 +62,7 @@ def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
 
 
 def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, grammar):
-    tables = builtin_tables("r2r", 1)
+    tables = builtin_tables("r2r")
     without = replace(tables, speakers={name: tables.speakers[name] for name in tables.fitting})
     assert fit_realiser(settings, without, grammar).stored() == realiser.stored()
 

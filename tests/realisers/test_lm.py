@@ -11,7 +11,7 @@ import pytest
 from language_models import tiny_model_in
 
 import jointnlg
-from jointnlg.errors import JointNLGError, SettingsError
+from jointnlg.core.errors import JointNLGError, SettingsError
 from jointnlg.language.grammar import Grammar
 from jointnlg.language.speaking import example
 from jointnlg.realisers.custom import check_contract

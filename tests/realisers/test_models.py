@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from pgmpy.inference import VariableElimination
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.errors import SettingsError
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings, Network
 from jointnlg.realisers.hmm import HMMSettings, PhraseHMM
@@ -39,7 +39,7 @@ COUNTS = {"t": {("go", "far"): 6, ("go", "none"): 2, ("walk", "none"): 2}}
 
 @pytest.fixture(scope="module")
 def sample(grammar):
-    tables = builtin_tables("scout", 1)
+    tables = builtin_tables("scout")
     return observed(tables.pooled(tables.fitting), grammar)
 
 
@@ -118,7 +118,7 @@ def test_baum_welch_keeps_each_state_to_its_phrase(grammar, sample):
 
 
 def test_the_priors_keep_baum_welch_from_losing_held_out_likelihood(grammar, sample):
-    tables = builtin_tables("scout", 1)
+    tables = builtin_tables("scout")
     held_out = observed(tables.pooled(tables.held_out), grammar)
     counts, kept, dropped = (
         log_likelihood(settings.fit(sample, grammar), held_out)

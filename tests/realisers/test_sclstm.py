@@ -128,7 +128,7 @@ def test_dropout_is_for_training_alone():
 
 @pytest.mark.parametrize("changes", [{}, {"layers": 2, "biases": False}])
 def test_the_navigation_realiser_gives_torchs_own_answers(grammar, changes):
-    fitted = fit_realiser(realiser_settings("sclstm"), builtin_tables("r2r", 1), grammar)
+    fitted = fit_realiser(realiser_settings("sclstm"), builtin_tables("r2r"), grammar)
     values, code = SCLSTMSettings(**changes), fitted.code
     network = Network.random(values, code.design, seed=2)
     if not changes:
@@ -148,7 +148,7 @@ def test_the_navigation_realiser_gives_torchs_own_answers(grammar, changes):
 
 def test_the_need_decides_whether_the_detail_is_given(grammar):
     realiser, kind = (
-        fit_realiser(realiser_settings("sclstm"), builtin_tables("r2r", 1), grammar),
+        fit_realiser(realiser_settings("sclstm"), builtin_tables("r2r"), grammar),
         "direction",
     )
     detailed = [w for w in grammar.types[kind].wordings() if grammar.types[kind].is_detailed(w)]

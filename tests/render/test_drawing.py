@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 from PIL import ImageDraw
 
-from jointnlg.game.task import Task
 from jointnlg.render.pictures import HEIGHT, WIDTH, draw_game
 from jointnlg.render.text import Turn, draw_map
+from jointnlg.tasks.task import Task
 from jointnlg.world.reading import read_map_file
 
 EXAMPLES = Path(__file__).parents[2] / "envs"

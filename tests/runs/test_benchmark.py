@@ -7,7 +7,7 @@ import jointnlg
 from jointnlg.agents.episodes import play
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.evaluation.suites import SEED, SUITES, rules_digest, suite_named, worlds_digest
-from jointnlg.runs.run import agent_of
+from jointnlg.runs.run import agent_of, settings_of
 
 GIVERS = """
 import sys
@@ -58,7 +58,7 @@ def test_a_suite_keeps_its_worlds(suite, digest):
 
 def test_the_signature_changes_with_the_rules():
     changes = [{}, {"reward": {"cas_peak": 0.4}}, {"follower": {"span": 1}}]
-    digests = [rules_digest(FreeTextEnv("bn", each, kind="navigate")) for each in changes]
+    digests = [rules_digest(FreeTextEnv("bn", each)) for each in changes]
     assert len({*digests}) == len(changes)
 
 
@@ -82,7 +82,7 @@ def test_a_function_is_scored_and_its_dialogues_are_written(cli, givers, tmp_pat
 def test_a_run_speaks_as_at_home_and_is_judged_by_the_suites_realiser(tmp_path):
     run = jointnlg.train("hmm", episodes=0)
     scores = jointnlg.benchmark(run, "large", episodes=3, dialogues=tmp_path / "said")
-    home = agent_of(run, suite_named("large").settings)
+    home = agent_of(run, settings_of(run, suite_named("large").settings))
     for n, each in enumerate(transcripts(tmp_path / "said")):
         episode = play(*home, SEED, "test", n)
         assert (each["success"], len(each["turns"])) == episode.outcome[1:3]

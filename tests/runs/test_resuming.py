@@ -10,8 +10,8 @@ from learners import TABULAR
 
 import jointnlg
 from jointnlg import JointNLGError
-from jointnlg.runs import folders, settings, training
-from jointnlg.storage import claim
+from jointnlg.core.storage import claim
+from jointnlg.runs import training
 
 PPO = {"kind": "ppo", "envs": 2, "steps": 32, "batch": 32}
 pytestmark = pytest.mark.usefixtures("plain_curves")
@@ -101,21 +101,6 @@ def test_a_file_that_is_cut_short_is_noticed(tmp_path, name):
     )
     with pytest.raises(JointNLGError, match="is damaged"):
         jointnlg.load(tmp_path)
-
-
-def test_stored_settings_pass_through_the_migration_of_their_version(
-    tmp_path, stop_after, monkeypatch
-):
-    jointnlg.train("hmm", episodes=2, out=tmp_path / "whole")
-    stop_after(1, KeyboardInterrupt())
-    with pytest.raises(KeyboardInterrupt):
-        jointnlg.train("hmm", episodes=2, out=tmp_path / "cut")
-    monkeypatch.setitem(settings.MIGRATIONS, settings.VERSION, lambda old: old | {"seed": 7})
-    monkeypatch.setattr(settings, "VERSION", settings.VERSION + 1)
-    assert [folders.read_begun(tmp_path / name).settings.seed for name in ("whole", "cut")] == [
-        7,
-        7,
-    ]
 
 
 def test_training_imports_no_statistics():

@@ -14,10 +14,10 @@ from jointnlg.agents.episodes import held_out_episodes, score
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.agents.settings import agent_settings
+from jointnlg.core.storage import claim
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.evaluation.behaviour import behaviour
 from jointnlg.runs.folders import read_run
-from jointnlg.storage import claim
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(
@@ -38,7 +38,7 @@ def dialogues(run_folder, env):
     trained = read_run(run_folder).restore().agent
     agents = {
         "trained": trained,
-        "untrained": make_agent(agent_settings({}, 1), env),
+        "untrained": make_agent(agent_settings({}), env),
         "scripted": ScriptedInstructor(env.vocabulary),
     }
     return {name: list(held_out_episodes(env, agent, 200, 0)) for name, agent in agents.items()}
@@ -81,7 +81,7 @@ def test_train_ends_with_scores_a_dialogue_and_the_curve(cli, tmp_path, monkeypa
         60,
         "bn",
     )
-    assert config["corpus"]["checksum"] == builtin_tables("r2r", 1).checksum
+    assert config["corpus"]["checksum"] == builtin_tables("r2r").checksum
     assert {"pgmpy", "hmmlearn", "gymnasium"} <= config["libraries"].keys()
 
 
@@ -127,7 +127,7 @@ def test_the_same_seed_gives_the_same_run_in_any_process(tmp_path):
 def test_it_fits_on_a_scout_clone(scout, tmp_path, plain_curves):
     jointnlg.train("hmm", corpus=scout / "data", episodes=0, out=tmp_path)
     speakers = read_run(tmp_path).restore().tables.speakers
-    assert speakers.keys() >= builtin_tables("scout", 1).speakers.keys()
+    assert speakers.keys() >= builtin_tables("scout").speakers.keys()
 
 
 @cache
@@ -193,7 +193,7 @@ def test_a_folder_that_is_being_written_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("config.toml", "version = 2", "version = 99", "Upgrade jointnlg"),
+        ("config.toml", "version = 3", "version = 99", "Upgrade jointnlg"),
         ("config.toml", '"joint"', '"isolated"', "does not match config.toml"),
         ("policy.json", "say:go", "say:flounce", "policy.json is damaged"),
         ("realiser.json", "}\n", "", "realiser.json is damaged"),

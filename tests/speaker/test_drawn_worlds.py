@@ -2,7 +2,7 @@ from random import Random
 
 from random_worlds import random_world
 
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 from jointnlg.world.reading import read_map_file
 
 SCREENED = "map:\n.....\n.D#..\n^.+.t\n..#..\nlegend:\nD = room den\nt = table"

@@ -87,7 +87,7 @@ def test_the_check_flags_a_misplaced_button(place):
 
 
 def test_a_random_policy_makes_no_untrue_reference():
-    envs = {kind: NavigateEnv("hmm", kind, kind=kind) for kind in ("navigate", "treasure-hunt")}
+    envs = {kind: NavigateEnv("hmm", kind) for kind in ("navigate", "treasure-hunt")}
     found = [(said.words, faults) for seed in range(40) for _, said, faults in judged(envs, seed)]
     assert len(found) > 300
     assert not [each for each in found if each[1]]

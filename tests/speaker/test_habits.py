@@ -12,7 +12,7 @@ from jointnlg.language.speaking import JOINS
 from jointnlg.speaker.draft import Draft
 from jointnlg.speaker.habits import Habits
 
-GRAMMAR = builtin_grammar(1)
+GRAMMAR = builtin_grammar()
 LEVELS = {"direction": "low", "path": "high", "stop": "high"}
 SAID = {"turn left": 6, "walk past the table": 3, "walk past the table on the left": 1}
 DIRECTIONS = [
@@ -32,7 +32,7 @@ def tables():
         plans.add(direction)
     unseen = Counts(wordings=Counter(dict.fromkeys(counts.wordings, 1000)))
     speakers = {"fitting": counts, "held out": unseen}
-    return Tables("own", "", speakers, version=1, split=("held out",), plans=plans)
+    return Tables("own", "", speakers, ["held out"], plans=plans)
 
 
 def prior(habits, decision, choices, **known):
@@ -85,7 +85,7 @@ def test_turns_of_every_length_bring_back_about_r2rs_sentence_lengths():
 
     People end 51% of their sentences after one clause. Their own rates within turns would end 74%.
     """
-    tables, joins, lengths = builtin_tables("r2r", 1), tuple(JOINS), Counter()
+    tables, joins, lengths = builtin_tables("r2r"), tuple(JOINS), Counter()
     habits, people = Habits(tables, GRAMMAR), tables.plans.sentences
 
     def count(clauses, left, chance):

@@ -7,10 +7,10 @@ import pytest
 from random_speech import scene, speak
 
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.game.navigation import Game
-from jointnlg.game.task import Task
 from jointnlg.language.lenient import understand
 from jointnlg.speaker.composer import Composer
+from jointnlg.tasks.navigation import Game
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import BEARINGS, Landmark, Pose, cell_at
 from jointnlg.world.reading import read_map_file
 
@@ -66,7 +66,7 @@ GOALS = [
 
 @pytest.mark.parametrize("settings", [None, ROBOT], ids=["person", "robot"])
 def test_whatever_is_allowed_parses_back_and_leads_on(settings):
-    env, count = NavigateEnv("hmm", settings, kind="navigate"), 0
+    env, count = NavigateEnv("hmm", settings), 0
     for seed in (seed for seed in range(40) if seed % 10 != 9):
         for _, said in speak(env, seed, scene(seed)[1]):  # An empty mask would raise here.
             game, count = env.dialogue.game, count + 1
@@ -78,7 +78,7 @@ def test_whatever_is_allowed_parses_back_and_leads_on(settings):
 
 def facts_met(settings):
     """Yield each type's facts at each pose, also as if the same move had just been asked for."""
-    simulation, world = NavigateEnv("hmm", settings, kind="navigate").simulation, SHOWROOM.world
+    simulation, world = NavigateEnv("hmm", settings).simulation, SHOWROOM.world
     world = replace(world, landmarks={**world.landmarks, cell_at(2, 2): Landmark("chair", 0)})
     parser, rng = simulation.parser_for(*world.names(), world), Random(0)
     for goal in GOALS:
@@ -92,11 +92,13 @@ def facts_met(settings):
             bearing = BEARINGS[(game.route(pose).heading - pose.heading) % 4]
             draft.again = rng.choice(["direction", "orientation", "straight"]), bearing
             composer.look()
-            yield from ((kind, composer.content_of(kind).facts) for kind in composer.levels)
+            yield from (
+                (kind, composer.offer.content(kind).facts) for kind in composer.offer.levels
+            )
 
 
 def test_every_variant_can_be_spoken_in_some_scene():
-    types, spoken = NavigateEnv("hmm", kind="navigate").simulation.grammar.types, set()
+    types, spoken = NavigateEnv("hmm").simulation.grammar.types, set()
     for kind, facts in {*facts_met(None), *facts_met(ROBOT)}:
         states = {frozenset()}
         for n, part in enumerate(types[kind].constituents):

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 from jointnlg.world.reading import read_map_file
 
 DESK = "legend:\nd = desk"
@@ -21,7 +21,7 @@ SIDE_WALL = (
 
 
 def first_instructions(kind, drawing, seeds=150, **options):
-    env = NavigateEnv("hmm", kind, kind=kind)
+    env = NavigateEnv("hmm", kind)
     task, found = Task.from_map(read_map_file(drawing, "drawn"), Random(0)), set()
     for seed in range(seeds):
         rng, (_, info) = Random(seed), env.reset(seed=0, options={"task": task, **options})

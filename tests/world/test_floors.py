@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from jointnlg import JointNLGError
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import DOWN, UP, Area, Pose, World, cell_at, floor_of, position
 from jointnlg.world.puzzle import solve
 from jointnlg.world.reading import is_world, read_map_file

@@ -11,10 +11,10 @@ from PIL import Image
 import jointnlg
 from jointnlg import JointNLGError
 from jointnlg.dialogue.settings import env_settings
-from jointnlg.evaluation.following import carry_out
-from jointnlg.game.hunt import new_game
-from jointnlg.game.task import Task
+from jointnlg.evaluation.following import careful_trial
 from jointnlg.language.parsing import Parser
+from jointnlg.tasks.hunt import new_game
+from jointnlg.tasks.task import Task
 from jointnlg.world.grid import World, cell_at
 from jointnlg.world.reading import read_map_file
 
@@ -172,7 +172,9 @@ def test_directions_lead_to_the_place(run_folder, cli, grammar, familiar, seed):
     _, out, _ = cli("instruct", run_folder, "--world", path, *places, familiar, "--json")
     words, plan = " ".join(json.loads(out)["instructions"]), env_settings(path).plan
     start = plan.pose("gift shop facing east")
-    end = carry_out(words, plan.world, Parser(grammar, *plan.world.names()), *start)
+    end = careful_trial(plan.world, Parser(grammar, *plan.world.names())).end(
+        words, *start, Random(0)
+    )
     assert "back" in words or end.cell == cell_at(3, 1)  # "back" needs the follower's memory
     assert "egyptian" not in words
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from jointnlg.game.navigation import Game
-from jointnlg.game.task import Task
 from jointnlg.render.pictures import draw_game
 from jointnlg.render.text import draw_map
+from jointnlg.tasks.navigation import Game
+from jointnlg.tasks.task import Task
 from jointnlg.world.drawn import read_drawn
 from jointnlg.world.grid import cell_at
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from jointnlg.core.errors import WorldError
 from jointnlg.dialogue.settings import EnvSettings, env_settings
-from jointnlg.errors import WorldError
 from jointnlg.world.reading import is_world, read_map_file
 
 CLEAN = """map:

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import shortest_path
 
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.game.task import Task
+from jointnlg.tasks.task import Task
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import DELTAS, NOWHERE, floor_of, position
 from jointnlg.world.hunt_generator import HuntSettings, generate_hunt

@@ -8,11 +8,11 @@ from random_worlds import BARE
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import shortest_path
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.dialogue.settings import EnvSettings, env_settings
-from jointnlg.errors import SettingsError
-from jointnlg.game.navigation import Game
-from jointnlg.game.task import Task
 from jointnlg.render.text import draw_map
+from jointnlg.tasks.navigation import Game
+from jointnlg.tasks.task import Task
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import World, cell_at, position
 

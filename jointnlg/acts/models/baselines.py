@@ -16,7 +16,7 @@ from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.settings import ClassLMSettings, Decoding
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Pairs, Tokens, slot_token
-from jointnlg.errors import CorpusError
+from jointnlg.core.errors import CorpusError
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
 Features = tuple[str, ...]

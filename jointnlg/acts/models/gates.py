@@ -5,7 +5,7 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from jointnlg.plotting import COLOURS, MARKERS, plain, tidy
+from jointnlg.core.plotting import COLOURS, MARKERS, plain, tidy
 
 
 def draw_gates(title: str, words: Sequence[str], features: Mapping[str, Sequence[float]]) -> Figure:

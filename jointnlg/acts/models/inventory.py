@@ -12,9 +12,9 @@ from jointnlg.acts.settings import NeuralSettings
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
 from jointnlg.acts.templates import SLOT, Pairs, Tokens, slot_token
-from jointnlg.errors import ActError
+from jointnlg.core.errors import ActError
+from jointnlg.core.settings import suggest
 from jointnlg.realisers.sclstm.settings import Design
-from jointnlg.settings import suggest
 
 UNKNOWN = 1  # the token of a word that training did not have. It is never generated.
 _RESERVED = ("", " ")  # the boundary and that token, which no word can equal

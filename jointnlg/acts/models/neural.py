@@ -15,10 +15,10 @@ from jointnlg.acts.settings import Decoding, NeuralSettings
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import Pairs, Tokens
 from jointnlg.acts.vectors import read_vectors
+from jointnlg.core.weights import Arrays
 from jointnlg.realisers.sclstm.learning import Epoch, learn, sentence_costs
 from jointnlg.realisers.sclstm.network import Network, State, check_device, one_thread
 from jointnlg.realisers.sclstm.settings import Example
-from jointnlg.weights import Arrays
 
 _UNHINTED = 5  # one hint in this many is hidden in training
 

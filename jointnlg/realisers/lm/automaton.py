@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jointnlg.core.storage import Json, Stored
+from jointnlg.core.validation import expect
 from jointnlg.language.grammar import ABSENT, NO_TAGS, Grammar, InstructionType, Tags, Wording
 from jointnlg.realisers.compiled import UNKNOWN_WORD
 from jointnlg.realisers.phrases import END, Phrase, phrases_of, value_classes
 from jointnlg.realisers.protocol import Context
-from jointnlg.storage import Json, Stored
 
 # What has been said, and what follows it. The answer is the log probability of the second.
 Question = tuple[Sequence[Phrase], Sequence[Phrase]]
@@ -144,13 +145,11 @@ class AutomatonRealiser:
 
 
 def _check(kind: InstructionType, layers: list[list[Json]]) -> None:
-    """Raise a ValueError for an automaton that no scoring could have made."""
+    """Check that each state of a stored automaton is a distribution that leads on."""
+    expect(len(layers) == len(kind.constituents), f"the {kind.name}'s automaton is incomplete")
     sizes = [*map(len, layers[1:]), math.inf]
     for part, layer, size in zip(kind.constituents, layers, sizes, strict=True):
         for state in layer or [{}]:
-            sound = state.keys() <= part.variants.keys() and all(
-                share >= 0 and type(number) is int and 0 <= number < size
-                for share, number in state.values()
-            )
-            if not (sound and abs(sum(share for share, _ in state.values()) - 1) < 1e-3):
-                raise ValueError(f"a state of the {kind.name}'s {part.name} is no distribution")
+            leads_on = all(name in part.variants and n < size for name, (_, n) in state.items())
+            is_whole = abs(sum(share for share, _ in state.values()) - 1) < 1e-3
+            expect(leads_on and is_whole, f"a state of the {kind.name}'s {part.name} is unsound")

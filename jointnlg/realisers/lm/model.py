@@ -20,8 +20,8 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 
-from jointnlg.errors import SettingsError
-from jointnlg.progress import tracked
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.progress import tracked
 from jointnlg.realisers.compiled import quiet
 from jointnlg.realisers.lm.automaton import Question
 from jointnlg.realisers.phrases import Phrase

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field
 
-from jointnlg.extras import require
+from jointnlg.core.extras import require
+from jointnlg.core.settings import Settings
+from jointnlg.core.storage import Stored
 from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.lm.automaton import AutomatonRealiser, compile_grammar
-from jointnlg.settings import Settings
-from jointnlg.storage import Stored
 
 if TYPE_CHECKING:
     from jointnlg.realisers.lm.model import LanguageModel

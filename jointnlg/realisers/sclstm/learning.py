@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
 from jointnlg.realisers.sclstm.network import Batch, Network, one_thread
 from jointnlg.realisers.sclstm.settings import Example
 

@@ -11,6 +11,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from jointnlg.core.storage import Stored
+from jointnlg.core.weights import Arrays, from_safetensors, to_safetensors
 from jointnlg.language.grammar import Grammar, Wording
 from jointnlg.realisers.compiled import NeedMixture
 from jointnlg.realisers.lookup import keep
@@ -24,8 +26,6 @@ from jointnlg.realisers.sclstm.settings import (
     check_shapes,
     require_torch,
 )
-from jointnlg.storage import Stored
-from jointnlg.weights import Arrays, from_safetensors, to_safetensors
 
 _VALIDATION = 0.1  # of the fitting speakers' instructions, for early stopping
 _EPOCH = 2000  # instructions. In a larger corpus, one weighted example stands for several alike.
@@ -54,7 +54,7 @@ class SCLSTMSettings(NetworkSettings):
         validation: list[Example] = []
         priors = {kind: dict.fromkeys(NEEDS, 1.0) for kind in grammar.types}
         size = sum(sum(weights.values()) for weights in sample.values())
-        thinning = max(1, size / _EPOCH) if grammar.version else 1
+        thinning = max(1, size / _EPOCH)
         for kind, weights in with_assumed(sample, grammar, self.assumed_wording).items():
             for (wording, need), weight in by_need(grammar.types[kind], weights, labels).items():
                 copies = math.ceil(weight)

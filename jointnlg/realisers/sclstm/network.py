@@ -13,7 +13,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy, embedding
 
-from jointnlg.errors import SettingsError
+from jointnlg.core.errors import SettingsError
+from jointnlg.core.weights import Arrays
 from jointnlg.realisers.sclstm.settings import (
     BOUNDARY,
     Design,
@@ -22,7 +23,6 @@ from jointnlg.realisers.sclstm.settings import (
     check_shapes,
     shapes,
 )
-from jointnlg.weights import Arrays
 
 _SHARED = ("embedding", "W_wr")  # between the directions (sections 3.3 and 3.4)
 _OPEN = 3.0  # the reading gate's first bias: it forgets little until it learns what to forget

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from jointnlg.extras import require
-from jointnlg.settings import Settings
+from jointnlg.core.extras import require
+from jointnlg.core.settings import Settings
+from jointnlg.core.validation import DamageError
 
 Cell = Literal["lstm", "rnn"]
 Gate = Literal["learnt", "heuristic", "none"]
@@ -77,4 +78,4 @@ def shapes(settings: NetworkSettings, design: Design) -> dict[str, tuple[int, ..
 
 def check_shapes(weights: Mapping[str, Any], settings: NetworkSettings, design: Design) -> None:
     if {name: tuple(each.shape) for name, each in weights.items()} != shapes(settings, design):
-        raise ValueError("the weights do not have the network's shapes")
+        raise DamageError("the weights do not have the network's shapes")

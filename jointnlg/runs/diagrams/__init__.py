@@ -7,15 +7,15 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from jointnlg.agents.hierarchical import HierarchicalAgent
-from jointnlg.errors import SettingsError, StorageError
-from jointnlg.outputs import check_output
-from jointnlg.plotting import FORMATS, image
+from jointnlg.core.errors import SettingsError, StorageError
+from jointnlg.core.outputs import check_output
+from jointnlg.core.plotting import FORMATS, image
+from jointnlg.core.settings import suggest
+from jointnlg.core.storage import write_atomically
 from jointnlg.realisers.compiled import CompiledRealiser
 from jointnlg.runs.diagrams.hierarchy import draw_hierarchy
 from jointnlg.runs.diagrams.realisers import draw_network, draw_trellis
 from jointnlg.runs.record import RunParts
-from jointnlg.settings import suggest
-from jointnlg.storage import write_atomically
 
 _OF_REALISER = {"bn": ("network", draw_network), "hmm": ("trellis", draw_trellis)}
 
@@ -34,7 +34,7 @@ def diagrams(parts: RunParts) -> dict[str, Callable[[], Figure]]:
     if not found:
         raise SettingsError(
             f"there is nothing to draw of the agent {parts.settings.agent.kind} or the realiser "
-            f"{kind}. Give a run with --agent hsmq, or with --realiser bn or hmm."
+            f"{kind}. Give a run with --agent hierarchy or hsmq, or with --realiser bn or hmm."
         )
     return found
 

@@ -7,10 +7,10 @@ from textwrap import wrap
 from matplotlib.figure import Figure
 
 from jointnlg.agents.hierarchical import Experience
-from jointnlg.agents.hierarchy import Subtask
-from jointnlg.plotting import COLOURS
+from jointnlg.agents.subtasks import Subtask
+from jointnlg.core.plotting import COLOURS
+from jointnlg.core.storage import Json
 from jointnlg.runs.diagrams.page import LINE, WIDTH, Box, Page
-from jointnlg.storage import Json
 
 _ROWS = (
     ("root", "repair"),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from jointnlg.plotting import plain
+from jointnlg.core.plotting import plain
 
 WIDTH = 7.0  # of the text on a printed page
 LINE = 0.125  # the height of a line of text

@@ -7,8 +7,8 @@ from textwrap import shorten, wrap
 
 from matplotlib.figure import Figure
 
+from jointnlg.core.plotting import COLOURS
 from jointnlg.language.grammar import ABSENT, DETAILS, NO_TAGS, Tags, Wording
-from jointnlg.plotting import COLOURS
 from jointnlg.realisers.compiled import GIVEN, NEED, CompiledRealiser
 from jointnlg.realisers.protocol import NEEDS
 from jointnlg.runs.diagrams.page import LINE, WIDTH, Box, Page

@@ -1,0 +1,72 @@
+import json
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+
+import jointnlg
+from jointnlg.runs.run import agent_of
+from jointnlg.studies import games
+from jointnlg.studies.log import Log
+from jointnlg.studies.ratings import Ratings, pairs_of
+
+
+@pytest.fixture
+def log(tmp_path):
+    with closing(Log(tmp_path, create=True)) as opened:
+        opened._db.execute("PRAGMA synchronous = OFF")  # only a power cut would show the difference
+        yield opened
+
+
+@pytest.fixture(scope="session")
+def run_hunt():
+    return jointnlg.train("hmm", env="treasure-hunt", episodes=40)
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(*names):
+        path = f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+        for name in names:
+            if found := shutil.which(name, path=path):
+                return found
+        stop = pytest.fail if os.environ.get("JOINTNLG_REQUIRE_DATA") else pytest.skip
+        return stop(f"no {names[0]} on PATH")
+
+    return find
+
+
+@pytest.fixture
+def make_games(log, run_folder, monkeypatch):
+    monkeypatch.setattr(games, "_SIMULATED", 10)
+
+    def make(*names, env=None, run=None):
+        agent = agent_of(run or jointnlg.load(run_folder), env)
+        return games.Games(log, dict.fromkeys(names, agent), dict.fromkeys(names, ""))
+
+    return make
+
+
+@pytest.fixture
+def write_outputs(tmp_path):
+    """Writes each system's rows, which are pairs of an act and its outputs, and gives the files."""
+
+    def write(outputs):
+        files = {name: tmp_path / f"{name}.jsonl" for name in outputs}
+        for name, rows in outputs.items():
+            rows = rows.items() if isinstance(rows, dict) else rows
+            files[name].parent.mkdir(exist_ok=True)
+            files[name].write_text("\n".join(json.dumps({"act": a, "outputs": t}) for a, t in rows))
+        return files
+
+    return write
+
+
+@pytest.fixture
+def make_ratings(log, write_outputs):
+    def make(outputs, per_round):
+        files = write_outputs(outputs)
+        return Ratings(log, files, pairs_of(files), per_round)
+
+    return make
