@@ -1,0 +1,104 @@
+"""A floor plan as a picture: each level's real shapes, with a route or the walkways on them."""
+
+import math
+from collections.abc import Sequence
+
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PatchCollection
+from matplotlib.figure import Figure
+from shapely.plotting import patch_from_polygon
+
+from jointnlg.plotting import COLOURS, plain
+from jointnlg.world.plans.graph import Walkways
+from jointnlg.world.plans.model import CLIMBS, XY, Plan, Space
+from jointnlg.world.plans.shapes import middle, polygons
+
+Line = tuple[float, Sequence[XY]]  # a level, and points in metres
+Mark = tuple[float, XY]
+
+_FILLS = {"room": "#FFFFFF", "corridor": "#F3EBD3", "area": "#F3EBD3", "lift": "#E7C6DA"}
+_STAIRS = "#BFE0F2"
+_PANEL = 7.0  # inches along a level's longer side
+_MOST_INCHES = 24.0
+_MARGIN = 15.0  # metres of the plan that are shown round a route
+
+
+def draw_plan(
+    plan: Plan,
+    route: Sequence[Line] = (),
+    steps: Sequence[Mark] = (),
+    walkways: Walkways | None = None,
+) -> Figure:
+    """Draw every level or, given a route's lines, the parts of the levels that it visits.
+
+    The steps are numbered from 1, at the points where they begin.
+    """
+    visited = [level for level, _ in (*route, *steps)]
+    levels = list(dict.fromkeys(visited)) or sorted({space.level for space in plan.spaces})
+    points = [point for _, line in route for point in line] + [point for _, point in steps]
+    view = shapely.box(*shapely.total_bounds([space.shape for space in plan.spaces]))
+    if points:
+        view = view.intersection(shapely.MultiPoint(points).buffer(_MARGIN).envelope)
+    west, south, east, north = view.buffer(1).bounds
+    width, height = east - west, north - south
+    columns = min(max(round(math.sqrt(len(levels) * height / width)), 1), len(levels))
+    rows = math.ceil(len(levels) / columns)
+    longest = max(columns * width, rows * height)
+    scale = min(max(_PANEL / max(width, height), 0.06), _MOST_INCHES / longest)  # inches a metre
+    size = max(columns * width * scale, 3), rows * (height * scale + 0.4)
+    figure = Figure(figsize=size, layout="constrained")
+    for number, level in enumerate(levels, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        axes.set(xlim=(west, east), ylim=(south, north), aspect="equal")
+        axes.set_axis_off()
+        spaces = [s for s in plan.spaces if s.level == level and s.shape.intersects(view)]
+        names = sorted({space.level_name for space in spaces} - {""})
+        axes.set_title(plain(" / ".join(names) or f"Level {level:g}"), fontsize=10)
+        _draw_level(axes, plan, level, spaces, scale)
+        if walkways:
+            _draw_walkways(axes, walkways, level)
+        lines = [line for at, line in route if at == level]
+        axes.add_collection(LineCollection(lines, color=COLOURS[6], lw=2, capstyle="round"))
+        circle = {"boxstyle": "circle,pad=0.2", "color": COLOURS[6]}
+        for step, (at, point) in enumerate(steps, 1):
+            if at == level:
+                axes.text(*point, str(step), c="w", size=7, ha="center", va="center", bbox=circle)
+    return figure
+
+
+def _draw_level(axes: Axes, plan: Plan, level: float, spaces: list[Space], scale: float) -> None:
+    filled = [(space.shape, _FILLS.get(space.kind, _STAIRS)) for space in spaces]
+    filled += [(wall, "0.6") for at, wall in plan.walls if at == level]
+    pieces = [(piece, fill) for shape, fill in filled for piece in polygons(shape)]
+    patches = [patch_from_polygon(piece) for piece, _ in pieces]
+    fills = [fill for _, fill in pieces]
+    axes.add_collection(PatchCollection(patches, facecolor=fills, edgecolor="0.35", lw=0.4))
+    doors = [door.point for door in plan.doors if door.level == level]
+    axes.plot([x for x, _ in doors], [y for _, y in doors], "s", c=COLOURS[4], ms=40 * scale, mew=0)
+    for space in spaces:
+        name = space.name or space.category
+        if name and (space.kind in ("room", "area", *CLIMBS)):
+            name = min(name, space.ref or name, key=len)
+            points = math.sqrt(space.shape.area) * scale * 72  # the side of a square as large
+            text = "\n".join(name.split(" ", 1))
+            size = min(max(1.3 * points / max(map(len, text.split("\n"))), 2), 7)
+            x, y = middle(space.shape)
+            label = axes.text(x, y, plain(text), size=size, ha="center", va="center", clip_on=True)
+            label.set_in_layout(False)
+
+
+def _draw_walkways(axes: Axes, walkways: Walkways, level: float) -> None:
+    edges = [edge for edge in walkways.edges if edge.level == level and not edge.rise]
+    widths = [{"corridor": 1.0, "doorway": 0.5}.get(edge.kind, 0.15) for edge in edges]
+    axes.add_collection(LineCollection([edge.line for edge in edges], color=COLOURS[0], lw=widths))
+    for kind, colour in (
+        ("abreast", 0),
+        ("junction", 6),
+        ("bend", 1),
+        ("dead end", 2),
+        ("mouth", 3),
+    ):
+        points = [node.point for node in walkways.nodes if (node.level, node.kind) == (level, kind)]
+        size = 1.5 if kind == "abreast" else 3
+        axes.plot([x for x, _ in points], [y for _, y in points], "o", c=COLOURS[colour], ms=size)

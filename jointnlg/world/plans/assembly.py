@@ -1,0 +1,256 @@
+"""From tagged features to a plan: metres, levels, spaces that do not overlap, and landmarks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+import shapely
+from shapely import Geometry, Point
+
+from jointnlg.errors import WorldError
+from jointnlg.world.plans import features as limits
+from jointnlg.world.plans.doors import place_doors
+from jointnlg.world.plans.features import Feature, check_size
+from jointnlg.world.plans.links import find_links
+from jointnlg.world.plans.model import CLIMBS, Kind, Landmark, Plan, Problem, Projection, Space
+from jointnlg.world.plans.shapes import Index, grown, polygons, without
+from jointnlg.world.plans.tags import Part, Role, parse_levels, role_of
+
+_WALL = 0.1  # metres; the thickness of a wall that is drawn as a line
+_PILLAR = 0.4  # the side of one that is drawn as a point
+_LEAST_AREA = 0.2  # square metres; less is a sliver that untidy drawing leaves
+
+
+def assemble(features: list[Feature], source: str) -> Plan:
+    problems: list[Problem] = []
+    projection, parts = _in_metres(list(_parts(features, problems)), source, problems)
+    parts = _on_levels(parts, source, problems)
+    doors = [part for part in parts if part.role == "door"]
+    walls = _walls(parts, doors)
+    spaces = _spaces(parts, Index(walls, lambda wall: wall), problems)
+    if not spaces:
+        raise _no_plan(source)
+    index = Index(spaces, lambda space: (space.level, space.shape))
+    links = find_links(parts, spaces, index, problems)
+    placed = place_doors(doors, spaces, index, Index(walls, lambda wall: wall), problems)
+    landmarks = _landmarks(parts, spaces, index)
+    return Plan(
+        source, projection, tuple(spaces), placed, links, landmarks, tuple(walls), tuple(problems)
+    )
+
+
+def _no_plan(source: str) -> WorldError:
+    return WorldError(
+        f"{source} is not a floor plan: it has no rooms or corridors. They are polygons with "
+        "indoor=room, indoor=corridor or indoor=area, or the unit layer of IMDF."
+    )
+
+
+def _is_space(part: Part) -> bool:
+    return part.role != "wall" and part.shape.area > 0
+
+
+def _called(part: Part) -> str:
+    return " ".join([f"the {part.role}", *(part.names[:1] or part.ref.split(";")[:1])]).strip()
+
+
+def _parts(features: list[Feature], problems: list[Problem]) -> Iterator[Part]:
+    """Keep the features that the plan has a use for, still in degrees and without levels."""
+    for number, (shape, tags) in enumerate(features):
+        if shape is None or shape.is_empty or not np.isfinite(shapely.get_coordinates(shape)).all():
+            if role := role_of(tags, 2) or role_of(tags, 1):
+                name = _called(Part(number, role, shape, (), tags))
+                problems.append(Problem(f"{name} has no shape that can be read"))
+            continue
+        shape = shapely.force_2d(shape)
+        if shape.geom_type == "LineString" and shape.is_closed and len(shape.coords) > 3:
+            is_outline = role_of(tags, 2) == "wall" and tags.get("indoor") != "column"
+            if tags.get("area", "no" if is_outline else "yes") != "no":
+                shape = shapely.Polygon(shape)
+        dimensions = shapely.get_dimensions(shape)
+        role = role_of(tags, dimensions)
+        if role is None and dimensions == 2 and tags.get("indoor", "no") not in ("no", "level"):
+            role = cast(Role, f"indoor={tags['indoor']}")
+        if role:
+            for piece in [shape] if dimensions == 2 else shapely.get_parts(shape):
+                yield Part(number, role, piece, (), tags)
+
+
+def _in_metres(
+    parts: list[Part], source: str, problems: list[Problem]
+) -> tuple[Projection, list[Part]]:
+    """Project the parts, mend their shapes, and leave out those that cannot be used."""
+    check_size(source, len(parts), limits.MOST_PARTS, "spaces, doors and landmarks")
+    outlines = [part.shape for part in parts if _is_space(part)]
+    if not outlines:
+        raise _no_plan(source)
+    origin = np.quantile(shapely.bounds(outlines)[:, :2], 0.5, axis=0, method="lower")
+    projection = Projection(*origin.tolist())
+    scale = projection.metres_per_degree
+    shapes = shapely.transform([part.shape for part in parts], lambda at: (at - origin) * scale)
+    is_far = np.abs(shapely.bounds(shapes)).max(axis=1) > limits.MOST_METRES
+    far_spaces = sum(far and _is_space(part) for part, far in zip(parts, is_far, strict=True))
+    if abs(origin[0]) > 180 or abs(origin[1]) > 89 or far_spaces > max(len(outlines) / 10, 1):
+        raise WorldError(
+            f"{source} reaches more than {limits.MOST_METRES:,} m from its middle, or is not in "
+            "longitude and latitude. Export one building or campus in WGS 84 (EPSG:4326)."
+        )
+    kept = []
+    for part, shape, far in zip(parts, shapes, is_far, strict=True):
+        if shapely.get_dimensions(shape) == 2 and not far:
+            mended = polygons(shapely.make_valid(shape, method="structure"))
+            shape = shapely.union_all(mended) if mended else shape.boundary
+        part = replace(part, shape=shape)
+        if far:
+            problems.append(Problem(f"{_called(part)} lies far from all else, and is left out"))
+        elif part.role.startswith("indoor="):
+            problems.append(_left_out(part, "has a tag that is unknown"))
+        elif part.role in ("room", "corridor", "area") and not shape.area:
+            if "highway" not in part.tags:
+                problems.append(_left_out(part, "is not a closed shape"))
+        else:
+            kept.append(part)
+    return projection, kept
+
+
+def _left_out(part: Part, why: str) -> Problem:
+    levels = parse_levels(part.tags.get("level", "")) or (None,)
+    point = None if part.shape.is_empty else part.point
+    return Problem(f"{_called(part)} {why}, and is left out", levels[0], point)
+
+
+def _on_levels(parts: list[Part], source: str, problems: list[Problem]) -> list[Part]:
+    """Give each part its levels."""
+    read = []
+    for part in parts:
+        written = part.tags.get("level") or part.tags.get("level_name", "")
+        own, copies = parse_levels(written), parse_levels(part.tags.get("repeat_on", ""))
+        if own is None:
+            problems.append(_left_out(part, f"is on a level ({written}) that is no number"))
+        elif part.role in CLIMBS and not part.shape.area and len(own) > 1:
+            # A flight is repeated whole, with its foot on each of the other levels.
+            shifts = dict.fromkeys([0.0, *(level - min(own) for level in copies or ())])
+            read += [replace(part, levels=tuple(at + by for at in own)) for by in shifts]
+        else:
+            read.append(replace(part, levels=tuple(dict.fromkeys(own + (copies or ())))))
+    size = [(len(part.levels) or 1, shapely.count_coordinates(part.shape)) for part in read]
+    check_size(source, sum(n for n, _ in size), limits.MOST_PARTS, "spaces, doors and landmarks")
+    check_size(source, sum(n * each for n, each in size), limits.MOST_CORNERS, "corners")
+    drawn = [(level, part) for part in read if _is_space(part) for level in part.levels]
+    floors = Index(drawn, lambda each: (each[0], each[1].shape))
+    check_size(source, len(floors.levels), limits.MOST_LEVELS, "levels")
+
+    def levels_at(part: Part) -> list[float]:
+        return [level for level in floors.levels if floors.near(level, part.shape, 0.3)]
+
+    placed = []
+    for part in read:
+        levels = part.levels
+        if not levels:
+            found = [] if _is_space(part) else levels_at(part)
+            levels = (found[0],) if len(found) == 1 else (0.0,)
+            if len(floors.levels) > 1 and (_is_space(part) or len(found) > 1):
+                text = f"{_called(part)} has no level, and is put on level 0"
+                problems.append(Problem(text, 0.0, part.point))
+        elif part.role == "stairs" and _is_space(part) and len(levels) > 1:
+            halves = (each for each in levels_at(part) if min(levels) < each < max(levels))
+            levels = tuple(sorted({*levels, *(each for each in halves if each % 1)}))
+        placed.append(replace(part, levels=levels))
+    return placed
+
+
+def _walls(parts: list[Part], doors: list[Part]) -> list[tuple[float, Geometry]]:
+    """Give the drawn walls a thickness, and a gap at each door."""
+    gaps = Index(((at, door.shape) for door in doors for at in door.levels), lambda gap: gap)
+    walls = []
+    for part in parts:
+        if part.role == "wall":
+            thickness = _WALL if part.shape.length else _PILLAR
+            wall = part.shape
+            wall = wall if wall.area else wall.buffer(thickness / 2, 1, "square", "mitre")
+            for level in part.levels:
+                near = [door.buffer(0.45) for _, door in gaps.near(level, wall, _WALL)]
+                walls.append((level, without(wall, near)))
+    return walls
+
+
+def _covers(part: Part, other: Part) -> bool:
+    """Say whether a part keeps the floor that it shares with another.
+
+    What lies inside another keeps it. Otherwise stairs and lifts go before rooms and rooms before
+    corridors, but a hall that rises through several levels leaves room for what is drawn on them.
+    """
+
+    def rank(each: Part) -> tuple[int, float, int]:
+        if each.role == "room":
+            return 1 if len(each.levels) == 1 else 3, round(each.shape.area, 2), each.id
+        return 0 if each.role in CLIMBS else 2, round(each.shape.area, 2), each.id
+
+    shared = part.shape.intersection(other.shape).area
+    if shared < 1e-4:
+        return False
+    is_inside, is_around = (shared > 0.9 * each.shape.area for each in (part, other))
+    return is_inside if is_inside != is_around else rank(part) < rank(other)
+
+
+def _spaces(
+    parts: list[Part], walls: Index[tuple[float, Geometry]], problems: list[Problem]
+) -> list[Space]:
+    drawn = [(level, part) for part in parts if _is_space(part) for level in part.levels]
+    index = Index(drawn, lambda each: (each[0], each[1].shape))
+    spaces: list[Space] = []
+    for level, part in drawn:
+        near = [other for _, other in index.near(level, grown(part.shape, -0.005))]
+        taken = [other.shape for other in near if other is not part and _covers(other, part)]
+        shape = without(part.shape, taken + [wall for _, wall in walls.near(level, part.shape)])
+        if shape is not part.shape:  # Cutting leaves spikes, which shrinking removes.
+            shape = grown(grown(shape, -0.02), 0.02).intersection(shape)
+        pieces = polygons(shape, _LEAST_AREA)
+        if not pieces:
+            text = f"{_called(part)} is drawn twice, or has no floor of its own"
+            problems.append(Problem(text, level, part.point))
+            continue
+        building = part.tags.get("building:name") or part.tags.get("building", "")
+        level_name = part.tags.get("level:name") or part.tags.get("level:ref", "")
+        is_room = part.says("indoor") == "room" or part.role == "lift"
+        space = Space(
+            id=len(spaces),
+            feature=part.id,
+            kind=cast(Kind, part.role),
+            level=level,
+            shape=pieces[0] if len(pieces) == 1 else shapely.MultiPolygon(pieces),
+            names=part.names,
+            ref=part.ref,
+            category=part.role if part.role in CLIMBS else part.category,
+            private=part.private,
+            wheelchair=part.wheelchair,
+            walled=is_room or part.role == "room",
+            level_name=level_name if len(part.levels) == 1 else "",
+            building="" if building == "yes" else building,
+        )
+        spaces.append(space)
+    return spaces
+
+
+def _landmarks(parts: list[Part], spaces: list[Space], index: Index[Space]) -> tuple[Landmark, ...]:
+    """Place the points. One that is alone in a room without a name also names that room."""
+    found: list[Landmark] = []
+    for part in parts:
+        if part.role != "landmark":
+            continue
+        names = (*part.names, part.ref) if part.ref else part.names
+        for level in part.levels:
+            near = index.near(level, part.shape, 0.5)
+            if near and part.category not in CLIMBS:
+                space = min(near, key=lambda each: each.shape.distance(Point(part.point)))
+                found.append(
+                    Landmark(len(found), level, part.point, space.id, names, part.category)
+                )
+    counts = np.bincount([each.space for each in found], minlength=len(spaces))
+    for landmark in found:
+        space = spaces[landmark.space]
+        if space.kind == "room" and not space.name and counts[space.id] == 1:
+            category = space.category or landmark.category
+            spaces[space.id] = replace(space, names=landmark.names, category=category)
+    return tuple(found)

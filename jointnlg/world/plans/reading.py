@@ -1,0 +1,117 @@
+"""Reading a floor plan from a file, a folder or an archive."""
+
+import lzma
+import re
+import zipfile
+import zlib
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from jointnlg import limits
+from jointnlg.errors import WorldError
+from jointnlg.storage import read_bytes, read_text
+from jointnlg.world.plans.assembly import assemble
+from jointnlg.world.plans.features import Feature, check_size, records_in, shape_of, table, tags_of
+from jointnlg.world.plans.imdf import LAYERS, imdf_features
+from jointnlg.world.plans.model import Plan
+from jointnlg.world.plans.osm import read_osm
+
+_JSON = (".geojson", ".json")
+_OSM = (".osm", ".pbf")
+_MOST_FILES = 2_000
+_BROKEN_ARCHIVE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+
+
+def is_plan(path: Path) -> bool:
+    """Say whether the path is meant as a floor plan, without reading it."""
+    return path.is_dir() or path.suffix.lower() in (*_JSON, *_OSM, ".zip")
+
+
+def read_plan(path: Path) -> Plan:
+    """Read Simple Indoor Tagging or IMDF. What is untidy goes into the plan's ``problems``."""
+    if path.is_dir():
+        features = _features(_folder(path), path)
+    elif path.suffix.lower() in _OSM:
+        features = read_osm(path)
+    elif path.suffix.lower() == ".zip":
+        features = _features(_archive(path), path)
+    else:
+        features = _features({path.name: read_text(path)}, path)
+    return assemble(features, str(path))
+
+
+def _is_layer(name: str) -> bool:
+    path = PurePosixPath(name)
+    is_hidden = any(part.startswith((".", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in _JSON and not is_hidden
+
+
+def _folder(folder: Path) -> dict[str, str]:
+    """Read the folder's GeoJSON files or, if it has none, those of the folders in it."""
+    for pattern in ("*", "*/*"):
+        names = sorted(path.relative_to(folder).as_posix() for path in folder.glob(pattern))
+        if names := [name for name in names if _is_layer(name) and (folder / name).is_file()]:
+            break
+    check_size(folder, len(names), _MOST_FILES, "GeoJSON files")
+    size = sum((folder / name).stat().st_size for name in names)
+    check_size(folder, size, limits.FILE_BYTES, "bytes of GeoJSON")
+    return {name: read_text(folder / name) for name in names}
+
+
+def _archive(path: Path) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(BytesIO(read_bytes(path))) as archive:
+            members = [each for each in archive.infolist() if _is_layer(each.filename)]
+            check_size(path, len(members), _MOST_FILES, "GeoJSON files")
+            size = sum(member.file_size for member in members)
+            check_size(path, size, limits.FILE_BYTES, "bytes once it is unpacked")
+            # Asking for the declared size keeps a member that lies about it out of memory.
+            return {each.filename: archive.open(each).read(each.file_size) for each in members}
+    except _BROKEN_ARCHIVE as error:
+        raise WorldError(
+            f"{path} is not a zip archive that can be read: {error}. Export it again."
+        ) from None
+
+
+def _features(texts: dict[str, str] | dict[str, bytes], path: Path) -> list[Feature]:
+    files: dict[str, list[dict[str, Any]]] = {}
+    for name in sorted(texts):
+        records = records_in(texts[name], path if name == path.name else path / name)
+        if records is not None:
+            files[name] = records
+    if not files:
+        raise WorldError(
+            f"{path} is not a floor plan: it holds no GeoJSON features. Give GeoJSON or "
+            "OpenStreetMap data with Simple Indoor Tagging, or an IMDF archive."
+        )
+    layers: dict[str, list[dict[str, Any]]] = {}
+    for name, records in files.items():
+        for record in records:
+            layer = record.get("feature_type") or PurePosixPath(name).stem.lower()
+            if layer in LAYERS:
+                layers.setdefault(layer, []).append(record)
+    if any("category" in table(unit.get("properties")) for unit in layers.get("unit", [])):
+        return list(imdf_features(layers))
+    return [
+        feature
+        for name, records in files.items()
+        for feature in _tagged(records, name if len(files) > 1 else "")
+    ]
+
+
+def _tagged(records: list[dict[str, Any]], file_name: str) -> list[Feature]:
+    """Read one file's features. If none has a level, the number that ends its name is theirs."""
+    tagged = [(record, tags_of(table(record.get("properties")))) for record in records]
+    number = re.search(r"(?:(?<![^\W_])-)?\d+(?=\.\w+$)", file_name)
+    has_levels = any("level" in tags or "level_name" in tags for _, tags in tagged)
+    level = {"level": number[0]} if number and not has_levels else {}
+    return [Feature(shape_of(record), tags | level) for record, tags in tagged if tags]

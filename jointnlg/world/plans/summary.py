@@ -1,0 +1,72 @@
+"""What a plan holds, how much of it can be reached, and what is wrong with it."""
+
+from collections import Counter
+from typing import Any
+
+import networkx as nx
+from shapely import STRtree
+
+from jointnlg.world.plans.graph import Walkways
+from jointnlg.world.plans.model import CLIMBS, Plan, Problem, Space
+from jointnlg.world.plans.shapes import middle
+
+_ONE_BUILDING = 1.0  # metres; spaces that are nearer than this, seen from above, are in one
+
+
+def summarise(walkways: Walkways) -> dict[str, Any]:
+    """Describe the plan as plain data. A problem's place is in the file's own coordinates."""
+    plan = walkways.plan
+    reached = {plan.spaces[space].feature for space in reachable_spaces(walkways)}
+    rooms = [space for space in plan.spaces if space.kind == "room"]
+    named = {room.feature for room in rooms if room.name}
+    problems = []
+    for problem in (*plan.problems, *_unreached(walkways, reached)):
+        place = problem.point and [round(x, 7) for x in plan.projection.to_degrees(*problem.point)]
+        problems.append({"problem": problem.text, "level": problem.level, "place": place})
+    return {
+        "levels": sorted({space.level for space in plan.spaces}),
+        "rooms": len({room.feature for room in rooms}),
+        "doors": len(plan.doors),
+        "reachable": len(named & reached) / len(named) if named else None,
+        "problems": problems,
+    }
+
+
+def reachable_spaces(walkways: Walkways) -> set[int]:
+    """Return the spaces on the main walkways of their building: those that join most spaces."""
+    graph = nx.Graph((edge.start, edge.end) for edge in walkways.edges)
+    network = {node: min(part) for part in nx.connected_components(graph) for node in part}
+    reached: set[int] = set()
+    for building in _buildings(walkways.plan):
+        nodes = {space: walkways.space_nodes.get(space) for space in sorted(building)}
+        on = {space: network[node] for space, node in nodes.items() if node in network}
+        for main, _ in Counter(on.values()).most_common(1):
+            reached |= {space for space in on if on[space] == main}
+    return reached
+
+
+def _buildings(plan: Plan) -> list[set[int]]:
+    outlines = [space.shape for space in plan.spaces]
+    pairs = STRtree(outlines).query(outlines, "dwithin", distance=_ONE_BUILDING)
+    return list(nx.connected_components(nx.Graph(pairs.T.tolist())))
+
+
+def _unreached(walkways: Walkways, reached: set[int]) -> list[Problem]:
+    plan = walkways.plan
+    with_door = {plan.spaces[space].feature for door in plan.doors for space in door.spaces}
+    linked = {plan.spaces[space].feature for link in plan.links for space in link.spaces}
+    first: dict[int, Space] = {}
+    for space in plan.spaces:
+        if space.id in walkways.space_nodes:
+            first.setdefault(space.feature, space)
+    problems = []
+    for feature, space in first.items():
+        if feature not in reached:
+            has_way_in = feature in with_door or not space.walled
+            why = "is cut off from the rest of its building" if has_way_in else "has no door"
+        elif space.kind in CLIMBS and feature not in linked:
+            why = "leads to no other level"
+        else:
+            continue
+        problems.append(Problem(f"{space.label} {why}", space.level, middle(space.shape)))
+    return problems
