@@ -1,6 +1,7 @@
 """A floor plan as a picture: each level's real shapes, with a route or the walkways on them."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 
 import shapely
@@ -11,8 +12,8 @@ from shapely.plotting import patch_from_polygon
 
 from jointnlg.plotting import COLOURS, plain
 from jointnlg.world.plans.graph import Walkways
-from jointnlg.world.plans.model import CLIMBS, XY, Plan, Space
-from jointnlg.world.plans.shapes import middle, polygons
+from jointnlg.world.plans.model import XY, Plan, Space
+from jointnlg.world.plans.shapes import bearing, middle, polygons
 
 Line = tuple[float, Sequence[XY]]  # a level, and points in metres
 Mark = tuple[float, XY]
@@ -77,15 +78,26 @@ def _draw_level(axes: Axes, plan: Plan, level: float, spaces: list[Space], scale
     doors = [door.point for door in plan.doors if door.level == level]
     axes.plot([x for x, _ in doors], [y for _, y in doors], "s", c=COLOURS[4], ms=40 * scale, mew=0)
     for space in spaces:
-        name = space.name or space.category
-        if name and (space.kind in ("room", "area", *CLIMBS)):
-            name = min(name, space.ref or name, key=len)
-            points = math.sqrt(space.shape.area) * scale * 72  # the side of a square as large
-            text = "\n".join(name.split(" ", 1))
-            size = min(max(1.3 * points / max(map(len, text.split("\n"))), 2), 7)
-            x, y = middle(space.shape)
-            label = axes.text(x, y, plain(text), size=size, ha="center", va="center", clip_on=True)
-            label.set_in_layout(False)
+        if space.kind != "corridor" and (space.name or space.category):
+            _label(axes, space, 72 * scale)
+
+
+def _label(axes: Axes, space: Space, points_per_metre: float) -> None:
+    """Write a space's name in it, along its longer side if it is too narrow."""
+    name = space.name or space.category
+    rows = textwrap.wrap(name, 12, break_long_words=False, break_on_hyphens=False, max_lines=3)
+    corners = shapely.oriented_envelope(space.shape).exterior.coords
+    short, long = sorted((corners[:2], corners[1:3]), key=lambda side: math.dist(*side))
+    room = [math.dist(*side) * points_per_metre for side in (short, long)]
+    letters = 0.7 * max(map(len, rows))  # the text's width, in units of its size
+    size, angle = room[0] / letters, 0.0
+    if size < 5:
+        size = min(room[1] / letters, 0.8 * room[0] / len(rows))
+        angle = 90 - bearing(*long) % 180
+    x, y = middle(space.shape)
+    text = plain("\n".join(rows))
+    label = axes.text(x, y, text, size=min(max(size, 1.5), 6), ha="center", va="center")
+    label.set(rotation=angle, clip_on=True, in_layout=False)
 
 
 def _draw_walkways(axes: Axes, walkways: Walkways, level: float) -> None:

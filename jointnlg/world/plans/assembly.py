@@ -26,17 +26,17 @@ def assemble(features: list[Feature], source: str) -> Plan:
     problems: list[Problem] = []
     projection, parts = _in_metres(list(_parts(features, problems)), source, problems)
     parts = _on_levels(parts, source, problems)
-    doors = [part for part in parts if part.role == "door"]
-    walls = _walls(parts, doors)
-    spaces = _spaces(parts, Index(walls, lambda wall: wall), problems)
+    walls = _walls(parts)
+    wall_index = Index(walls, lambda wall: wall)
+    spaces = _spaces(parts, wall_index, problems)
     if not spaces:
         raise _no_plan(source)
     index = Index(spaces, lambda space: (space.level, space.shape))
     links = find_links(parts, spaces, index, problems)
-    placed = place_doors(doors, spaces, index, Index(walls, lambda wall: wall), problems)
+    doors = place_doors(parts, spaces, index, wall_index, problems)
     landmarks = _landmarks(parts, spaces, index)
     return Plan(
-        source, projection, tuple(spaces), placed, links, landmarks, tuple(walls), tuple(problems)
+        source, projection, tuple(spaces), doors, links, landmarks, tuple(walls), tuple(problems)
     )
 
 
@@ -160,15 +160,16 @@ def _on_levels(parts: list[Part], source: str, problems: list[Problem]) -> list[
     return placed
 
 
-def _walls(parts: list[Part], doors: list[Part]) -> list[tuple[float, Geometry]]:
+def _walls(parts: list[Part]) -> list[tuple[float, Geometry]]:
     """Give the drawn walls a thickness, and a gap at each door."""
+    doors = [part for part in parts if part.role == "door"]
     gaps = Index(((at, door.shape) for door in doors for at in door.levels), lambda gap: gap)
     walls = []
     for part in parts:
         if part.role == "wall":
             thickness = _WALL if part.shape.length else _PILLAR
             wall = part.shape
-            wall = wall if wall.area else wall.buffer(thickness / 2, 1, "square", "mitre")
+            wall = wall if wall.area else wall.buffer(thickness / 2, cap_style="square")
             for level in part.levels:
                 near = [door.buffer(0.45) for _, door in gaps.near(level, wall, _WALL)]
                 walls.append((level, without(wall, near)))

@@ -1,6 +1,7 @@
 """A corridor's centrelines: its medial axis, cut down to the few straight lines that people see."""
 
 import math
+from collections import Counter
 from itertools import pairwise
 
 import networkx as nx
@@ -16,7 +17,8 @@ from jointnlg.world.plans.regions import without_pillars
 _SPACING = 0.4  # metres between the points of the outline that the medial axis is made from
 _MOST_POINTS = 50_000
 _ALCOVE = 1.8  # A branch that reaches no further than this out of a corridor is no way to go.
-_WOBBLE = 0.6  # The line ignores smaller swerves.
+_WOBBLE = 0.5  # The line ignores smaller swerves, and keeps this far from the walls when it can.
+_JOG = 2.0  # It ignores swerves up to this size if the corridor leaves room to go straight.
 
 
 def centrelines(floor: Floor) -> list[list[XY]]:
@@ -47,6 +49,28 @@ def centrelines(floor: Floor) -> list[list[XY]]:
         if all(detours):
             lines.append([line[0], *(point for each in detours if each for point in each[1:])])
     return lines if sum(LineString(line).length for line in lines) > 1.5 else []
+
+
+def extended(lines: list[list[XY]], floor: Floor, doors: list[XY]) -> list[list[XY]]:
+    """Draw each dead end on, until it is abreast of the last door in the walls at its sides."""
+    arms = Counter(point for line in lines for point in (line[0], line[-1]))
+    lines = [list(line) for line in lines]
+    for line in lines:
+        for end, before in ((0, 1), (-1, -2)):
+            if arms[line[end]] > 1 or line[end] == line[before]:
+                continue
+            tip = complex(*line[end])
+            ahead = tip - complex(*line[before])
+            ahead /= abs(ahead)
+            reach = 2 * floor.shape.boundary.distance(Point(line[end]))
+            offsets = [(complex(*door) - tip) / ahead for door in doors]
+            beyond = [each.real for each in offsets if each.real > 0.3 and abs(each) < reach]
+            for metres in sorted(beyond, reverse=True):
+                new = tip + metres * ahead
+                if floor.is_clear([line[end], (new.real, new.imag)], 0.35):
+                    line[end] = new.real, new.imag
+                    break
+    return lines
 
 
 def _medial_axis(shape: Polygon) -> nx.Graph:
@@ -124,15 +148,14 @@ def _prune(axis: nx.Graph) -> None:
                 covering = [
                     at
                     for at, node in enumerate(branch[:-1])
-                    if radius[node] - radius[tip] >= 0.45 * _apart(axis, node, tip)
+                    if radius[node] - radius[tip] >= 0.3 * _apart(axis, node, tip)
                 ]
                 axis.remove_nodes_from(branch[: max(covering, default=0)])
 
 
 def _junctions(axis: nx.Graph, chains: list[list[int]]) -> dict[int, tuple[int, ...]]:
     """Group the forks that are nearer to each other than the corridor is wide."""
-    groups = {node: (node,) for node, degree in axis.degree if degree > 2}
-    merged: dict[int, tuple[int, ...]] = dict(groups)
+    merged: dict[int, tuple[int, ...]] = {node: (node,) for node in axis if axis.degree[node] > 2}
     for chain in sorted(chains, key=lambda each: _length(axis, each)):
         if chain[0] in merged and chain[-1] in merged:
             nodes = tuple(sorted({*merged[chain[0]], *merged[chain[-1]]}))
@@ -171,22 +194,30 @@ def _meeting(axis: nx.Graph, nodes: tuple[int, ...], arms: list[list[XY]], floor
 
 def _straightened(points: list[XY], floor: Floor) -> list[XY]:
     """Drop the points that matter least, while the line keeps near them and off the walls."""
-    true_line = LineString(points)
-    line: list[XY] = list(true_line.simplify(0.1).coords)
-    while len(line) > 2:
-        swerves = sorted(
-            (LineString([line[at - 1], line[at + 1]]).distance(Point(line[at])), at)
-            for at in range(1, len(line) - 1)
-        )
-        for swerve, at in swerves:
-            if swerve > _WOBBLE:
-                return _sharpened(line, floor)
-            if floor.is_clear(line[at - 1], line[at + 1]):
-                del line[at]
-                break
-        else:
-            break
-    return _sharpened(line, floor)
+    line: list[XY] = list(LineString(points).simplify(0.1).coords)
+    while run := _needless(line, floor, _WOBBLE, _WOBBLE / 2):
+        del line[run]
+    line = _sharpened(line, floor)
+    while run := _needless(line, floor, _JOG, _WOBBLE):
+        del line[run]
+    return line
+
+
+def _needless(line: list[XY], floor: Floor, most: float, clearance: float) -> slice | None:
+    """Find the run of up to four points that swerves least from a clear, straight line."""
+    runs = [(a, b) for a in range(len(line)) for b in range(a + 2, min(a + 6, len(line)))]
+    swerves = [max(_aside(point, line[a], line[b]) for point in line[a + 1 : b]) for a, b in runs]
+    for swerve, (a, b) in sorted(zip(swerves, runs, strict=True)):
+        if swerve <= most and floor.is_clear([line[a], line[b]], clearance):
+            return slice(a + 1, b)
+    return None
+
+
+def _aside(point: XY, start: XY, end: XY) -> float:
+    """Return the distance from a point to the line between two others."""
+    along, to_point = complex(*end) - complex(*start), complex(*point) - complex(*start)
+    share = min(max((to_point / along).real, 0), 1) if along else 0
+    return abs(to_point - share * along)
 
 
 def _sharpened(line: list[XY], floor: Floor) -> list[XY]:
@@ -201,6 +232,6 @@ def _sharpened(line: list[XY], floor: Floor) -> list[XY]:
             x, y = (b + np.linalg.solve(arms, c - b)[0] * (b - a)).tolist()
             is_short = gap < 2.5 * floor.shape.boundary.distance(Point((b + c) / 2))
             is_near = max(math.dist(b, (x, y)), math.dist(c, (x, y))) < gap
-            if is_short and is_near and floor.is_clear(line[at - 1], (x, y), line[at + 2]):
+            if is_short and is_near and floor.is_clear([line[at - 1], (x, y), line[at + 2]], 0.3):
                 line[at : at + 2] = [(x, y)]
     return line

@@ -2,13 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 import shapely
 from shapely import Geometry, LineString, Point
 
-from jointnlg.world.plans.model import CIRCULATION, CLIMBS, Door, Problem, Space
+from jointnlg.world.plans.model import CIRCULATION, CLIMBS, XY, Door, Problem, Space
 from jointnlg.world.plans.shapes import TOUCH, Index, contacts, grown, nearest, without, xy
 from jointnlg.world.plans.tags import Part
 
@@ -26,6 +25,8 @@ def place_doors(
 ) -> tuple[Door, ...]:
     between: dict[tuple[int, ...], list[Door]] = {}
     for part in parts:
+        if part.role != "door":
+            continue
         doors = [_door(part, level, index) for level in part.levels]
         for door in doors:
             if door.spaces:
@@ -36,18 +37,22 @@ def place_doors(
             text = "a door is in the wall of no room or corridor"
             problems.append(Problem(text, first.level, first.point))
     doors = [door for group in between.values() for door in _merged(group)]
-    doors += _openings(doors, spaces, index, walls, problems)
+    outlines = {part.id: part.shape for part in parts}
+    doors += _openings(doors, spaces, outlines, index, walls, problems)
     return tuple(replace(door, id=number) for number, door in enumerate(doors))
 
 
 def _door(part: Part, level: float, index: Index[Space]) -> Door:
     point = part.shape.interpolate(0.5, normalized=True) if part.shape.length else part.shape
     written = re.fullmatch(r"(\d(?:\.\d+)?) ?m?", part.says("width") or part.says("door:width"))
+    sides = _sides(point, index.near(level, point, _REACH))
+    # A door that is drawn beside its wall is moved into it.
+    on_walls = [nearest(space.shape.boundary, xy(point)) for space in sides]
     return Door(
         id=0,
         level=level,
-        point=xy(point),
-        spaces=_sides(point, index.near(level, point, _REACH)),
+        point=xy(shapely.MultiPoint(on_walls).centroid if sides else point),
+        spaces=tuple(sorted(space.id for space in sides)),
         width=part.shape.length or (float(written[1]) if written else Door.width),
         has_leaf=part.says("door") != "no",
         private=part.private,
@@ -57,7 +62,7 @@ def _door(part: Part, level: float, index: Index[Space]) -> Door:
     )
 
 
-def _sides(point: Point, near: list[Space]) -> tuple[int, ...]:
+def _sides(point: Point, near: list[Space]) -> list[Space]:
     """Choose the spaces that a door joins: those that fill most of its surroundings.
 
     The second lies across the wall from the first, so a door to the outside that is near a corner
@@ -65,7 +70,7 @@ def _sides(point: Point, near: list[Space]) -> tuple[int, ...]:
     """
     near = [space for space in near if space.shape.boundary.distance(point) <= _REACH]
     if not near:
-        return ()
+        return []
     if len(near) > 2:
         disc = point.buffer(_REACH, 4)
         near.sort(key=lambda space: -round(space.shape.intersection(disc).area, 3))
@@ -79,8 +84,8 @@ def _sides(point: Point, near: list[Space]) -> tuple[int, ...]:
         along = math.dist(nearest(first.shape.boundary, xy(point)), step.coords[1])
         is_beside = along > 0.25 and first.shape.distance(Point(step.coords[1])) < along / 2
         if is_in_wall or not is_beside:
-            return tuple(sorted((first.id, other.id)))
-    return (first.id,)
+            return [first, other]
+    return [first]
 
 
 def _merged(doors: list[Door]) -> list[Door]:
@@ -110,6 +115,7 @@ def _merged(doors: list[Door]) -> list[Door]:
 def _openings(
     doors: list[Door],
     spaces: list[Space],
+    outlines: dict[int, Geometry],
     index: Index[Space],
     walls: Walls,
     problems: list[Problem],
@@ -133,7 +139,7 @@ def _openings(
         ways_in = [
             (other, line)
             for other in index.near(space.level, space.shape, TOUCH)
-            if other.id != space.id and _may_open(space, other)
+            if other.id != space.id and _may_open(space, other, outlines[other.feature])
             if tuple(sorted((space.id, other.id))) not in joined
             for line in contacts(space.shape, without(other.shape, drawn))
         ]
@@ -142,33 +148,32 @@ def _openings(
         for other, line in ways_in:
             pair = tuple(sorted((space.id, other.id)))
             joined.add(pair)
-            for point in _thresholds(space, line):
-                openings.append(Door(0, space.level, xy(point), pair, min(line.length, 2)))
+            for point in _thresholds(space, other, line):
+                openings.append(Door(0, space.level, point, pair, min(line.length, 2)))
         if ways_in and space.walled:
             text = f"{space.label} has no door, and is taken to open on {ways_in[0][0].label}"
             problems.append(Problem(text, space.level, openings[-1].point))
     return openings
 
 
-def _may_open(space: Space, other: Space) -> bool:
-    if other.kind == "room" or other.walled:
-        outline = shapely.convex_hull(other.shape)
-        is_inside = outline.intersection(space.shape).area > 0.99 * space.shape.area
-        is_surrounded = (
-            sum(line.length for line in contacts(space.shape, other.shape))
-            > 0.5 * space.shape.length
-        )
-        return not space.walled and is_inside and is_surrounded
+def _may_open(space: Space, other: Space, drawn: Geometry) -> bool:
+    """Say whether no wall parts a space from its neighbour, whose outline was ``drawn`` so."""
+    if other.walled:
+        return not space.walled and drawn.intersection(space.shape).area > 0.9 * space.shape.area
     if space.kind in CLIMBS:
-        return other.kind in CIRCULATION or (other.kind == space.kind == "stairs")
+        return other.kind in CIRCULATION or other.kind == space.kind
     return False
 
 
-def _thresholds(space: Space, contact: LineString) -> Iterator[Point]:
-    """Say where one steps into a space: at the ends of a long open flight, or else midway."""
+def _thresholds(space: Space, other: Space, contact: LineString) -> list[XY]:
+    """Say where one steps in: at the ends of a long open flight, or else where there is room."""
     corners = shapely.oriented_envelope(space.shape).exterior.coords
     sides = sorted((LineString(corners[at : at + 2]) for at in range(4)), key=shapely.length)
-    is_flight = not space.walled and space.kind in CLIMBS and sides[3].length > 2 * sides[0].length
-    ends = [Point(nearest(contact, xy(side.centroid))) for side in sides[:2]] if is_flight else []
-    ends = [end for end in ends if min(side.distance(end) for side in sides[:2]) < 1]
-    yield from ends or [contact.interpolate(0.5, normalized=True)]
+    middles = [Point(nearest(contact, xy(side.centroid))) for side in sides]
+    if not space.walled and space.kind in CLIMBS and sides[3].length > 2 * sides[0].length:
+        ends = [xy(at) for at, side in zip(middles[:2], sides, strict=False) if side.dwithin(at, 1)]
+        if ends:
+            return ends
+    if contact.length < 0.45 * space.shape.length:
+        return [xy(contact.interpolate(0.5, normalized=True))]
+    return [xy(max(middles, key=lambda at: round(other.shape.intersection(at.buffer(3)).area)))]

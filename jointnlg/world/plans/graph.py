@@ -1,14 +1,14 @@
 """The graph that people walk on. The ``id`` of a node or an edge is its index."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
-from shapely import LineString
-
 from jointnlg.world.plans.model import XY, Climb, Plan
-from jointnlg.world.plans.shapes import bearing, xy
+from jointnlg.world.plans.shapes import bearing
 
 NodeKind = Literal[
     "junction",  # where three or more centrelines meet
@@ -68,9 +68,18 @@ class Edge:
     @cached_property
     def bearings(self) -> tuple[float, float]:
         """The directions in which one sets out and arrives, in degrees clockwise from north."""
-        line = LineString(self.line)
-        first, last = (xy(line.interpolate(metres)) for metres in (_HEADING, -_HEADING))
+        first, last = _ahead(self.line), _ahead(self.line[::-1])
         return bearing(self.line[0], first), bearing(last, self.line[-1])
+
+
+def _ahead(line: tuple[XY, ...]) -> XY:
+    left = _HEADING
+    for (x, y), (next_x, next_y) in pairwise(line):
+        length = math.hypot(next_x - x, next_y - y)
+        if length > left:
+            return x + (next_x - x) * left / length, y + (next_y - y) * left / length
+        left -= length
+    return line[-1]
 
 
 @dataclass(frozen=True, eq=False)

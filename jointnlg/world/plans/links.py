@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import cast
 
-from shapely import Point
+from shapely import LineString, Point
 
 from jointnlg.world.plans.model import CLIMBS, XY, Climb, Link, Problem, Space
 from jointnlg.world.plans.shapes import Index, middle
@@ -32,15 +32,19 @@ def find_links(
                 is_shaft = each.kind == "room" and each.shape.area <= _LARGEST_SHAFT
                 if is_shaft and not part.shape.length:
                     spaces[each.id] = replace(each, kind=found[0].kind, category=part.role)
-    linked = {frozenset(link.spaces) for link in links}
+    drawn_here = Index(
+        links, lambda link: (min(spaces[end].level for end in link.spaces), _centre(link))
+    )
     by_id = {part.id: part for part in parts}
     for space in spaces:
         part = by_id[space.feature]
-        if part.role in CLIMBS:
-            for above in _above(space, index):
-                if frozenset((space.id, above.id)) not in linked:
-                    links.append(_stacked(space, above, part, problems))
+        if part.role in CLIMBS and not drawn_here.near(space.level, space.shape):
+            links += [_stacked(space, above, part, problems) for above in _above(space, index)]
     return tuple(links)
+
+
+def _centre(link: Link) -> Point:
+    return Point(link.line[0]) if len(set(link.line)) == 1 else LineString(link.line).centroid
 
 
 def _link(part: Part, start: Space, end: Space, line: tuple[XY, ...], one_way: bool) -> Link:

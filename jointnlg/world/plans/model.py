@@ -80,7 +80,7 @@ class Space:
     @property
     def label(self) -> str:
         """What a message calls it."""
-        return self.name or f"an unnamed {self.category or self.kind}"
+        return self.name or f"the unnamed {self.category or self.kind}"
 
 
 @dataclass(frozen=True)

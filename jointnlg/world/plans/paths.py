@@ -24,13 +24,15 @@ class Floor:
 
     def __init__(self, shape: Polygon) -> None:
         self.shape = shape
-        shapely.prepare(shape)
+        self._walls = shape.boundary
+        shapely.prepare([shape, self._walls])
 
     @cached_property
     def _inner(self) -> tuple[shapely.Geometry, float]:
         for clearance in _CLEARANCES:
             inner = grown(self.shape, -clearance)
-            if len(polygons(inner)) == 1:
+            lost = self.shape.difference(grown(inner, clearance + 0.05))
+            if len(polygons(inner)) == 1 and not polygons(lost, 0.3):
                 break
         return self.shape if inner.is_empty else inner, clearance
 
@@ -55,10 +57,9 @@ class Floor:
         """Say whether a point, or the line through several, stays on the floor."""
         return bool(self.shape.covers(LineString(points) if points[1:] else Point(points[0])))
 
-    def is_clear(self, *points: XY) -> bool:
-        """Say whether the line through the points keeps clear of the walls."""
-        shapely.prepare(self._inner[0])
-        return bool(self._inner[0].covers(LineString(points)))
+    def is_clear(self, points: Sequence[XY], metres: float) -> bool:
+        """Say whether the line through the points stays this far from the walls."""
+        return self.holds(*points) and not self._walls.dwithin(LineString(points), metres)
 
     def between(self, start: XY, end: XY) -> list[XY] | None:
         """Return the shortest line between two points on the floor, if there is one."""

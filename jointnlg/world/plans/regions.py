@@ -15,9 +15,10 @@ from jointnlg.world.plans.model import CIRCULATION, XY, Plan, Space
 from jointnlg.world.plans.shapes import TOUCH, Index, contacts, grown, polygons, without, xy
 
 HALL_WIDTH = 6.0  # metres; anything narrower is a corridor
+_LEAST_CORE = 4.0  # square metres of a hall that are half that width from every wall
 _LONGEST_HALL = 4  # times its width. A longer one is a wide corridor, unless it is twice as wide.
-_ALCOVE = 2.0  # metres; a recess that is no deeper belongs to its hall
-_PILLAR_AREA = 2.0  # square metres
+_ALCOVE = 3.0  # metres; a recess that is no deeper belongs to its hall
+_PILLAR = 6.0  # metres round; a larger obstacle has a way on each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,7 @@ def find_regions(plan: Plan) -> tuple[list[Region], list[Mouth]]:
 
 
 def without_pillars(shape: Polygon) -> Polygon:
-    holes = [ring for ring in shape.interiors if Polygon(ring).area > _PILLAR_AREA]
-    holes += [ring for ring in shape.interiors if ring.length > 8 and ring not in holes]
+    holes = [ring for ring in shape.interiors if ring.length > _PILLAR]
     return Polygon(shape.exterior, holes)
 
 
@@ -99,7 +99,7 @@ def _halls(floor: Polygon) -> tuple[list[Polygon], list[Polygon]]:
     """Divide a floor into its halls and its corridors."""
     clear = without_pillars(floor)
     wide = []
-    for core in polygons(clear.buffer(-HALL_WIDTH / 2, 4), 1):
+    for core in polygons(clear.buffer(-HALL_WIDTH / 2, 4), _LEAST_CORE):
         width = HALL_WIDTH + 2 * shapely.maximum_inscribed_circle(core, 0.1).length
         hall = grown(core.simplify(0.3), HALL_WIDTH / 2 + 0.3).intersection(clear)
         hall = next(each for each in polygons(hall) if each.intersects(core))

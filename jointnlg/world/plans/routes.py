@@ -12,7 +12,9 @@ from jointnlg.world.plans.places import Place
 from jointnlg.world.plans.shapes import turn
 
 # These are assumed, and not fitted to people's choices.
-_TRESPASS = 10_000.0  # for a room or a private door: more than any way round
+_PRIVATE = 10_000.0  # for a private door or lift: more than any way round
+_ROOM = 100_000.0  # for walking through one, which is worse than several private doors
+_PRIVATE_METRE = 200.0
 _BOARDING = {"stairs": 10.0, "escalator": 8.0, "ramp": 10.0, "lift": 30.0}
 _LIFT_RIDE = 3.0  # for each level
 _RIGHT_ANGLE = 2.0
@@ -40,12 +42,14 @@ def edge_cost(walkways: Walkways, edge: Edge, step_free: bool = False) -> float:
     cost = edge.length + (_LIFT_RIDE * abs(edge.rise) if edge.kind == "lift" else 0)
     kind = plan.spaces[edge.space].kind
     for door in doors:  # A way through a door, or through a room, has two such ends.
-        cost += (_DOOR + _TRESPASS * door.private) / 2
+        cost += (_DOOR + _PRIVATE * door.private) / 2
         if kind == "room":
-            cost += _TRESPASS / 2
+            cost += _ROOM / 2
         elif kind == "lift":
             cost += _BOARDING["lift"] / 6
-    return cost + (_TRESPASS if edge.private and kind != "room" else 0)
+    if edge.private and kind != "room":
+        cost += _PRIVATE if edge.kind in CLIMBS else _PRIVATE_METRE * edge.length
+    return cost
 
 
 def turn_cost(before: Edge, after: Edge) -> float:
@@ -79,13 +83,14 @@ def best_edges(
     came_by: dict[tuple[int, int], Edge | None] = {}
     costs: dict[int, float] = {}
     least: dict[tuple[int, int], float] = {}
+    first: dict[int, float] = {}
     pushed = 0
 
     def go_on(node: int, spent: float, last: Edge | None) -> None:
         nonlocal pushed
         for edge in walkways.leaving[node]:
             key = edge.id, edge.start
-            if key in came_by or (last and _turns_back(walkways, last, edge)):
+            if key in came_by or (last and last.id == edge.id):
                 continue
             if edge.id not in costs:
                 costs[edge.id] = edge_cost(walkways, edge, step_free)
@@ -107,16 +112,11 @@ def best_edges(
             while before := came_by[way[-1].id, way[-1].start]:
                 way.append(before)
             return tuple(reversed(way))
-        go_on(edge.end, spent, edge)
+        # A later arrival at a node can win back a turn or the wait for a lift, and no more.
+        advantage = _BOARDING.get(edge.kind, 2 * _RIGHT_ANGLE)
+        if spent <= first.setdefault(edge.end, spent) + advantage:
+            go_on(edge.end, spent, edge)
     return None
-
-
-def _turns_back(walkways: Walkways, last: Edge, edge: Edge) -> bool:
-    """Say whether one would step up to a door, only to stay on the same side of it."""
-    at_door = walkways.nodes[edge.start].kind == "door"
-    return edge.id == last.id or (
-        at_door and edge.kind == last.kind == "across" and (edge.space == last.space)
-    )
 
 
 def _why_not(

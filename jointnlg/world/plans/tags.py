@@ -57,7 +57,7 @@ class Part:
         keys = ["name:en", "name-en", "name"]
         keys += sorted(key for key in self.tags if re.match(r"name[:_-]|(alt|short)_name", key))
         names = (name.strip() for key in keys for name in self.tags.get(key, "").split(";"))
-        return tuple(dict.fromkeys(filter(None, names)))
+        return tuple(dict.fromkeys(name for name in names if re.search(r"\w", name)))
 
     @property
     def ref(self) -> str:

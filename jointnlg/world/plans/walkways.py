@@ -10,7 +10,7 @@ import shapely
 from shapely import LineString, Point
 from shapely.ops import substring
 
-from jointnlg.world.plans.centrelines import centrelines
+from jointnlg.world.plans.centrelines import centrelines, extended
 from jointnlg.world.plans.graph import Edge, EdgeKind, Node, NodeKind, Walkways
 from jointnlg.world.plans.model import CIRCULATION, XY, Link, Plan, Space
 from jointnlg.world.plans.paths import Floor
@@ -19,15 +19,17 @@ from jointnlg.world.plans.shapes import Index, bearing, middle, nearest, turn, x
 
 FLIGHT = 8.0  # metres of stairs from one level to the next, unless the plan draws longer ones
 BEND = 40  # degrees; a centreline that turns by more has a node there
+_SWERVE = 4.0  # metres before and after a corner, over which its angle is taken
 _OPPOSITE = 1.0  # metres along a corridor within which doors on its two sides share a node
 _BESIDE = 3.0  # A landmark or a corridor's middle takes a node that is this near.
+_STUB = 2.0  # metres of corridor past its last door that are too few to be a dead end
 _MOST_DOORS = 48  # A hall with more is followed like a corridor, since lines grow as their square.
 
 
 class _Stop(NamedTuple):
     """A point that a region's walkways must reach."""
 
-    point: XY
+    point: XY  # For a door between two corridors, it is a little way into one of them.
     node: int | None = None  # if it has one already
     goal: tuple[NodeKind, int] | None = None  # or else the middle or the landmark that it is
 
@@ -57,6 +59,7 @@ class _Builder:
         self.stops: dict[Region, list[_Stop]] = {region: [] for region in self.regions}
         self.region_index = Index(self.regions, lambda region: (region.level, region.shape))
         self.space_index = Index(plan.spaces, lambda space: (space.level, space.shape))
+        self.linked = {space for link in plan.links for space in link.spaces}
         self.landings: dict[tuple[int, XY], int] = {}
 
     def build(self) -> Walkways:
@@ -65,8 +68,11 @@ class _Builder:
             self.nodes.append(
                 Node(door.id, "door", door.level, door.point, door.spaces[0], door.id)
             )
-            for space in door.spaces:
-                self._add_stop(plan.spaces[space], _Stop(door.point, door.id))
+            sides = [plan.spaces[space] for space in door.spaces]
+            is_shared = all(space.kind in CIRCULATION for space in sides)
+            for space in sides:
+                point = _step_into(space, door.point) if is_shared else door.point
+                self._add_stop(space, _Stop(point, door.id))
         for point, hall, corridor in self.mouths:
             stop = _Stop(point, self._node("mouth", hall, point))
             self.stops[hall].append(stop)
@@ -84,7 +90,8 @@ class _Builder:
             floor = Floor(region.shape)
             is_followed = region.is_corridor or len(stops) > _MOST_DOORS
             if is_followed and (lines := centrelines(floor)):
-                self._follow(region, floor, lines, stops)
+                doors = [stop.point for stop in stops if not stop.goal]
+                self._follow(region, floor, extended(lines, floor, doors), stops)
             else:
                 self._cross(region, floor, stops)
         spaces = {key: node for (kind, key), node in self.goals.items() if kind == "middle"}
@@ -100,9 +107,6 @@ class _Builder:
         at = Point(nearest(space.shape, point))
         near = self.region_index.near(space.level, at, 0.5)
         own = [each for each in near if any(other is space for other in each.spaces)]
-        if len(own) > 1:  # The point may be on a wall between two, so step into the space.
-            inner = space.shape.buffer(-0.15)
-            at = at if inner.is_empty else Point(nearest(inner, point))
         return min(own, key=lambda region: region.shape.distance(at), default=None)
 
     def _add_stop(self, space: Space, stop: _Stop) -> None:
@@ -135,9 +139,8 @@ class _Builder:
         line = LineString(points).simplify(0.001)
         space = self._space_at(region, xy(line.interpolate(0.5, normalized=True)))
         # A stairwell has a landing to cross, but open stairs and stairs within a level have none.
-        is_landing = space.walled and ("middle", space.id) in self.goals
+        is_landing = space.walled and space.id in self.linked
         is_steps = space.kind in ("stairs", "escalator") and not is_landing
-        is_passable = space.wheelchair or space.kind in ("room", "stairs")
         edge = Edge(
             id=len(self.edges),
             kind=kind,
@@ -148,7 +151,7 @@ class _Builder:
             level=region.level,
             rise=0.0,
             space=space.id,
-            step_free=is_passable and not is_steps,
+            step_free=space.wheelchair and not is_steps,
             private=space.private,
         )
         self.edges.append(edge)
@@ -214,9 +217,11 @@ class _Builder:
         ends: dict[XY, int] = {}
         for line, shape, found in zip(lines, shapes, stations, strict=True):
             found.sort(key=lambda station: station.along)
+            _drop_stubs(found)
             nodes = []
             for station in found:
-                point = line[-1] if station is found[-1] else xy(shape.interpolate(station.along))
+                is_last = station.along == shape.length
+                point = line[-1] if is_last else xy(shape.interpolate(station.along))
                 if point not in ends:
                     ends[point] = self._node(station.kind, region, point)
                 nodes.append(ends[point])
@@ -237,15 +242,32 @@ class _Builder:
                 self._edge("doorway", region, node, stop.node, via)
 
 
+def _step_into(space: Space, point: XY) -> XY:
+    inner = space.shape.intersection(Point(point).buffer(1.5, 2)).buffer(-0.15)
+    return point if inner.is_empty else nearest(inner, point)
+
+
 def _bends(line: list[XY]) -> list[float]:
     """Say how far along a line its sharp bends are. The swerve round a pillar is none."""
     shape = LineString(line)
-    course = list(shape.simplify(0.8).coords)
-    return [
-        shape.project(Point(b))
-        for a, b, c in zip(course, course[1:], course[2:], strict=False)
-        if abs(turn(bearing(a, b), bearing(b, c))) > BEND
-    ]
+    bends = []
+    for corner in shape.simplify(0.8).coords[1:-1]:
+        along = shape.project(Point(corner))
+        before, after = (
+            xy(shape.interpolate(max(along + step, 0))) for step in (-_SWERVE, _SWERVE)
+        )
+        if abs(turn(bearing(before, corner), bearing(corner, after))) > BEND:
+            bends.append(along)
+    return bends
+
+
+def _drop_stubs(stations: list[_Station]) -> None:
+    """End a corridor at its last door, if there is next to nothing beyond."""
+    for end, before in ((0, 1), (-1, -2)):
+        if len(stations) > 2 and stations[end].kind == "dead end" and not stations[end].stops:
+            is_short = abs(stations[end].along - stations[before].along) < _STUB
+            if is_short and stations[before].stops:
+                del stations[end]
 
 
 def _abreast(floor: Floor, lines: list[LineString], point: XY) -> tuple[int, float]:
