@@ -13,6 +13,7 @@ from shapely import LineString, Point, Polygon
 from jointnlg.world.plans.model import XY
 from jointnlg.world.plans.paths import Floor
 from jointnlg.world.plans.regions import without_pillars
+from jointnlg.world.plans.shapes import xy
 
 _SPACING = 0.4  # metres between the points of the outline that the medial axis is made from
 _MOST_POINTS = 50_000
@@ -45,10 +46,22 @@ def centrelines(floor: Floor) -> list[list[XY]]:
     for start, end, points in arms:
         line = _straightened([places[start], *points, places[end]], outline)
         line[1:-1] = [point if floor.holds(point) else floor.inside(point) for point in line[1:-1]]
-        detours = [floor.between(a, b) for a, b in pairwise(line)]
+        detours = [_round_pillars(floor, a, b) for a, b in pairwise(line)]
         if all(detours):
             lines.append([line[0], *(point for each in detours if each for point in each[1:])])
     return lines if sum(LineString(line).length for line in lines) > 1.5 else []
+
+
+def _round_pillars(floor: Floor, start: XY, end: XY) -> list[XY] | None:
+    """Go straight, and leave the straight line only a few steps before what stands in it."""
+    way = floor.between(start, end)
+    if not way or len(way) == 2:
+        return way
+    straight = LineString([start, end])
+    first, last = (straight.project(Point(point)) for point in (way[1], way[-2]))
+    leave, rejoin = (xy(straight.interpolate(max(at, 0))) for at in (first - 3, last + 3))
+    local = [start, leave, *way[1:-1], rejoin, end]
+    return list(dict.fromkeys(local)) if floor.holds(*local) else way
 
 
 def extended(lines: list[list[XY]], floor: Floor, doors: list[XY]) -> list[list[XY]]:
@@ -74,7 +87,7 @@ def extended(lines: list[list[XY]], floor: Floor, doors: list[XY]) -> list[list[
 
 
 def _medial_axis(shape: Polygon) -> nx.Graph:
-    """Keep the Voronoi edges of the outline that lie inside it. A node's radius is its clearance."""
+    """Keep the outline's Voronoi edges that lie inside it. A node's radius is its clearance."""
     spacing = max(_SPACING, shape.length / _MOST_POINTS)
     outline = shapely.get_coordinates(shape.simplify(0.01).segmentize(spacing))
     centre = outline.mean(axis=0)

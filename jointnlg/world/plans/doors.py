@@ -23,21 +23,26 @@ def place_doors(
     walls: Walls,
     problems: list[Problem],
 ) -> tuple[Door, ...]:
+    outlines = {part.id: part.shape for part in parts}
+
+    def is_gap(part: Part, door: Door) -> bool:
+        """Say whether a door is in a drawn wall within one space. The gap is way enough there."""
+        outline = outlines[spaces[door.spaces[0]].feature].boundary
+        is_within = len(door.spaces) == 1 and not outline.dwithin(part.shape, _REACH)
+        return is_within and bool(walls.near(door.level, part.shape, _REACH))
+
     between: dict[tuple[int, ...], list[Door]] = {}
     for part in parts:
         if part.role != "door":
             continue
         doors = [_door(part, level, index) for level in part.levels]
         for door in doors:
-            if door.spaces:
+            if door.spaces and not is_gap(part, door):
                 between.setdefault(door.spaces, []).append(door)
-        first = doors[0]
-        is_gap = walls.near(first.level, Point(first.point), _REACH)
-        if not is_gap and not any(door.spaces for door in doors):
+        if not any(door.spaces for door in doors):
             text = "a door is in the wall of no room or corridor"
-            problems.append(Problem(text, first.level, first.point))
+            problems.append(Problem(text, doors[0].level, doors[0].point))
     doors = [door for group in between.values() for door in _merged(group)]
-    outlines = {part.id: part.shape for part in parts}
     doors += _openings(doors, spaces, outlines, index, walls, problems)
     return tuple(replace(door, id=number) for number, door in enumerate(doors))
 

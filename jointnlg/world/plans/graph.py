@@ -61,9 +61,10 @@ class Edge:
 
     def reversed(self) -> "Edge":
         """Return the same edge, as one who walks it from its end sees it."""
-        ends = {"start": self.end, "end": self.start}
         level = round(self.level + self.rise, 6)
-        return replace(self, **ends, line=self.line[::-1], level=level, rise=0 - self.rise)
+        return replace(
+            self, start=self.end, end=self.start, line=self.line[::-1], level=level, rise=-self.rise
+        )
 
     @cached_property
     def bearings(self) -> tuple[float, float]:

@@ -50,7 +50,7 @@ def imdf_features(layers: Layers) -> Iterator[Feature]:
 
     for record in layers.get("opening", []):
         opening = table(record.get("properties"))
-        category = opening.get("category")
+        category = str(opening.get("category"))
         has_leaf = table(opening.get("door")).get("type") != "open" and opening.get("door")
         is_private = opening.get("access_control") or category in ("emergencyexit", "service")
         tags = level_of(opening) | {
@@ -111,7 +111,7 @@ def _occupants(layers: Layers) -> dict[str, list[dict[str, Any]]]:
 def _inclines(layers: Layers, levels: dict[str, dict[str, str]]) -> dict[str, str]:
     """Say "up" or "down" for each unit of an escalator whose direction a relationship gives."""
     parts = _by_id(layers, "unit") | _by_id(layers, "opening")
-    inclines = {}
+    inclines: dict[str, str] = {}
     for relationship in _by_id(layers, "relationship").values():
         if relationship.get("direction") != "directed":
             continue

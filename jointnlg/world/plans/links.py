@@ -103,7 +103,7 @@ def _flight(part: Part, index: Index[Space], problems: list[Problem]) -> Iterato
 
 
 def _above(space: Space, index: Index[Space]) -> list[Space]:
-    """Find what continues a space upwards: its own next level, or else the like that it overlaps."""
+    """Find what continues a space upwards: its own next level, or the like that it overlaps."""
     for level in index.levels:
         if level <= space.level:
             continue

@@ -37,6 +37,13 @@ class Floor:
         return self.shape if inner.is_empty else inner, clearance
 
     @cached_property
+    def _walkable(self) -> shapely.Geometry:
+        """The floor without a margin along its walls, so that no line grazes a corner."""
+        walkable = grown(self.shape, -self._inner[1] / 2)
+        shapely.prepare(walkable)
+        return walkable
+
+    @cached_property
     def _corners(self) -> NDArray[np.float64]:
         """The points, clear of the walls, at which a shortest line can bend."""
         inner, clearance = self._inner
@@ -55,11 +62,12 @@ class Floor:
 
     def holds(self, *points: XY) -> bool:
         """Say whether a point, or the line through several, stays on the floor."""
-        return bool(self.shape.covers(LineString(points) if points[1:] else Point(points[0])))
+        return bool(self._walkable.covers(LineString(points) if points[1:] else Point(points[0])))
 
     def is_clear(self, points: Sequence[XY], metres: float) -> bool:
         """Say whether the line through the points stays this far from the walls."""
-        return self.holds(*points) and not self._walls.dwithin(LineString(points), metres)
+        line = LineString(points)
+        return self.shape.covers(line) and not self._walls.dwithin(line, metres)
 
     def between(self, start: XY, end: XY) -> list[XY] | None:
         """Return the shortest line between two points on the floor, if there is one."""
@@ -102,5 +110,5 @@ class Floor:
         return self._in_sight(corners, pairs[pairs[:, 0] < pairs[:, 1]])
 
     def _in_sight(self, places: NDArray[np.float64], pairs: NDArray[np.intp]) -> NDArray[np.intp]:
-        seen: NDArray[np.bool_] = shapely.covers(self.shape, shapely.linestrings(places[pairs]))
+        seen: NDArray[np.bool_] = shapely.covers(self._walkable, shapely.linestrings(places[pairs]))
         return pairs[seen]

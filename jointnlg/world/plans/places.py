@@ -12,7 +12,7 @@ from jointnlg.world.plans.graph import Walkways
 from jointnlg.world.plans.tags import plain_words
 
 _MOST_LISTED = 6
-_FILLERS = ("the", "a", "nearest", "room", "building", "in", "on")
+_FILLERS = ("the", "nearest", "room", "building", "in", "on")
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,13 @@ def _spellings(name: str) -> Iterator[list[str]]:
 
 def _matching(places: list[Place], text: str) -> list[Place]:
     def has_run(words: list[str]) -> bool:
-        return any(words[at : at + len(bare)] == bare for at in range(len(words)))
+        """Say whether a name holds the words. Room 12 is not a part of room 12a or 12.1."""
+        for at in range(len(words)):
+            following = "".join(words[at + len(bare) :][:1])
+            goes_on = bare[-1].isdigit() and (following.isdigit() or len(following) == 1)
+            if words[at : at + len(bare)] == bare and not goes_on:
+                return True
+        return False
 
     def is_kind(place: Place) -> bool:
         have = {word.removesuffix("s") for word in place.category.split()}
@@ -111,7 +117,7 @@ def _matching(places: list[Place], text: str) -> list[Place]:
 
     wanted = _words(text)
     bare = [word for word in wanted if word not in _FILLERS]
-    kind = {word.removesuffix("s") for word in plain_words(text) if word not in _FILLERS}
+    kind = {word.removesuffix("s") for word in plain_words(text)} - {"a", *_FILLERS}
     spelt = [(p, [words for name in p.names for words in _spellings(name)]) for p in places]
     of_kind = [place for place in places if is_kind(place)]
     typed = text.strip().casefold()

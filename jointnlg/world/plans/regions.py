@@ -6,10 +6,11 @@ joined, and then the halls are found by their width.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import networkx as nx
 import shapely
-from shapely import Polygon
+from shapely import LineString, Polygon
 
 from jointnlg.world.plans.model import CIRCULATION, XY, Plan, Space
 from jointnlg.world.plans.shapes import TOUCH, Index, contacts, grown, polygons, without, xy
@@ -50,14 +51,19 @@ def find_regions(plan: Plan) -> tuple[list[Region], list[Mouth]]:
             for shape in shapes
         ]
         regions += found
-        for hall in found[: len(halls)]:
-            for corridor in found[len(halls) :]:
-                if hall.shape.distance(corridor.shape) < 0.01:
-                    for line in contacts(corridor.shape, hall.shape):
-                        point = xy(line.interpolate(0.5, normalized=True))
-                        if floor.boundary.distance(shapely.Point(point)) > 0.15:
-                            mouths.append((point, hall, corridor))
+        for hall, corridor in product(found[: len(halls)], found[len(halls) :]):
+            if hall.shape.dwithin(corridor.shape, 0.01):
+                lines = contacts(corridor.shape, hall.shape)
+                mouths += [(at, hall, corridor) for line in lines for at in _mouth(line, floor)]
     return regions, mouths
+
+
+def _mouth(contact: LineString, floor: Polygon) -> list[XY]:
+    """Return the point of a contact that is nearest to its middle and clear of walls, if any is."""
+    shares = sorted((step / 20 for step in range(1, 20)), key=lambda share: abs(share - 0.5))
+    points = shapely.line_interpolate_point(contact, shares, normalized=True)
+    clearances = shapely.distance(floor.boundary, points).clip(max=0.5)
+    return [xy(points[clearances.argmax()])] if clearances.max() > 0.15 else []
 
 
 def without_pillars(shape: Polygon) -> Polygon:

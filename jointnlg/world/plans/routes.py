@@ -45,8 +45,8 @@ def edge_cost(walkways: Walkways, edge: Edge, step_free: bool = False) -> float:
         cost += (_DOOR + _PRIVATE * door.private) / 2
         if kind == "room":
             cost += _ROOM / 2
-        elif kind == "lift":
-            cost += _BOARDING["lift"] / 6
+        elif kind in CLIMBS:
+            cost += _BOARDING[kind] / 4
     if edge.private and kind != "room":
         cost += _PRIVATE if edge.kind in CLIMBS else _PRIVATE_METRE * edge.length
     return cost
@@ -64,7 +64,7 @@ def turn_cost(before: Edge, after: Edge) -> float:
 def find_route(
     walkways: Walkways, starts: Sequence[Place], goals: Sequence[Place], step_free: bool = False
 ) -> Route:
-    """Return the best route from any of the starts to any of the goals, or say why there is none."""
+    """Return the best route from any start to any goal, or say why there is none."""
     sources = {place.node: place for place in reversed(starts)}
     targets = {place.node: place for place in reversed(goals)}
     for node in sources:

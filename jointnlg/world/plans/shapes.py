@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, TypeVar
 
+import numpy as np
 import shapely
 from shapely import Geometry, LineString, Point, Polygon
 from shapely.ops import polylabel
@@ -43,7 +44,8 @@ def polygons(shape: Geometry, least_area: float = 0) -> list[Polygon]:
 
 def grown(shape: Geometry, metres: float) -> Geometry:
     """Grow or shrink the shape, and keep its corners sharp."""
-    return shape.buffer(metres, join_style="mitre", mitre_limit=2)
+    with np.errstate(all="ignore"):  # GEOS divides by zero at a spike, and recovers.
+        return shape.buffer(metres, join_style="mitre", mitre_limit=2)
 
 
 def without(shape: Geometry, others: Sequence[Geometry]) -> Geometry:

@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 from shapely import Geometry
 
 from jointnlg.world.plans.features import MOST_LEVELS
-from jointnlg.world.plans.model import XY, Kind
+from jointnlg.world.plans.model import CLIMBS, XY, Kind
 
 Role = Kind | Literal["door", "wall", "landmark"]
 
@@ -104,7 +104,7 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
     kinds = [_kind(says.get(key, "")) for key in ("highway", "room", "type", "indoor")]
     if says.get("stairs", "no") != "no" or "stairs" in kinds:
         return "stairs" if says.get("conveying", "no") == "no" else "escalator"
-    for climb in ("lift", "escalator", "ramp"):
+    for climb in CLIMBS[1:]:
         if climb in kinds or says.get("elevator" if climb == "lift" else climb) == "yes":
             return climb
     is_way = says.get("highway") in ("footway", "corridor", "path")

@@ -23,7 +23,7 @@ _SWERVE = 4.0  # metres before and after a corner, over which its angle is taken
 _OPPOSITE = 1.0  # metres along a corridor within which doors on its two sides share a node
 _BESIDE = 3.0  # A landmark or a corridor's middle takes a node that is this near.
 _STUB = 2.0  # metres of corridor past its last door that are too few to be a dead end
-_MOST_DOORS = 48  # A hall with more is followed like a corridor, since lines grow as their square.
+_MOST_DOORS = 120  # A hall with more is followed like a corridor, as lines grow with their square.
 
 
 class _Stop(NamedTuple):
@@ -293,11 +293,13 @@ def _join(stop: _Stop, line: LineString, along: float, stations: list[_Station])
     angle = turn(bearing(xy(before), xy(after)), bearing(xy(line.interpolate(along)), stop.point))
     side = {angle > 0} if 45 < abs(angle) < 135 and not stop.goal else set()
     reach = _BESIDE if stop.goal else _OPPOSITE
-    free = [
-        station
-        for station in stations
-        if abs(station.along - along) <= (0.05 if side & station.sides else reach)
-    ]
+
+    def is_free(station: _Station) -> bool:
+        is_bare_end = station.kind == "dead end" and not station.stops
+        is_taken = side & station.sides or (side and is_bare_end)
+        return abs(station.along - along) <= (0.05 if is_taken else reach)
+
+    free = filter(is_free, stations)
     station = min(free, key=lambda each: abs(each.along - along), default=None)
     if station is None:
         station = _Station(along, "middle" if stop.goal and "middle" in stop.goal else "abreast")

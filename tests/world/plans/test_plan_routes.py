@@ -154,10 +154,16 @@ def test_places(tmp_path):
     assert (spaces("women's restroom"), spaces("male toilets")) == ([2], [3])
     assert (spaces("store"), spaces("store on level 1")) == ([4, 5], [5])
     assert all(spaces(place.full_name) == [place.space] for place in all_places(walkways))
-    with pytest.raises(WorldError, match="no place called 'Stor'. Did you mean 'Store'"):
+    with pytest.raises(WorldError, match=r"no place called 'Stor'\. Did you mean 'Store'"):
         spaces("Stor")
     with pytest.raises(WorldError, match="It has: Store, level 0; Store, level 1"):
         spaces("Store, level 7")
+
+
+@pytest.mark.parametrize("text", ["A-1.2", "Lab 7"])
+def test_a_room_that_is_missing_is_not_taken_for_a_like_one(tmp_path, text):
+    with pytest.raises(WorldError, match="no place called"):
+        find_places(load(tmp_path, hallway(names=["B-1.2", "Lab 7a"])), text)
 
 
 def test_buildings_with_the_same_names(tmp_path):

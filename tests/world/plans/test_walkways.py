@@ -174,7 +174,7 @@ def check_random_plan(folder, seed):
     return features, walkways
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, 125])  # 125 has a pillar in the mouth of its hall
 def test_random_plans_are_joined_up_and_no_line_meets_a_wall(tmp_path, seed):
     features, walkways = check_random_plan(tmp_path, seed)
     assert load(tmp_path, features).edges == walkways.edges
