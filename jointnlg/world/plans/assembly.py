@@ -19,6 +19,7 @@ from jointnlg.world.plans.tags import Part, Role, parse_levels, role_of
 
 _WALL = 0.1  # metres; the thickness of a wall that is drawn as a line
 _PILLAR = 0.4  # the side of one that is drawn as a point
+_SAME_FLOOR = 20.0  # metres over which the name of a level carries
 _LEAST_AREA = 0.2  # square metres; less is a sliver that untidy drawing leaves
 
 
@@ -28,7 +29,7 @@ def assemble(features: list[Feature], source: str) -> Plan:
     parts = _on_levels(parts, source, problems)
     walls = _walls(parts)
     wall_index = Index(walls, lambda wall: wall)
-    spaces = _spaces(parts, wall_index, problems)
+    spaces = _with_level_names(_spaces(parts, wall_index, problems), parts)
     if not spaces:
         raise _no_plan(source)
     index = Index(spaces, lambda space: (space.level, space.shape))
@@ -48,7 +49,7 @@ def _no_plan(source: str) -> WorldError:
 
 
 def _is_space(part: Part) -> bool:
-    return part.role != "wall" and part.shape.area > 0
+    return part.role not in ("wall", "level") and part.shape.area > 0
 
 
 def _called(part: Part) -> str:
@@ -70,7 +71,7 @@ def _parts(features: list[Feature], problems: list[Problem]) -> Iterator[Part]:
                 shape = shapely.Polygon(shape)
         dimensions = shapely.get_dimensions(shape)
         role = role_of(tags, dimensions)
-        if role is None and dimensions == 2 and tags.get("indoor", "no") not in ("no", "level"):
+        if role is None and dimensions == 2 and tags.get("indoor", "no") != "no":
             role = cast(Role, f"indoor={tags['indoor']}")
         if role:
             for piece in [shape] if dimensions == 2 else shapely.get_parts(shape):
@@ -232,6 +233,24 @@ def _spaces(
         )
         spaces.append(space)
     return spaces
+
+
+def _with_level_names(spaces: list[Space], parts: list[Part]) -> list[Space]:
+    """Give a space the name that its level has nearby, on an ``indoor=level`` or another space."""
+    names = [
+        (part.levels[0], part.shape, name)
+        for part in parts
+        if part.role == "level" and len(part.levels) == 1
+        for name in part.names[:1] or filter(None, [part.tags.get("level:ref")])
+    ]
+    names += [(space.level, space.shape, space.level_name) for space in spaces if space.level_name]
+    index = Index(names, lambda each: each[:2])
+    named = []
+    for space in spaces:
+        near = [] if space.level_name else index.near(space.level, space.shape, _SAME_FLOOR)
+        closest = min(near, key=lambda each: each[1].distance(space.shape), default=None)
+        named.append(replace(space, level_name=closest[2]) if closest else space)
+    return named
 
 
 def _landmarks(parts: list[Part], spaces: list[Space], index: Index[Space]) -> tuple[Landmark, ...]:

@@ -148,4 +148,6 @@ class Plan:
     @property
     def levels(self) -> list[Level]:
         found = {(space.level, space.level_name, space.building) for space in self.spaces}
+        in_a_building = {(number, name) for number, name, building in found if building}
+        found = {each for each in found if each[2] or each[:2] not in in_a_building}
         return [Level(*each) for each in sorted(found)]

@@ -67,13 +67,14 @@ def find_places(walkways: Walkways, text: str) -> list[Place]:
     places = all_places(walkways)
     if found := _matching(places, text):
         return found
-    for cut in re.finditer(r",|\s(?:in|on)\s|\s(?=level|floor)", text, re.IGNORECASE):
+    elsewhere: list[Place] = []
+    for cut in re.finditer(r",|\s(?:in|on)\s|\s(?=level|floor)", text[:200], re.IGNORECASE):
         named = _matching(places, text[: cut.start()])
         if found := [place for place in named if _is_at(place, text[cut.end() :])]:
             return found
-        if named:
-            listed = "; ".join(list(dict.fromkeys(p.full_name for p in named))[:_MOST_LISTED])
-            raise WorldError(f"{walkways.plan.source} has no {text!r}. It has: {listed}.")
+        elsewhere = named or elsewhere
+    if elsewhere:
+        raise WorldError(f"{walkways.plan.source} has no {text!r}. It has: {_listed(elsewhere)}.")
     names = sorted({name for place in places for name in (*place.names, place.category) if name})
     close = process.extract(text[:200], names, processor=str.casefold, limit=3, score_cutoff=60)
     if close:
@@ -81,6 +82,10 @@ def find_places(walkways: Walkways, text: str) -> list[Place]:
     else:
         hint = f"Its places include: {', '.join(names[:_MOST_LISTED]) or 'none with a name'}."
     raise WorldError(f"{walkways.plan.source} has no place called {text!r}. {hint}")
+
+
+def _listed(places: list[Place]) -> str:
+    return "; ".join(list(dict.fromkeys(place.full_name for place in places))[:_MOST_LISTED])
 
 
 def _words(text: str) -> list[str]:
@@ -127,14 +132,14 @@ def _matching(places: list[Place], text: str) -> list[Place]:
         [place for place, names in spelt if bare and bare in names],
     ):
         if found:  # A room that is called "Toilet" does not hide the other toilets.
-            is_common = any(place in of_kind for place in found)
-            return of_kind if is_common else found
+            return found if set(found).isdisjoint(of_kind) else list(dict.fromkeys(found + of_kind))
     if of_kind or not bare:
         return of_kind
     found = [place for place, names in spelt if any(map(has_run, names))]
     if len({place.name for place in found}) > 1:
-        listed = "; ".join(list(dict.fromkeys(p.full_name for p in found))[:_MOST_LISTED])
-        raise WorldError(f"{text!r} is a part of several names. Choose one, such as: {listed}.")
+        raise WorldError(
+            f"{text!r} is a part of several names. Choose one, such as: {_listed(found)}."
+        )
     return found
 
 

@@ -10,9 +10,9 @@ from rapidfuzz.distance import OSA
 from shapely import Geometry
 
 from jointnlg.world.plans.features import MOST_LEVELS
-from jointnlg.world.plans.model import CLIMBS, XY, Kind
+from jointnlg.world.plans.model import XY, Kind
 
-Role = Kind | Literal["door", "wall", "landmark"]
+Role = Kind | Literal["door", "wall", "landmark", "level"]
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _KINDS: dict[str, Kind] = {
@@ -23,6 +23,7 @@ _KINDS: dict[str, Kind] = {
     "escalator": "escalator",
     "ramp": "ramp",
 }
+_CLIMB_KEYS: dict[Kind, str] = {"lift": "elevator", "escalator": "escalator", "ramp": "ramp"}
 _THINGS = ("amenity", "room", "shop", "office", "tourism", "leisure", "emergency", "type")
 _NO_CATEGORY = ("", "yes", "no", "none", "other", "room", "multipolygon", "unspecified", "node")
 _SAME_WORDS = {
@@ -101,11 +102,13 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
         return "door"
     if indoor in ("wall", "column") or says.get("barrier") in ("wall", "handrail", "fence"):
         return "wall" if dimensions or indoor == "column" else None
+    if indoor == "level":
+        return "level" if dimensions == 2 else None
     kinds = [_kind(says.get(key, "")) for key in ("highway", "room", "type", "indoor")]
     if says.get("stairs", "no") != "no" or "stairs" in kinds:
         return "stairs" if says.get("conveying", "no") == "no" else "escalator"
-    for climb in CLIMBS[1:]:
-        if climb in kinds or says.get("elevator" if climb == "lift" else climb) == "yes":
+    for climb, key in _CLIMB_KEYS.items():
+        if climb in kinds or says.get(key) == "yes":
             return climb
     is_way = says.get("highway") in ("footway", "corridor", "path")
     if is_way and dimensions == 1 and len(parse_levels(says.get("level", "")) or ()) > 1:
@@ -113,9 +116,9 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
     if dimensions == 0:
         is_thing = any(says.get(key, "") not in _NO_CATEGORY for key in ("name", *_THINGS))
         return "landmark" if is_thing or indoor == "room" else None
-    if indoor in ("room", "corridor", "area") or ("room" in says and indoor != "level"):
+    if indoor in ("room", "corridor", "area") or "room" in says:
         return next(filter(None, kinds), "area" if indoor == "area" else "room")
-    is_outline = indoor in ("level", "no") or "building" in says or "building:part" in says
+    is_outline = indoor == "no" or "building" in says or "building:part" in says
     is_unit = "level" in says and any(key in says for key in ("shop", "amenity", "office"))
     return "room" if dimensions == 2 and is_unit and not is_outline else None
 

@@ -216,6 +216,11 @@ def test_a_room_inside_another_takes_its_floor(tmp_path):
     assert route(walkways, "B", "Safe").length > A_TO_B
 
 
+def test_a_level_takes_the_name_of_its_outline(tmp_path):
+    outline = feature(box(0, 0, 20, 6), indoor="level", name="Street level")
+    assert load(tmp_path, [outline, *hallway()]).plan.levels == [Level(0, "Street level", "")]
+
+
 def test_repeat_on(tmp_path):
     features = hallway()
     for each in features:

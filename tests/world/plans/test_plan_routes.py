@@ -135,7 +135,7 @@ def test_the_search_finds_what_brute_force_finds(tmp_path):
 def test_places(tmp_path):
     tags = [
         {"name": "X-4.16/17"},
-        {"name": "Café Süd", "ref": "12"},
+        {"name": "Café, Süd", "ref": "12"},
         {"amenity": "toilets", "female": "yes"},
         {"type": "toilet-male"},
         {"name": "Store"},
@@ -181,6 +181,7 @@ def test_buildings_with_the_same_names(tmp_path):
 def test_the_library(library):
     summary = summarise(library)
     assert (summary["levels"], summary["reachable"], summary["problems"]) == ([0, 1], 1, [])
+    assert [level.name for level in library.plan.levels] == ["Ground floor", "First floor"]
     assert route(library, "Map room", "toilet").goal.level == 1
     assert climbs(route(library, "main entrance", "Map room", step_free=True)) == ["lift"]
 
