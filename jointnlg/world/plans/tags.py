@@ -117,7 +117,9 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
         is_thing = any(says.get(key, "") not in _NO_CATEGORY for key in ("name", *_THINGS))
         return "landmark" if is_thing or indoor == "room" else None
     if indoor in ("room", "corridor", "area") or "room" in says:
-        return next(filter(None, kinds), "area" if indoor == "area" else "room")
+        if kind := next(filter(None, kinds), None):
+            return kind
+        return "area" if indoor == "area" else "room"
     is_outline = indoor == "no" or "building" in says or "building:part" in says
     is_unit = "level" in says and any(key in says for key in ("shop", "amenity", "office"))
     return "room" if dimensions == 2 and is_unit and not is_outline else None
