@@ -1,6 +1,5 @@
 """An agent's words for a given game, tried out before anyone follows them."""
 
-import math
 from collections.abc import Iterator
 from copy import copy
 from random import Random
@@ -14,26 +13,28 @@ from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.language.commands import Command
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import DOWN, UP
+from jointnlg.world.grid import Pose
 from jointnlg.world.view import View
 
 
 class _Proofreader(Follower):
-    """Does what has one reading and takes no needless step, and asks about anything else."""
+    """Does what has one reading and leads on, and asks about anything else."""
 
     game: Game
 
     def react(self, command: Command, view: View) -> Response:
-        ways, left = best_readings(command, view, self.parser, self.familiar), self.game.distances
+        ways = best_readings(command, view, self.parser, self.familiar)
         if len(ways) == 1:
             end = view.world.walk(view.pose, ways[0])
-            steps = sum(map(ways[0].count, ("F", "B", UP, DOWN)))
-            if (
-                command.action == "heed"
-                or left[view.pose.cell] - left.get(end.cell, math.inf) == steps
-            ):
+            if command.action == "heed" or self._is_progress(view.pose, end):
                 return Response("perform", ways[0], False)
         return Response("help", "", True)
+
+    def _is_progress(self, start: Pose, end: Pose) -> bool:
+        if end.cell not in self.game.distances:
+            return False
+        before, after = self.game.route(start), self.game.route(end)
+        return after.remaining < before.remaining or (start == end and not before.legs)
 
 
 def rehearse(

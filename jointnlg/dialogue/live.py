@@ -17,13 +17,15 @@ from pydantic import TypeAdapter
 from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import DecisionDialogue, State
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.dialogue.lanes import differs_by_lane, faces_same_arm
 from jointnlg.follower.readings import readings
 from jointnlg.follower.simulated import Response
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.variables import ASTRAY
+from jointnlg.world.corridors import Corridors
 from jointnlg.world.grid import DELTAS, DOWN, HEED, UP, USE, Cell, Pose
-from jointnlg.world.view import DOORWAY, FORKS, View
+from jointnlg.world.sight import faces_same_arm
+from jointnlg.world.survey import DOORWAY, FORKS
+from jointnlg.world.view import View
 
 _ENTERING = ("through", "into", "out", "room")  # the relations of a walk through a doorway
 
@@ -107,9 +109,9 @@ class LiveDialogue(DecisionDialogue):
             return False
         # A walk across the corridor is about the lane itself.
         there = takewhile(lambda said: said.end.cell == end, reversed(told))
-        return differs_by_lane(world, cell, end) and any(
-            said.command.action == "turn" or not differs_by_lane(world, said.start.cell, end)
-            for said in there
+        are_abreast = Corridors(world).are_abreast
+        return are_abreast(end, cell) and any(
+            said.command.action == "turn" or not are_abreast(end, said.start.cell) for said in there
         )
 
     def _walks_to_end(self, told: Sequence[Utterance]) -> list[Utterance]:

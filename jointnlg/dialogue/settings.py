@@ -18,7 +18,7 @@ from jointnlg.speaker.variables import VARIABLES
 from jointnlg.world.grid import LIFT, SAFE, STAIRS
 from jointnlg.world.hunt_generator import HuntSettings
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.reading import SETTING, is_world, read_map_file
+from jointnlg.world.reading import SETTING, is_plan, is_world, read_map_file, world_text
 from jointnlg.world.settings import WorldSettings
 
 NAVIGATE, HUNT = KINDS = "navigate", "treasure-hunt"
@@ -34,6 +34,7 @@ class EnvSettings(Settings):
     high_need: tuple[Literal["readings", "unfamiliar", "failure"], ...] = Field(
         ("readings", "unfamiliar", "failure"), description="what makes the information need high"
     )
+    units: Literal["metres", "feet"] = Field("metres", description="of long distances")
     map: str = Field("", description="a world file or its text, in place of generated worlds")
     variables: dict[str, Plugin] = Field({}, description="state variables of your own, by name")
     world: WorldSettings = WorldSettings()
@@ -75,7 +76,7 @@ def _is_settings(path: Path) -> bool:
 
 def with_world(settings: EnvSettings, path: Path) -> EnvSettings:
     """Put a world file's text into the settings, so that a run needs nothing outside its folder."""
-    text = read_text(path)
+    text = world_text(path)
     return settings.changed(kind=_game_of(read_map_file(text, str(path))), map=text)
 
 
@@ -91,6 +92,8 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         source = {"kind": source}
     if not isinstance(source, Mapping):
         path = Path(source)
+        if is_plan(path) and path.exists():
+            return with_world(usual, path)
         if not path.is_file():
             return resolve(source, dict.fromkeys(KINDS, EnvSettings), "environment")
         if path.suffix.lower() != ".toml" and not _is_settings(path):
@@ -100,7 +103,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
     values = {"kind": usual.kind, **source}
     if isinstance(named := values.get("map"), str | os.PathLike) and named:
         inline = is_world(str(named))
-        text = str(named) if inline else read_text(folder / named)
+        text = str(named) if inline else world_text(folder / named)
         plan = read_map_file(text, f"{origin}: map" if inline else str(folder / named))
         values = {"kind": _game_of(plan), **source, "map": text}
     if advice := RETIRED_TASKS.get(str(values["kind"])):

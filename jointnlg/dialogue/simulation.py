@@ -58,6 +58,7 @@ class Simulation:
             settings.reward.cas_memory,
             settings.follower.compass,
             settings.follower.odometer,
+            "foot" if settings.units == "feet" else "metre",
         )
 
     def parser_for(

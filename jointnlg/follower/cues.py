@@ -4,10 +4,9 @@ A misfit runs from 0 (the feature is there) to 1 (it is not). Someone who looks 
 what stands in it and how each side hall begins, but not what lies further down a side hall.
 """
 
-from jointnlg.follower.readings import heading_of
 from jointnlg.language.commands import Cue
 from jointnlg.language.words import Word
-from jointnlg.world.grid import Cell, Hall, Pose, World
+from jointnlg.world.grid import BEARINGS, COMPASS, Cell, Hall, Pose, World
 
 Misfit = float | None  # None if one must go there to see
 
@@ -88,6 +87,13 @@ def _better(seen: Misfit, known: float) -> Misfit:
     return 0 if not known else None if seen is None else min(seen, known)
 
 
+def _heading_of(word: str, heading: int) -> int | None:
+    """Return the heading that a bearing or a compass point stands for, or None for a diagonal."""
+    if word in BEARINGS:
+        return (heading + BEARINGS.index(word)) % 4
+    return COMPASS.index(word) if word in COMPASS else None
+
+
 def misfits(cue: Cue, world: World, pose: Pose, axis: int | None) -> list[Misfit]:
     """Return the misfit of each of the cue's features.
 
@@ -106,7 +112,7 @@ def misfits(cue: Cue, world: World, pose: Pose, axis: int | None) -> list[Misfit
             _better(_towards(w, world, pose, near, axis), min(_at(w, world, pose) + near, _ALIKE))
             for w in cue.features
         ]
-    toward = heading_of(side, pose.heading) if side else None
+    toward = _heading_of(side, pose.heading) if side else None
     if toward is None:
         return [_at(word, world, pose) for word in cue.features]
     if cue.role == "back" and any(word.meaning in ("wall", "tee") for word in cue.features):

@@ -11,7 +11,7 @@ from jointnlg.corpora.records import REACTIONS
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.simulated import Follower, Response
 from jointnlg.language.commands import Command
-from jointnlg.world.grid import BEARINGS, COMPASS
+from jointnlg.world.grid import BEARINGS
 from jointnlg.world.view import View
 
 
@@ -45,16 +45,19 @@ class CustomFollower(Follower):
         return made
 
     def react(self, command: Command, view: View) -> Response:
-        ways, heading = best_readings(command, view, self.parser, self.familiar), view.pose.heading
-        sights = [
-            (s.noun, BEARINGS[(s.toward - heading) % 4], s.distance) for s in view.sights if s.seen
-        ]
+        ways = best_readings(command, view, self.parser, self.familiar)
+        sights = [(s.noun, BEARINGS[s.bearing], s.distance) for s in view.sights if s.seen]
         hearing = Hearing(
-            command.words, tuple(ways), self.familiar, COMPASS[heading], sights, self.rng
+            command.words,
+            tuple(ways),
+            self.familiar,
+            view.world.compass(view.pose, 0) or "",
+            sights,
+            self.rng,
         )
         match answer := self._own.react(hearing):
-            case (str(reaction), str(moves)) if reaction in REACTIONS and re.fullmatch(
-                "[FBLRADUH]*", moves
+            case (str(reaction), str(moves)) if reaction in REACTIONS and (
+                moves in ways or re.fullmatch("[FBLRADUH]*", moves)
             ):
                 return Response(reaction, view.short_of_alarms(moves), len(ways) != 1)
         raise SettingsError(

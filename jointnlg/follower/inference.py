@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jointnlg.follower.cues import hall_ahead, looks, misfits
 from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws
-from jointnlg.follower.readings import heading_of, natural_stops, readings
+from jointnlg.follower.readings import bearing_of, natural_stops, readings
 from jointnlg.language.commands import Command, Cue, Target
 from jointnlg.world.grid import TURNS, Pose, World
 from jointnlg.world.view import View
@@ -106,7 +106,7 @@ class Inference:
                     return found
         return []
 
-    def _quarters(self, heading: int, unsaid: str) -> Iterator[tuple[int, Flaws]]:
+    def _quarters(self, unsaid: str) -> Iterator[tuple[int, Flaws]]:
         """Yield the turns to be considered. ``unsaid`` names the flaw of one that was not said."""
         way, amount = self.command.way, self.command.amount
         size = round(amount) if self.command.action == "turn" and amount is not None else None
@@ -117,8 +117,8 @@ class Inference:
                 yield quarters ^ 2, _flaw("other_side")
         elif way == "ahead":
             yield from ((quarters, _unsaid("ahead", quarters)) for quarters in range(4))
-        elif way is not None and (toward := heading_of(way, heading)) is not None:
-            yield (toward - heading) % 4, ()
+        elif way is not None and (bearing := bearing_of(way, self.view)) is not None:
+            yield bearing, ()
         elif size is not None:
             yield from ((quarters, ()) for quarters in sorted({size % 4, -size % 4}))
         else:
@@ -129,7 +129,7 @@ class Inference:
         cell, heading = self.view.pose.cell, (self.view.pose.heading + quarters) % 4
         return [
             (Pose(each, heading), None if steps <= self.reach else heading % 2)
-            for steps, each in enumerate((cell, *self.view.line(heading)))
+            for steps, each in enumerate((cell, *self.view.world.line(cell, heading)))
         ]
 
     def _stops(
@@ -180,7 +180,7 @@ class Inference:
         free = command.way in (None, "ahead")
         seeks = count is None and any(w.kind == "thing" for cue in ends for w in cue.features)
         unsaid = "cued" if others else "seeking" if seeks else "unsaid"
-        for quarters, flaws in self._quarters(view.pose.heading, unsaid):
+        for quarters, flaws in self._quarters(unsaid):
             if quarters and free and not (self.cues or self.maze):
                 continue
             line, turn = self._line(quarters), TURNS[quarters]
@@ -200,7 +200,7 @@ class Inference:
                     extent = _flaw("open_midway", not there) + _flaw("off_floor", n > floor)
                     yield turn + "F" * n, (*flaws, ("open_walk", 1), ("step", n), *extent)
             elif count is None and not ends:
-                for n in filter(None, natural_stops(view, line[0][0].heading)):
+                for n in filter(None, natural_stops(view.turned(quarters))):
                     yield turn + "F" * n, flaws + _flaw("open_midway", n < last)
             else:
                 backing = command.way == "behind" and not self.cues
@@ -229,7 +229,7 @@ class Inference:
     def _turns_at(self, at: tuple[Pose, int | None], cues: Sequence[Cue]) -> Iterator[Flawed]:
         (cell, heading), axis = at
         way, amount = self.command.way, self.command.amount
-        for quarters, flaws in self._quarters(heading, "facing"):
+        for quarters, flaws in self._quarters("facing"):
             turned = Pose(cell, (heading + quarters) % 4)
             steering, absent = self._facing(cues, "way", (turned, axis))
             if way is None and absent:

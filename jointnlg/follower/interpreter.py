@@ -140,13 +140,13 @@ def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flaw
         if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):
             yield from ((turn, (("look_about", 1),)) for turn in TURNS[1:])
         if view.corridor:
-            yield "F" * view.stop_after(0), (("search_way", 1),)
+            yield view.along(view.next_fork()), (("search_way", 1),)
     elif command.amount is None:
         placed = until or any(cue.role in ("to", "at") for cue in command.cues or ())
         name = "goal" if command.action == "locate" else "place" if placed else "way"
         for quarters, turn in enumerate(TURNS):
             heading = (view.pose.heading + quarters) % 4
-            for steps, cell in enumerate(view.line(heading), 1):
+            for steps, cell in enumerate(world.line(view.pose.cell, heading), 1):
                 if any(world.step(cell, heading ^ side) is not None for side in (1, 3)):
                     yield turn + "F" * steps, ((f"search_{name}", 1), ("step", steps))
 

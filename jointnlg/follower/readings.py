@@ -1,65 +1,54 @@
 """What a command can mean to someone with a view: every sequence of moves that fits it."""
 
 from jointnlg.language.commands import Command, Target
-from jointnlg.world.grid import (
-    BEARINGS,
-    COMPASS,
-    DELTAS,
-    DOWN,
-    HEED,
-    TURNS,
-    UP,
-    USE,
-    Pose,
-    floor_of,
-)
-from jointnlg.world.view import DOORWAY, FORKS, View, VisibleControl, VisibleObject
+from jointnlg.world.grid import BEARINGS, DOWN, HEED, TURNS, UP, USE
+from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
+from jointnlg.world.view import View, VisibleControl
 
 _CROSSINGS = ("through", "into", "out")
+_ROUGHLY = 0.25  # the share by which a thing may be nearer or further than was said
 
 
-def heading_of(word: str, heading: int) -> int | None:
-    """Return the heading that a bearing or a compass point stands for, or None for a diagonal."""
+def bearing_of(word: str, view: View) -> int | None:
+    """Return the bearing that a side or a compass point stands for, or None for a diagonal."""
     if word in BEARINGS:
-        return (heading + BEARINGS.index(word)) % 4
-    return COMPASS.index(word) if word in COMPASS else None
+        return BEARINGS.index(word)
+    return next((n for n in range(4) if view.world.compass(view.pose, n) == word), None)
 
 
 def candidates(target: Target, view: View, looking_round: bool = False) -> list[VisibleObject]:
     """Return the objects that fit a description, nearest first. Equally near ones share a rank."""
-    relation, noun, bearing, rank, back, onward = target[:6]
-    heading = view.pose.heading
+    relation, noun, side, rank, back, onward = target[:6]
     if relation == "into":
         found = [sight for sight in view.sights if sight.beyond and sight.beyond.noun == noun]
     elif relation == "out":
-        found = [
-            s for s in view.sights if s.noun == DOORWAY and noun in (view.here.noun, view.here.name)
-        ]
-        if not bearing:  # One looks round for a way out, and rather not back.
+        is_here = noun in (view.here.noun, view.here.name)
+        found = [sight for sight in view.sights if is_here and sight.beyond]
+        if not side:  # One looks round for a way out, and rather not back.
             found, looking_round = [s for s in found if not s.is_inner], True
             found = [s for s in found if s.been_there == back] or found
-    elif noun == "corner" and view.in_room:
-        found = view.corners
+    elif relation == "room":
+        found = _leading_to(noun, view.sights)
     else:
         found = [sight for sight in view.sights if sight.noun == noun]
     beyond = None if relation == "stairs" else target.beyond
     if beyond and rank is None:
         found = _leading_to(beyond, found)
-    toward = None if bearing is None else heading_of(bearing, heading)
-    looking_round = looking_round or (target.stay and bearing == "behind")
+    bearing = None if side is None else bearing_of(side, view)
+    looking_round = looking_round or (target.stay and side == "behind")
     # All that one can walk past lies ahead, whichever wall it stands against.
-    anywhere = bearing is None or (relation == "past" and toward == heading)
+    anywhere = side is None or (relation == "past" and bearing == AHEAD)
     found = [
         sight
         for sight in found
         if (sight.seen or looking_round)
-        and (anywhere or sight.toward == toward)
+        and (anywhere or sight.bearing == bearing)
         and (sight.been_there or not back)
         and (sight.onward or not onward)
     ]
     if len(found) > 1 and not looking_round:
-        found = [sight for sight in found if sight.toward != heading ^ 2] or found
-    if bearing == "ahead":  # "Ahead" is first of all what lies on the way.
+        found = [sight for sight in found if sight.bearing != BEHIND] or found
+    if side == "ahead":  # "Ahead" is first of all what lies on the way.
         in_front = [s for s in found if abs(s.right) <= s.forward] or found
         found = [s for s in found if s.lean == target.lean] or ([] if target.lean else in_front)
     if target.counted:
@@ -70,6 +59,8 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         found = [sight for sight in found if sight.distance in wanted]
         if beyond:  # "The third door, into the lab" counts all doors, and not the lab's alone.
             found = _leading_to(beyond, found)
+    if (away := target.range) and len(found) > 1:
+        found = [s for s in found if abs(s.range - away) <= _ROUGHLY * away] or found
     return found
 
 
@@ -79,15 +70,14 @@ def _leading_to(beyond: str, doors: list[VisibleObject]) -> list[VisibleObject]:
 
 def rank_of(sight: VisibleObject, target: Target, view: View) -> int | None:
     """Return the object's place among those that fit the rest of the description."""
-    found = candidates(target._replace(rank=None, beyond=None), view)
+    found = candidates(target._replace(rank=None, beyond=None, range=None), view)
     nearer = {each.distance for each in found if each.distance <= sight.distance}
     return len(nearer) if sight in found else None
 
 
 def turnings(view: View, side: int) -> list[VisibleObject]:
-    """Return the forks or corners ahead at which one can turn to this heading."""
-    ahead = view.corners if view.in_room else view.sights
-    return [each for each in ahead if each.noun in FORKS and view.opens(each, side)]
+    """Return the junctions and corners ahead at which one can turn to this side."""
+    return [each for each in view.sights if each.noun in FORKS and view.turns(side, each.forward)]
 
 
 def controls_meant(target: Target, view: View) -> list[VisibleControl]:
@@ -134,13 +124,13 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     elif until.relation == "stairs":
         found = _climbs(command.way, until, view)
     elif until.relation in ("end", "along"):
-        steps = len(view.corridor) if until.relation == "end" else view.stop_after(0)
-        found = ["F" * round(command.amount or steps)] if view.corridor else []
+        steps = len(view.corridor) if until.relation == "end" else view.next_fork()
+        found = [view.along(round(command.amount or steps))] if view.corridor else []
     elif until.relation == "past":
-        found = ["F" * (sight.forward + 1) for sight in candidates(until, view)]
+        found = [view.along(sight.forward + 1) for sight in candidates(until, view)]
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
-        found = [way + extra for sight in candidates(until, view) if (way := _way_to(sight, view))]
+        found = [way + extra for sight in candidates(until, view) if (way := view.way_to(sight))]
     return found if len(found) < 2 else list(dict.fromkeys(found))
 
 
@@ -149,99 +139,103 @@ def _is_at(target: Target, view: View) -> bool:
     return target.relation == "here" or target.noun in (view.here.name, landmark and landmark.name)
 
 
-def _steps_to_turn(until: Target, way: str, view: View) -> list[int]:
-    side = (view.pose.heading + BEARINGS.index(way)) % 4
+def _steps_to_turn(until: Target, side: int, view: View) -> list[int]:
     if until.relation == "end":
-        return [len(view.corridor)] if view.corridor else []
+        if not view.corridor:
+            return []
+        last = turnings(view, side)[-1:]  # whose middle may lie a little before the far wall
+        at_end = [each.forward for each in last if view.ends_at(each)]
+        return at_end or [len(view.corridor)]
     if until.relation == "turning":
         return [each.forward for each in turnings(view, side)][(until.rank or 1) - 1 :][:1]
     found = candidates(until, view)
-    found = [sight for sight in found if view.opens(sight, side)] or found  # not into a wall
+    found = [
+        sight for sight in found if view.turns(side, sight.forward)
+    ] or found  # not into a wall
     return [sight.forward for sight in found]
 
 
 def _climbs(way: str | None, until: Target, view: View) -> list[str]:
     """Walk to stairs or a lift, and go one floor up or down, or to the floor that is named."""
     world, found = view.world, []
-    underfoot = view.pose.cell in world.connections and _is_at(until, view) and not until.bearing
-    starts = [(s.cell, _way_to(s, view)) for s in candidates(until, view)]
-    for cell, approach in [(view.pose.cell, "")] if underfoot else starts:
+    if view.pose.cell in world.connections and _is_at(until, view) and not until.bearing:
+        approaches = [""]
+    else:
+        approaches = list(filter(None, map(view.way_to, candidates(until, view))))
+    for approach in approaches:
         for move in {"up": UP, "down": DOWN}.get(way or "", UP + DOWN):
-            pose, moves = Pose(cell, 0), approach
+            pose, moves = world.walk(view.pose, approach), approach
             while (after := world.walk(pose, move)).cell != pose.cell:
                 pose, moves = after, moves + move
-                if until.beyond in (None, world.floor_names[floor_of(pose.cell)]):
-                    found += [moves] if approach or underfoot else []
+                if until.beyond in (None, world.floor_names[world.floor(pose.cell)]):
+                    found.append(moves)
                     break
     return found
 
 
 def _way_by_sign(name: str, view: View) -> list[str]:
     """Return the way through the nearest doorway in view that bears the name."""
-    doors = (
-        candidates(Target("through", DOORWAY, beyond=name), view) if name != view.here.name else []
-    )
-    return [way + "F" for door in doors[:1] if (way := _way_to(door, view))]
+    doors = candidates(Target("room", name), view) if name != view.here.name else []
+    return [way + "F" for door in doors[:1] if (way := view.way_to(door))]
 
 
 def _turns(command: Command, view: View) -> list[str]:
-    heading, until = view.pose.heading, command.until
+    until = command.until
     quarters = 1 if command.amount is None else round(command.amount) % 4
     if command.way in ("left", "right"):
-        turn = TURNS[quarters if command.way == "right" else -quarters]
-        if until is None:
-            return [turn]
-        return ["F" * steps + turn for steps in _steps_to_turn(until, command.way, view)]
+        side = BEARINGS.index(command.way)
+        places = [0] if until is None else _steps_to_turn(until, side, view)
+        if quarters != 1:
+            return [view.along(steps) + TURNS[quarters * side % 4] for steps in places]
+        return [way for steps in places for way in view.turning(side, command.sharpness, steps)]
     if command.way is not None:
-        toward = heading_of(command.way, heading)
-        return [] if toward is None else [TURNS[(toward - heading) % 4]]
+        bearing = bearing_of(command.way, view)
+        return [] if bearing is None else view.turning(bearing, "plain")
     if until is None:
         return [TURNS[quarters], TURNS[-quarters]]
-    turns = [TURNS[(sight.toward - heading) % 4] for sight in candidates(until, view, True)]
+    turns = [TURNS[sight.bearing] for sight in candidates(until, view, True)]
     return [turn for turn in turns if turn] or turns
 
 
 def _straight_walks(command: Command, view: View) -> list[str]:
-    heading, until = view.pose.heading, command.until
-    toward = heading_of(command.way or "ahead", heading)
-    if toward is None:
+    until, bearing = command.until, bearing_of(command.way or "ahead", view)
+    if bearing is None:
         return []
-    cells = view.line(toward)
+    facing = view.turned(bearing)
     if command.amount is not None:
-        stops = [min(round(command.amount), len(cells))]
+        stops = [min(round(command.amount), len(facing.line))]
     elif until is None:
-        stops = natural_stops(view, toward)
+        stops = natural_stops(facing)
     elif until.relation == "end":
-        stops = [len(cells)]
+        stops = [len(facing.line)]
     else:
-        stops = [n for n, c in enumerate(cells, 1) if until.noun in view.nouns_at(c, toward)][:1]
+        stops = [steps] if (steps := marks(facing).get(until.noun)) else []
     if command.way == "behind":
         return ["B" * steps for steps in stops if steps]
-    return [TURNS[(toward - heading) % 4] + "F" * steps for steps in stops if steps]
+    return [TURNS[bearing] + facing.along(steps) for steps in stops if steps]
 
 
-def natural_stops(view: View, toward: int) -> list[int]:
+def marks(view: View) -> dict[str, int]:
+    """Return the steps to the first thing of each kind that one reaches by going straight on."""
+    found: dict[str, int] = {}
+    for sight in sorted(view.sights, key=lambda each: each.forward):
+        is_beside = sight.noun == DOORWAY and sight.bearing % 2 and abs(sight.right) == 1
+        is_reached = not (view.in_room and sight.right) or is_beside
+        if is_reached and 0 < sight.forward <= len(view.line) and sight.noun != OPENING:
+            found.setdefault(sight.noun, sight.forward)
+    return found
+
+
+def natural_stops(view: View) -> list[int]:
     """Return where one might stop if not told how far: level with something, or at the far side."""
-    world, cells = view.world, view.line(toward)
+    world, cells = view.world, view.line
     doors = (n for n, cell in enumerate(cells, 2) if cell in world.doorways)
     last = min(next(doors, len(cells)), len(cells))
-    facing = view
-    if toward != view.pose.heading:
-        facing = view.facing(toward)
-    level = {s.forward for s in facing.sights if s.noun != DOORWAY or s.toward != toward}
-    if facing.in_room:  # and at the far wall, even if a doorway leads on
-        level |= {s.forward - 1 for s in facing.sights if s.noun == DOORWAY and s.toward == toward}
+    ahead = [sight for sight in view.sights if sight.beyond and sight.bearing == AHEAD]
+    level = {sight.forward for sight in view.sights if sight not in ahead}
+    if view.in_room:  # and at the far wall, even if a doorway leads on
+        level |= {sight.forward - 1 for sight in ahead}
     return sorted({steps for steps in level if 0 < steps < last} | {last})
-
-
-def _way_to(sight: VisibleObject, view: View) -> str:
-    """Return the moves that lead to the object. There are none if alarms bar the way."""
-    door = sight.noun == DOORWAY
-    found = view.world.way(view.pose, [sight.cell - door * DELTAS[sight.toward]], view.heeded)
-    if found is None:
-        return ""
-    moves, heading = found
-    return moves + TURNS[(sight.toward - heading) % 4] + "F" if door else moves
 
 
 def _use(sight: VisibleControl, view: View) -> list[str]:

@@ -17,7 +17,7 @@ from jointnlg.follower.flaws import cost
 from jointnlg.follower.interpreter import READING, SEARCH, SKIP, Interpreter, Option, start_flaws
 from jointnlg.follower.trail import Trail
 from jointnlg.language.commands import Command
-from jointnlg.world.grid import NOWHERE, Pose
+from jointnlg.world.grid import NOWHERE, Pose, is_walk
 from jointnlg.world.view import View
 
 MOST_OPTIONS = 50_000  # that it weighs in one turn or text before it stops going back
@@ -152,11 +152,13 @@ class Search:
         trail, start, moves = self.trail, guess.parent.pose, guess.option.moves
         if self._first.heeded and self._first.at(start).short_of_alarms(moves) != moves:
             return False
-        if moves.strip("FLR") and guess.done == len(self._commands):  # backwards, or a press
+        if ("B" in moves or not is_walk(moves)) and guess.done == len(
+            self._commands
+        ):  # backwards, or a press
             if possible := trail.go_to(*start):
                 trail.make(moves)
             return possible
-        if not moves.strip("LR") or (start, moves) in self._walked:
+        if trail.world.walk(start, moves).cell == start.cell or (start, moves) in self._walked:
             return True
         cells = trail.see(start, moves)
         fresh = [cell for cell in cells if cell not in trail.trodden]

@@ -28,7 +28,7 @@ from jointnlg.language.commands import Command
 from jointnlg.language.lenient import understand
 from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import FIRST
-from jointnlg.world.grid import COMPASS, Pose, World
+from jointnlg.world.grid import COMPASS, Pose, World, is_walk
 from jointnlg.world.view import View
 
 _SLIPS = ("L", "R", "RR", "F", "FF", "B")  # what an undesired action may be
@@ -70,7 +70,7 @@ class FollowerSettings(Settings):
     )
     recall: float = Field(0.7, ge=0, le=1, description="chance that it holds each further move")
     miscount: float = Field(
-        0.15, ge=0, le=1, description="standard deviation of a count above seven, as a share of it"
+        0.15, ge=0, le=1, description="standard deviation of a long count or a distance, as a share"
     )
     fresh_hearing: bool = Field(
         False, description="unclear words get a new reaction when they are said again"
@@ -171,6 +171,9 @@ class Follower:
             command = command._replace(
                 amount=max(_SURE_COUNT, round((command.amount or 0) * share))
             )
+        if settings.miscount and (until := command.until) and until.range:
+            judged = until.range * max(self.rng.gauss(1, settings.miscount), 0.1)
+            command = command._replace(until=until._replace(range=judged))
         points = command.way, command.until and command.until.bearing
         if not (settings.compass or {*COMPASS}.isdisjoint(points)):
             return Response("help", "", True)
@@ -191,12 +194,12 @@ class Follower:
         else:
             moves, understood = self._caught_up(view).follow(command)
             self._oriented = True
-            if moves.strip("FBLR"):
+            if not is_walk(moves):
                 self._search = None
             return Response("perform" if understood else "help", moves, unclear or not understood)
         if view.heeded:
             moves = view.short_of_alarms(moves)
-        if not settings.patience or moves.strip("FBLR"):  # there is no going back on a press
+        if not settings.patience or not is_walk(moves):  # there is no going back on a press
             self._search, self._done = None, []
         else:
             self._done.append((command, view, moves))

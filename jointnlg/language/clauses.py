@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from jointnlg.language.commands import Cue
+from jointnlg.language.lengths import METRES, Length
 from jointnlg.language.words import UNKNOWN, Word
 
 _FEATURES = ("shape", "look", "picture", "thing", "room")
@@ -227,7 +228,8 @@ class _Reader:
             if clause.verb == "turn" and after.kind != "unit" and word.kind == "count":
                 clause.angle = 90 * number
             elif clause.count is None and clause.verb not in (*_STATING, "face"):
-                clause.count, clause.lost = number, False
+                unit = after.meaning if after.kind == "unit" and after.meaning in METRES else "step"
+                clause.count, clause.lost = Length(number, unit).steps, False
         elif before.kind in ("role", "verb") or after[:2] == ("verb", "be"):
             # A bare number is the name of a place.
             clause.names_goal |= clause.verb == "be" or after.kind == "verb"

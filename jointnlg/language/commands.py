@@ -38,6 +38,7 @@ class Target(NamedTuple):
     lean: str | None = None  # the side of the straight way that it lies on
     beyond: str | None = None  # the room or the floor that it leads to
     stay: bool = False  # whoever is there already stays
+    range: float | None = None  # about how many steps away it is
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Command(NamedTuple):
     join: str
     words: str
     cues: tuple[Cue, ...] | None = None  # None if the strict parser read it
+    sharpness: str = "plain"  # of a turn: slight, plain or sharp
 
     @property
     def vague(self) -> bool:
@@ -94,10 +96,16 @@ def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
         return Target("room", room, stay=stay)
     elif "turned" in tags:
         relation, noun, rank = "turning", "junction", rank or meaning.get("turning")
+    elif "round" in tags:
+        return Target("to", "corner", rank=1)
+    elif "until" in tags:
+        relation = "to"
     elif "fully" in tags or relation in ("end", "along"):
         return Target("end" if "fully" in tags else relation)
     if not noun:
         return None
+    if "unnamed" in tags:  # as in "take the corridor on your left"
+        relation = "into"
     if kind not in ("direction", "straight") or relation in ("into", "through"):
         bearing = bearing or meaning.get("side") or meaning.get("compass")  # else it is the way
     onward = "onward" in tags and kind != "straight"
@@ -112,6 +120,7 @@ def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
         lean=meaning.get("lean"),
         beyond=beyond,
         stay=stay,
+        range=away.steps if (away := meaning.get("range")) else None,
     )
 
 
@@ -129,17 +138,22 @@ def command_for(kind: str, tags: Tags, meaning: Meaning, words: str, join: str) 
         action = "walk"  # as in "turn left into the kitchen"
     elif kind == "direction":
         way = meaning["side"]
+    elif "round" in tags:
+        action, way = "turn", meaning["bend"]
     elif "around" in tags or "reverse" in tags:
         way = "behind"
     elif "stairs" in meaning:
         way = "up" if "up" in tags else "down" if "down" in tags else None
     elif kind in ("orientation", "straight") or "along" in tags:
         way = meaning.get("compass")
-    angle, steps = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
-    amount = steps if angle is None or action == "walk" else angle / 90
+    angle, length_said = meaning.get("angle"), meaning.get("distance", meaning.get("more"))
+    amount = length_said.steps if length_said else None
+    if angle is not None and action != "walk":
+        amount = angle / 90
     bare = DETAILS.isdisjoint(tags) and "name" not in tags  # A sign settles it.
     heard = kind if kind in _WITH_REACTIONS else "destination"
-    return Command(action, way, amount, target, heard, bare, length, join, words)
+    sharpness = "slight" if "slightly" in tags else "sharp" if "sharply" in tags else "plain"
+    return Command(action, way, amount, target, heard, bare, length, join, words, None, sharpness)
 
 
 def command(instruction: Instruction, parser: Parser) -> Command:

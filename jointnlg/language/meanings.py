@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
+from jointnlg.language.lengths import Length, read_length, say_length
 from jointnlg.language.numbers import ORDINALS, read_amount, say_number
 
 COLOURS = ("red", "blue", "green", "yellow", "white", "black", "orange", "purple")
@@ -21,8 +22,9 @@ class Meaning(TypedDict, total=False):
     via_side: str | None
     compass: str | None
     angle: float | None  # in degrees
-    distance: float | None  # in steps
-    more: float | None  # steps, after some that were already asked for
+    distance: Length | None  # to walk
+    range: Length | None  # how far away a thing is
+    more: Length | None  # steps, after some that were already asked for
     ordinal: int | None  # 1 is the first
     thing: str | None  # what the instruction leads to
     via: str | None  # a landmark on the way
@@ -37,6 +39,7 @@ class Meaning(TypedDict, total=False):
     beside: str | None  # the landmark next to it
     origin: str | None  # the name of the room that the follower is in
     lean: str | None  # the side of the straight way on which something ahead lies
+    bend: str | None  # the side to which the corridor turns
     passage: str | None  # the corridor, as the place at whose end something is
     turning: int | None  # which of the turnings to one side
     faced: str | None  # what lies ahead after a turn
@@ -58,10 +61,6 @@ def _noun(typical: str) -> Slot:
     return Slot(typical, abstract="thing", is_noun=True)
 
 
-def _steps(count: int, more: str = "") -> str:
-    return f"{say_number(count)} {more}step{'' if count == 1 else 's'}"
-
-
 _PLACE = Slot("left", PLACES.__getitem__, {words: at for at, words in PLACES.items()}.__getitem__)
 _RANK = Slot(2, lambda rank: ORDINALS[rank - 1], lambda word: ORDINALS.index(word) + 1, "ordinal")
 SLOTS = {
@@ -69,8 +68,11 @@ SLOTS = {
     "via_side": Slot("right", abstract="side"),
     "compass": Slot("north"),
     "angle": Slot(90, lambda degrees: f"{say_number(degrees)} degrees", read_amount),
-    "distance": Slot(3, _steps, read_amount),
-    "more": Slot(2, lambda count: _steps(count, "more "), read_amount, "more distance"),
+    "distance": Slot(Length(3), say_length, read_length),
+    "range": Slot(Length(30, "metre"), say_length, read_length, "distance"),
+    "more": Slot(
+        Length(2), lambda length: say_length(length, "more "), read_length, "more distance"
+    ),
     "ordinal": _RANK,
     "thing": _noun("chair"),
     "via": _noun("lift"),
@@ -84,6 +86,7 @@ SLOTS = {
     "hue_place": _PLACE,
     "beside": _noun("lamp"),
     "origin": Slot("kitchen", abstract="thing"),
+    "bend": Slot("left", abstract="side"),
     "lean": Slot("left", abstract="side"),
     "passage": _noun("corridor"),
     "turning": _RANK,

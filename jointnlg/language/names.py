@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-_CODE = r"(?:[A-Za-z]{0,2}-?\d[\w.\-/]*|[A-Z])"  # such as 2.14, B12 or C
+_CODE = r"(?:(?:[A-Za-z]{0,2}[-.]?){0,2}\d[\w.\-/]*|[A-Z])"  # such as 2.14, B12, H-E.28 or C
 _OWNER = re.compile(r"(.+?)['\u2019]s\b")
 # A place that belongs to one of these takes "the", even where a sign capitalises it.
 _ROLES = re.compile(

@@ -24,9 +24,11 @@ _OWN_WORDS = ("doorway", "corridor", "room", "junction", "corner")  # that the s
 _ALIKE = {
     "origin": "room",
     "lean": "side",
+    "bend": "side",
     "passage": "corridor",
     "turning": "ordinal",
     "faced": "thing",
+    "range": "distance",
 }
 _JOIN = re.compile(r"(\. )?(and )?(then )?")
 _Step = tuple[Variant, re.Pattern[str] | None]
@@ -75,8 +77,8 @@ def slot_patterns(
     thing = quality + any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
     if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
         thing = f"(?!{any_of(taken)} ){thing}"
-    climbed = [*grammar.nouns["stairs"], *grammar.nouns["lift"]]
-    climbed += [name for name in things if {*name.split()} & {*climbed, "escalator"}]
+    climbed = [*grammar.nouns["stairs"], *grammar.nouns["lift"], "escalator", "ramp"]
+    climbed += [name for name in things if {*name.split()} & {*climbed}]
     patterns = {
         "side": "left|right",
         "via_side": "left|right",
@@ -133,7 +135,8 @@ class Parser:
 
     def voiced(self, instruction: Instruction) -> Instruction:
         """Add the words, with this world's names as they are said."""
-        text = self.names.voice(template(instruction.wording), instruction.values)
+        words = template(instruction.wording).replace(" about {range} away", ", about {range} away")
+        text = self.names.voice(words, instruction.values)
         return instruction._replace(text=text)
 
     def parse(self, text: str) -> tuple[Instruction, ...] | None:

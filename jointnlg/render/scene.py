@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from jointnlg.follower.simulated import Follower
 from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import BEARINGS, BUTTON, COMPASS, Area, Cell, Pose, floor_of, position
-from jointnlg.world.view import DOORWAY
+from jointnlg.world.survey import DOORWAY
 
 SPOT = "spot"  # the noun of a goal that is a bare cell
 _Naming = Callable[[Area], str]
@@ -131,7 +131,7 @@ def _in_view(game: Game, named: _Naming) -> Iterator[Thing]:
     yield from (Thing(c.noun, *_offset(pose, c.cell), colour=c.colour) for c in view.controls)
     for sight in view.sights:
         if sight.seen:
-            side = BEARINGS[(sight.toward - pose.heading) % 4]
+            side = BEARINGS[sight.bearing]
             beyond = named(sight.beyond) if sight.noun == DOORWAY and sight.beyond else ""
             yield Thing(sight.noun, *_offset(pose, sight.cell), side, place=beyond)
 

@@ -19,7 +19,8 @@ from jointnlg.tasks.navigation import Game
 from jointnlg.tasks.task import Task
 from jointnlg.world.grid import COMPASS, Pose, floor_of, position
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.view import DOORWAY, FORKS, View
+from jointnlg.world.survey import DOORWAY, FORKS
+from jointnlg.world.view import View
 
 _TURNS_PER_LEG = 100  # what the proofreader asks about is dropped, so turns are free
 _SIDES = ("in front of you", "on your right", "behind you", "on your left")
@@ -156,7 +157,7 @@ def _start(game: Game, parser: Parser) -> str:
 
 def _bearings(view: View, parser: Parser, underfoot: str) -> Iterator[tuple[str, int]]:
     """Yield each thing around that words can single out, with its heading, the clearest first."""
-    around = {s.cell: s for h in range(4) for s in view.facing(h).sights if s.noun not in FORKS}
+    around = {s.cell: s for h in range(4) for s in view.turned(h).sights if s.noun not in FORKS}
     nouns = Counter([underfoot, *(sight.noun for sight in around.values())])
     signs = Counter(sight.beyond.name for sight in around.values() if sight.beyond)
     for aslant in (0, 0.5):  # how far off the line it may be, for each step along it
@@ -167,7 +168,9 @@ def _bearings(view: View, parser: Parser, underfoot: str) -> Iterator[tuple[str,
             if sight.noun != DOORWAY:
                 if is_clear and nouns[sight.noun] == 1:
                     yield parser.names.phrase(sight.noun), toward
-            elif toward == sight.toward or (is_clear and not view.in_room):
+            elif toward == (view.pose.heading + sight.bearing) % 4 or (
+                is_clear and not view.in_room
+            ):
                 sign = sight.beyond.name if sight.beyond and not sight.is_inner else None
                 if nouns[DOORWAY] == 1:
                     yield "the door", toward

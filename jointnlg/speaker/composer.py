@@ -26,7 +26,8 @@ from jointnlg.speaker.variables import ASTRAY
 from jointnlg.speaker.vocabulary import GrammarState, LegalActions, Vocabulary, given
 from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import Pose
-from jointnlg.world.view import DOORWAY, View
+from jointnlg.world.survey import DOORWAY
+from jointnlg.world.view import View
 
 MOST_BALANCE = 3
 _CLIPPED = {n: n for n in range(-MOST_BALANCE, MOST_BALANCE + 1)}
@@ -48,6 +49,7 @@ class Speaker(NamedTuple):
     memory: int  # how many instructions count as recent
     compass: bool  # whether the follower has one
     odometer: bool
+    unit: str  # of long distances
 
 
 class Composer:
@@ -66,7 +68,7 @@ class Composer:
     def __init__(self, speaker: Speaker, game: Game, familiar: bool, parser: Parser) -> None:
         self.speaker, self.vocabulary, self.parser = speaker, speaker.vocabulary, parser
         self.game, self.familiar = game, familiar
-        self.hearer = Hearer(familiar, speaker.compass, speaker.odometer)
+        self.hearer = Hearer(familiar, speaker.compass, speaker.odometer, speaker.unit)
         self.draft = Draft(game.pose, game.visited, game.heeded)
         # People say "door", which is free for a doorway unless the world has a thing of that name.
         self._says_door = "door" not in parser.things and "door" not in parser.rooms
@@ -276,7 +278,7 @@ class Composer:
         return ends[0] if len(ends) == 1 else min(ends, key=lambda end: game.route(end).remaining)
 
     def _repeated(self, command: Command) -> float | None:
-        words = command.words if command.cues is None else normalise(command.words)
+        words = command.words.replace(",", "") if command.cues is None else normalise(command.words)
         self._words = (*JOIN_WORDS.get(command.join, ()), *(words.split() or [""]))
         return repeated_share(self._words, self.draft.recent_words) if self.draft.recent else None
 

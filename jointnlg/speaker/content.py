@@ -9,9 +9,9 @@ from jointnlg.language.meanings import Meaning
 from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
 from jointnlg.speaker.situation import MOST_COUNTED, Content, Situation, content
-from jointnlg.speaker.stretches import is_better_named, steps_in_sight, stretch
+from jointnlg.speaker.stretches import is_better_named, reached, steps_in_sight
 from jointnlg.world.grid import BUTTON, STAIRS, TROPHY
-from jointnlg.world.view import DOORWAY, VisibleObject
+from jointnlg.world.survey import AHEAD, CORNER, DOORWAY, OPENING, Turn, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
 WARN, STOP = "warn", "stop"
@@ -40,24 +40,25 @@ def _runs_to_end(now: Situation) -> bool:
 
 def _destination_level(now: Situation) -> str | None:
     """Nobody is sent to a doorway, but through it."""
-    thing = now.referent and now.referent.noun != DOORWAY
+    sight = now.referent
+    thing = sight and not (sight.beyond or sight.noun == DOORWAY or now.view.is_bent(sight))
     return HIGH if thing or now.room or (_runs_to_end(now) and _has_one_end(now)) else None
 
 
 def _has_one_end(now: Situation) -> bool:
     """With a referent to one side, a compass point could be the way or the wall."""
-    return not (now.referent and now.side(now.referent.toward))
+    return not (now.referent and now.side(now.referent.bearing))
 
 
 def _destination(now: Situation) -> Content:
     sight, (facts, meaning), to_end = now.referent, places.describe(now), _runs_to_end(now)
     meaning["room"] = now.room
     if to_end and (via := places.passed_landmark(now)):
-        meaning["via"], meaning["via_side"] = via.noun, now.side(via.toward)
+        meaning["via"], meaning["via_side"] = via.noun, now.side(via.bearing)
     if to_end and _has_one_end(now):
         meaning["corridor"] = "corridor"
     if sight:
-        meaning["thing"] = sight.noun
+        meaning["thing"] = None if sight.noun == OPENING else sight.noun
         facts["is_beyond"] = sight.beyond and sight.beyond.name == now.room
     climb, stairs = places.describe_stairs(now) if sight else ({}, {})
     return _content(now, facts | climb, meaning | stairs, now.readings, sight)
@@ -66,14 +67,15 @@ def _destination(now: Situation) -> Content:
 def door_at_side(now: Situation) -> Meaning:
     """Describe a doorway that one can be told to turn into, or nothing if there is none."""
     door = now.referent
-    if not (door and door.beyond and (side := now.side(door.toward))):
+    if not (door and door.beyond and (side := now.side(door.bearing))):
         return {}
-    alone = sum(each.toward == door.toward for each in now.rivals) == 1
+    alone = sum(each.bearing == door.bearing for each in now.rivals) == 1
     room, area = now.name_beyond(door), alone and door.beyond.noun != now.view.here.noun
-    if now.bearing not in ("ahead", side) or not (alone or room) or door.forward > _CLOSE:
+    is_named = room or area or (alone and door.noun == DOORWAY)
+    if now.bearing not in ("ahead", side) or not is_named or door.forward > _CLOSE or now.is_far:
         return {}
-    kind = door.beyond.noun if area else None
-    return {"side": side, "room": room, "area": kind, "doorway": DOORWAY if alone else None}
+    kind, is_door = door.beyond.noun if area else None, alone and door.noun == DOORWAY
+    return {"side": side, "room": room, "area": kind, "doorway": DOORWAY if is_door else None}
 
 
 def _direction_level(now: Situation) -> str | None:
@@ -82,32 +84,39 @@ def _direction_level(now: Situation) -> str | None:
     return HIGH if places.turning_point(now) or door_at_side(now) else None
 
 
+def _angle(turn: Turn) -> places.Facts:
+    return {"is_slight": turn.sharpness == "slight", "is_sharp": turn.sharpness == "sharp"}
+
+
 def _direction(now: Situation) -> Content:
-    view, heading = now.view, now.route.heading
+    view, turn, then = now.view, now.route.turn, now.route.then
     if now.bearing != "ahead":
-        meaning: Meaning = {"side": now.bearing, "angle": now.degrees(90)}
+        meaning: Meaning = {"side": now.bearing, "angle": _right_angle(now, turn)}
         meaning |= door_at_side(now)
         meaning["faced"] = _faced(now) if now.referent else None
-        meaning["corridor"] = "corridor" if len(view.facing(heading).corridor) > 2 else None
-        return _content(now, {"is_again": now.again == ("direction", now.bearing)}, meaning)
-    if (point := places.turning_point(now)) is None or (then := now.route.then) is None:
+        after = view.at(view.world.walk(view.pose, turn.moves))
+        meaning["corridor"] = "corridor" if len(after.corridor) > 2 else None
+        again = now.again == ("direction", now.bearing)
+        return _content(now, _angle(turn) | {"is_again": again}, meaning)
+    if (point := places.turning_point(now)) is None or then is None:
         return _content(now, {"is_ahead": True}, door_at_side(now))
-    meaning = {"side": now.side(then), "angle": now.degrees(90), "thing": point.noun}
+    meaning = {
+        "side": now.side(then.bearing),
+        "angle": _right_angle(now, then),
+        "thing": point.noun,
+    }
     alike = candidates(Target("to", point.noun, counted=True), view)
-    turns = [each.cell for each in turnings(view, then)]
+    turns = [each.cell for each in turnings(view, then.bearing)]
     # Someone may take a doorway for a turning, so none may come first. A room has no turnings.
-    doors = (s for s in view.sights if s.noun == DOORWAY and s.toward == then)
-    if (
-        view.corridor
-        and len(turns) > 1
-        and not any(0 < door.forward < point.forward for door in doors)
-    ):
-        rank = turns.index(point.cell) + 1 if point.cell in turns[:MOST_COUNTED] else None
-        meaning["turning"] = rank
+    doors = (s for s in view.sights if s.beyond and s.bearing == then.bearing)
+    is_clear = view.corridor and not any(0 < door.forward < point.forward for door in doors)
+    if is_clear and len(turns) > 1 and point.cell in turns[:MOST_COUNTED]:
+        meaning["turning"] = turns.index(point.cell) + 1
     meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[:MOST_COUNTED] else None
-    meaning["passage"] = places.passage_ending_at(now, point)
-    facts: places.Facts = {
+    meaning["passage"], meaning["range"] = places.passage_ending_at(now, point), now.range()
+    facts = _angle(then) | {
         "is_ahead": True,
+        "is_far": now.is_far,
         "is_next": len(alike) > 1 and alike[0] == point,
         "is_next_turning": meaning.get("turning") == 1,
     }
@@ -115,9 +124,14 @@ def _direction(now: Situation) -> Content:
     return _content(now, facts, meaning, "order" if several else "one", point)
 
 
+def _right_angle(now: Situation, turn: Turn) -> int | None:
+    return now.degrees(90) if turn.sharpness == "plain" else None
+
+
 def _faced(now: Situation) -> str | None:
     """Name the leg's target if one faces it after the turn that is due."""
-    if (target := now.target) is None or target.toward != now.route.heading:
+    target = now.target
+    if target is None or target.bearing != now.route.turn.bearing or target.noun == OPENING:
         return None
     along, across = abs(target.forward), abs(target.right)
     if now.bearing != "behind":
@@ -126,14 +140,16 @@ def _faced(now: Situation) -> str | None:
 
 
 def _orientation_level(now: Situation) -> str | None:
-    sayable = now.bearing == "behind" or now.hearer.compass or _faced(now)
-    return LOW if now.bearing != "ahead" and sayable else None
+    if now.bearing == "ahead":
+        return None
+    sayable = now.bearing == "behind" or now.compass(now.route.turn.bearing) or _faced(now)
+    return LOW if sayable else None
 
 
 def _orientation(now: Situation) -> Content:
     half = now.bearing == "behind"
     meaning: Meaning = {
-        "compass": now.compass(now.route.heading),
+        "compass": now.compass(now.route.turn.bearing),
         "angle": now.degrees(180 if half else 90),
         "thing": _faced(now),
         "side": None if half else now.bearing,
@@ -152,8 +168,10 @@ def _path_level(now: Situation) -> str | None:
     view, route = now.view, now.route
     if _is_through_door(now) or (route.leg == "stairs" and places.describe_stairs(now)[1]):
         return HIGH
-    along = now.bearing == "ahead" and view.corridor and view.stop_after(0) <= route.run
-    return HIGH if along else None
+    if now.bearing != "ahead" or not view.corridor:
+        return None
+    is_bent = view.outlook.straight < min(route.run, len(view.corridor))
+    return HIGH if is_bent or view.next_fork() <= route.run else None
 
 
 def _path(now: Situation) -> Content:
@@ -166,34 +184,51 @@ def _path(now: Situation) -> Content:
     door, here, (facts, meaning) = now.target, now.view.here, places.describe(now)
     assert door is not None
     assert door.beyond is not None
-    meaning["doorway"], meaning["room"] = DOORWAY, now.name_beyond(now.referent)
+    meaning["doorway"] = DOORWAY if door.noun == DOORWAY else None
+    meaning["room"] = now.name_beyond(now.referent)
     if not door.is_inner and door.beyond.kind != DOORWAY:
         meaning["area"] = door.beyond.noun if now.referent else None
-    facts["is_like_here"] = door.beyond.noun == here.noun
     if door in places.exits(now):
         meaning["here"], meaning["origin"] = here.noun, here.name
-        ahead = sum(each.toward == door.toward for each in now.rivals) == 1
-        facts["is_crossing"] = ahead and facts["is_in_front"] and door.forward > 2
-    facts["is_only_exit"], facts["is_close"] = now.referent is None, door.distance <= _CLOSE
-    facts["is_signed"] = now.finds_by_name(now.referent)
-    facts["is_to_corridor"] = door.beyond.noun == "corridor"
+        ahead = sum(each.beyond is not None and each.bearing == AHEAD for each in now.view.sights)
+        facts["is_crossing"] = ahead == 1 and facts.get("is_in_front") and door.forward > 2
+    facts |= {
+        "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY,
+        "is_only_exit": now.referent is None,
+        "is_close": door.distance <= _CLOSE,
+        "is_signed": now.finds_by_name(now.referent),
+        "is_to_corridor": door.beyond.noun == "corridor",
+        "is_opening": door.noun == OPENING,
+        "is_at_side": door.bearing % 2,
+        "is_beyond": True,
+    }
     return _content(now, facts, meaning, now.readings if now.referent else "one", now.referent)
 
 
 def _corridor_path(now: Situation) -> Content:
-    view, run, via = now.view, now.route.run, places.passed_landmark(now)
-    steps = min(run, len(view.corridor))
+    view, run, sight, via = now.view, now.route.run, now.referent, places.passed_landmark(now)
+    steps, is_natural = min(run, len(view.corridor)), view.next_fork() <= run
+    length = now.length(steps)
     meaning: Meaning = {
         "corridor": "corridor",
-        "distance": None if is_better_named(now, steps) else now.steps(steps),
-        "compass": now.compass(view.pose.heading),
+        "compass": now.compass(AHEAD),
         "via": via.noun if via else None,
-        "side": now.side(via.toward) if via else None,
+        "side": now.side(via.bearing) if via else None,
     }
+    if sight and now.readings == "one" and sight.forward > 0:
+        meaning["thing"], meaning["range"] = sight.noun, now.range()
+    if not (is_better_named(now, steps) and (is_natural or "thing" in meaning)):
+        meaning["distance"] = length
+    point, then = places.turning_point(now), now.route.then
+    if point and then and point.noun == CORNER and point.forward == view.next_fork():
+        meaning["bend"] = now.side(then.bearing)
     facts: places.Facts = {
-        "can_go_on": True,
+        "can_go_on": view.outlook.straight >= steps,
         "is_nearest": via and now.is_nearest(via),
         "is_end": run >= len(view.corridor),
+        "is_natural": is_natural,
+        "is_rough": length.unit != "step",
+        "is_far": now.is_far and "thing" in meaning,
     }
     return _content(now, facts, meaning)
 
@@ -203,28 +238,32 @@ def _straight_level(now: Situation) -> str | None:
     reverses = now.route.run <= _BACKWARDS and now.hearer.is_robot
     if now.bearing != "ahead" and not (now.bearing == "behind" and reverses):
         return None
-    if is_better_named(now, steps := steps_in_sight(now)):
-        marked = stretch(now)
-        return LOW if marked.thing or marked.is_end else None
+    view = now.view.turned(now.route.turn.bearing)
+    steps = steps_in_sight(now, view)
+    if steps and is_better_named(now, steps):
+        return LOW if steps == len(view.line) or reached(view, steps) else None
     return LOW if steps else None
 
 
 def _straight(now: Situation) -> Content:
-    view, heading, ahead = now.view, now.route.heading, now.bearing == "ahead"
-    run, count, thing, is_end = stretch(now)
+    view, ahead = now.view.turned(now.route.turn.bearing), now.bearing == "ahead"
+    steps = steps_in_sight(now, view)
+    length, is_end = now.length(steps), steps == len(view.line)
+    counted = None if is_better_named(now, steps) else length
     meaning: Meaning = {
-        "distance": count,
-        "more": count,
-        "compass": now.compass(heading) if ahead else None,
-        "thing": thing,
+        "distance": counted,
+        "more": counted,
+        "compass": now.compass(AHEAD) if ahead else None,
+        "thing": reached(view, steps),
     }
-    stops = [1] if is_end and run == 1 else natural_stops(view, heading)
+    stops = [1] if is_end and steps == 1 else natural_stops(view)
     facts: places.Facts = {
         "can_go_on": ahead,
         "is_behind": not ahead,
         "is_end": is_end,
         "is_again": ahead and now.again == ("straight", "ahead"),
-        "is_natural": run in stops,
+        "is_natural": steps in stops,
+        "is_rough": length.unit != "step",
     }
     return _content(now, facts, meaning, "one" if len(stops) == 1 else "extent")
 
@@ -247,7 +286,12 @@ def _stop_level(now: Situation) -> str | None:
     signed = now.finds_by_name(now.referent) and now.name_beyond(now.referent)
     in_view = signed if now.task.to_room else now.route.leg == "goal"
     underfoot = now.view.world.landmarks.get(now.view.pose.cell)  # one might stay at that
-    if not now.referent or (underfoot and underfoot.name == now.referent.noun):
+    if (
+        not now.referent
+        or now.is_far
+        or now.view.is_bent(now.referent)
+        or (underfoot and underfoot.name == now.referent.noun)
+    ):
         in_view = None
     return HIGH if in_view or not now.route.legs else None
 

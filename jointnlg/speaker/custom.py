@@ -62,11 +62,10 @@ class CustomVariable:
 
 def _scene(offer: Offer, draft: Draft) -> Scene:
     view, types = offer.situation.view, (None, *offer.types)
-    heading, seen = view.pose.heading, [each for each in view.sights if each.seen]
     return Scene(
-        [(each.noun, BEARINGS[(each.toward - heading) % 4], each.distance) for each in seen],
+        [(each.noun, BEARINGS[each.bearing], each.distance) for each in view.sights if each.seen],
         view.in_room,
         view.here.name,
-        offer.situation.distances[view.pose.cell],
+        round(offer.situation.distances[view.pose.cell]),
         {name: each.read(offer, draft) for name, each in VARIABLES.items() if each.needs in types},
     )

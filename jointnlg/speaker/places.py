@@ -1,11 +1,11 @@
 """The facts and the meaning by which a follower can find what an instruction refers to."""
 
-from jointnlg.follower.readings import candidates
+from jointnlg.follower.readings import candidates, turnings
 from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker.situation import Situation
-from jointnlg.world.grid import DELTAS, LIFT, floor_of
-from jointnlg.world.view import DOORWAY, FORKS, VisibleObject
+from jointnlg.world.grid import STAIRS
+from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
 
 Facts = dict[str, object]
 _PASSAGE = 3  # the fewest steps of corridor that have an end worth speaking of
@@ -15,42 +15,48 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
     """Place the referent among its rivals, from where the follower stands."""
     if (sight := now.referent) is None:
         return {}, {}
-    turn, countable = (sight.toward - now.view.pose.heading) % 4, now.is_countable(sight)
-    row, others = now.row(sight), [s for s in now.rivals if s.toward != sight.toward]
-    in_front = candidates(Target("to", sight.noun, "ahead"), now.view)
+    view, countable = now.view, now.is_countable(sight)
+    row, others = now.row(sight), [s for s in now.rivals if s.bearing != sight.bearing]
+    is_bent, is_ahead = view.is_bent(sight), sight.bearing == AHEAD
+    is_in_front = is_ahead and abs(sight.right) <= sight.forward
+    on_the_line = [s for s in now.rivals if s.bearing == AHEAD and not s.right]
     facts: Facts = {
-        "can_go_on": sight.onward and not (sight.right and now.view.in_room),
+        "can_go_on": sight.onward and not (sight.right and view.in_room) and not is_bent,
         "been_there": sight.been_there and not sight.is_inner,
-        "is_nearest": now.is_nearest(sight),
-        "is_ahead": turn == 0 and not sight.right,
-        "is_behind": turn == 2,
-        "is_door": sight.noun == DOORWAY,
+        "is_nearest": sight.noun != OPENING and now.is_nearest(sight),
+        "is_ahead": is_ahead and not sight.right and not is_bent,
+        "is_behind": sight.bearing == BEHIND,
+        "is_door": sight.beyond,
         "is_next": countable and row[0] == sight,
         "is_last": len(row) > 1 and row[-1] == sight,
         "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
-        "is_in_front": sight in in_front and abs(sight.right) <= sight.forward,
+        "is_in_front": is_in_front and not (sight.right and on_the_line),
         "is_goal": now.route.leg == "goal",
+        "is_far": now.is_far,
+        "is_bent": is_bent,
     }
     meaning: Meaning = {
-        "side": now.side(sight.toward),
-        "compass": now.compass(sight.toward),
+        "side": now.side(sight.bearing),
+        "compass": None if is_bent else now.compass(sight.bearing),
         "ordinal": 1 if countable else None,  # counted once the rest has been said
-        "lean": sight.lean if turn == 0 else None,
+        "lean": sight.lean if is_ahead else None,
+        "range": now.range(),
     }
-    if facts["is_ahead"] and sight.noun not in FORKS:
+    if is_ahead and not sight.right and sight.noun not in FORKS:
         meaning["passage"] = passage_ending_at(now, sight)
     return facts, meaning
 
 
 def passage_ending_at(now: Situation, sight: VisibleObject) -> str | None:
-    return "corridor" if sight.forward >= len(now.view.corridor) >= _PASSAGE else None
+    is_long = len(now.view.corridor) >= _PASSAGE
+    return "corridor" if is_long and now.view.ends_at(sight) else None
 
 
 def passed_landmark(now: Situation) -> VisibleObject | None:
     """Find the first landmark in the corridor that the route goes past."""
-    passed = (s for s in now.view.sights if s.noun not in (DOORWAY, *FORKS) and s.forward > 0)
     end = min(now.route.run, len(now.view.corridor))
-    return next((s for s in passed if s.forward < end), None)
+    things = (s for s in now.view.sights if not s.beyond and s.noun not in (DOORWAY, *FORKS))
+    return next((s for s in things if 0 < s.forward < end), None)
 
 
 def is_sole_exit(now: Situation) -> bool:
@@ -59,33 +65,42 @@ def is_sole_exit(now: Situation) -> bool:
 
 
 def exits(now: Situation) -> list[VisibleObject]:
-    """Return the doorways that "leave the room" could mean."""
+    """Return the doorways and openings that "leave the room" could mean."""
     return candidates(Target("out", "room"), now.view)
 
 
 def describe_stairs(now: Situation) -> tuple[Facts, Meaning]:
-    """Describe the climb at the end of the leg, if its stairs or lift are in view or underfoot."""
+    """Describe the climb at the end of the leg, if its stairs or lift are near or underfoot."""
     world, start, end = now.view.world, now.route.target, now.route.end
-    if now.route.leg != "stairs" or not (now.referent or start == now.view.pose.cell):
+    is_near = now.referent and not now.is_far and not now.view.is_bent(now.referent)
+    if now.route.leg != "stairs" or not (is_near or start == now.view.pose.cell):
         return {}, {}
     kind, below, above = world.connections[start]
-    one_flight = kind != LIFT and end in (below, above)
+    goes_up, there = world.floor(end) > world.floor(start), world.connections.get(end)
+    one_flight = kind == STAIRS and end in (below, above)
     facts: Facts = {
-        "goes_up": end > start,
-        "is_lift": kind == LIFT,
+        "goes_up": goes_up,
+        "is_lift": kind != STAIRS,
         "is_one_flight": one_flight,
-        "is_end": one_flight and None in world.connections[end],
+        "is_end": one_flight and not (there and (there.above if goes_up else there.below)),
     }
-    return facts, {"stairs": world.landmarks[start].name, "floor": world.floor_names[floor_of(end)]}
+    floor = world.floor_names[world.floor(end)]
+    return facts, {"stairs": world.landmarks[start].name, "floor": floor}
 
 
 def turning_point(now: Situation) -> VisibleObject | None:
-    """Find the fork, corner or landmark straight ahead at which the route turns."""
+    """Find the junction or the corner straight ahead at which the route turns."""
     route, sight, view = now.route, now.referent, now.view
-    if route.leg == "turn":
-        return sight if sight and sight.forward == route.run else None
-    if sight or not view.in_room or route.then is None:
+    if route.then is None or not now.side(side := route.then.bearing):
         return None
-    corners = [c for c in view.corners if c.forward <= route.run and view.opens(c, route.then)]
-    left, step = now.distances, DELTAS[route.then]
-    return next((c for c in reversed(corners) if left.get(c.cell + step) == left[c.cell] - 1), None)
+    if route.leg == "turn":
+        is_there = sight and sight.forward == route.run and view.turns(side, sight.forward)
+        return sight if is_there else None
+    if sight or not view.in_room:
+        return None
+    left = now.distances
+    for corner in reversed(turnings(view, side)):
+        after = view.world.walk(view.pose, view.turning(side, "plain", corner.forward)[0] + "F")
+        if corner.forward <= route.run and left.get(after.cell) == left[corner.cell] - 1:
+            return corner
+    return None

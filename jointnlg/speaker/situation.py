@@ -7,17 +7,18 @@ from typing import NamedTuple
 from jointnlg.follower.readings import candidates
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
+from jointnlg.language.lengths import MOST_STEPS, Length, rounded
 from jointnlg.language.meanings import Meaning
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import BEARINGS, COMPASS
-from jointnlg.world.sight import sill_in_sight
-from jointnlg.world.view import DOORWAY, View, VisibleObject
+from jointnlg.world.grid import BEARINGS
+from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
+from jointnlg.world.view import View
 
 # What a bare instruction would leave open: nothing, or the detail that would settle it.
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
-MOST_STEPS = 7  # that a person is asked to count
+_FAR = 20  # steps, or 15 metres, beyond which a thing is named only with its distance
 MOST_COUNTED = len(ORDINALS)  # doors or turnings
 
 
@@ -27,6 +28,7 @@ class Hearer(NamedTuple):
     familiar: bool
     compass: bool
     odometer: bool
+    unit: str  # of the lengths that are too long to count in steps: metre or foot
 
     @property
     def is_robot(self) -> bool:
@@ -65,27 +67,27 @@ class Situation:
         self.route = route = game.route(view.pose)
         self.game, self.distances = game, game.distances
         self.again = again  # the type that was last said, and its bearing
-        self.bearing = BEARINGS[(route.heading - view.pose.heading) % 4]
+        self.bearing = BEARINGS[route.turn.bearing]
         self.hazards = view.alarms - view.heeded if view.world.alarms else frozenset()
-        self.target: VisibleObject | None = None
+        self.target = target = next(filter(self._is_target, view.sights), None)
         self.referent: VisibleObject | None = None
         self.readings, self.rivals = "out of sight", []
-        for sight in view.sights:
-            if sight.cell == route.target and (sight.noun == DOORWAY) == (route.leg == "door"):
-                self.target = None if self._is_hidden(sight) else sight
-                break
-        if (target := self.target) and target.seen:
-            self.rivals = candidates(Target("to", target.noun), view)
+        if target and target.seen:
+            described = Target("to", target.noun)
+            if target.noun == OPENING and target.beyond:  # It is known by where it leads.
+                described = Target("into", target.beyond.noun)
+            self.rivals = candidates(described, view)
             if target in self.rivals:
                 self.referent = target
                 self.readings = "one" if len(self.rivals) == 1 else self._settled_by(target)
+        self.is_far = self.referent is not None and self.referent.range > _FAR
         self.room = self._room_to_name()
 
-    def _is_hidden(self, sight: VisibleObject) -> bool:
-        view = self.view
-        if not (sight.noun == DOORWAY and view.in_room and sight.right and sight.forward):
+    def _is_target(self, sight: VisibleObject) -> bool:
+        if sight.cell != self.route.target:
             return False
-        return not sill_in_sight(view.world, view.inside, sight.cell, sight.toward)
+        kind = "door" if sight.beyond else "turn" if sight.noun in FORKS else None
+        return kind == self.route.leg or (kind is None and self.route.leg in ("goal", "stairs"))
 
     def _room_to_name(self) -> str | None:
         """Name the goal's room, or the next one if "go back to" fits it or only a sign can help."""
@@ -104,67 +106,82 @@ class Situation:
         name = door.beyond.name if door and door.beyond else None
         if not (door and name):
             return self.nameable(name)
-        signed = candidates(Target("through", DOORWAY, beyond=name), self.view)
+        signed = candidates(Target("room", name), self.view)
         return name if signed[:1] == [door] and name != self.view.here.name else None
 
     def finds_by_name(self, door: VisibleObject | None) -> bool:
         """Tell whether a name alone leads to a doorway. A stranger needs its sign close by."""
-        return door is not None and (self.hearer.familiar or door.distance <= MOST_STEPS)
+        if door is None:
+            return False
+        return self.hearer.familiar or door.distance <= MOST_STEPS or door.noun == OPENING
 
-    def side(self, toward: int | None) -> str | None:
-        """Return left or right for a heading to the follower's side, and else None."""
-        turn = 0 if toward is None else (toward - self.view.pose.heading) % 4
-        return BEARINGS[turn] if turn % 2 else None
+    def side(self, bearing: int) -> str | None:
+        """Return left or right for a bearing to the follower's side, and else None."""
+        return BEARINGS[bearing] if bearing % 2 else None
 
-    def compass(self, heading: int) -> str | None:
-        return COMPASS[heading] if self.hearer.compass else None
+    def compass(self, bearing: int) -> str | None:
+        return self.view.world.compass(self.view.pose, bearing) if self.hearer.compass else None
 
     def degrees(self, angle: int) -> int | None:
-        return angle if self.hearer.odometer else None
+        return abs(angle) if self.hearer.odometer else None
 
-    def steps(self, count: int) -> int | None:
-        return count if self.hearer.odometer or count <= MOST_STEPS else None
+    def length(self, steps: int) -> Length:
+        """Say how far to walk: a count of steps, or else a round length that is no longer."""
+        if self.hearer.odometer or steps <= MOST_STEPS:
+            return Length(steps)
+        return rounded(steps, self.hearer.unit, down=True)
+
+    def range(self) -> Length | None:
+        """Say how far away the referent is, if it is far, or if that helps to single it out."""
+        sight = self.referent
+        if sight and (self.is_far or (sight.range > MOST_STEPS and self.readings == "both")):
+            return rounded(sight.range, self.hearer.unit)
+        return None
 
     def row(self, sight: VisibleObject) -> list[VisibleObject]:
         """Return the rivals that stand in one row with the object, ahead of the follower.
 
         A row runs along one wall or along a corridor, and nothing else can be counted by a person.
         """
-        if self.view.in_room and not (sight.noun == DOORWAY and self.side(sight.toward)):
+        at_side = sight.noun == DOORWAY and self.side(sight.bearing)
+        if sight.noun == OPENING or (self.view.in_room and not at_side):
             return []
-        row = [s for s in self.rivals if s.toward == sight.toward and s.forward > 0]
-        return row if sight in row and all(s.right == sight.right for s in row) else []
+        row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
+        if sight not in row or any(s.right != sight.right for s in row):
+            return []
+        # Nobody knows whether to count a door beside them, an opening, or the way to the stairs.
+        for other in self.view.sights:
+            if other.bearing == sight.bearing and other is not sight and at_side:
+                is_beside = other.noun == DOORWAY and other.forward <= 1 and not other.been_there
+                is_odd = other.noun == OPENING or other.cell in self.view.world.connections
+                if is_beside or is_odd:
+                    return []
+        return row
 
     def is_countable(self, sight: VisibleObject) -> bool:
         """Tell whether an ordinal would tell the object from its rivals beyond doubt."""
-        if len(self.rivals) == 1:
-            return False
-        # Nobody knows whether a door beside them counts, unless they came out of it.
-        row, alike = self.row(sight), [s for s in self.rivals if s.toward == sight.toward]
-        doubtful = any(s.forward <= 0 and not s.been_there for s in alike)
-        return sight in row[:MOST_COUNTED] and len(alike) > 1 and not doubtful
+        alike = [s for s in self.rivals if s.bearing == sight.bearing]
+        return len(alike) > 1 and sight in self.row(sight)[:MOST_COUNTED]
 
     def is_nearest(self, sight: VisibleObject) -> bool:
         """Tell whether another of its kind is in view, and none is as near on any side."""
-        view, (cell, heading) = self.view, self.view.pose
+        view = self.view
         others = [s for s in view.sights if s.noun == sight.noun and s is not sight]
         if sight.forward < 0 or not any(s.seen and s.forward >= 0 for s in others):
             return False
-        square = sight.forward**2 + sight.right**2
-        for other in others:
-            if other.distance <= sight.distance or other.forward**2 + other.right**2 <= square:
-                return False
-        behind = () if view.in_room else view.world.line(cell, heading ^ 2)[: sight.distance]
-        return not any(sight.noun in view.nouns_at(each, heading) for each in behind)
+        if any(s.distance <= sight.distance or s.range <= sight.range for s in others):
+            return False
+        behind = () if view.in_room else view.turned(BEHIND).sights
+        return not any(s.noun == sight.noun and s.forward <= sight.distance for s in behind)
 
     def _settled_by(self, sight: VisibleObject) -> str:
         """Name the detail that tells the object from its rivals."""
-        alike, row = [s for s in self.rivals if s.toward == sight.toward], self.row(sight)
-        if sight.toward == self.view.pose.heading:
+        alike, row = [s for s in self.rivals if s.bearing == sight.bearing], self.row(sight)
+        if sight.bearing == AHEAD:
             alike = [s for s in alike if s.lean == sight.lean]
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
         is_last = len(row) > 1 and row[-1] == sight
-        by_order = (alone and self.is_nearest(sight)) or self.is_countable(sight) or is_last
+        by_order = is_last or self.is_countable(sight) or (alone and self.is_nearest(sight))
         if len(alike) == 1:
             return "either" if by_order else "position"
         return "order" if by_order else "both"

@@ -15,7 +15,7 @@ from jointnlg.speaker.referring import CLOSER, settled_by
 from jointnlg.speaker.situation import READINGS
 from jointnlg.tasks.route import LEGS
 from jointnlg.world.grid import position
-from jointnlg.world.view import DOORWAY
+from jointnlg.world.survey import DOORWAY
 
 ASTRAY = "astray"  # the follower performed another reading than the one that was meant
 _FEW, _NEAR = ("1", "2", "3+"), 2  # an alarm within _NEAR steps is near
@@ -71,7 +71,9 @@ def _shortcut(offer: Offer, draft: Draft) -> str:
     now = offer.situation
     if now.room and now.hearer.familiar:
         return "goal" if now.task.to_room else "room"
-    return "doorway" if door_at_side(now) else "sign" if now.room else ABSENT
+    if door_at_side(now):
+        return "doorway"
+    return "sign" if now.room or now.name_beyond(now.referent) else ABSENT
 
 
 def _theme(offer: Offer, draft: Draft) -> str:

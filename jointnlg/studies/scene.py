@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 from jointnlg.core.storage import Json
 from jointnlg.world.grid import COMPASS, Cell, floor_of, position
 from jointnlg.world.sight import in_sight
-from jointnlg.world.view import DOORWAY, FORKS, View, VisibleObject
+from jointnlg.world.survey import BEHIND, DOORWAY, FORKS, VisibleObject
+from jointnlg.world.view import View
 
 _BEHIND = 2  # how many steps behind the player the floor is shown
 
@@ -25,7 +26,7 @@ def _steps(difference: int, heading: int) -> tuple[int, int]:
 
 def behind(view: View) -> Json:
     """Describe what lies just behind the player, without names. To read those, one turns round."""
-    back = seen(view.facing(view.pose.heading ^ 2), False, _BEHIND)
+    back = seen(view.turned(BEHIND), False, _BEHIND)
 
     def turned(each: Json) -> Json:
         return {"at": [-steps for steps in each["at"]]}

@@ -7,6 +7,7 @@ from jointnlg.tasks.route import Route, plan
 from jointnlg.tasks.task import Task
 from jointnlg.world.grid import HEED, USE, Cell, Pose, World, cells_from_json, cells_to_json
 from jointnlg.world.puzzle import as_seen, barriers, solve
+from jointnlg.world.survey import QUARTERS
 from jointnlg.world.view import View
 
 
@@ -24,7 +25,7 @@ class Hunt(Game):
         self._openers, self.stages = openers, [*openers, *puzzle.code, task.goal]
         self.standing, self.entered, self.won = barriers(puzzle), 0, False
         # The legs and the moves that are left after each stage.
-        self._after = [(0, 0)]
+        self._after = [(0, 0.0)]
         routes, pose, standing = [], task.start, self.standing
         for cell in self.stages:
             world = as_seen(task.world, task.goal, puzzle, standing, safe_open=True)
@@ -55,7 +56,7 @@ class Hunt(Game):
 
     def route(self, pose: Pose) -> Route:
         if self.won:
-            return Route(0, 0, "goal", pose.cell, 0, 0, 0, 0, None)
+            return Route(0, 0, "goal", pose.cell)
         route = _to_control(self.world, pose, self.goal, super().route(pose))
         legs, moves = self._after[self.stage]
         return Route(route.legs + legs, route.moves + moves, *route[2:])
@@ -113,7 +114,7 @@ def _to_control(world: World, pose: Pose, cell: Cell, way: Route) -> Route:
         return Route(way.legs + 1, way.moves + 2, *way[2:])
     wall = world.controls[cell].wall
     moves = 1 + (pose.heading != wall)
-    return Route(1, moves, "goal", cell, moves, moves, wall, 0, None)
+    return Route(1, moves, "goal", cell, moves, QUARTERS[(wall - pose.heading) % 4])
 
 
 def new_game(task: Task, turns_per_leg: int) -> Game:

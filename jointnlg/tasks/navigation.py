@@ -51,8 +51,6 @@ class Game(Walk):
     code_begun = False  # whether a part of a safe's code has been entered
 
     def __init__(self, task: Task, turns_per_leg: int) -> None:
-        if task.start.heading not in range(4):
-            raise SettingsError(f"the heading must be 0, 1, 2 or 3, not {task.start.heading!r}.")
         if task.start.cell not in task.world.area_of:
             raise SettingsError(
                 "the goal must be a cell that the start leads to: start on a floor."

@@ -21,15 +21,8 @@ class Task:
 
     @classmethod
     def from_map(cls, plan: MapFile, rng: Random) -> "Task":
-        """Draw the start and the goal where the map leaves them open, preferring a landmark."""
-        world, start, goal = plan.world, plan.start, plan.goal
-        if start is None:
-            cells = sorted(world.area_of.keys() - world.doorways - {goal})
-            start = Pose(rng.choice(cells), rng.randrange(4))
-        if goal is None:
-            goals = world.landmarks.keys() - {start.cell} or world.area_of.keys() - {start.cell}
-            goal = rng.choice(sorted(goals))
-        return cls(world, start, goal, plan.puzzle, plan.to_room)
+        start, goal, to_room = plan.draw(rng)
+        return cls(plan.world, start, goal, plan.puzzle, to_room)
 
     def to_json(self) -> Json:
         return {

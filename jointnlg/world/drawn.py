@@ -4,12 +4,15 @@ from collections.abc import Collection
 
 from jointnlg.core.errors import WorldError
 from jointnlg.language.parsing import as_spoken
+from jointnlg.world.corridors import width_of
 from jointnlg.world.doubts import ask_about_floors, ask_about_legend
 from jointnlg.world.grid import (
     BUTTON,
     DELTAS,
+    DOWN,
     NOWHERE,
     SAFE,
+    UP,
     Area,
     Cell,
     Connection,
@@ -156,7 +159,7 @@ class _Reader:
                         f"{symbol!r} stands twice on a floor, and none is right above or below "
                         "this one. Give each staircase or lift a symbol of its own."
                     )
-                found |= connect(entry.joins, shaft)
+                found |= connect(entry.joins, shaft, _ways(entry.name))
         return found
 
     def is_gap_between_rooms(self, cell: Cell) -> bool:
@@ -250,13 +253,16 @@ class _Reader:
         return puzzle
 
 
+def _ways(name: str) -> str:
+    """An escalator whose name says "up" or "down" runs only that way."""
+    words = as_spoken(name).split()
+    ways = UP * ("up" in words) + DOWN * ("down" in words)
+    return ways if ways and "escalator" in words else UP + DOWN
+
+
 def _is_hallway(cells: set[Cell]) -> bool:
-    """Tell whether an area is long and narrow. A pillar does not make it narrower."""
-    beyond = {cell + EAST for cell in cells} - cells
-    corners = cells | {c for c in beyond if all(c + delta in cells for delta in DELTAS)}
-    width = 1  # of the squares that fit into the area, whose top left corners are ``corners``
-    while corners := {c for c in corners if {c + EAST, c + SOUTH, c + EAST + SOUTH} <= corners}:
-        if (width := width + 1) > _WIDEST_HALLWAY:
-            return False
+    """Tell whether an area is long and narrow."""
+    if (width := width_of(cells)) > _WIDEST_HALLWAY:
+        return False
     xs, ys = ([position(cell)[axis] for cell in cells] for axis in (0, 1))
     return 1 + max(max(xs) - min(xs), max(ys) - min(ys)) >= _HALLWAY_RATIO * width

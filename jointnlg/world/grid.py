@@ -3,11 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from jointnlg.core.storage import Json
+from jointnlg.language.lengths import STEP_METRES
 
 # A cell is one integer, so that a step is one addition.
 Cell = int
@@ -25,7 +26,12 @@ NOWHERE = -1  # the area of a doorway, or of a cell in a world without rooms
 BUTTON, SAFE, TROPHY = "button", "safe", "trophy"
 USE, HEED = "U", "H"  # moves on the spot: use the control ahead, and take note of the alarms here
 UP, DOWN = "A", "D"  # the moves that ascend and descend by stairs or a lift
-STAIRS, LIFT = "stairs", "lift"
+STAIRS, LIFT, RAMP = "stairs", "lift", "ramp"
+
+
+def is_walk(moves: str) -> bool:
+    """Tell whether moves are only steps and turns, which can be undone."""
+    return {UP, DOWN, USE, HEED}.isdisjoint(moves)
 
 
 def cell_at(x: int, y: int, floor: int = 0) -> Cell:
@@ -102,15 +108,16 @@ class Control(NamedTuple):
 class Connection(NamedTuple):
     """Stairs or a lift lead from a cell to one on the next floor that they serve, each way."""
 
-    kind: str  # STAIRS or LIFT
+    kind: str  # STAIRS, LIFT or RAMP. An escalator is stairs that lead one way.
     below: Cell | None
     above: Cell | None
 
 
-def connect(kind: str, cells: list[Cell]) -> dict[Cell, Connection]:
+def connect(kind: str, cells: list[Cell], ways: str = UP + DOWN) -> dict[Cell, Connection]:
     """Join cells that are on different floors, and are given lowest first."""
-    ends = [None, *cells, None]
-    return {cell: Connection(kind, ends[n], ends[n + 2]) for n, cell in enumerate(cells)}
+    below = [None, *cells] if DOWN in ways else [None] * len(cells)
+    above = [*cells[1:], None] if UP in ways else [None] * len(cells)
+    return {cell: Connection(kind, below[n], above[n]) for n, cell in enumerate(cells)}
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,42 @@ class World:
     @property
     def is_maze(self) -> bool:
         return not self.areas
+
+    @cached_property
+    def memo(self) -> dict[str, Any]:
+        """What other modules have worked out about this world, which never changes."""
+        return {}
+
+    @cached_property
+    def doors(self) -> Mapping[Cell, Cell]:
+        """For each doorway, the first leaf of its door. A double door has two side by side."""
+        first: dict[Cell, Cell] = {}
+        for cell in sorted(self.doorways):
+            first[cell] = cell
+            for along, across in (DELTAS[1:3], DELTAS[2:0:-1]):
+                if cell - along in first and all(
+                    self.area_of.get(cell + side) == self.area_of.get(cell - along + side)
+                    for side in (across, -across)
+                ):
+                    first[cell] = first[cell - along]
+        return first
+
+    def floor(self, cell: Cell) -> int:
+        """Return the place of a cell's floor in ``floor_names``."""
+        return floor_of(cell)
+
+    def compass(self, pose: Pose, bearing: int) -> str | None:
+        """Return the compass point that lies at a bearing from the pose, if one does."""
+        return COMPASS[(pose.heading + bearing) % 4]
+
+    def metres(self, pose: Pose, moves: str) -> float:
+        """Return the length of a walk."""
+        return STEP_METRES * (moves.count("F") + moves.count("B"))
+
+    def without_steps(self) -> "World":
+        """Return this world as it is for someone who cannot take stairs or escalators."""
+        usable = {cell: each for cell, each in self.connections.items() if each.kind != STAIRS}
+        return replace(self, connections=usable)
 
     def names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Return the names of the landmarks, and those of the rooms."""
@@ -196,8 +239,8 @@ class World:
 
     def distances(
         self, sources: Iterable[Cell], until: Cell | None = None, avoid: Set[Cell] = frozenset()
-    ) -> dict[Cell, int]:
-        """Count the steps from the nearest source to every cell, or to all as near as ``until``.
+    ) -> Mapping[Cell, float]:
+        """Count the steps to the nearest source from every cell, or from all as near as ``until``.
 
         The cells come nearest first. The time taken is in proportion to the cells that are reached.
         """
@@ -243,14 +286,24 @@ class World:
         self, layer: list[Cell], steps: dict[Cell, int], far: int
     ) -> list[Cell]:
         reached = (self._spread_between_walls if self.walls else self._spread)(layer, steps, far)
-        for link in filter(None, map(self.connections.get, layer)):
-            for after in (link.below, link.above):
-                if after is not None and after not in steps:
-                    steps[after] = far
-                    reached.append(after)
+        for starts in filter(None, map(self._climbs_to.get, layer)):
+            for start in starts:
+                if start not in steps:
+                    steps[start] = far
+                    reached.append(start)
         return reached
 
-    def climb(self, cell: Cell, distances: Mapping[Cell, int]) -> str | None:
+    @cached_property
+    def _climbs_to(self) -> dict[Cell, list[Cell]]:
+        """For each cell, those on other floors from which one can come to it."""
+        starts: dict[Cell, list[Cell]] = {}
+        for start, (_, *ends) in sorted(self.connections.items()):
+            for end in ends:
+                if end is not None:
+                    starts.setdefault(end, []).append(start)
+        return starts
+
+    def climb(self, cell: Cell, distances: Mapping[Cell, float]) -> str | None:
         """Return UP or DOWN if that leads nearer to distance 0 and no step on the floor does."""
         if (link := self.connections.get(cell)) is None:
             return None
@@ -260,7 +313,7 @@ class World:
                 return move
         return None
 
-    def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, int]) -> int:
+    def onward(self, cell: Cell, heading: int, distances: Mapping[Cell, float]) -> int:
         """Return the heading of a step that leads nearer to distance 0, straight on if it does."""
         nearer = distances[cell] - 1
         for onward in _PREFERRED[heading]:
@@ -270,10 +323,10 @@ class World:
                 break
         return onward
 
-    def descend(self, pose: Pose, distances: Mapping[Cell, int]) -> list[Pose]:
+    def descend(self, pose: Pose, distances: Mapping[Cell, float]) -> list[Pose]:
         """Return the pose after each step of a shortest way to distance 0."""
         (cell, heading), way = pose, []
-        for _ in range(distances[cell]):
+        while distances[cell]:
             if cell in self.connections and (move := self.climb(cell, distances)):
                 cell, heading = self.walk(Pose(cell, heading), move)
             else:
@@ -305,8 +358,17 @@ class World:
             cell, heading = after, onward
         return moves, heading
 
+    def step_to(self, pose: Pose, neighbour: Cell) -> str | None:
+        """Return the moves to a cell that one step or one climb leads to, or None if none does."""
+        if neighbour - pose.cell in DELTAS:
+            return TURNS[(DELTAS.index(neighbour - pose.cell) - pose.heading) % 4] + "F"
+        return next((move for move in (UP, DOWN) if self.walk(pose, move).cell == neighbour), None)
+
+    def turn_to(self, pose: Pose, heading: int) -> str:
+        return TURNS[(heading - pose.heading) % 4]
+
     @cached_property
-    def _searched(self) -> dict[object, dict[Cell, int]]:
+    def _searched(self) -> dict[object, Mapping[Cell, float]]:
         return {}
 
     def _elbow(self, pose: Pose, end: Cell, avoid: Set[Cell]) -> tuple[str, int] | None:
@@ -344,7 +406,11 @@ class World:
 
     def is_rectangle(self, area: int) -> bool:
         """Tell whether an area is a plain rectangle, no part of which can hide another."""
-        cells = self.cells_of[area]
+        if area not in (known := self.memo.setdefault("rectangles", {})):
+            known[area] = self._fills_a_box(self.cells_of[area])
+        return bool(known[area])
+
+    def _fills_a_box(self, cells: list[Cell]) -> bool:
         width = max(position(cells[-1] - cells[0])[0] + 1, 1)
         firsts = range(cells[0], cells[-1] + 1, _STRIDE)
         lasts = range(cells[0] + width - 1, cells[-1] + 1, _STRIDE)

@@ -26,7 +26,9 @@ _MARKED = re.compile(r"(room|landmark)(?: ?: ?| [-\u2013] | )(.+)", re.IGNORECAS
 _BUTTON = re.compile(r"(\w+) button(?:,? (?:opens|switches off) (.+))?", re.IGNORECASE)
 _SAFE = re.compile(r"safe,? opened by (.+)", re.IGNORECASE)
 _JOINING = {  # by the end of a landmark's name, as in "north stairs" and "lift B"
-    STAIRS: re.compile(r"\b(?:stairs|stair ?(?:case|way|well)|escalator)(?: \w| \d+)?$"),
+    STAIRS: re.compile(
+        r"\b(?:stairs|stair ?(?:case|way|well)|escalator(?: up| down)?)(?: \w| \d+)?$"
+    ),
     LIFT: re.compile(r"\b(?:lift|elevator)s?(?: \w| \d+)?$"),
 }
 _NAME_FLOORS = "where there are several floors, name each, as in 'map ground floor:'."

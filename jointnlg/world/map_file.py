@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple
 
 from jointnlg.core.errors import SettingsError
@@ -38,6 +39,17 @@ class MapFile:
     def spellings(self) -> tuple[str, ...]:
         """These are the names of the landmarks and the rooms as they were typed."""
         return tuple(self.world.spelling(name) for each in self.world.names() for name in each)
+
+    def draw(self, rng: Random) -> tuple[Pose, Cell, bool]:
+        """Return a start, a goal and whether that is a room. What the map leaves open is drawn."""
+        world, start, goal = self.world, self.start, self.goal
+        if start is None:
+            cells = sorted(world.area_of.keys() - world.doorways - {goal})
+            start = Pose(rng.choice(cells), rng.randrange(4))
+        if goal is None:
+            goals = world.landmarks.keys() - {start.cell} or world.area_of.keys() - {start.cell}
+            goal = rng.choice(sorted(goals))
+        return start, goal, self.to_room
 
     def pose(self, place: str) -> Pose:
         """Read a place that may end in "facing east". Else one faces as at the start, or north."""

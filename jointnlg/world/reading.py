@@ -1,9 +1,11 @@
-"""Reads a world from its text, which is a drawing or SAIL's XML."""
+"""Reads a world from its text, which is a drawing, SAIL's XML or a floor plan."""
 
 import re
 from functools import lru_cache
+from pathlib import Path
 
 from jointnlg.core.errors import WorldError
+from jointnlg.core.storage import read_text
 from jointnlg.corpora.sail import SailMap, read_map
 from jointnlg.language.parsing import as_spoken, name_fault
 from jointnlg.world.drawn import read_drawn
@@ -13,16 +15,44 @@ from jointnlg.world.map_file import MapFile
 # The origin of a world that settings hold, as a stored run's do. Its user has accepted how it is
 # read, so no question is asked about it.
 SETTING = "the setting `map`"
+_PLAN = '{"format": "jointnlg.plan"'
+_PLAN_SUFFIXES = (".geojson", ".json", ".osm", ".pbf", ".zip")
+
+
+def is_plan(path: Path) -> bool:
+    """Tell whether the path is meant as a floor plan, without reading it."""
+    return path.is_dir() or path.suffix.lower() in _PLAN_SUFFIXES
+
+
+def world_text(path: Path) -> str:
+    """Return a world file or a floor plan as the text that the setting ``map`` holds."""
+    if not (is_plan(path) and path.exists()):
+        return read_text(path)
+    from jointnlg.world.plans.reading import plan_text  # whose libraries are slow to import
+
+    return plan_text(path)
+
+
+@lru_cache(maxsize=2)
+def _read_plan(text: str) -> MapFile:
+    from jointnlg.world.plans.reading import plan_from_text
+    from jointnlg.world.plans.site import PlanMap
+
+    return PlanMap.of(plan_from_text(text, SETTING))
 
 
 def is_world(text: str) -> bool:
     """Tell whether a file is meant as a world, and not as settings."""
     heading = r"^[ \t]*(?:map\b[^:\n]*|legend[ \t]*):[ \t]*(?://.*|#.*|\r)?$"
-    return bool(re.search(rf"\A\s*<|{heading}", text, re.IGNORECASE | re.MULTILINE))
+    return text.startswith(_PLAN) or bool(
+        re.search(rf"\A\s*<|{heading}", text, re.IGNORECASE | re.MULTILINE)
+    )
 
 
 @lru_cache(maxsize=8)
 def read_map_file(text: str, origin: str) -> MapFile:
+    if text.startswith(_PLAN):
+        return _read_plan(text)
     if text.lstrip().startswith("<"):
         sail = read_map(text, origin)
         return MapFile(maze(sail, origin), name=sail.name)

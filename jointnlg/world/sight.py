@@ -1,6 +1,8 @@
 """Lines of sight inside one area, whose walls may have corners, pillars and partitions."""
 
-from jointnlg.world.grid import DELTAS, Cell, World, position
+from itertools import takewhile
+
+from jointnlg.world.grid import DELTAS, Cell, Pose, World, position
 
 _DEPTH, _REACH = 12, 60  # how far to the side and how far ahead a corner is looked for
 
@@ -65,3 +67,20 @@ def sill_in_sight(world: World, cell: Cell, doorway: Cell, leaving: int) -> bool
         if world.area_of.get(cell) != area:
             return False
     return True
+
+
+def faces_same_arm(world: World, pose: Pose, planned: Pose) -> bool:
+    """Tell whether a pose looks down the same arm of a bent room as the planned one does."""
+    if pose.heading != planned.heading or world.area_of[pose.cell] != world.area_of[planned.cell]:
+        return False
+    ours, theirs = (
+        cell + len(_run(world, cell, heading)) * DELTAS[heading]
+        for cell, heading in (pose, planned)
+    )
+    return ours == theirs or any(ours in _run(world, theirs, pose.heading ^ n) for n in (1, 3))
+
+
+def _run(world: World, cell: Cell, heading: int) -> list[Cell]:
+    """Return the cells in a straight line from this one, as far as its area goes."""
+    area = world.area_of[cell]
+    return [*takewhile(lambda each: world.area_of[each] == area, world.line(cell, heading))]
