@@ -75,7 +75,7 @@ def test_ppo_refuses_a_batch_of_one_before_it_writes(tmp_path):
     [
         ({"kind": "hmm", "smoothing": 1e308}, {}, "smoothing"),
         ({"kind": "bn", "assumed_wording": 1e308}, {}, "assumed_wording"),
-        ("hmm", {"leg_worth": 1e308}, "leg_worth"),
+        ("hmm", {"kind": "hsmq", "leg_worth": 1e308}, "leg_worth"),
         ("hmm", {"kind": "ppo", "envs": 1, "steps": 8, "batch": 4, "entropy": 1e308}, "entropy"),
     ],
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
@@ -34,7 +34,7 @@ from jointnlg.core.storage import (
     write_atomically,
     write_json,
 )
-from jointnlg.core.validation import reporting_damage
+from jointnlg.core.validation import expect, reporting_damage
 from jointnlg.core.weights import Arrays, from_safetensors, to_safetensors
 from jointnlg.migrations.acts import upgrade_model
 from jointnlg.realisers.sclstm.settings import check_shapes, require_torch
@@ -115,9 +115,6 @@ class _Learnt(BaseModel):
         return self
 
 
-_Contents = TypeVar("_Contents", _Config, _Learnt)
-
-
 @contextmanager
 def claim_for_model(folder: Path) -> Iterator[None]:
     """Claim a folder that is empty, or holds only what a failed save left of a model."""
@@ -157,13 +154,14 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
             f"{folder} is not a finished model: it has no {CONFIG}. "
             "Give a folder that `jointnlg acts train` made."
         )
-    config = _validated(_Config, unstamp(read_toml(path), "acts-model", VERSION, path), path)
-    kind = str(config.model.get("kind"))
-    if kind not in KINDS:
-        raise _damaged(path, f"the model's kind {kind!r} is unknown. {suggest(kind, KINDS)}")
+    with reporting_damage(path):
+        config = _Config.model_validate(unstamp(read_toml(path), "acts-model", VERSION, path))
+        kind = str(config.model.get("kind"))
+        expect(kind in KINDS, f"the model's kind {kind!r} is unknown. {suggest(kind, KINDS)}")
     settings = validate(KINDS[kind], config.model, path)
-    path = folder / _MODEL
-    learnt = _validated(_Learnt, read_json(path, "acts-inventory", VERSION, upgrade_model), path)
+    with reporting_damage(path := folder / _MODEL):
+        learnt = _Learnt.model_validate(read_json(path, "acts-inventory", VERSION, upgrade_model))
+        expect(learnt.memory or isinstance(settings, NeuralSettings), "it has no sentences")
     parts = ModelParts(
         settings,
         config.origin.model_dump(),
@@ -174,27 +172,9 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
         learnt.rows,
         history=learnt.history,
     )
-    if not isinstance(settings, NeuralSettings):
-        if not parts.memory:
-            raise _damaged(path, "it has no sentences")
-        return parts, parts.proposer(device)
-    require_torch()
-    path = folder / _WEIGHTS
-    try:
-        parts = replace(parts, arrays=from_safetensors(read_bytes(path)))
-        check_shapes(parts.arrays, settings, parts.inventory.design(settings))
-    except ValueError as error:  # which is how both of these checks fail
-        raise _damaged(path, error) from None
+    if isinstance(settings, NeuralSettings):
+        require_torch()
+        with reporting_damage(path := folder / _WEIGHTS):
+            parts = replace(parts, arrays=from_safetensors(read_bytes(path)))
+            check_shapes(parts.arrays, settings, parts.inventory.design(settings))
     return parts, parts.proposer(device)
-
-
-def _validated(kind: type[_Contents], body: Json, path: Path) -> _Contents:
-    with reporting_damage(path):
-        return kind.model_validate(body)
-
-
-def _damaged(path: Path, problem: object) -> StorageError:
-    return StorageError(
-        f"{path} is damaged, or does not match the folder's other files ({problem}). "
-        "Restore the folder from a copy."
-    )

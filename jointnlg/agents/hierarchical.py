@@ -120,7 +120,7 @@ class HierarchicalAgent(ABC, Generic[Learner]):
         """Check that a stored policy has this agent's subtasks, each with the same variables."""
         for name, learner in self.learners.items():
             same = tuple(variables.get(name, ())) == learner.variables
-            expect(same, f"the subtask {name} is missing, or has other state variables")
+            expect(same, f"its subtask {name} is missing, or does not match config.toml")
 
     @abstractmethod
     def _choose(self, learner: Learner, observation: State, info: Json) -> int:

@@ -46,9 +46,9 @@ def installed(library: str) -> str:
 
 
 def _read(path: Path) -> Stored | None:
-    with suppress(StorageError, KeyError):
+    with suppress(StorageError):
         entry = read_json(path, "cache", VERSION)
-        if entry["checksum"] == _digest(entry["stored"]):
+        if "stored" in entry and entry.get("checksum") == _digest(entry["stored"]):
             return Stored.from_json(entry["stored"])
     return None
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from jointnlg.core.storage import Json
+from jointnlg.core.storage import CONFIG, Json
 from jointnlg.core.validation import Count, Number, Shape, expect
 from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS
@@ -108,7 +108,9 @@ def _check_tables(stored: _Compiled, settings: RealiserSettings, grammar: Gramma
         chain = {part: list(values)[:n][-1:] for n, part in enumerate(values)}
         graph = settings.graph(kind) if isinstance(settings, BNSettings) else chain
         parents = [(part, table.parents) for part, table in tables.items()]
-        expect(parents == [*graph.items()], f"it is not the {settings.kind} of this run's settings")
+        expect(
+            parents == [*graph.items()], f"it is not the {settings.kind} that {CONFIG} describes"
+        )
         if prior or any(NEED in each for each in graph.values()):
             _expect_same("need", prior, NEEDS)
         values |= {NEED: list(NEEDS), GIVEN: ["no", "yes"]}

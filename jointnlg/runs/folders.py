@@ -102,7 +102,7 @@ def read_run(folder: Path) -> RunRecord:
     settings = validate(RunSettings, with_absolute_paths(stored, folder), path)
     with reporting_damage(path := folder / "progress.csv"):
         history, wanted = _read_progress(path), settings.agent.episodes
-        expect(len(history) == wanted, f"it has {len(history)} of {wanted} episodes")
+        expect(len(history) == wanted, f"it has {len(history)} of {CONFIG}'s {wanted} episodes")
     with reporting_damage(path := folder / "corpus.json"):
         corpus = read_json(path, "tables", tables.VERSION, tables.upgrade)
     return RunRecord(

@@ -10,9 +10,10 @@ from jointnlg.agents.episodes import Outcome
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.core.cache import installed
+from jointnlg.core.errors import CorpusError
 from jointnlg.core.rules import rules
 from jointnlg.core.storage import CHECKPOINT, Json, Stored
-from jointnlg.core.validation import reporting_damage
+from jointnlg.core.validation import DamageError, reporting_damage
 from jointnlg.corpora.tables import Tables
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
@@ -74,6 +75,14 @@ class RunParts:
         )
 
 
+def _refitted(settings: RunSettings, tables: Tables, grammar: Grammar) -> RunParts:
+    """Fit stored tables again. They were fitted once, so any fault in them now is damage."""
+    try:
+        return RunParts.fit(settings, tables, grammar)
+    except CorpusError as error:
+        raise DamageError(str(error).partition(". ")[0]) from None
+
+
 @dataclass(frozen=True)
 class RunRecord:
     """A run as plain data. A checkpoint has no realiser or follower, since fitting repeats them."""
@@ -106,7 +115,8 @@ class RunRecord:
             space = checks.Space.model_validate(self.space)
         grammar, left_out, _ = extended(space.words)
         if self.realiser is None or self.follower is None or space.variants != grammar.variants:
-            parts = RunParts.fit(settings, tables, grammar)
+            with self._reading("corpus.json or space.json"):
+                parts = _refitted(settings, tables, grammar)
             realiser, env, agent = parts.realiser, parts.env, parts.agent
         else:
             with self._reading("realiser.json", self.realiser):

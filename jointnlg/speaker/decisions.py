@@ -25,7 +25,9 @@ def _offered(offer: Offer, draft: Draft, repair: str) -> dict[str, str]:
         return offer.levels
     if repair == "switch":
         return {name: at for name, at in offer.levels.items() if at not in (failed.level, WARN)}
-    return {name: at for name, at in offer.levels.items() if name == failed.instruction.type}
+    return {
+        name: at for name, at in offer.levels.items() if name == failed.instruction.type != WARN
+    }
 
 
 def _repairs(offer: Offer, draft: Draft) -> Choices:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from jointnlg.core.errors import StorageError
 from jointnlg.core.storage import Json
+from jointnlg.core.validation import reporting_damage
 from jointnlg.studies.log import Log
 
 _GAMES = """
@@ -75,15 +75,8 @@ class Records:
 
 def read_records(folder: Path, scripted: bool) -> Records:
     """Read what people did, or else what scripts did, from a study's folder or its log file."""
-    with closing(Log(folder)) as log, log.transaction() as db:
-        try:
-            return _records(db, scripted, log.lacks_wal)
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join([error.title.strip("_").lower(), *map(str, first["loc"])])
-            raise StorageError(
-                f"{log.path} is damaged: {place}: {first['msg']}. Restore it from a copy."
-            ) from None
+    with closing(Log(folder)) as log, log.transaction() as db, reporting_damage(log.path):
+        return _records(db, scripted, log.lacks_wal)
 
 
 def _records(db: sqlite3.Connection, scripted: bool, lacks_wal: bool) -> Records:

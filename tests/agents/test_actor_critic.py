@@ -11,7 +11,9 @@ from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.agents.settings import agent_settings
+from jointnlg.core.errors import StorageError
 from jointnlg.core.storage import Stored
+from jointnlg.core.validation import reporting_damage
 from jointnlg.envs.navigate import with_legal
 from jointnlg.language.speaking import speak_turn
 
@@ -59,12 +61,17 @@ def test_a_stored_agent_goes_on_learning_as_the_original_does(env, trained):
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("numbers", "AAAA"), ("rows", []), ("followers", [[0, -1, 2]])]
+    ("key", "value", "cause"),
+    [
+        ("numbers", "AAAA", "cannot be read"),
+        ("rows", [], "incomplete"),
+        ("followers", [[0, -1, 2]], "level.followers.0.1: .* greater than or equal to 0"),
+    ],
 )
-def test_a_damaged_table_is_refused(env, trained, key, value):
+def test_a_damaged_table_is_refused(env, trained, key, value, cause):
     body = json.loads(json.dumps(trained.stored().body))
     body["subtasks"]["navigation"]["decisions"]["level"][key] = value
-    with pytest.raises(ValueError, match=r"cannot|size"):
+    with pytest.raises(StorageError, match=cause), reporting_damage("policy.json"):
         learner(env).restore(Stored(body))
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jointnlg.agents.additive import AdditiveTable, Group, Term, predict, regress
-from jointnlg.agents.critic import Critic, Step
+from jointnlg.agents.critic import Critic, Step, StoredCritic
 from jointnlg.agents.effects import Prices
 
 
@@ -16,7 +16,7 @@ def test_the_critic_learns_the_reward_still_to_come_and_keeps_it_when_stored(env
     steps = [Step(first, second, 3.0), Step(second, 0 * first, 5.0)]
     for _ in range(300):
         critic.learn(steps)
-    other.restore(critic.to_json())
+    other.restore(StoredCritic.model_validate(critic.to_json()))
     assert other.weights[:3] == pytest.approx([8.0, 5.0, 0.0], abs=0.01)
     assert other.error(steps[0]._replace(reward=4.0)) == pytest.approx(1.0, abs=0.01)
 
@@ -58,6 +58,6 @@ def test_forgetting_half_of_ten_observations_leaves_five():
 def test_failures_are_priced_by_what_they_cost_and_the_priced_effects_give_the_error():
     prices, outcomes = Prices(), [("perform", False, 10), ("help", True, -20), ("help", False, -50)]
     for reaction, caused, error in outcomes * 60:
-        effects = prices.split(error, {"reaction": reaction, "caused_turn": caused})
+        effects = prices.split(error, {"reaction": reaction, "caused_turn": caused, "quality": 0})
     assert prices.all()[1:3] == pytest.approx([-30, -60])
     assert prices.all() @ effects == pytest.approx(-50 - np.mean([10, -20, -50]), abs=0.01)

@@ -14,7 +14,8 @@ from jointnlg.envs.navigate import with_legal
 
 
 def seen(env, **settings):
-    found = subtasks(env.vocabulary, agent_settings(settings), more=True)
+    chosen = agent_settings(settings)
+    found = subtasks(env.vocabulary, chosen, more=chosen.kind == "hierarchy")
     return {subtask.name: subtask.variables for subtask in found}
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from jointnlg.comparison.analysis import analyse, summary_of
 from jointnlg.comparison.conditions import AGENT, plan_conditions
 from jointnlg.comparison.controls import plan_controls
-from jointnlg.comparison.experiment import seeds_of
+from jointnlg.comparison.experiment import _listed, seeds_of
 from jointnlg.comparison.gaps import Gap, judge_gaps
 from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.plans import Entry
@@ -209,3 +209,21 @@ def test_the_preset_sets_what_the_paper_states():
     assert isolated.agent == joint.agent.changed(mode="isolated")
     assert greedy.agent == joint.agent.changed(policy="greedy")
     assert joint.env == isolated.env == greedy.env
+
+
+def learners(agents, preset=None):
+    found = plan_conditions(["bn"], agents, EnvSettings(), preset, None, None)
+    return {each.mode: each.agent.kind for each in found}
+
+
+def test_the_preset_runs_the_papers_learner_unless_another_is_named():
+    assert learners([])["joint"] == "hierarchy"
+    for agents in ([], [{"gamma": 0.9}]):
+        assert learners(agents, "paper-2012")["joint"] == "hsmq"
+    assert learners(["hierarchy"], "paper-2012")["joint"] == "hierarchy"
+
+
+def test_the_first_learner_of_subtasks_is_the_hierarchy_and_the_others_are_rows():
+    kinds = learners(_listed("hierarchy,hsmq,ppo"))
+    assert [kinds[mode] for mode in ("joint", "isolated")] == ["hierarchy"] * 2
+    assert (kinds["hsmq"], kinds["ppo"]) == ("hsmq", "ppo")

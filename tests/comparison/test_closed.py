@@ -137,11 +137,11 @@ def test_an_unfinished_comparison_reports_what_it_has(run):
 @pytest.mark.parametrize(
     ("name", "change", "told"),
     [
-        ("comparison.json", {"conditions": None}, "is damaged: conditions"),
-        ("comparison.json", {"conditions": [{"env": 3}]}, "is damaged: conditions.0.label"),
+        ("comparison.json", {"conditions": None}, "is damaged (conditions"),
+        ("comparison.json", {"conditions": [{"env": 3}]}, "is damaged (conditions.0.label"),
         ("comparison.json", {"version": 4}, "has format version 4"),
-        ("trials/0-joint-seed0.json", {"kl": "high"}, "is damaged: kl"),
-        ("trials/0-joint-seed0.json", {"curve": [[1]]}, "is damaged: curve.0"),
+        ("trials/0-joint-seed0.json", {"kl": "high"}, "is damaged (kl"),
+        ("trials/0-joint-seed0.json", {"curve": [[1]]}, "is damaged (curve.0"),
     ],
 )
 def test_damage_is_named_by_file_and_place(name, change, told, run):

@@ -185,6 +185,8 @@ def test_a_users_name_stays_text_everywhere(tmp_path, monkeypatch):
     page = (out / "report.html").read_text()
     assert "<b>" not in page
     assert "What still differs" in page
+    planned = json.loads((out / "comparison.json").read_text())["conditions"]
+    assert {each["agent"]["kind"] for each in planned} == {"hsmq"}
     assert "\n'=<b>$x_$&,joint," in (out / "results.csv").read_text()
     assert r"{=$<$b$>$\$x\_\$\& joint}" in (out / "results.tex").read_text()
     assert {claim["verdict"] for claim in results["claims"]} == {"inconclusive"}

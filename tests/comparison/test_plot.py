@@ -54,7 +54,7 @@ def test_a_mistake_gets_a_message_and_loses_nothing(runs, cli, tmp_path):
         ("a --out a/curve.png --replace", "is never replaced"),
         ("a --out all.jpg", "End its name in .png"),
         ("a missing --out all.png", "missing is not a finished run"),
-        ("a c --out all.png", "c is damaged"),
+        ("a c --out all.png", "progress.csv is damaged"),
     ):
         status, _, message = cli("plot", *arguments.split())
         assert (status, told in message) == (2, True), message

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from jointnlg.core.errors import CorpusError
+from jointnlg.core.pseudonyms import pseudonym
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.records import Record
 from jointnlg.corpora.scout import read_scout
@@ -77,7 +78,8 @@ def test_tables_are_saved_without_text_and_may_be_saved_again(cli, tmp_path):
 
 
 def test_the_shipped_speakers_can_be_counted_from_a_fuller_clone(cli, tmp_path):
-    shipped = next(iter(builtin_tables("scout").speakers))
+    ids = (f"p1.{n:02}" for n in range(1, 20))
+    shipped = next(each for each in ids if pseudonym(each) in builtin_tables("scout").speakers)
     write_dialogue(tmp_path, f"{shipped}_main1_dialogue-structure.txt")
     alone, out = load_tables(tmp_path), tmp_path / "tables.json"
     write_dialogue(tmp_path, "p1.999_main1_dialogue-structure.txt")

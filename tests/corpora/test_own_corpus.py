@@ -183,3 +183,9 @@ def test_what_is_beyond_a_limit_is_refused(tmp_path):
     ]:
         with pytest.raises(JointNLGError, match=message):
             attempt()
+
+
+def test_speakers_that_differ_in_letter_case_are_one(tmp_path):
+    rows = [f"turn left,{name}{n}" for n in range(9) for name in ("walker", "WALKER", "Walker")]
+    tables = load_tables(saved(tmp_path, "\n".join(["text,speaker", *rows])))
+    assert [each.coverage()[0] for each in tables.speakers.values()] == [3] * 9

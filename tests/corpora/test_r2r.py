@@ -97,7 +97,7 @@ def test_the_builtin_file_holds_our_own_vocabulary_alone():
     pairs = [each for each in stored["passages"]["features"] if not each.startswith("<join>")]
     assert {word for pair in pairs for word in pair.split()} <= masked
     assert {word for key in stored["keys"] for word in key.split("|")} <= own
-    assert all(re.fullmatch(r"(unseen )?building \d+", name) for name in stored["speakers"])
+    assert all(re.fullmatch(r"speaker [0-9a-f]{10}", name) for name in stored["speakers"])
 
 
 def test_the_default_corpus_is_r2r_with_scouts_reactions(grammar):

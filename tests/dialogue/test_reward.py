@@ -9,7 +9,7 @@ from jointnlg.agents.episodes import play
 from jointnlg.agents.expert import Expert
 from jointnlg.dialogue.reward import Factors
 from jointnlg.dialogue.settings import EnvSettings
-from jointnlg.envs.navigate import with_legal
+from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.follower.simulated import Response
 from jointnlg.realisers.protocol import Context
 
@@ -118,3 +118,13 @@ def test_a_repeat_costs_as_much_as_saying_it_afresh(env):
         assert info["instruction"] == "turn left"
         totals.append(sum(rewards))
     assert totals[0] == pytest.approx(totals[1])
+
+
+def test_failure_costs_each_turn_that_the_rest_of_the_route_is_allowed():
+    """The follower never moves, so all three legs are left, and each is allowed three turns."""
+    totals = []
+    for cost in (0, 5):
+        env = NavigateEnv("hmm", {"reward": {"turn_cost": cost}})
+        env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": True})
+        totals.append(stuck(env))
+    assert totals[1] == pytest.approx(totals[0] - 5 * 3 * 3)

@@ -180,3 +180,44 @@ def test_the_cache_fits_once_and_survives_damage(tmp_path, monkeypatch):
     assert (fetch().body, fetch(2).body, made) == ({"x": 0.1}, {"x": 0.1}, [1, 1, 2])
     monkeypatch.setenv("JOINTNLG_CACHE", str(entry / "not a folder"))
     assert fetch().body == {"x": 0.1}
+
+
+class Deaf:
+    def react(self, *_):
+        return "help", ""
+
+
+class FixedWords(gym.Wrapper):
+    """Gives free text the numeric spaces that PPO needs, and leaves rewards and endings alone."""
+
+    action_space, observation_space = gym.spaces.Discrete(2), gym.spaces.Discrete(2)
+
+    def reset(self, **arguments):
+        return 0, self.env.reset(**arguments)[1]
+
+    def step(self, action):
+        return 0, *self.env.step("Turn left.")[1:]
+
+
+@pytest.mark.filterwarnings("ignore:.*actions were masked")
+@pytest.mark.parametrize("name", [*IDS, "jointnlg/FreeText-v1"])
+def test_sb3_stores_the_reward_as_paid_when_the_turns_run_out(name, monkeypatch):
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import PPO
+
+    settings = {"turns_per_leg": 1, "follower": {"custom": Deaf}}
+    env, steps = gym.make(name, realiser="hmm", settings=settings), []
+    step = env.step
+    monkeypatch.setattr(env, "step", lambda action: steps.append(step(action)) or steps[-1])
+    learner, given, count = (
+        (PPO, FixedWords(env), 32) if "Free" in name else (MaskablePPO, env, 256)
+    )
+    model = learner("MlpPolicy", given, n_steps=count, batch_size=count, n_epochs=1, seed=0)
+    monkeypatch.setattr(model, "train", lambda: None)  # which would shuffle the buffer's shape
+    model.learn(count)
+    endings = [(terminated, truncated, info) for *_, terminated, truncated, info in steps]
+    assert {(*flags, info["is_success"]) for *flags, info in endings if "is_success" in info} == {
+        (True, False, False)
+    }
+    paid = np.array([reward for _, reward, *_ in steps], np.float32)
+    assert model.rollout_buffer.rewards.ravel().tolist() == paid.tolist()

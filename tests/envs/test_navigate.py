@@ -23,7 +23,7 @@ def wander(env, seed, steps=None, **options):
     while "is_success" not in info and steps != 0:
         assert env.observation_space.contains(observation)
         now, composer = env.vocabulary.describe(observation), env.dialogue.composer
-        assert now == {name: VARIABLES[name].read(composer) for name in now}
+        assert now == {name: VARIABLES[name].read(composer.offer, composer.draft) for name in now}
         assert np.flatnonzero(info["action_mask"]).tolist() == sorted(composer.legal.actions)
         observation, _, _, _, info = env.step(rng.choice(composer.legal.actions))
         steps = steps and steps - 1

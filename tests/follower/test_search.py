@@ -219,8 +219,8 @@ def test_any_text_ends_within_the_bound(make, text):
 
 
 def test_every_flaw_has_a_fitted_weight():
-    assert fitted()["weights"].keys() == HAND_SET.keys()
-    assert min(fitted()["weights"].values()) >= 0
+    assert fitted().keys() == HAND_SET.keys()
+    assert min(fitted().values()) >= 0
 
 
 @pytest.mark.parametrize("kind", ["navigate", "treasure-hunt"])

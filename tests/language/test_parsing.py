@@ -152,3 +152,14 @@ def test_no_tag_can_be_taken_for_a_slot_of_its_type(grammar):
         assert tags
         assert slots
         assert not tags & slots
+
+
+def test_free_text_is_not_cut_at_a_title(parser):
+    (command,) = understand("Now walk over to Dr. Vale's desk.", parser)
+    assert (command.action, "desk" in command.words) == ("walk", True)
+
+
+@pytest.mark.parametrize("errand", ["Turn off the lamp.", "turn on the light on your left"])
+def test_an_errand_in_free_text_is_no_turn(parser, errand):
+    assert understand(errand, parser) == ()
+    assert understand(f"Turn right. {errand}", parser) == understand("Turn right.", parser)

@@ -24,6 +24,8 @@ SMALL = Grammar(
     {
         "nouns": {},
         "assumed": {},
+        "remarks": {},
+        "hunt": [],
         "types": {
             "turn": {
                 "verb": [{"say": ["turn", "pirouette"]}, {"say": ["make a"], "gives": "noun"}],
@@ -112,7 +114,7 @@ def test_distilgpt2_gives_what_transformers_gives_for_whole_sentences(distilgpt2
 def test_a_run_is_scored_once_and_opens_without_the_model(tiny_model, tmp_path, cli, monkeypatch):
     shutil.copytree(tiny_model, tmp_path / "model")
     (tmp_path / "own.toml").write_text('kind = "lm"\nmodel = "model"\nmemory = 1')
-    train = ("train", "--realiser", tmp_path / "own.toml", "--episodes", 5, "--env", "navigate-v0")
+    train = ("train", "--realiser", tmp_path / "own.toml", "--episodes", 5)
     train += ("--test-episodes", 2)
     status, _, progress = cli(*train, "--out", tmp_path / "first")
     assert (status, "Scoring the grammar" in progress) == (0, True)

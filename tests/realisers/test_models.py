@@ -26,6 +26,8 @@ TINY = Grammar(
             "thing": [],
         },
         "assumed": {},
+        "remarks": {},
+        "hunt": [],
         "types": {
             "t": {
                 "verb": [{"say": ["go", "walk"]}],

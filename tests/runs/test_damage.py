@@ -61,7 +61,8 @@ def sample(sound, tmp_path):
         ("run/policy.json", (*Q, 0), math.nan),
         *(("run/policy.json", (*Q, 1), bad) for bad in (-1, 0.5)),
         ("run/corpus.json", ("speakers", FIRST, "lines", FIRST), -2),
-        ("run/space.json", ("assumed", FIRST), -1),
+        ("run/space.json", ("words", "variants", FIRST), -1),
+        ("run/space.json", ("variants", FIRST, FIRST), -1),
         ("unfinished/checkpoint.json", ("tables", "speakers", FIRST, "lines", FIRST), -2),
         ("unfinished/checkpoint.json", ("history",), [[1.0, 1, -4, 0.5, 3, 9, 20]]),
         ("unfinished/checkpoint.json", ("history",), [[1.0, 1, 4, 0.5, 3, 9, 20]] * 9999),
@@ -87,7 +88,7 @@ def test_a_networks_impossible_share_of_a_need_is_damage(neural, tmp_path):
     body = json.loads(file.read_text())
     body["needs"]["path"]["low"] = -3
     file.write_text(json.dumps(body))
-    with pytest.raises(JointNLGError, match=r"realiser\.json is damaged"):
+    with pytest.raises(JointNLGError, match=r"realiser\.json or .* is damaged \(needs\.path\.low"):
         jointnlg.train(out=file.parent, resume=True)
 
 

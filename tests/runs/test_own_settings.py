@@ -9,7 +9,7 @@ import pytest
 import jointnlg
 from jointnlg.comparison.conditions import plan_conditions
 from jointnlg.dialogue.settings import env_settings
-from jointnlg.runs.run import agent_of
+from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.world.generator import generate
 from jointnlg.world.grid import position
 
@@ -29,7 +29,7 @@ def test_the_settings_choose_the_game_of_free_text(settings):
 def test_a_run_can_be_scored_with_a_robot_for_its_follower(run_folder):
     run, robot = jointnlg.load(run_folder), {"follower": {"compass": True, "odometer": True}}
     assert agent_of(run, None).env.simulation.settings == env_settings("navigate")
-    assert agent_of(run, robot).env.simulation.settings == env_settings(robot)
+    assert agent_of(run, settings_of(run, robot)).env.simulation.settings == env_settings(robot)
     assert run.evaluate(20, env=robot).success > 0.5
 
 
@@ -37,7 +37,7 @@ def test_an_agent_has_the_defaults_and_a_users_values_win():
     for agent, temperature in ((None, 0.5), ({"gamma": 0.5}, 0.5), ({"temperature": 1.5}, 1.5)):
         run = jointnlg.train("hmm", agent=agent, episodes=0)
         assert run._parts.settings.agent.temperature == temperature
-    joint = plan_conditions(["hmm"], ["ppo"], "navigate", None, None, None)[0]
+    joint = plan_conditions(["hmm"], ["ppo"], env_settings("navigate"), None, None, None)[0]
     assert joint.agent.temperature == 0.5
 
 

@@ -71,8 +71,8 @@ def test_the_brevity_example_shortens_what_is_learnt():
     """A heavy weight shows the effect after few dialogues."""
     custom = env_settings(ROOT / "envs/brevity.toml").reward.custom
     usual, brief = (
-        jointnlg.train("hmm", env={"reward": reward}, episodes=100)
-        .evaluate(20)
+        jointnlg.train("hmm", env={"reward": reward}, episodes=300)
+        .evaluate(40)
         .words_per_instruction
         for reward in ({"weight": 100}, {"weight": 100, "custom": custom})
     )

@@ -130,7 +130,7 @@ def test_the_check_catches_a_faulty_scorer(score, message):
         ({"realiser": {"factory": Terse, "options": {"price": 1}}}, "unexpected keyword"),
         ({"agent": Forgetful}, "would be lost"),
         ({"agent": Terse}, "is no agent"),
-        ({"agent": First, "mode": "isolated"}, "are the hierarchy's"),
+        ({"agent": First, "mode": "isolated"}, "are for hierarchy and hsmq"),
     ],
 )
 def test_a_faulty_plug_in_is_named_before_training(tmp_path, arguments, message):

@@ -77,7 +77,7 @@ def test_train_ends_with_scores_a_dialogue_and_the_curve(cli, tmp_path, monkeypa
     assert len((folder / "progress.csv").read_text().splitlines()) == 61
     config = tomllib.loads((folder / "config.toml").read_text())
     assert (config["version"], config["agent"]["episodes"], config["realiser"]["kind"]) == (
-        2,
+        3,
         60,
         "bn",
     )
