@@ -9,13 +9,14 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 
+from givers import baselines, score_giver
 from printing import print_table
 
 import jointnlg
 from jointnlg.agents.episodes import play
 from jointnlg.corpora.r2r import read_r2r
 from jointnlg.envs.free_text import FreeTextEnv
-from jointnlg.evaluation.free_text import AgentGiver, baselines, converse, score_giver
+from jointnlg.evaluation.free_text import AgentGiver, converse
 from jointnlg.runs.run import agent_of
 
 WORLDS = 300

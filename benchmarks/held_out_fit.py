@@ -5,6 +5,7 @@ import time
 from random import Random
 from statistics import fmean
 
+from likelihoods import log_likelihood, log_loss
 from printing import print_table
 
 from jointnlg.comparison.report_tables import figure
@@ -15,7 +16,7 @@ from jointnlg.follower.simulated import FollowerSettings
 from jointnlg.language.grammar import builtin_grammar
 from jointnlg.realisers.bn import BNSettings
 from jointnlg.realisers.hmm import HMMSettings
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 DRAWS = 20
 TABLES, SPACE = builtin_tables("scout"), builtin_grammar()
@@ -31,7 +32,7 @@ MODELS = {
 def follower() -> None:
     rows = []
     for features in (FollowerSettings().features, FEATURE_NAMES):
-        model, prior = fit_reactions(TABLES, tuple(SPACE.types), features).log_loss(UNSEEN)
+        model, prior = log_loss(fit_reactions(TABLES, tuple(SPACE.types), features), UNSEEN)
         rows.append(
             (", ".join(features), f"{model:.3f}", f"{prior:.3f}", f"{1 - model / prior:.1%}")
         )

@@ -12,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 
+from likelihoods import log_likelihood
 from printing import print_table
 
 import jointnlg
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 
 def train(realiser: str, episodes: int | None, out: str) -> str:

@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,6 +22,8 @@ settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # With every library imported, the collector's frequent passes cost more than they free.
 gc.set_threshold(50_000, 20, 20)
+# Some measures and baselines serve both the benchmarks and the tests.
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 
 NEURAL = find_spec("torch") is not None
 collect_ignore = (

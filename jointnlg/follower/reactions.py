@@ -1,6 +1,5 @@
 """The Naive Bayes model of how a follower reacts to an instruction, fitted with scikit-learn."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -12,7 +11,7 @@ from jointnlg.core.errors import CorpusError
 from jointnlg.core.storage import Json, Stored
 from jointnlg.corpora.annotation import FEATURES
 from jointnlg.corpora.records import REACTIONS
-from jointnlg.corpora.tables import Counts, Key, Tables
+from jointnlg.corpora.tables import Key, Tables
 
 FEATURE_NAMES = ("type", *FEATURES)
 _NEVER_SEEN = 0.01  # the weight of a reaction that the corpus lacks, so that none is impossible
@@ -24,14 +23,6 @@ class ReactionModel:
 
     prior: Sequence[float]
     table: Mapping[Key, Sequence[float]]
-
-    def log_loss(self, counts: Counts) -> tuple[float, float]:
-        """Return the log loss of this model and of its prior alone, in nats per reaction."""
-        model = prior = 0.0
-        for (*features, reaction), n in counts.reactions.items():
-            model -= n * math.log(self.table[tuple(features)][REACTIONS.index(reaction)])
-            prior -= n * math.log(self.prior[REACTIONS.index(reaction)])
-        return model / counts.reactions.total(), prior / counts.reactions.total()
 
     def to_json(self) -> Json:
         def named(row: Sequence[float]) -> Json:

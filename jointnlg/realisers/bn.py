@@ -35,7 +35,8 @@ class BNSettings(CompiledSettings):
     def fit(
         self, sample: Sample, grammar: Grammar, labels: Labels | None = None
     ) -> CompiledRealiser:
-        for name in self.structure.keys() - grammar.types.keys():
+        if unknown := self.structure.keys() - grammar.types.keys():
+            name = min(unknown)
             raise SettingsError(f"structure: unknown type {name!r}. {suggest(name, grammar.types)}")
         graphs = {name: self.graph(kind) for name, kind in grammar.types.items()}
         sample = with_assumed(sample, grammar, self.assumed_wording)
@@ -50,7 +51,8 @@ class BNSettings(CompiledSettings):
         names = [part.name for part in kind.constituents]
         sizes = {part.name: len(part.variants) for part in kind.constituents}
         own = self.structure.get(kind.name, {})
-        for name in own.keys() - set(names):
+        if unknown := own.keys() - set(names):
+            name = min(unknown)
             raise SettingsError(
                 f"structure.{kind.name}: unknown constituent {name!r}. {suggest(name, names)}"
             )
@@ -58,9 +60,9 @@ class BNSettings(CompiledSettings):
         for position, name in enumerate(names):
             place, wanted = f"structure.{kind.name}.{name}", set(own.get(name, self.parents))
             possible = [*names[:position], NEED, GIVEN]
-            for parent in sorted(wanted - {PREVIOUS, *possible}):
+            if unknown := wanted - {PREVIOUS, *possible}:
                 raise SettingsError(
-                    f"{place}: {parent!r} cannot be a parent. "
+                    f"{place}: {min(unknown)!r} cannot be a parent. "
                     f"Choose from: {', '.join([PREVIOUS, *possible])}."
                 )
             if position and PREVIOUS in wanted:

@@ -1,6 +1,5 @@
 """Realisers are fitted and judged on a sample, which holds weighted wordings by type."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,7 +9,7 @@ from jointnlg.core.errors import CorpusError
 from jointnlg.corpora.tables import Counts
 from jointnlg.language.grammar import ABSENT, Grammar, InstructionType, Wording
 from jointnlg.language.parsing import Parser
-from jointnlg.realisers.protocol import NEEDS, Context, Realiser
+from jointnlg.realisers.protocol import NEEDS
 
 Array = NDArray[np.float64]
 Weights = Mapping[Wording, float]
@@ -88,13 +87,3 @@ def unigram(kind: InstructionType, position: int, weights: Weights) -> Array:
         counts[wording[position]] += weight
     values: Array = np.array(list(counts.values()))
     return values / float(values.sum())
-
-
-def log_likelihood(realiser: Realiser, sample: Sample) -> float:
-    """Return mean bits per instruction. The need is summed out, as it is read off the words."""
-    pairs = [
-        (weight, math.log2(realiser.probability(kind, wording, Context())))
-        for kind, weights in sample.items()
-        for wording, weight in weights.items()
-    ]
-    return sum(weight * bits for weight, bits in pairs) / sum(weight for weight, _ in pairs)

@@ -21,13 +21,11 @@ Choices = tuple[str, ...]
 
 def _offered(offer: Offer, draft: Draft, repair: str) -> dict[str, str]:
     """Return the types on offer with their levels. A repair binds a turn's first instruction."""
-    if (failed := draft.failed) is None or repair == ABSENT:
+    if (failed := draft.failed) is None or repair == ABSENT or failed.instruction.type == WARN:
         return offer.levels
     if repair == "switch":
         return {name: at for name, at in offer.levels.items() if at not in (failed.level, WARN)}
-    return {
-        name: at for name, at in offer.levels.items() if name == failed.instruction.type != WARN
-    }
+    return {name: at for name, at in offer.levels.items() if name == failed.instruction.type}
 
 
 def _repairs(offer: Offer, draft: Draft) -> Choices:

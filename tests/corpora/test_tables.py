@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from likelihoods import log_likelihood
 
 from jointnlg import Context
 from jointnlg.corpora.loading import load_tables
@@ -10,7 +11,7 @@ from jointnlg.corpora.tables import builtin_tables
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 ROWS = "pivot left\nwalk past the tuba\nstop by the gong\ngo to the chair\nfly home\n" * 31
 

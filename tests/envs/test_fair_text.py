@@ -10,6 +10,7 @@ from statistics import fmean
 
 import pytest
 from drawn import EAST, task
+from givers import baselines, score_giver
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from language_models import tiny_model_in
@@ -20,7 +21,7 @@ from jointnlg.agents.expert import Expert
 from jointnlg.core.errors import SettingsError
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.envs.navigate import NavigateEnv
-from jointnlg.evaluation.free_text import AgentGiver, baselines, converse, score_giver
+from jointnlg.evaluation.free_text import AgentGiver, converse
 from jointnlg.follower.simulated import LIMITS_OFF
 from jointnlg.realisers.any_text import Trigrams, clauses_of
 from jointnlg.realisers.phrases import Phrase

@@ -5,6 +5,7 @@ from random import Random
 import gymnasium as gym
 import pytest
 from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose, task
+from givers import baselines, score_giver
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +14,7 @@ from jointnlg.agents.expert import Expert
 from jointnlg.corpora.sail import sail_nouns
 from jointnlg.envs.free_text import FreeTextEnv
 from jointnlg.evaluation.following import careful_trial
-from jointnlg.evaluation.free_text import AgentGiver, baselines, score_giver
+from jointnlg.evaluation.free_text import AgentGiver
 from jointnlg.language.parsing import Parser
 from jointnlg.language.words import _tables
 from jointnlg.tasks.task import Task

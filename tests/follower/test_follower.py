@@ -125,7 +125,7 @@ def test_the_reaction_model_is_naive_bayes_worked_by_hand(env):
 
 def test_its_log_loss_on_unseen_speakers_is_a_tenth_below_the_priors(env):
     tables = builtin_tables("scout")
-    model, prior = env.simulation.reactions.log_loss(tables.pooled(tables.held_out))
+    model, prior = log_loss(env.simulation.reactions, tables.pooled(tables.held_out))
     assert model <= 0.9 * prior
 
 

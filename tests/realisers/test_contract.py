@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
+from likelihoods import log_likelihood
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import builtin_tables
@@ -13,7 +14,7 @@ from jointnlg.realisers.custom import check_contract
 from jointnlg.realisers.fitting import fit_realiser, realiser_settings
 from jointnlg.realisers.lookup import Lookup
 from jointnlg.realisers.protocol import Context
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 KINDS = [
     "bn",

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from likelihoods import log_likelihood
 from pgmpy.inference import VariableElimination
 
 from jointnlg.core.errors import SettingsError
@@ -13,7 +14,7 @@ from jointnlg.language.grammar import Grammar
 from jointnlg.realisers.bn import BNSettings, Network
 from jointnlg.realisers.hmm import HMMSettings, PhraseHMM
 from jointnlg.realisers.protocol import Context
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 TINY = Grammar(
     {

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import jointnlg
-from jointnlg.runs.run import agent_of
+from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.studies import games
 from jointnlg.studies.log import Log
 from jointnlg.studies.ratings import Ratings, pairs_of
@@ -42,7 +42,8 @@ def make_games(log, run_folder, monkeypatch):
     monkeypatch.setattr(games, "_SIMULATED", 10)
 
     def make(*names, env=None, run=None):
-        agent = agent_of(run or jointnlg.load(run_folder), env)
+        run = run or jointnlg.load(run_folder)
+        agent = agent_of(run, None if env is None else settings_of(run, env))
         return games.Games(log, dict.fromkeys(names, agent), dict.fromkeys(names, ""))
 
     return make

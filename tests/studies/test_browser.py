@@ -15,7 +15,7 @@ from players import ACTIONS, TOWER, VAULT, Command, free_port, serving, turn_of
 from playwright.sync_api import expect, sync_playwright
 
 import jointnlg
-from jointnlg.runs.run import agent_of
+from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.studies.games import Games
 from jointnlg.studies.log import Log
 from jointnlg.studies.records import read_records
@@ -175,7 +175,8 @@ def test_a_game_study_loses_nothing_and_adds_nothing(page, run_folder, tmp_path,
         button(page, "Help").click()
         expect(page.locator("#notice")).to_contain_text("cost a turn")
         with closing(Log(folder)) as log:
-            agents = {"hmm": agent_of(jointnlg.load(run_folder), "env.toml")}
+            run = jointnlg.load(run_folder)
+            agents = {"hmm": agent_of(run, settings_of(run, "env.toml"))}
             while page.locator("#playing").is_visible():
                 checksums = {"hmm": log.systems()["hmm"].checksum}
                 press(page, *turn_of(Games(log, agents, checksums)))

@@ -21,7 +21,7 @@ import jointnlg
 from jointnlg import JointNLGError
 from jointnlg.core.errors import RequestError
 from jointnlg.core.rules import rules
-from jointnlg.runs.run import agent_of
+from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.studies import games
 from jointnlg.studies.findings import report
 from jointnlg.studies.log import Log, System
@@ -91,7 +91,8 @@ def test_a_study_goes_on_with_its_players_and_deals_games_afresh(run_folder, env
         read_records(Path("mixed-log"), True),
         json.loads(Path("tokens.json").read_text()),
     )
-    agent = agent_of(jointnlg.load(run_folder), env)
+    run = jointnlg.load(run_folder)
+    agent = agent_of(run, settings_of(run, env))
     with closing(Log(Path("mixed-log"), create=True)) as log:
         assert read_records(Path("mixed-log"), True) == before
         (name,) = name_systems([Path("walk")], [System("x", rules())], log.systems())

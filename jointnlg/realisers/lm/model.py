@@ -199,7 +199,8 @@ def _batches(texts: Iterable[Tokens], size: int) -> Iterator[list[Tokens]]:
 def _open(folder: Path) -> Any:
     """Load safetensors into one of transformers' own classes, and refuse anything else."""
     config = json.loads((folder / "config.json").read_bytes())
-    for key in sorted(config.keys() & {"quantization_config", "transformers_weights"}):
+    if unsafe := config.keys() & {"quantization_config", "transformers_weights"}:
+        key = min(unsafe)
         raise ValueError(f"its config.json has {key}, which can bring in other code or formats")
     if config.get("model_type") not in transformers.CONFIG_MAPPING and "auto_map" in config:
         raise ValueError("it needs code of its own, which is never run")
