@@ -72,9 +72,9 @@ class Adversary:
         draft, choices = composer.draft, composer.legal.choices
         if composer.place:
             return [self.odds((draft.type, *draft.wording, choice)) for choice in choices]
-        if composer.due not in ("level", "type"):
+        if draft.due not in ("level", "type"):
             return [0.0] * len(choices)
-        types = composer.levels.items()
+        types = composer.offer.levels.items()
         return [
             fmean(self.by_type.get(pair[0], 0.0) for pair in types if choice in pair)
             for choice in choices

@@ -26,7 +26,8 @@ from statistics import quantiles
 
 from printing import print_table
 
-from jointnlg.studies.records import read_records, report
+from jointnlg.studies.findings import report
+from jointnlg.studies.records import read_records
 
 PLAYERS, KILLS, SECONDS = 20, 5, 5  # the seconds that each server lives, on average
 QUICK, NO_PAUSE = "a quick person's", "no pause"

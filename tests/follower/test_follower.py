@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 from drawn import EAST, NORTH, SOUTH, WEST, WORLD, pose
+from likelihoods import log_loss
 
 from jointnlg.corpora.records import REACTIONS
 from jointnlg.corpora.tables import builtin_tables

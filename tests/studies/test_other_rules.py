@@ -134,5 +134,5 @@ def test_a_checksum_follows_every_setting_and_no_folder(run_folder):
 def test_a_damaged_answer_is_named():
     with closing(sqlite3.connect("first-log/log.sqlite")) as db, db:
         db.execute("UPDATE games SET outcome = json_set(outcome, '$.turns', 'two') WHERE id = 1")
-    with pytest.raises(JointNLGError, match=r"log\.sqlite is damaged: outcome\.turns"):
+    with pytest.raises(JointNLGError, match=r"log\.sqlite is damaged \(turns: .* integer"):
         read_records(Path("first-log"), True)
