@@ -10,7 +10,7 @@ from pgmpy.inference import VariableElimination
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.language.grammar import Grammar
+from jointnlg.language.grammar import Grammar, builtin_grammar
 from jointnlg.realisers.bn import BNSettings, Network
 from jointnlg.realisers.hmm import HMMSettings, PhraseHMM
 from jointnlg.realisers.protocol import Context
@@ -18,16 +18,7 @@ from jointnlg.realisers.sample import observed
 
 TINY = Grammar(
     {
-        "nouns": {
-            "adjective": [],
-            "area": [],
-            "corridor": [],
-            "doorway": [],
-            "lift": [],
-            "room": [],
-            "stairs": [],
-            "thing": [],
-        },
+        "nouns": {kind: [] for kind in builtin_grammar().nouns},
         "assumed": {},
         "remarks": {},
         "hunt": [],
