@@ -5,27 +5,23 @@ from itertools import product
 
 import numpy as np
 import pytest
+from likelihoods import log_likelihood
 from pgmpy.inference import VariableElimination
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.corpora.tables import builtin_tables
-from jointnlg.language.grammar import Grammar
+from jointnlg.language.grammar import Grammar, builtin_grammar
 from jointnlg.realisers.bn import BNSettings, Network
 from jointnlg.realisers.hmm import HMMSettings, PhraseHMM
 from jointnlg.realisers.protocol import Context
-from jointnlg.realisers.sample import log_likelihood, observed
+from jointnlg.realisers.sample import observed
 
 TINY = Grammar(
     {
-        "nouns": {
-            "adjective": [],
-            "area": [],
-            "corridor": [],
-            "doorway": [],
-            "room": [],
-            "thing": [],
-        },
+        "nouns": {kind: [] for kind in builtin_grammar().nouns},
         "assumed": {},
+        "remarks": {},
+        "hunt": [],
         "types": {
             "t": {
                 "verb": [{"say": ["go", "walk"]}],
