@@ -6,7 +6,7 @@ from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, Visibl
 from jointnlg.world.view import View, VisibleControl
 
 _CROSSINGS = ("through", "into", "out")
-_ROUGHLY = 0.25  # the share by which a thing may be nearer or further than was said
+_ALIKE = 0.5  # steps, within which two distances cannot be told apart
 
 
 def bearing_of(word: str, view: View) -> int | None:
@@ -60,8 +60,14 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         if beyond:  # "The third door, into the lab" counts all doors, and not the lab's alone.
             found = _leading_to(beyond, found)
     if (away := target.range) and len(found) > 1:
-        found = [s for s in found if abs(s.range - away) <= _ROUGHLY * away] or found
+        found = about_as_far(found, away)
     return found
+
+
+def about_as_far(sights: list[VisibleObject], steps: float) -> list[VisibleObject]:
+    """Return the objects whose distance is nearest to so many steps."""
+    least = min(abs(each.range - steps) for each in sights)
+    return [each for each in sights if abs(each.range - steps) < least + _ALIKE]
 
 
 def _leading_to(beyond: str, doors: list[VisibleObject]) -> list[VisibleObject]:

@@ -23,10 +23,16 @@ class Length(NamedTuple):
 
 
 def rounded(steps: float, unit: str, down: bool = False) -> Length:
-    """Return a round number of metres or feet. With ``down``, it is never further than the steps."""
+    """Return a round number of metres or feet. With ``down``, it is never too far."""
     exact = steps * STEP_METRES / METRES[unit]
     grain = next(grain for below, grain in _GRAINS[unit] if exact < below)
     return Length(grain * (int(exact / grain) if down else round(exact / grain)), unit)
+
+
+def finely(steps: float, unit: str) -> Length:
+    """Return a whole number of metres, or a multiple of five feet."""
+    grain = _GRAINS[unit][0][1]
+    return Length(grain * max(round(steps * STEP_METRES / METRES[unit] / grain), 1), unit)
 
 
 def say_length(length: Length, more: str = "") -> str:

@@ -68,6 +68,7 @@ def slot_patterns(
 ) -> Mapping[str, str]:
     """Return a regular expression for the values of each slot. Every one is a closed set."""
     things, rooms = set(things), set(rooms)
+    things |= rooms & {"lift"}  # which is a thing that one walks into
     nouns = {  # a world's own name for something loses its usual meaning
         kind: [word for word in words if word not in (things if kind == "room" else rooms | things)]
         for kind, words in grammar.nouns.items()
@@ -75,7 +76,7 @@ def slot_patterns(
     quality = f"(?:{any_of(grammar.nouns['adjective'])} ){{0,2}}"
     areas = [*nouns["area"], *nouns["corridor"]]
     thing = quality + any_of([*nouns["thing"], *nouns["doorway"], *areas, *things])
-    if taken := [room for room in rooms if re.fullmatch(thing, room)]:  # as "green room" is
+    if taken := [room for room in rooms - things if re.fullmatch(thing, room)]:  # as "green room"
         thing = f"(?!{any_of(taken)} ){thing}"
     climbed = [*grammar.nouns["stairs"], *grammar.nouns["lift"], "escalator", "ramp"]
     climbed += [name for name in things if {*name.split()} & {*climbed}]

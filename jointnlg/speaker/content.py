@@ -10,7 +10,7 @@ from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
 from jointnlg.speaker.situation import MOST_COUNTED, Content, Situation, content
 from jointnlg.speaker.stretches import is_better_named, reached, steps_in_sight
-from jointnlg.world.grid import BUTTON, STAIRS, TROPHY
+from jointnlg.world.grid import BUTTON, STAIRS, TROPHY, TURNS
 from jointnlg.world.survey import AHEAD, CORNER, DOORWAY, OPENING, Turn, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
@@ -132,6 +132,8 @@ def _faced(now: Situation) -> str | None:
     """Name the leg's target if one faces it after the turn that is due."""
     target = now.target
     if target is None or target.bearing != now.route.turn.bearing or target.noun == OPENING:
+        return None
+    if now.route.turn.moves not in TURNS:  # A plain turn would face something else on that side.
         return None
     along, across = abs(target.forward), abs(target.right)
     if now.bearing != "behind":
@@ -289,6 +291,7 @@ def _stop_level(now: Situation) -> str | None:
     if (
         not now.referent
         or now.is_far
+        or (now.is_vague and not now.task.to_room)
         or now.view.is_bent(now.referent)
         or (underfoot and underfoot.name == now.referent.noun)
     ):

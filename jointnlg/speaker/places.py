@@ -30,9 +30,11 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_next": countable and row[0] == sight,
         "is_last": len(row) > 1 and row[-1] == sight,
         "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
-        "is_in_front": is_in_front and not (sight.right and on_the_line),
+        "is_in_front": is_in_front and not (sight.right and (on_the_line or now.range())),
         "is_goal": now.route.leg == "goal",
         "is_far": now.is_far,
+        "is_vague": now.is_vague,
+        "has_rivals": len(now.rivals) > 1,
         "is_bent": is_bent,
     }
     meaning: Meaning = {

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from itertools import compress
 from typing import NamedTuple
 
-from jointnlg.follower.readings import candidates
+from jointnlg.follower.readings import about_as_far, candidates
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
-from jointnlg.language.lengths import MOST_STEPS, Length, rounded
+from jointnlg.language.lengths import MOST_STEPS, Length, finely, rounded
 from jointnlg.language.meanings import Meaning
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.tasks.navigation import Game
@@ -19,6 +19,7 @@ from jointnlg.world.view import View
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
 _FAR = 20  # steps, or 15 metres, beyond which a thing is named only with its distance
+_CLOSE = 3  # steps, within which no distance is given
 MOST_COUNTED = len(ORDINALS)  # doors or turnings
 
 
@@ -81,6 +82,7 @@ class Situation:
                 self.referent = target
                 self.readings = "one" if len(self.rivals) == 1 else self._settled_by(target)
         self.is_far = self.referent is not None and self.referent.range > _FAR
+        self.is_vague = self.readings == "both" and target.range >= _CLOSE if target else False
         self.room = self._room_to_name()
 
     def _is_target(self, sight: VisibleObject) -> bool:
@@ -132,11 +134,21 @@ class Situation:
         return rounded(steps, self.hearer.unit, down=True)
 
     def range(self) -> Length | None:
-        """Say how far away the referent is, if it is far, or if that helps to single it out."""
-        sight = self.referent
-        if sight and (self.is_far or (sight.range > MOST_STEPS and self.readings == "both")):
-            return rounded(sight.range, self.hearer.unit)
-        return None
+        """Say how far away the referent is, if it is far, or if nothing else singles it out.
+
+        The length is round, unless that would fit another object better.
+        """
+        sight, unit = self.referent, self.hearer.unit
+        if not sight or not (self.is_far or self.is_vague):
+            return None
+        length = rounded(sight.range, unit)
+        is_clear = about_as_far(self._alike(sight), length.steps) == [sight]
+        return length if is_clear else finely(sight.range, unit)
+
+    def _alike(self, sight: VisibleObject) -> list[VisibleObject]:
+        """Return the rivals that are on the object's side, the object included."""
+        alike = [s for s in self.rivals if s.bearing == sight.bearing]
+        return [s for s in alike if s.lean == sight.lean] if sight.bearing == AHEAD else alike
 
     def row(self, sight: VisibleObject) -> list[VisibleObject]:
         """Return the rivals that stand in one row with the object, ahead of the follower.
@@ -176,9 +188,7 @@ class Situation:
 
     def _settled_by(self, sight: VisibleObject) -> str:
         """Name the detail that tells the object from its rivals."""
-        alike, row = [s for s in self.rivals if s.bearing == sight.bearing], self.row(sight)
-        if sight.bearing == AHEAD:
-            alike = [s for s in alike if s.lean == sight.lean]
+        alike, row = self._alike(sight), self.row(sight)
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
         is_last = len(row) > 1 and row[-1] == sight
         by_order = is_last or self.is_countable(sight) or (alone and self.is_nearest(sight))

@@ -22,7 +22,15 @@ from jointnlg.world.grid import (
     position,
 )
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.settings import CORRIDOR, FLOOR_NAMES, PLAIN_STOREYS, WorldSettings, room_number
+from jointnlg.world.settings import (
+    CORRIDOR,
+    FLOOR_NAMES,
+    FOYER,
+    PLAIN_STOREYS,
+    WING_DOORS,
+    WorldSettings,
+    room_number,
+)
 from jointnlg.world.shapes import Box, happens
 
 _PLACES_TRIED = 20  # for one area, before the world is begun again
@@ -31,7 +39,8 @@ _ROOM_LANDINGS = 0.25  # the chance that stairs or a lift lead into a room, and 
 _NUMBERED_STARTS = (
     0.3  # the chance that the route begins in a numbered room, and does not end there
 )
-_NARROW, _WIDE = Area(CORRIDOR), Area("room", hallway=True)
+_FOYER_DOORS = (3, 6)  # to rooms off the route
+_NARROW, _WIDE, _FOYER = Area(CORRIDOR), Area("room", hallway=True), Area("room", FOYER)
 
 
 class _Outline(NamedTuple):
@@ -41,11 +50,13 @@ class _Outline(NamedTuple):
     floors: int
     doors: int  # on each side of the long corridor, or 0 if there is none
     from_corridor: bool
+    is_wing: bool  # the long corridor is as long as a real building's
+    has_foyer: bool
 
 
 class _Builder:
-    def __init__(self, settings: WorldSettings, rng: Random) -> None:
-        self.settings, self.rng = settings, rng
+    def __init__(self, settings: WorldSettings, outline: _Outline, rng: Random) -> None:
+        self.settings, self.outline, self.rng = settings, outline, rng
         self.areas: list[Area] = []
         self.boxes: list[list[Box]] = []  # by area
         self.cells: list[list[Cell]] = []  # likewise, without those of stairs and lifts
@@ -76,10 +87,18 @@ class _Builder:
 
     def begin(self, area: Area, entry: Cell, heading: int, doors: int = 0) -> None:
         """Add the first area of a floor. A corridor has one of its ends at the entry."""
+        self.add(area, self.shape(area, entry, heading, doors, from_end=True))
+
+    def shape(
+        self, area: Area, entry: Cell, heading: int, doors: int, from_end: bool = False
+    ) -> list[Box]:
+        if doors and self.outline.is_wing:
+            return shapes.wing(self.rng, entry, heading, doors)
         if area is _NARROW or area is _WIDE:
-            self.add(area, shapes.corridor(self.rng, entry, heading, area.hallway, doors, True))
-        else:
-            self.add(area, shapes.room(self.settings, self.rng, entry, heading))
+            return shapes.corridor(self.rng, entry, heading, area.hallway, doors, from_end)
+        if area is _FOYER:
+            return shapes.foyer(self.rng, entry, heading)
+        return shapes.room(self.settings, self.rng, entry, heading)
 
     def is_free(self, boxes: list[Box]) -> bool:
         """Tell whether there is space for a wall between these boxes and every other."""
@@ -115,18 +134,15 @@ class _Builder:
                 door += ahead
             if door in area_of or door + across in area_of or door - across in area_of:
                 continue
-            if area is _NARROW or area is _WIDE:
-                boxes = shapes.corridor(rng, door + ahead, heading, area.hallway, doors)
-            else:
-                boxes = shapes.room(self.settings, rng, door + ahead, heading)
+            boxes = self.shape(area, door + ahead, heading, doors)
             if self.is_free(boxes) and door - ahead not in self.connections:
                 self.add(area, boxes, door)
                 return True
         return False
 
-    def lay_out(self, outline: _Outline) -> bool:
+    def lay_out(self) -> bool:
         """Build the chain, whose last area is the long corridor if there is one."""
-        rng, (rooms, floors, doors, from_corridor) = self.rng, outline
+        rng, (rooms, floors, doors, from_corridor, is_wing, has_foyer) = self.rng, self.outline
         first, other, crossing = 0, 0, 0  # two floors, and the rooms left on going between them
         if floors > 1:
             (first, other), crossing = rng.sample(range(floors), 2), rng.randint(2, rooms)
@@ -134,7 +150,11 @@ class _Builder:
         self.begin(area, cell_at(0, 0, first), rng.randrange(4) if from_corridor else 0)
         while rooms > 1:
             last, in_row = self.areas[-1], doors if rooms == 2 else 0
-            if in_row or (rooms == crossing and not happens(_ROOM_LANDINGS, rng)):
+            if has_foyer and not in_row and rooms > 2:
+                area, has_foyer = _FOYER, False
+            elif in_row and is_wing:
+                area = _WIDE
+            elif in_row or (rooms == crossing and not happens(_ROOM_LANDINGS, rng)):
                 area = self.corridor()
             else:
                 area = self.next_area(last, room_only=last is _NARROW or last is _WIDE)
@@ -147,6 +167,10 @@ class _Builder:
                 return self.line_with_rooms(floors)
             rooms -= area is not _NARROW and area is not _WIDE
         return True
+
+    def add_side_room(self, parent: int) -> None:
+        side = self.next_area(self.areas[parent], room_only=True)
+        self.attach(parent, side, self.cells[parent])
 
     def sink_shaft(self, floors: int) -> list[Cell]:
         """Put stairs or a lift into a far corner of the last area. Return its cell by floor."""
@@ -164,11 +188,13 @@ class _Builder:
 
     def line_with_rooms(self, floors: int) -> bool:
         """Add the numbered rooms along the last area, and tell whether several had space."""
-        (box,) = self.boxes[-1]
+        pitch = shapes.WING_PITCH if self.outline.is_wing else shapes.PITCH
         storey = floor_of(self.far_end[0]) if floors > 1 else self.rng.randrange(1, PLAIN_STOREYS)
         rooms = [
             (Area("room", room_number(storey, number)), [inside], door)
-            for number, door, inward, inside in shapes.numbered_rooms(box, self.rng)
+            for number, door, inward, inside in shapes.numbered_rooms(
+                self.boxes[-1], pitch, self.rng
+            )
             if self.is_free([inside]) and door - DELTAS[inward] not in self.connections
         ]
         self.numbered = [*range(len(self.areas), len(self.areas) + len(rooms))]
@@ -199,8 +225,7 @@ class _Builder:
     def furniture(self, label: str) -> tuple[list[str], list[float]]:
         """Return the landmarks of an area and their weights. No lift is there only for show."""
         row = self.settings.furniture.get(label, self.settings.landmarks)
-        if self.connections:
-            row = {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or row
+        row = {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or row
         return [*row], [*row.values()]
 
     def furnish(self, index: int) -> list[Cell]:
@@ -232,15 +257,18 @@ def _draw_outline(settings: WorldSettings, rng: Random) -> _Outline:
     doors = rng.randint(*settings.doors_per_side) if happens(settings.long_corridor, rng) else 0
     from_corridor = happens(settings.start_in_corridor, rng)
     rooms += from_corridor if settings.exact_rooms else -(floors > 1 or doors > 0)
-    return _Outline(max(2, rooms), floors, doors, from_corridor)
+    if is_wing := doors > 0 and happens(settings.wings, rng):
+        doors = rng.randint(*WING_DOORS)
+    has_foyer = happens(settings.foyers, rng)
+    return _Outline(max(2, rooms), floors, doors, from_corridor, is_wing, has_foyer)
 
 
 def generate(settings: WorldSettings, rng: Random) -> MapFile:
     """The start is at one end of the chain, and the goal is a landmark or the room at the other."""
     outline = _draw_outline(settings, rng)
     for _ in range(_SETBACKS):
-        builder = _Builder(settings, rng)
-        if builder.lay_out(outline):
+        builder = _Builder(settings, outline, rng)
+        if builder.lay_out():
             break
     else:
         raise SettingsError(
@@ -248,9 +276,10 @@ def generate(settings: WorldSettings, rng: Random) -> MapFile:
         )
     first, last = 0, len(builder.areas) - len(builder.numbered) - 1
     for _ in range(rng.randint(*settings.side_rooms)):
-        parent = rng.randrange(last)
-        side = builder.next_area(builder.areas[parent], room_only=True)
-        builder.attach(parent, side, builder.cells[parent])
+        builder.add_side_room(rng.randrange(last))
+    if _FOYER in builder.areas and outline.has_foyer:
+        for _ in range(rng.randint(*_FOYER_DOORS)):
+            builder.add_side_room(builder.areas.index(_FOYER))
     builder.finish_floors()
     if settings.pillars or settings.partitions:
         builder.obstruct()

@@ -154,9 +154,9 @@ class GridSurvey(Survey):
             return None
         for sight in outlook.sights:
             is_level = sight.forward - (sight.bearing == AHEAD and sight.noun == DOORWAY) == steps
-            if is_level and distances.get(sight.cell, distances[station]) < distances[station]:
-                if sight.noun == DOORWAY or self._is_end(sight.cell, distances):
-                    return None
+            is_on = is_level and distances.get(sight.cell, distances[station]) < distances[station]
+            if is_on and (sight.noun == DOORWAY or self._is_end(sight.cell, distances)):
+                return None
         forks = (s for s in outlook.sights if s.noun in FORKS and abs(s.forward - steps) < width)
         return min(forks, key=lambda fork: abs(fork.forward - steps), default=None)
 

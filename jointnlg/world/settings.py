@@ -12,7 +12,7 @@ from jointnlg.core.settings import Settings
 from jointnlg.language.parsing import name_fault
 from jointnlg.world.grid import LIFT, SAFE, STAIRS, World
 
-CORRIDOR = "corridor"
+CORRIDOR, FOYER = "corridor", "foyer"
 
 _FURNITURE = {
     "office": ("desk", "chair", "computer", "printer"),
@@ -26,18 +26,20 @@ _FURNITURE = {
     "conference room": ("table", "chair", "board", "clock"),
     "dining room": ("table", "chair", "cabinet", "plant"),
     "studio": ("stool", "lamp", "poster", "table"),
-    CORRIDOR: ("lift", "plant", "poster", "fire extinguisher"),
+    CORRIDOR: ("bin", "plant", "poster", "fire extinguisher"),
 }
 _ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
 FLOOR_NAMES = tuple(f"{n} floor" for n in ("ground", "first", "second", "third", "fourth", "fifth"))
+WING_DOORS = (7, 22)  # on each side of a wing, which make it 30 to 100 metres long
 PLAIN_STOREYS = 3  # a world with one floor numbers its rooms as if it were one of so many
 
 # A user's own value for one of these settings turns off the defaults that would get in its way.
 _GIVING_WAY: dict[str, dict[str, object]] = {
     "rooms": {"exact_rooms": True},
-    "room_size": {"halls": 0.0, "l_shapes": 0.0, "long_corridor": 0.0},
+    "room_size": {"halls": 0.0, "l_shapes": 0.0, "long_corridor": 0.0, "foyers": 0.0},
     "landmarks_per_room": {"long_corridor": 0.0},
-    "unigram": {"long_corridor": 0.0},
+    "unigram": {"long_corridor": 0.0, "foyers": 0.0},
+    "doors_per_side": {"wings": 0.0},
 }
 
 
@@ -82,6 +84,8 @@ class WorldSettings(Settings):
     lift_share: Chance = Field(0.4, description="of such worlds; the rest have stairs")
     long_corridor: Chance = Field(0.35, description="chance of rows of doors to numbered rooms")
     doors_per_side: Span = Field((3, 8), description="of a long corridor")
+    wings: Chance = Field(0.3, description="chance that it is 30 to 100 m long, and may bend")
+    foyers: Chance = Field(0.1, description="chance that an inner room is a foyer of 9 to 15 m")
     wide_corridors: Chance = Field(0.3, description="chance that one is two or three cells wide")
     halls: Chance = Field(0.1, description="chance that a room is a wide hall")
     hall_size: Span = Field((7, 9), description="cells along a hall's wall")
@@ -144,8 +148,11 @@ class WorldSettings(Settings):
         if self.several_floors:
             things |= {STAIRS, LIFT}
         if self.long_corridor:
-            storeys, doors = max(PLAIN_STOREYS, self.floors[1]), 2 * self.doors_per_side[1]
+            storeys = max(PLAIN_STOREYS, self.floors[1])
+            doors = 2 * max(self.doors_per_side[1], WING_DOORS[1] if self.wings else 0)
             rooms |= {room_number(n, door) for n in range(storeys) for door in range(doors)}
+        if self.foyers:
+            rooms.add(FOYER)
         return tuple(sorted(things)), tuple(sorted(rooms))
 
     def counted_from(self, worlds: Iterable[World]) -> Self:

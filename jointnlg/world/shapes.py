@@ -12,6 +12,9 @@ Box = tuple[int, int, int, int]
 _ROW = DELTAS[2]
 _HALF = _ROW // 2
 _NUMBERED_WIDTH, _NUMBERED_DEPTH = 3, 2  # of a room on a long corridor
+PITCH, WING_PITCH = _NUMBERED_WIDTH + 1, 6  # cells from door to door
+_FOYER = (12, 20)  # cells along a wall
+_BENDS = 0.5  # the chance that a wing bends
 
 
 def happens(chance: float, rng: Random) -> bool:
@@ -40,6 +43,12 @@ def corners(box: Box) -> list[Cell]:
     return [top * _ROW + left, top * _ROW + right, bottom * _ROW + right, bottom * _ROW + left]
 
 
+def foyer(rng: Random, entry: Cell, heading: int) -> list[Box]:
+    """Draw a large hall that one enters at this cell with this heading."""
+    width, depth, right = rng.randint(*_FOYER), rng.randint(*_FOYER), (heading + 1) % 4
+    return [_box(entry - rng.randrange(width) * DELTAS[right], heading, depth, right, width)]
+
+
 def room(settings: WorldSettings, rng: Random, entry: Cell, heading: int) -> list[Box]:
     """Draw a room that one enters at this cell with this heading. A second box is its wing."""
     below, right = rng.randrange, (heading + 1) % 4
@@ -63,9 +72,7 @@ def corridor(
     """Draw a corridor, which may have a branch, or else is as long as a row of so many doors."""
     below = rng.randrange
     width = rng.choice((2, 2, 3)) if wide else 1
-    length = (
-        max(doors * (_NUMBERED_WIDTH + 1) - 1, 3 * width) if doors else 3 + 2 * width + below(5)
-    )
+    length = max(doors * PITCH - 1, 3 * width) if doors else 3 + 2 * width + below(5)
     straight_on = from_end or rng.random() < 0.5
     side = (heading + 1 + 2 * below(2)) % 4
     along, branch = (heading, side) if straight_on else (side, heading)
@@ -80,23 +87,43 @@ def corridor(
     return boxes
 
 
-def numbered_rooms(box: Box, rng: Random) -> Iterator[tuple[int, Cell, int, Box]]:
+def wing(rng: Random, entry: Cell, heading: int, doors: int) -> list[Box]:
+    """Draw a wide corridor for so many doors. It may bend, by a cell after every second door."""
+    width, side = rng.choice((2, 3)), (heading + 1 + 2 * rng.randrange(2)) % 4
+    straight = rng.randint(2, doors - 2) if happens(_BENDS, rng) else doors
+    boxes = []
+    for part in (straight, *[2] * ((doors - straight) // 2)):
+        boxes.append(_box(entry, heading, part * WING_PITCH, side, width))
+        entry += part * WING_PITCH * DELTAS[heading] + DELTAS[side]
+    return boxes
+
+
+def numbered_rooms(
+    boxes: list[Box], pitch: int, rng: Random
+) -> Iterator[tuple[int, Cell, int, Box]]:
     """Yield the rooms along one side or both of a long corridor, with odd numbers facing even.
 
     Each comes as its number from 0, its doorway, the heading that leads into it, and its box.
     """
+    sides = rng.choice(((0,), (1,), (0, 1), (0, 1), (0, 1)))
+    pairs = (pair for box in sorted(boxes) for pair in _facing_rooms(box, pitch))
+    for n, pair in enumerate(pairs):
+        yield from ((2 * n + side, *pair[side]) for side in sides)
+
+
+def _facing_rooms(box: Box, pitch: int) -> Iterator[list[tuple[Cell, int, Box]]]:
     width, height = box[2] - box[0] + 1, box[3] - box[1] + 1
     along, across, length, breadth = (
         (1, 2, width, height) if width > height else (2, 1, height, width)
     )
-    sides, origin = rng.choice(((0,), (1,), (0, 1), (0, 1), (0, 1))), corners(box)[0]
-    for n in range((length + 1) // (_NUMBERED_WIDTH + 1)):
-        for side in sides:
-            inward = across if side else across ^ 2
-            wall = origin + (breadth if side else -1) * DELTAS[across]
-            wall += n * (_NUMBERED_WIDTH + 1) * DELTAS[along]
+    origin = corners(box)[0] + (pitch - PITCH) // 2 * DELTAS[along]
+    for n in range((length + 1) // pitch):
+        pair = []
+        for inward, offset in ((across ^ 2, -1), (across, breadth)):
+            wall = origin + offset * DELTAS[across] + n * pitch * DELTAS[along]
             inside = _box(wall + DELTAS[inward], along, _NUMBERED_WIDTH, inward, _NUMBERED_DEPTH)
-            yield 2 * n + side, wall + DELTAS[along], inward, inside
+            pair.append((wall + DELTAS[along], inward, inside))
+        yield pair
 
 
 def obstacles(settings: WorldSettings, rng: Random, box: Box) -> list[Cell]:

@@ -88,7 +88,7 @@ class Building:
         )
 
     def _is_open(self, door: int | None) -> bool:
-        """Tell whether a doorway is a corridor's mouth, or the foot of stairs that have no walls."""
+        """Tell whether a doorway is a corridor's mouth, or the foot of stairs without walls."""
         plan = self.walkways.plan
         if door is None:
             return True
@@ -98,12 +98,11 @@ class Building:
 
     def _area(self, cell: Cell) -> Area:
         space, region = self.cells.spaces[cell], self.cells.regions[cell]
-        if any(way.kind == "along" for way in self.cells.ways[cell]):
+        if (region and region.is_corridor) or any(w.kind == "along" for w in self.cells.ways[cell]):
             return Area("corridor")
         if space.kind in CLIMBS:
-            return Area(
-                "room", "stairwell" if space.kind == "stairs" and space.walled else space.kind
-            )
+            walled = "stairwell" if space.kind == "stairs" and space.walled else "landing"
+            return Area("room", LIFT if space.kind == "lift" else walled)
         if space.kind not in CIRCULATION or region is None:
             # A stranger reads a name on a door, but knows no kind of room from outside but this.
             return Area(
@@ -115,7 +114,7 @@ class Building:
         return Area("room", OPEN_AREA)
 
     def free_cell(self, cell: Cell) -> Cell:
-        """Return the cell or, if a landmark has it, the nearest along its corridor that has none."""
+        """Return the cell or, if a landmark has it, the nearest free one along its corridor."""
         for each in (queue := [cell]):
             if each not in self.landmarks:
                 return each

@@ -88,7 +88,7 @@ class Cells:
                 self.ways[cell].append(each)
 
     def _lay_arm(self, arm: Sequence[Edge]) -> None:
-        """Put a cell at each step along a centreline, from one junction, bend or end to the next."""
+        """Put a cell at each step along a centreline, between two junctions, bends or ends."""
         corners = np.array([arm[0].line[0], *(point for edge in arm for point in edge.line[1:])])
         along = np.concatenate([[0], np.hypot(*np.diff(corners, axis=0).T).cumsum()])
         ends = [0.0, *accumulate(edge.length for edge in arm)]

@@ -1,4 +1,4 @@
-"""What a considerate person minds on a way, in metres of corridor. These are assumed, not fitted."""
+"""What a considerate person minds on a way, in metres of corridor. All of it is assumed."""
 
 from jointnlg.world.plans.graph import Edge
 from jointnlg.world.plans.model import Door, Space

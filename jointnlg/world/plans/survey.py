@@ -42,21 +42,34 @@ class PlanSurvey(Survey):
     world: PlanWorld
 
     def turns(self, pose: Pose) -> Sequence[Turn]:
-        world = self.world
-        return [self._turn(pose, angle, way) for angle, way in world.beside(pose)]
+        """A door counts as a way to turn to if an arm of the corridor opens on its side too."""
+        arms = self._arms(pose)
+        doors = (way for way in self.world.ways[pose.cell] if way.kind == "door")
+        turns = (self._to_door(pose, way) for way in doors)
+        return [*arms, *(t for t in turns if any(arm.bearing == t.bearing for arm in arms))]
+
+    def _arms(self, pose: Pose) -> list[Turn]:
+        return [self._turn(pose, angle, way) for angle, way in self.world.beside(pose)]
+
+    def _to_door(self, pose: Pose, way: Way) -> Turn:
+        quarter = QUARTERS[_quarter(angle_to(way, pose.heading))]
+        return quarter._replace(moves=self.world.turn_to(pose, way.out))
 
     def _turn(self, pose: Pose, angle: int, arm: Way) -> Turn:
         side = BEHIND if abs(angle) > _BACK else RIGHT if angle > 0 else LEFT
         return Turn(side, angle, self.world.turn_to(pose, arm.out))
 
     def _look(self, pose: Pose) -> Outlook:
-        noun = self.world.area(self.inside(pose)).noun
-        if noun == DOORWAY:  # One stands in a doorway, and faces its frame.
+        if self.inside(pose) in self.world.doorways:  # One faces the doorway's frame.
             return Outlook(())
-        if noun == "corridor":
+        if self._is_followed(pose):
             return self._along(pose)
         inside = self.world.walk(pose, "F") if pose.cell in self.world.doorways else pose
         return Outlook(_nearest_first(self._in_room(inside)))
+
+    def _is_followed(self, pose: Pose) -> bool:
+        """Tell whether one is on a centreline. A stub of a corridor has none, and is crossed."""
+        return any(way.kind == "along" for way in self.world.ways[self.inside(pose)])
 
     def _along(self, pose: Pose) -> Outlook:
         world = self.world
@@ -73,7 +86,7 @@ class PlanSurvey(Survey):
                 here.append(
                     VisibleObject(world.landmarks[at.cell].name, at.cell, side, steps, steps, 0)
                 )
-            if steps and (arms := [each for each in self.turns(at) if each.bearing != BEHIND]):
+            if steps and (arms := [each for each in self._arms(at) if each.bearing != BEHIND]):
                 is_corner = len(arms) == 1 and world.ahead(*at) is None
                 here.append(
                     VisibleObject(
@@ -153,7 +166,7 @@ class PlanSurvey(Survey):
     def way_to(self, pose: Pose, sight: VisibleObject, avoid: Set[Cell]) -> str:
         world, approach = self.world, ""
         areas = {NOWHERE, world.area_of[self.inside(pose)], world.area_of[sight.cell]}
-        if world.area(self.inside(pose)).noun == "corridor":
+        if self._is_followed(pose):
             is_aside = world.area_of[sight.cell] != world.area_of[self.inside(pose)]
             approach = "F" * (sight.distance - is_aside)
         start = world.walk(pose, approach)
@@ -174,7 +187,8 @@ class PlanSurvey(Survey):
         elif way.kind == "along":
             first = self._turn(pose, angle_to(way, pose.heading), way)
         else:
-            first = QUARTERS[_quarter(angle_to(way, pose.heading))]
+            first = self._to_door(pose, way)
+            first = first if first in self.turns(pose) else QUARTERS[first.bearing]
         end, steps = Pose(way.to, way.arrival), 1
         if way.kind == "across":
             steps = max(round(way.length / STEP_METRES), 1)
@@ -189,7 +203,7 @@ class PlanSurvey(Survey):
         return Stretch(first, steps, end)
 
     def _pass(self, first: Turn, door: Cell, distances: Mapping[Cell, float]) -> Stretch:
-        """Go through a door. If it leads to stairs or a lift that the route takes, go on to that."""
+        """Go through a door. If it leads to stairs or a lift that the route takes, go on to it."""
         world = self.world
         way = beyond = world.best_way(door, distances)
         area = world.area_of[way.to]
