@@ -16,6 +16,7 @@ from statistics import fmean
 
 from printing import print_table
 
+from jointnlg.core.pseudonyms import pseudonym
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.r2r import clauses, read_r2r
 from jointnlg.corpora.tables import builtin_tables, tabulate
@@ -55,11 +56,12 @@ def main() -> None:
     given = options.parse_args()
     corpus, grammar, tables = read_r2r(given.r2r), builtin_grammar(), builtin_tables("r2r")
     if given.fitting:
-        fitting = tables.fitting
+        speakers = sorted({each.speaker for each in corpus.records})
+        fitting = [name for name in speakers if pseudonym(name) in tables.fitting]
         records = tuple(each for each in corpus.records if each.speaker in fitting)
         tables = tabulate(replace(corpus, records=records, held_out=(*fitting[::5][:11],)), grammar)
     others, parser = set(tables.fitting), CorpusParser(grammar)
-    directions = [text for speaker, text in corpus.directions if speaker in others]
+    directions = [text for speaker, text in corpus.directions if pseudonym(speaker) in others]
     found = defaultdict(list)
     for seed in range(given.seeds):
         rng = random.Random(seed)

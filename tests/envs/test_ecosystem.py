@@ -10,6 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
+from players import VAULT
 
 from jointnlg.core.cache import cached
 from jointnlg.core.storage import Stored
@@ -206,6 +207,8 @@ def test_sb3_stores_the_reward_as_paid_when_the_turns_run_out(name, monkeypatch)
     from stable_baselines3 import PPO
 
     settings = {"turns_per_leg": 1, "follower": {"custom": Deaf}}
+    if "Hunt" in name:
+        settings["map"] = VAULT
     env, steps = gym.make(name, realiser="hmm", settings=settings), []
     step = env.step
     monkeypatch.setattr(env, "step", lambda action: steps.append(step(action)) or steps[-1])
@@ -221,3 +224,14 @@ def test_sb3_stores_the_reward_as_paid_when_the_turns_run_out(name, monkeypatch)
     }
     paid = np.array([reward for _, reward, *_ in steps], np.float32)
     assert model.rollout_buffer.rewards.ravel().tolist() == paid.tolist()
+
+
+def test_a_warning_that_fails_leaves_something_to_say():
+    env = gym.make(IDS[1], realiser="hmm", settings={"follower": {"custom": Deaf}})
+    warnings_said = 0
+    for seed in range(5):
+        rng, info = Random(seed), env.reset(seed=seed)[1]
+        while "is_success" not in info:
+            info = env.step(rng.choice(with_legal(info)["legal"]))[4]
+        warnings_said += sum(each.said.instruction.type == "warn" for each in env.dialogue.log[:-1])
+    assert warnings_said
