@@ -8,7 +8,7 @@ import tomli_w
 from pydantic import Base64Bytes, Field
 
 from jointnlg.agents.episodes import Outcome, summarise
-from jointnlg.core.errors import StorageError
+from jointnlg.core.errors import StorageError, WorldError
 from jointnlg.core.settings import read_toml, validate
 from jointnlg.core.storage import (
     CHECKPOINT,
@@ -99,7 +99,7 @@ def read_run(folder: Path) -> RunRecord:
         body = unstamp(read_toml(path), "run", VERSION, path, upgrade_config)
         config = _Config.model_validate(body)
     stored = {key: value for key, value in body.items() if key not in _Config.model_fields}
-    settings = validate(RunSettings, with_absolute_paths(stored, folder), path)
+    settings = _read_settings(stored, path)
     with reporting_damage(path := folder / "progress.csv"):
         history, wanted = _read_progress(path), settings.agent.episodes
         expect(len(history) == wanted, f"it has {len(history)} of {CONFIG}'s {wanted} episodes")
@@ -117,6 +117,13 @@ def read_run(folder: Path) -> RunRecord:
         read("follower").body,
         folder=folder,
     )
+
+
+def _read_settings(stored: Json, path: Path) -> RunSettings:
+    try:
+        return validate(RunSettings, with_absolute_paths(stored, path.parent), path)
+    except WorldError as error:  # which names the setting that holds the world, and not the file
+        raise StorageError(f"{path}: {error}") from None
 
 
 def _read_progress(path: Path) -> list[Outcome]:
@@ -153,7 +160,7 @@ def read_begun(folder: Path) -> RunRecord | None:
         stored = _Checkpoint.model_validate(
             read_json(path, "checkpoint", VERSION, upgrade_checkpoint)
         )
-        settings = validate(RunSettings, with_absolute_paths(stored.settings, folder), path)
+        settings = _read_settings(stored.settings, path)
         history = _outcomes(stored.history)
         expect(len(history) <= settings.agent.episodes, "it has more episodes than were asked for")
     return RunRecord(

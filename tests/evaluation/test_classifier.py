@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from jointnlg.core.pseudonyms import pseudonym
 from jointnlg.corpora.loading import load_tables
 from jointnlg.corpora.passages import Passages
 from jointnlg.corpora.phrases import CorpusParser
@@ -48,8 +49,8 @@ def test_a_passage_keeps_masked_pairs_and_not_the_order_of_its_clauses():
         Passages.count([("a", text)], True)
         for text in ("Pass the zither. Loud!", "Loud! Pass the tuba.")
     )
-    assert one == other == Passages.from_json(one.to_json())
-    assert Counter(one.bags("a")[0]) == {
+    assert one == other == Passages.model_validate(one.model_dump(mode="json"))
+    assert Counter(one.bags(pseudonym("a"))[0]) == {
         "<join> sentence": 2,
         "<start> pass": 1,
         "pass the": 1,
@@ -58,7 +59,7 @@ def test_a_passage_keeps_masked_pairs_and_not_the_order_of_its_clauses():
         "<other> <end>": 2,
     }
     with pytest.raises(ValueError, match="unknown feature"):
-        Passages.from_json(one.to_json() | {"speakers": {"a": ["0 99"]}})
+        Passages.model_validate(one.model_dump(mode="json") | {"speakers": {"a": ["0 99"]}})
 
 
 def test_real_directions_pass_and_spoilt_ones_fail(r2r):

@@ -21,8 +21,8 @@ def saying(wording, count):
 
 
 def test_two_speakers_worked_by_hand(grammar):
-    one, other = builtin_tables("scout").held_out[:2]
-    tables = Tables("", "", {one: saying(LEFT, 20), other: saying(PIVOT, 50)})
+    speakers = {"one": saying(LEFT, 20), "other": saying(PIVOT, 50)}
+    tables = Tables("", "", speakers, held_out=[*speakers])
     result = naturalness(saying(LEFT, 900), tables, grammar)
     apart = (20.1 - 0.1) / 20.2 * math.log2(20.1 / 0.1)  # samples of 20 with nothing in common
     assert (result.human_kl, result.kl, result.ratio) == pytest.approx((apart, apart / 2, 0.5))

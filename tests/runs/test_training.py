@@ -195,6 +195,7 @@ def test_a_folder_that_is_being_written_is_refused(tmp_path):
     [
         ("config.toml", "version = 3", "version = 99", "Upgrade jointnlg"),
         ("config.toml", '"joint"', '"isolated"', "does not match config.toml"),
+        ("config.toml", 'map = ""', 'map = "odd"', "config.toml: the setting `map` has no grid"),
         ("policy.json", "say:go", "say:flounce", "policy.json is damaged"),
         ("realiser.json", "}\n", "", "realiser.json is damaged"),
     ],
