@@ -59,6 +59,8 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         found = [sight for sight in found if sight.distance in wanted]
         if beyond:  # "The third door, into the lab" counts all doors, and not the lab's alone.
             found = _leading_to(beyond, found)
+    elif found and found[0].beyond and beyond == (found[0].beyond.name or ""):
+        found = found[:1]  # Of the doors to one room, one takes the first.
     if (away := target.range) and len(found) > 1:
         found = about_as_far(found, away)
     return found

@@ -19,7 +19,8 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
     row, others = now.row(sight), [s for s in now.rivals if s.bearing != sight.bearing]
     is_bent, is_ahead = view.is_bent(sight), sight.bearing == AHEAD
     is_in_front = is_ahead and abs(sight.right) <= sight.forward
-    on_the_line = [s for s in now.rivals if s.bearing == AHEAD and not s.right]
+    others_ahead = [s for s in now.rivals if s.bearing == AHEAD and s is not sight]
+    away = now.range()
     facts: Facts = {
         "can_go_on": sight.onward and not (sight.right and view.in_room) and not is_bent,
         "been_there": sight.been_there and not sight.is_inner,
@@ -30,10 +31,11 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_next": countable and row[0] == sight,
         "is_last": len(row) > 1 and row[-1] == sight,
         "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
-        "is_in_front": is_in_front and not (sight.right and (on_the_line or now.range())),
+        "is_in_front": is_in_front and not (sight.right and others_ahead),
         "is_goal": now.route.leg == "goal",
         "is_far": now.is_far,
         "is_vague": now.is_vague,
+        "needs_name": away and now.needs_name(),
         "has_rivals": len(now.rivals) > 1,
         "is_bent": is_bent,
     }
@@ -42,7 +44,7 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "compass": None if is_bent else now.compass(sight.bearing),
         "ordinal": 1 if countable else None,  # counted once the rest has been said
         "lean": sight.lean if is_ahead else None,
-        "range": now.range(),
+        "range": away,
     }
     if is_ahead and not sight.right and sight.noun not in FORKS:
         meaning["passage"] = passage_ending_at(now, sight)

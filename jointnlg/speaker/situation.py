@@ -82,8 +82,14 @@ class Situation:
                 self.referent = target
                 self.readings = "one" if len(self.rivals) == 1 else self._settled_by(target)
         self.is_far = self.referent is not None and self.referent.range > _FAR
-        self.is_vague = self.readings == "both" and target.range >= _CLOSE if target else False
+        self.is_vague = self._is_vague()
         self.room = self._room_to_name()
+
+    def _is_vague(self) -> bool:
+        """Tell whether the referent needs its distance. Stairs are seldom counted."""
+        if self.referent is None or self.referent.range < _CLOSE:
+            return False
+        return self.readings == "both" or (self.readings == "order" and self.route.leg == "stairs")
 
     def _is_target(self, sight: VisibleObject) -> bool:
         if sight.cell != self.route.target:
@@ -143,7 +149,12 @@ class Situation:
             return None
         length = rounded(sight.range, unit)
         is_clear = about_as_far(self._alike(sight), length.steps) == [sight]
-        return length if is_clear else finely(sight.range, unit)
+        return length if is_clear or self.needs_name() else finely(sight.range, unit)
+
+    def needs_name(self) -> bool:
+        """Tell whether the referent is one door of several in a row, and has a sign of its own."""
+        sight = self.referent
+        return bool(sight and len(self._alike(sight)) > 1 and self.name_beyond(sight))
 
     def _alike(self, sight: VisibleObject) -> list[VisibleObject]:
         """Return the rivals that are on the object's side, the object included."""
@@ -192,6 +203,7 @@ class Situation:
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
         is_last = len(row) > 1 and row[-1] == sight
         by_order = is_last or self.is_countable(sight) or (alone and self.is_nearest(sight))
+        by_order = by_order and sight.noun != OPENING
         if len(alike) == 1:
             return "either" if by_order else "position"
         return "order" if by_order else "both"
