@@ -24,7 +24,7 @@ def benchmark(
         ),
     ],
     suite: Annotated[
-        str, Option(metavar="small|large|hunts", help="The worlds. Add -v1 to fix the version.")
+        str, Option(metavar="small|large|hunts", help="The worlds. Add -v2 to fix the version.")
     ] = "small",
     episodes: Annotated[
         int | None, Option(min=1, metavar="N", help="Play only the suite's first N dialogues.")

@@ -8,6 +8,14 @@ RETIRED_TASKS = {
     "treasure-hunt-v0": "Use treasure-hunt.",
 }
 
+RETIRED_SUITES = {
+    f"{name}-v1": (
+        f"Use {name}-v2, whose scores cannot be compared with it. To run {name}-v1, install "
+        "jointnlg 0.1.0 at commit af1f6a7."
+    )
+    for name in ("small", "large", "hunts")
+}
+
 PSEUDO_REWARDS = (
     "turn_penalty",
     "contradiction_penalty",

@@ -1,6 +1,6 @@
 """The benchmark's suites: fixed worlds and followers in FreeText-v1, and their signatures.
 
-A released suite never changes. Other worlds or rules get a new row, with the next version.
+A released suite never changes. Other worlds or rules get the next version, and the old one retires.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jointnlg.core.cache import installed
 from jointnlg.core.errors import SettingsError
+from jointnlg.core.retired import RETIRED_SUITES
 from jointnlg.core.settings import suggest
 from jointnlg.core.storage import Json
 from jointnlg.envs.free_text import FreeTextEnv
@@ -32,14 +33,16 @@ class Suite(NamedTuple):
 
 _LARGE = {"rooms": [5, 8], "side_rooms": [5, 8], "several_floors": 1.0}
 SUITES = (
-    Suite("small-v1", 300, {"world": {"several_floors": 0.0}}),
-    Suite("large-v1", 200, {"world": _LARGE}),
-    Suite("hunts-v1", 50, {"kind": "treasure-hunt"}),
+    Suite("small-v2", 300, {"world": {"several_floors": 0.0}}),
+    Suite("large-v2", 200, {"world": _LARGE}),
+    Suite("hunts-v2", 50, {"kind": "treasure-hunt"}),
 )
 
 
 def suite_named(name: str) -> Suite:
     """Find a suite. A name without a version means the latest one."""
+    if advice := RETIRED_SUITES.get(name.lower()):
+        raise SettingsError(f"the suite {name} is retired. {advice}")
     known = {key: each for each in SUITES for key in (each.name.rpartition("-")[0], each.name)}
     if (suite := known.get(name.lower())) is None:
         raise SettingsError(f"unknown suite {name!r}. {suggest(name, known)}")

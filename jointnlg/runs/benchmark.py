@@ -71,7 +71,7 @@ def benchmark(
         giver: A run or its folder; a function or its ``module:name``; or one of ``"silence"``,
             ``"scripted"`` and ``"expert"``. A function gets the observation, and ``info`` too if
             it takes that. It returns one turn's words.
-        suite: ``"small"``, ``"large"`` or ``"hunts"``, with or without a version such as ``-v1``.
+        suite: ``"small"``, ``"large"`` or ``"hunts"``, with or without a version such as ``-v2``.
         episodes: Play only so many of the suite's dialogues. The signature shows it.
         dialogues: A file for a JSON line on each dialogue. If the giver fails, it gets those that
             were finished.

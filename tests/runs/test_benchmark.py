@@ -49,10 +49,10 @@ def test_a_suite_keeps_its_worlds(suite, digest):
     env = suite.environment()
     assert worlds_digest(env, 15) == digest
     worlds = [env.simulation.episode(SEED, "test", n)[0].task for n in range(5)]
-    assert {bool(each.puzzle) for each in worlds} == {suite.name == "hunts-v1"}
+    assert {bool(each.puzzle) for each in worlds} == {suite.name == "hunts-v2"}
     floors = {bool(each.world.floor_names) for each in worlds}
     assert (
-        floors == {"small-v1": {False}, "large-v1": {True}, "hunts-v1": {False, True}}[suite.name]
+        floors == {"small-v2": {False}, "large-v2": {True}, "hunts-v2": {False, True}}[suite.name]
     )
 
 
@@ -72,11 +72,11 @@ def test_a_function_is_scored_and_its_dialogues_are_written(cli, givers, tmp_pat
     assert scores["intervals"]["reward"][1] == pytest.approx(fmean(rewards) + half, abs=0.01)
     assert scores["turns"] == fmean(len(each["turns"]) for each in played)
     assert 0 < scores["success"] == fmean(each["success"] for each in played)
-    silence = jointnlg.benchmark(lambda observation: "", "Small-v1", episodes=6)
+    silence = jointnlg.benchmark(lambda observation: "", "Small-v2", episodes=6)
     assert (silence.success, silence.reward) == (0, -8 * silence.turns)
     assert silence.intervals["success"] == pytest.approx((0, 1.96**2 / (6 + 1.96**2)), abs=1e-4)
     assert silence.signature == scores["signature"]
-    assert silence.signature.startswith("suite:small-v1|dialogues:6|worlds:")
+    assert silence.signature.startswith("suite:small-v2|dialogues:6|worlds:")
 
 
 def test_a_run_speaks_as_at_home_and_is_judged_by_the_suites_realiser(tmp_path):
@@ -105,6 +105,7 @@ def test_a_run_speaks_as_at_home_and_is_judged_by_the_suites_realiser(tmp_path):
         ("scriptd", "Did you mean 'scripted'?"),
         (".", "is not a finished run"),
         ("silence --suite hunt", "Did you mean 'hunts'?"),
+        ("silence --suite Large-v1", "To run large-v1, install jointnlg 0.1.0 at commit af1f6a7"),
         ("silence --episodes 301", "at most 300"),
         ("silence --dialogues own_givers.py", "add --replace"),
     ],
