@@ -259,9 +259,13 @@ class Corridors:
         x, y = map(abs, position(other - cell))
         if max(x, y) >= (width := self.width(cell)):
             return False
-        spans = [self._station(cell, heading, 0, "").span for heading in (0, 1)]
-        is_junction = min(spans) > width + 1
-        return is_junction or not (y if spans[0] < spans[1] else x)
+        spans, others = (
+            [self._station(each, heading, 0, "").span for heading in (0, 1)]
+            for each in (cell, other)
+        )
+        if min(spans) > width + 1:  # At a junction, every cell of it will do.
+            return min(others) > width + 1
+        return not (y if spans[0] < spans[1] else x)
 
 
 def _landmark(world: World, at: Pose, steps: int, offset: int) -> VisibleObject:
