@@ -86,7 +86,7 @@ def test_surface_agents_see_what_was_said_before_but_not_the_situation(env, gram
             for name, value in zip(agent.learners["path"].variables, row["state"], strict=True):
                 states.setdefault(name, set()).add(value)
     assert states["echo"] == {"no history", "low", "half", "high"}
-    assert {"go", "move", "turn"} <= states["last_verb"]
+    assert {"go", "walk", "turn"} <= states["last_verb"]
     assert not states.keys() & {"familiar", "readings", "need", "trouble"}
 
 

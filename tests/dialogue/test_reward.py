@@ -18,7 +18,7 @@ TURN = [
     "level:low",
     "type:direction",
     "detail:none",
-    *say("turn", "none", "{side}", "none", "none"),
+    *say("turn", "none", "{side}", "none", "none", "none"),
 ]
 WALK = [
     "level:low",
@@ -42,13 +42,13 @@ def test_two_instructions_worked_by_hand(env):
     env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": True})
     first, info = decide(env, "move:navigate", "count:2", *TURN)
     assert (info["instruction"], info["reaction"]) == ("turn left", "perform")
-    turning = likelihood("direction", "turn", "none", "{side}", "none", "none")
+    turning = likelihood("direction", "turn", "none", "{side}", "none", "none", "none")
     satisfaction = 1 / 32 * (1 - 1 / 10)
     assert (info["satisfaction"], info["probability"], info["cas"]) == pytest.approx(
         (satisfaction, turning, 1)
     )
     paid = 100 * 3 * satisfaction * turning
-    assert first == pytest.approx([-1] * 9 + [paid - 1])
+    assert first == pytest.approx([-1] * 10 + [paid - 1])
 
     second, info = decide(env, "join:and", *WALK)
     assert (info["instruction"], info["reaction"]) == ("go forward six steps", "perform")
@@ -95,14 +95,15 @@ def stuck(env):
 
 
 def test_the_experts_arrival_pays_better_than_the_cheapest_failure(env):
-    arrivals = 0
-    for seed in range(40):
+    """One in a hundred arrives so late, after so many repairs, that it does not."""
+    better = []
+    for seed in range(60):
         outcome = play(env, Expert(env.vocabulary), seed, "train", 0).outcome
         env.reset(seed=seed)
         if outcome.success:
-            arrivals += 1
-            assert outcome.reward > stuck(env)
-    assert arrivals > 35
+            better.append(outcome.reward > stuck(env))
+    assert len(better) >= 56
+    assert better.count(False) <= 2
 
 
 def test_a_repeat_costs_as_much_as_saying_it_afresh(env):

@@ -68,7 +68,8 @@ def test_the_papers_examples_can_be_generated(env):
     def spoken(start, kind, detail, *variants, level="high"):
         env.reset(seed=0, options={"task": task(*start)})
         opening = ["move:navigate", "count:1", f"level:{level}", f"type:{kind}", f"detail:{detail}"]
-        return decide(env, *opening, *say(*variants))[1]["instruction"]
+        no_range = ["none"] * (kind in ("destination", "direction", "path"))
+        return decide(env, *opening, *say(*variants, *no_range))[1]["instruction"]
 
     corridor, end = (2, 4, EAST), ("none", "to", "the", "end of the {corridor}", "none")
     assert [
@@ -124,7 +125,7 @@ def test_going_back_to_a_room_can_be_generated(env):
     env.dialogue.game.move("FFF")  # out of the office
     env.dialogue.composer.begin_turn("none", None)
     opening = ["move:navigate", "count:1", "level:high", "type:destination", "detail:name"]
-    _, info = decide(env, *opening, *say("go", "back", "to", "the", "{room}", "none", "none"))
+    _, info = decide(env, *opening, *say("go", "back", "to", "the", "{room}", *["none"] * 3))
     assert info["instruction"] == "go back to the office"
 
 
@@ -202,12 +203,10 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
             "level:low",
             "type:direction",
             "detail:none",
-            "say:turn",
         )
-        row = env.simulation.lookup.realiser.next_distribution(
-            "direction", ("turn",), Context(need)
-        )
-        allowed = {f"say:{name}": row[name] for name in ("none", "sharp", "hard")}  # no degrees
+        row = env.simulation.lookup.realiser.next_distribution("direction", (), Context(need))
+        verbs = ("turn", "go", "move", "head", "take a", "make a")  # no "bear", and no "rotate"
+        allowed = {f"say:{name}": row[name] for name in verbs}
         names = [env.vocabulary.actions[action] for action in info["legal"]]
         assert dict(zip(names, info["prior"], strict=True)) == pytest.approx(
             {name: share / sum(allowed.values()) for name, share in allowed.items()}
@@ -247,12 +246,11 @@ def test_an_ordinal_counts_as_a_person_would(env, wandered):
         for said in (e.said for e in dialogue.log if "ordinal" in e.said.instruction.values):
             (command,) = understand(said.words, env.simulation.parser)
             view = View(dialogue.game.world, said.start, frozenset())
-            found = candidates(command.until._replace(rank=None, back=False), view)[
-                : command.until.rank
-            ]
+            alike = command.until._replace(rank=None, back=False, beyond=None, range=None)
+            found = candidates(alike, view)[: command.until.rank]
             if not command.until.back:
                 assert len({sight.distance for sight in found}) == command.until.rank
-                assert not view.in_room or len({sight.toward for sight in found}) == 1
+                assert not view.in_room or len({sight.bearing for sight in found}) == 1
                 counted += command.until.rank > 1
     assert counted > 5
 

@@ -16,6 +16,8 @@ VALUES = {
     "compass": "west",
     "angle": "ninety degrees",
     "distance": "three steps",
+    "range": "30 metres",
+    "bend": "left",
     "more": "two more steps",
     "ordinal": "second",
     "doorway": "doorway",
@@ -54,7 +56,8 @@ PAPER = {
 def filled(kind, wording, join=FIRST):
     values = {slot: VALUES[slot] for slot in SLOT.findall(template(wording))}
     instruction = Instruction(kind, wording, values, join)
-    return instruction._replace(text=speak(instruction))
+    text = speak(instruction).replace(" about 30 metres away", ", about 30 metres away")
+    return instruction._replace(text=text)
 
 
 def drawn_wording(kind, choose):

@@ -5,6 +5,8 @@ from random import Random
 
 import pytest
 from random_speech import scene, speak
+from shapely import LineString, Point, union_all
+from tiny_plans import collection, door, feature, room
 
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.language.lenient import understand
@@ -12,7 +14,7 @@ from jointnlg.speaker.composer import Composer
 from jointnlg.tasks.navigation import Game
 from jointnlg.tasks.task import Task
 from jointnlg.world.grid import BEARINGS, Landmark, Pose, cell_at
-from jointnlg.world.reading import read_map_file
+from jointnlg.world.reading import read_map_file, world_text
 
 ROBOT = {"follower": {"compass": True, "odometer": True}}
 SHOWROOM = read_map_file(
@@ -76,20 +78,41 @@ def test_whatever_is_allowed_parses_back_and_leads_on(settings):
     assert count > 200
 
 
-def facts_met(settings):
-    """Yield each type's facts at each pose, also as if the same move had just been asked for."""
-    simulation, world = NavigateEnv("hmm", settings).simulation, SHOWROOM.world
+def in_the_showroom():
+    """Yield each goal's task, with every pose from which to go there."""
+    world = SHOWROOM.world
     world = replace(world, landmarks={**world.landmarks, cell_at(2, 2): Landmark("chair", 0)})
-    parser, rng = simulation.parser_for(*world.names(), world), Random(0)
+    poses = [Pose(cell, heading) for cell in world.area_of for heading in range(4)]
     for goal in GOALS:
-        task = Task(world, Pose(min(world.area_of), 0), SHOWROOM.cell(goal))
-        game = Game(Task(world, task.start, task.goal, None, SHOWROOM.is_room(goal)), 3)
+        yield Task(world, min(poses), SHOWROOM.cell(goal), None, SHOWROOM.is_room(goal)), poses
+
+
+def in_a_forked_corridor(folder):
+    """Do the same in a plan, whose long corridor has a plain, a slight and a sharp turning."""
+    arms = [(0, 0), (50, 0)], [(20, 0), (20, 8)], [(26, 0), (36, -8)], [(46, 0), (36, 8)]
+    floor = union_all([LineString(arm).buffer(1, cap_style="square") for arm in arms])
+    features = [feature(floor, indoor="corridor"), room("Lab", 0, 1, 4, 5), door(2, 1)]
+    features += [feature(Point(1, 0), amenity="vending_machine")]
+    (folder / "plan.geojson").write_text(collection(features))
+    world = read_map_file(world_text(folder / "plan.geojson"), "plan").world
+    poses = [Pose(cell, way.out) for cell in world.area_of for way in world.ways[cell]]
+    poses += [Pose(way.to, way.arrival) for cell in world.area_of for way in world.ways[cell]]
+    for goal in (cell for cell in world.area_of if len(world.ways[cell]) == 1):
+        yield Task(world, next(each for each in poses if each.cell != goal), goal), poses
+
+
+def facts_met(settings, tasks):
+    """Yield each type's facts at each pose, also as if the same move had just been asked for."""
+    simulation, rng = NavigateEnv("hmm", settings).simulation, Random(0)
+    for task, poses in tasks:
+        world, game = task.world, Game(task, 3)
+        parser = simulation.parser_for(*world.names(), world)
         composer = Composer(simulation.speaker, game, True, parser)
         draft = composer.draft
-        for pose in (Pose(cell, heading) for cell in world.area_of for heading in range(4)):
+        for pose in poses:
             draft.pose = pose
             draft.visited = frozenset(range(len(world.areas)) if rng.random() < 0.3 else ())
-            bearing = BEARINGS[(game.route(pose).heading - pose.heading) % 4]
+            bearing = BEARINGS[game.route(pose).turn.bearing]
             draft.again = rng.choice(["direction", "orientation", "straight"]), bearing
             composer.look()
             yield from (
@@ -97,9 +120,10 @@ def facts_met(settings):
             )
 
 
-def test_every_variant_can_be_spoken_in_some_scene():
+def test_every_variant_can_be_spoken_in_some_scene(tmp_path):
     types, spoken = NavigateEnv("hmm").simulation.grammar.types, set()
-    for kind, facts in {*facts_met(None), *facts_met(ROBOT)}:
+    tasks = [*in_the_showroom(), *in_a_forked_corridor(tmp_path)]
+    for kind, facts in {*facts_met(None, tasks), *facts_met(ROBOT, tasks)}:
         states = {frozenset()}
         for n, part in enumerate(types[kind].constituents):
             steps = [(tags, v) for tags in states for v in types[kind].allowed(n, tags, facts)]
@@ -109,4 +133,4 @@ def test_every_variant_can_be_spoken_in_some_scene():
     every = {
         (k, p.name, v) for k, each in types.items() for p in each.constituents for v in p.variants
     }
-    assert not sorted(every - spoken)
+    assert sorted(every - spoken) == []
