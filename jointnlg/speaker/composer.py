@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
+from jointnlg.core.errors import WorldError
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.readings import rank_of
 from jointnlg.language.commands import Command, command_for
@@ -96,6 +97,9 @@ class Composer:
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
         self.situation = Situation(self.view, game, self.hearer, draft.again)
         self.offer = offer = Offer(self.situation, self.vocabulary.grammar)
+        if not offer.levels and self.situation.route.legs:
+            where = self.view.here.name or f"a {self.view.here.noun}"
+            raise WorldError(f"no true instruction leads on from {where}. Choose another route.")
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
         self._balances: dict[str, int] = {}  # of the variants that have been on offer
         self.place: GrammarState | None = None  # while an instruction is being worded

@@ -36,7 +36,7 @@ def _describe(now: Situation) -> tuple[Meaning, str]:
     holds = {
         "left": meant.slant < 0,
         "right": meant.slant > 0,
-        "middle": meant.wall == view.pose[1],
+        "middle": all(each.wall == view.pose.heading for each in controls_meant(bare, view)),
     }
     true_places = [at for at in PLACES if holds.get(at, True)]
 

@@ -83,6 +83,9 @@ class Situation:
                 self.readings = "one" if len(self.rivals) == 1 else self._settled_by(target)
         self.is_far = self.referent is not None and self.referent.range > _FAR
         self.is_vague = self._is_vague()
+        if self.readings == "both" and view.corridor and not self._is_found_by_range():
+            self.referent, self.readings = None, "out of sight"  # One is first led nearer.
+            self.is_far = self.is_vague = False
         self.room = self._room_to_name()
 
     def _is_vague(self) -> bool:
@@ -147,9 +150,14 @@ class Situation:
         sight, unit = self.referent, self.hearer.unit
         if not sight or not (self.is_far or self.is_vague):
             return None
-        length = rounded(sight.range, unit)
-        is_clear = about_as_far(self._alike(sight), length.steps) == [sight]
-        return length if is_clear or self.needs_name() else finely(sight.range, unit)
+        return (rounded if self._is_found_by_range() else finely)(sight.range, unit)
+
+    def _is_found_by_range(self) -> bool:
+        """Tell whether a round distance singles the referent out, with its sign if it has one."""
+        sight = self.referent
+        assert sight is not None
+        steps = rounded(sight.range, self.hearer.unit).steps
+        return self.needs_name() or about_as_far(self._alike(sight), steps) == [sight]
 
     def needs_name(self) -> bool:
         """Tell whether the referent is one door of several in a row, and has a sign of its own."""

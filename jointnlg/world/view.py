@@ -132,4 +132,5 @@ class View:
 
 def _remembered(door: VisibleObject) -> VisibleObject:
     """One knows where a door leads that one has been through, even with one's back to it."""
-    return door._replace(been_there=True, seen=door.seen or door.bearing == BEHIND)
+    is_at_back = door.bearing == BEHIND and abs(door.right) <= -door.forward
+    return door._replace(been_there=True, seen=door.seen or is_at_back)

@@ -52,14 +52,18 @@ class Cells:
         for arm in _arms(walkways):
             self._lay_arm(arm)
         for edge in walkways.edges:
+            if edge.kind == "doorway" and self.is_doorway(edge.end):
+                self._lay_doorway(edge)
+        for edge in walkways.edges:
             if edge.kind == "across":
                 self._lay_crossing(edge)
-            elif edge.kind == "doorway" and self.is_doorway(edge.end):
-                self._lay_doorway(edge)
         self._look_from_corners()
 
     def is_doorway(self, node: int) -> bool:
         return self.walkways.nodes[node].kind in ("door", "mouth")
+
+    def _is_mouth(self, node: int) -> bool:
+        return self.walkways.nodes[node].kind == "mouth"
 
     def add(self, point: XY, region: Region | None, space: int) -> Cell:
         self.points.append(point)
@@ -98,7 +102,9 @@ class Cells:
             return x, y
 
         def direction(metres: float) -> int:
-            return heading(at(metres - _CHORD), at(metres + _CHORD))
+            middle = max(min(metres, ends[-1] - _CHORD), _CHORD)  # An arm's last metre may jog.
+            middle = middle if ends[-1] > 2 * _CHORD else ends[-1] / 2
+            return heading(at(middle - _CHORD), at(middle + _CHORD))
 
         for edge, (first, last) in zip(arm, pairwise(ends), strict=True):
             steps = max(round(last / STEP_METRES) - round(first / STEP_METRES), 1)
@@ -138,6 +144,8 @@ class Cells:
         if len(arms) == 2 and abs(turn(*arms)) > 175:
             is_right = turn(arms[0], place if edge.length > 0.2 else out) > 0
             out = (arms[0] + (90 if is_right else -90)) % 360
+        elif len(arms) == 1 and self._is_mouth(edge.end) and abs(turn(arms[0], out)) > _AWRY:
+            out = opposite(arms[0])  # The corridor runs out into a hall.
         elif edge.length > 0.5 and abs(turn(out, place)) > _AWRY:
             out = place
         self._threshold(cell, edge.end, out, edge, edge.line)
@@ -150,7 +158,9 @@ class Cells:
         if (node, edge.region) not in self._insides:
             point = self.walkways.nodes[node].point
             cell = self._insides[node, edge.region] = self.add(point, edge.region, edge.space)
-            self._threshold(cell, node, _outwards(edge.region, point), edge, (point, point))
+            axis = self._axes.get(self.cell(node, None)) if self._is_mouth(node) else None
+            out = _outwards(edge.region, point) if axis is None else opposite(axis)
+            self._threshold(cell, node, out, edge, (point, point))
         return self._insides[node, edge.region]
 
     def _lay_crossing(self, edge: Edge) -> None:

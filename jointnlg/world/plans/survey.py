@@ -42,11 +42,12 @@ class PlanSurvey(Survey):
     world: PlanWorld
 
     def turns(self, pose: Pose) -> Sequence[Turn]:
-        """A door counts as a way to turn to if an arm of the corridor opens on its side too."""
+        """A door counts as a way to turn to at a junction, where a plain turn takes an arm."""
         arms = self._arms(pose)
         doors = (way for way in self.world.ways[pose.cell] if way.kind == "door")
         turns = (self._to_door(pose, way) for way in doors)
-        return [*arms, *(t for t in turns if any(arm.bearing == t.bearing for arm in arms))]
+        is_junction = any(arm.bearing != BEHIND for arm in arms)
+        return [*arms, *(t for t in turns if is_junction and t.bearing != AHEAD)]
 
     def _arms(self, pose: Pose) -> list[Turn]:
         return [self._turn(pose, angle, way) for angle, way in self.world.beside(pose)]
@@ -112,6 +113,8 @@ class PlanSurvey(Survey):
             if (side == AHEAD and not is_last) or (side == BEHIND and steps):
                 side = RIGHT if angle > 0 else LEFT
             forward, right = steps + (1, 0, -1, 0)[side], (0, 1, 0, -1)[side]
+            if side == AHEAD:
+                forward = steps + max(round(way.length / STEP_METRES), 1)
             if side == AHEAD and sum(_quarter(angle_to(w, at.heading)) == AHEAD for w in ways) > 1:
                 right = (0, 1, 0, -1)[self._side_of(at, self.world.points[way.to])]
             place = side, steps + 1, forward, right, side != BEHIND, forward > 0
