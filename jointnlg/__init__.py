@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from jointnlg.runs.curves import plot
     from jointnlg.runs.run import Run, load
     from jointnlg.runs.training import train
+    from jointnlg.world.reading import load_world
 
 __all__ = [
     "Context",
@@ -29,6 +30,7 @@ __all__ = [
     "compare",
     "follow",
     "load",
+    "load_world",
     "plot",
     "sweep",
     "train",
@@ -43,6 +45,7 @@ _HOMES = {
     "compare": "comparison.experiment",
     "follow": "evaluation.following",
     "load": "runs.run",
+    "load_world": "world.reading",
     "plot": "runs.curves",
     "sweep": "comparison.sweeps",
     "train": "runs.training",

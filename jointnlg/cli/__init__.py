@@ -21,6 +21,7 @@ for _command in (
     runs.evaluate,
     runs.demo,
     runs.draw,
+    worlds.world,
     worlds.instruct,
     worlds.follow,
     comparison.compare,

@@ -1,31 +1,76 @@
-"""``instruct`` and ``follow``."""
+"""``world``, ``instruct`` and ``follow``."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import jointnlg
 from jointnlg.cli import options
 from jointnlg.cli.options import percent, print_json, print_table
+from jointnlg.core.outputs import check_output
+from jointnlg.core.storage import write_atomically
 
 World = Annotated[Path, Option(metavar="FILE", help="A drawn world, or a SAIL map.")]
+_WORLDS = "A floor plan, a drawn world or a SAIL map"
+OwnWorld = Annotated[Path, Option(metavar="FILE", help=f"{_WORLDS}.")]
+
+
+def world(
+    file: Annotated[Path, Argument(metavar="FILE", help=f"{_WORLDS}.")],
+    picture: Annotated[Path | None, Option(metavar="FILE", help="Draw it in a PNG.")] = None,
+    replace: options.Replace = False,
+    encoding: options.Encoding = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Say what a world holds, how much of it can be reached, and what is wrong with it."""
+    check_output(picture, "picture", replace, [file])
+    plan = jointnlg.load_world(file, encoding=encoding)
+    found = plan.summary()
+    if picture is not None:
+        from jointnlg.render.plans import world_picture
+
+        write_atomically(picture, world_picture(plan))
+    if as_json:
+        print_json(found)
+        return
+    rows = [("levels", ", ".join(f"{level:g}" for level in found["levels"]))]
+    rows += [(name, str(found[name])) for name in ("rooms", "doors")]
+    rows += [("reachable", percent(found["reachable"])), ("problems", str(len(found["problems"])))]
+    print_table(rows)
+    for each in found["problems"]:
+        level = "" if each["level"] is None else f"level {each['level']:g}"
+        where = ", at ".join(filter(None, (level, ",".join(map(str, each["place"] or ())))))
+        print(f"- {each['problem']}" + f" ({where})" * bool(where))
 
 
 def instruct(
     run: options.RunFolder,
-    world: World,
+    world: OwnWorld,
     start: Annotated[
         str,
         Option(
-            "--from", metavar="PLACE", help="A room, a landmark or x,y; may end in 'facing east'."
+            "--from",
+            metavar="PLACE",
+            help="A name, a number, a kind or x,y; may end in 'facing east'.",
         ),
     ],
-    goal: Annotated[str, Option("--to", metavar="PLACE", help="A room, a landmark or x,y.")],
+    goal: Annotated[
+        str, Option("--to", metavar="PLACE", help="Likewise. Of several, the nearest.")
+    ],
     familiar: Annotated[
         bool, Option("--familiar/--unfamiliar", help="Whether the follower knows rooms by name.")
     ] = False,
+    step_free: Annotated[
+        bool, Option("--step-free", help="Take lifts and ramps, and no stairs or escalators.")
+    ] = False,
+    units: Annotated[
+        str | None, Option(metavar="metres|feet", help="For the words. [default: the run's]")
+    ] = None,
+    geojson: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the steps and their lines.")
+    ] = None,
     draw: Annotated[bool, Option("--draw", help="Also print the map with the way on it.")] = False,
     picture: Annotated[Path | None, Option(metavar="FILE", help="Draw the way in a PNG.")] = None,
     seed: options.Seed = 0,
@@ -36,7 +81,17 @@ def instruct(
 ) -> None:
     """Give directions from one place to another in your own world."""
     found = jointnlg.load(run, allow_import=allow_import).instruct(
-        world, start, goal, familiar=familiar, seed=seed, picture=picture, replace=replace
+        world,
+        start,
+        goal,
+        familiar=familiar,
+        step_free=step_free,
+        units=units,
+        seed=seed,
+        picture=picture,
+        geojson=geojson,
+        replace=replace,
+        encoding=encoding,
     )
     if as_json:
         print_json(asdict(found))
@@ -46,6 +101,8 @@ def instruct(
     print(found.start)
     for number, words in enumerate(found.instructions, 1):
         print(f"{number:2}. {words}")
+    for note in found.notes:
+        print(f"Note: {note}")
 
 
 def follow(

@@ -20,6 +20,7 @@ from jointnlg.world.grid import (
     position,
 )
 
+NO_TEXT_MAP = "A floor plan has no text map. `instruct --picture` draws a way through it."
 _ARROWS = "^>v<"
 _JOINING = {STAIRS: "%", LIFT: "@"}  # after the landmark's letter
 _REACTIONS = {
@@ -64,6 +65,8 @@ def draw_map(game: Game, trail: Sequence[Cell] = (), as_typed: bool = False) -> 
     """
     task, pose = game.task, game.tripped or game.pose
     world = task.world
+    if type(world) is not World:
+        return NO_TEXT_MAP
     spell = world.spelling if as_typed else str
     symbols = ascii_lowercase.replace("v", "").replace("o", "" if trail else "o")
     letters = {name: symbols[n % len(symbols)] for n, name in enumerate(world.names()[0])}

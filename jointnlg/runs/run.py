@@ -15,7 +15,7 @@ from jointnlg.core.outputs import check_output
 from jointnlg.core.settings import Source
 from jointnlg.core.storage import claim_empty, write_atomically
 from jointnlg.corpora.loading import load_tables
-from jointnlg.dialogue.settings import HUNT, EnvSettings, env_settings, with_world
+from jointnlg.dialogue.settings import HUNT, NAVIGATE, EnvSettings, env_settings
 from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.naturalness import Naturalness, report
@@ -25,13 +25,15 @@ from jointnlg.follower.reactions import fit_reactions
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs import transcripts
 from jointnlg.runs.acting import Actor
-from jointnlg.runs.directions import Directions, directions, game_for
+from jointnlg.runs.directions import ROUTE, Directions, directions
 from jointnlg.runs.explaining import Decision, decisions
 from jointnlg.runs.folders import read_run, write_run
-from jointnlg.runs.guide import Guide
+from jointnlg.runs.guide import GridGuide, Guide
 from jointnlg.runs.record import RunParts
+from jointnlg.runs.trips import Giver, trip_between
 from jointnlg.tasks.hunt import new_game
 from jointnlg.world.map_file import MapFile
+from jointnlg.world.reading import read_map_file, world_text
 
 
 class Run:
@@ -39,6 +41,7 @@ class Run:
 
     def __init__(self, parts: RunParts, folder: Path | None = None) -> None:
         self._parts, self._folder = parts, folder
+        self._givers: dict[str, Giver] = {}
 
     @checked
     def evaluate(
@@ -195,68 +198,83 @@ class Run:
     @checked
     def instruct(
         self,
-        world: FilePath,
+        world: FilePath | MapFile,
         start: str,
         goal: str,
         *,
         familiar: bool = False,
+        step_free: bool = False,
+        units: str | None = None,
         seed: int | float | str | bytes | None = 0,
         picture: FilePath | None = None,
+        geojson: FilePath | None = None,
         replace: bool = False,
         encoding: str | None = None,
     ) -> Directions:
         """Give directions from one place to another in a world of your own.
 
         Args:
-            world: A drawn world or a SAIL map.
-            start: A room, a landmark or ``"x,y"``. It may end in a heading, as ``"facing east"``.
-            goal: A room, a landmark or ``"x,y"``.
+            world: A floor plan, a drawn world or a SAIL map, or what ``load_world`` made of one.
+            start: A place's name, number or kind, or ``"x,y"`` in a grid. It may end in a heading,
+                as ``"facing east"``.
+            goal: A place, likewise. Of several that it can mean, the nearest is taken.
             familiar: Whether the follower knows the rooms by name.
+            step_free: Whether to take lifts and ramps, and no stairs or escalators.
+            units: ``"metres"`` or ``"feet"``, for the words. The default is the run's own.
             seed: The same seed gives the same wording.
             picture: A PNG file to draw the way in.
-            replace: Whether ``picture`` may replace a file that is not an earlier output.
+            geojson: A file to write the steps to, as a GeoJSON FeatureCollection.
+            replace: Whether an output may replace a file that is not an earlier output.
             encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
-            The instructions, their steps, the heading at the start, and a map with the way marked.
+            The instructions, their steps with lines and manoeuvres, and how to stand at the start.
         """
         check_output(picture, "picture", replace, [self._folder, world])
-        instructor, plan = self._in_world(world)
-        game = game_for(plan, plan.pose(start), goal)
-        drawn = None if picture is None else Path(picture)
-        return directions(instructor, game, goal, familiar, cast(int, seed), drawn)
+        check_output(geojson, ROUTE, replace, [self._folder, world])
+        trip = trip_between(_walkable(world), start, goal, step_free)
+        outputs = (None if each is None else Path(each) for each in (picture, geojson))
+        return directions(self._giver(units), trip, familiar, cast(int, seed), *outputs)
 
     @checked
     def guide(
         self,
-        world: FilePath,
+        world: FilePath | MapFile,
         goal: str,
         *,
         familiar: bool = False,
+        step_free: bool = False,
+        units: str | None = None,
         seed: int = 0,
         encoding: str | None = None,
     ) -> Guide:
         """Make a guide that is told each new pose, and answers with the next words.
 
         Args:
-            world: A drawn world or a SAIL map.
-            goal: A room, a landmark or ``"x,y"``.
+            world: A floor plan, a drawn world or a SAIL map, or what ``load_world`` made of one.
+            goal: A place, as for ``instruct``. Of several, the nearest to the first pose is taken.
             familiar: Whether the user knows the rooms by name.
+            step_free: Whether to take lifts and ramps, and no stairs or escalators.
+            units: ``"metres"`` or ``"feet"``. The default is the run's own.
             seed: The same seed and the same poses give the same words.
             encoding: The encoding of text files that are not Unicode, in place of a guess.
 
         Returns:
             The guide. Call its ``update`` with the user's first pose, and then with each new one.
         """
-        return Guide(*self._in_world(world), goal, familiar, seed)
+        plan = _walkable(world)
+        return GridGuide(self._giver(units), plan, goal, familiar, step_free, seed)
 
-    def _in_world(self, world: FilePath) -> tuple[Instructor, MapFile]:
-        settings = with_world(self._parts.settings.env, Path(world))
-        if settings.kind == HUNT:
-            raise SettingsError(f"{world} is a treasure hunt. Try it with `evaluate --env`.")
-        instructor = agent_of(self, settings)
-        assert instructor.env.simulation.plan is not None
-        return instructor, instructor.env.simulation.plan
+    def _giver(self, units: str | None) -> Giver:
+        """Return a copy of the agent that speaks in these units. It is made only once."""
+        own = self._parts.settings.env
+        units = own.units if units is None else units.lower().replace("meters", "metres")
+        if units not in self._givers:
+            if units not in ("metres", "feet"):
+                raise SettingsError(f"units must be 'metres' or 'feet', not {units!r}.")
+            settings = own.changed(kind=NAVIGATE, map="", units=units)
+            self._givers[units] = Giver(agent_of(self, settings))
+        return self._givers[units]
 
     @checked
     def save(self, folder: FilePath) -> None:
@@ -267,6 +285,16 @@ class Run:
         """
         with claim_empty(Path(folder)):
             write_run(self._parts.record(), Path(folder))
+
+
+def _walkable(world: FilePath | MapFile) -> MapFile:
+    if isinstance(world, MapFile):
+        plan, name = world, "the world"
+    else:
+        plan, name = read_map_file(world_text(Path(world)), str(world)), str(world)
+    if plan.puzzle:
+        raise SettingsError(f"{name} is a treasure hunt. Try it with `evaluate --env`.")
+    return plan
 
 
 def settings_of(run: Run, env: Source | EnvSettings | None = None) -> EnvSettings:

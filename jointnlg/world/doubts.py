@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from jointnlg.core.errors import WorldError
 from jointnlg.language.grammar import builtin_grammar
-from jointnlg.language.numbers import ORDINALS
 from jointnlg.language.parsing import any_of, as_spoken
 from jointnlg.world.grid import Cell, World, floor_of
 from jointnlg.world.legend import Drawing, Entry
+from jointnlg.world.places import floor_number
 
 # These are rooms too, besides those that the grammar knows.
 _ROOMS = r"(?!broom|mushroom)\w*room|foyer|canteen|cafeteria|caf[eé]|laboratory|reception|toilets"
@@ -18,28 +18,18 @@ _WALL = re.compile(r"(?:(?:outer|inner|outside|inside|glass) )?walls?|floor|empt
 _REMARK = re.compile(r"\s(?:;|--|/\*|<!--)|\s\S\s?=")
 _WAY_UP = re.compile(r"\b(?:stairs|stair ?(?:case|way|well)|steps|escalators?|lifts?|elevators?)\b")
 _HOIST = re.compile(r"\b(?:patient|bath|car) lift")
-_FLOOR_WORDS = {"basement": -1, "cellar": -1, "ground": 0} | {
-    word: number for number, word in enumerate(ORDINALS, 1)
-}
 _LISTED = 10
 
 
 def ask_about_floors(drawing: Drawing) -> None:
     """Refuse floors whose names say that a higher one comes first, since up would be down."""
-    numbered = [(each, n) for each in drawing.floors if (n := _number(each.name)) is not None]
+    numbered = [(each, n) for each in drawing.floors if (n := floor_number(each.name)) is not None]
     for (before, higher), (floor, lower) in pairwise(numbered):
         if lower < higher:
             raise floor.heading.error(
                 f"is {floor.name!r} above {before.name!r}? Draw the lowest floor first, "
                 "or name those underground as in 'basement 2'."
             )
-
-
-def _number(floor_name: str) -> int | None:
-    """Read "level 2", "2nd floor" or "second floor". Any other name has no number."""
-    rest = re.sub(r"\b(?:floor|level|storey)\b", "", as_spoken(floor_name)).strip()
-    digits = re.fullmatch(r"(-?\d{1,3})(?:st|nd|rd|th)?", rest)
-    return int(digits[1]) if digits else _FLOOR_WORDS.get(rest)
 
 
 def ask_about_legend(drawing: Drawing, world: World) -> None:

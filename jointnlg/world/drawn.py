@@ -1,6 +1,6 @@
 """Reads a world from a drawn grid and its legend, and reports each fault at its place."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from jointnlg.core.errors import WorldError
 from jointnlg.language.parsing import as_spoken
@@ -25,7 +25,7 @@ from jointnlg.world.grid import (
     position,
 )
 from jointnlg.world.legend import ARROWS, DOORWAY_MARK, GOAL_MARK, Drawing, Entry, read_drawing
-from jointnlg.world.map_file import MapFile
+from jointnlg.world.map_file import Flaw, MapFile
 from jointnlg.world.puzzle import Puzzle, barriers, reach
 
 _, EAST, SOUTH, _ = DELTAS
@@ -68,41 +68,40 @@ class _Reader:
         cell = self.at_most_one(self.marked(ARROWS), "start")
         start = None if cell is None else Pose(cell, ARROWS.index(self.symbols[cell]))
         goal = self.at_most_one([*self.of_kind("safe"), *self.marked(GOAL_MARK)], "goal or safe")
-        first = min(world.area_of) if cell is None else cell
-        self.check_floors_are_joined(world, floor_of(first))
-        self.check_cells_are_reached(world, first, goal)
-        return MapFile(world, start, goal, self.puzzle(world, start))
+        if cell is not None and goal is not None and cell not in world.distances([goal], cell):
+            self.refuse_goal(world, cell, goal)
+        flaws = tuple(self.flaws(world, cell))
+        return MapFile(world, start, goal, self.puzzle(world, start), flaws=flaws)
 
-    def check_floors_are_joined(self, world: World, first: int) -> None:
-        beside: list[set[int]] = [set() for _ in self.floors]
-        for cell, (_, *ends) in world.connections.items():
-            beside[floor_of(cell)].update(floor_of(end) for end in ends if end is not None)
-        joined = [first]
-        for level in joined:
-            joined += beside[level].difference(joined)
-        for lost in (floor for level, floor in enumerate(self.floors) if level not in joined):
-            raise lost.heading.error(
-                f"nothing joins {lost.name!r} to {self.floors[first].name!r}. Draw the same symbol "
-                "on both floors, and explain it as in 's = stairs' or 'l = lift'."
-            )
-
-    def check_cells_are_reached(self, world: World, first: Cell, goal: Cell | None) -> None:
+    def refuse_goal(self, world: World, start: Cell, goal: Cell) -> None:
         """Stairs that are walled in are named before the goal that they cut off."""
-        reached, source = world.distances([first]), self.spot(first)
-        if len(reached) == len(world.area_of):
-            return
+        reached, source = world.distances([start]), self.spot(start)
         entered = {*map(floor_of, reached)}
-        names = {
-            cell: f"the {world.spelling(world.landmarks[cell].name)}"
-            for cell in world.connections
-            if floor_of(cell) in entered
-        } | ({} if goal is None else {goal: "the goal"})
-        lost = next(cell for cell in (*names, *world.area_of) if cell not in reached)
-        what = names.get(lost, "this cell" if world.floor_names else "this floor")
+        walled_in = (c for c in world.connections if floor_of(c) in entered and c not in reached)
+        lost = next(walled_in, goal)
+        what = "goal" if lost == goal else world.spelling(world.landmarks[lost].name)
         raise self.spot(lost).error(
-            f"{what} cannot be reached from line {source.line}, column {source.column}. "
-            "Open a wall with + or a dot."
+            f"the {what} cannot be reached from line {source.line}, column {source.column}. "
+            f"{_remedy(world, lost)}"
         )
+
+    def flaws(self, world: World, start: Cell | None) -> Iterator[Flaw]:
+        """Name each area outside the main part of the world: the start's, or else the largest."""
+        parts: list[Collection[Cell]] = []
+        seen: set[Cell] = set()
+        for cell in (each for each in world.area_of if each not in seen):
+            parts.append(world.distances([cell]).keys())
+            seen.update(parts[-1])
+        main = max(parts, key=lambda part: (start in part, len(part)))
+        for area, cells in zip(world.areas, world.cells_of, strict=False):
+            if cells[0] not in main:
+                spot = self.spot(cells[0])
+                what = world.spelling(area.name) if area.name else "the floor"
+                yield Flaw(
+                    f"{what} at line {spot.line}, column {spot.column} is cut off from the rest, "
+                    f"and cannot be reached. {_remedy(world, cells[0])}",
+                    cells[0],
+                )
 
     def world(self) -> World:
         gaps = [cell for cell in self.of_kind("alarm") if self.is_gap_between_rooms(cell)]
@@ -241,6 +240,8 @@ class _Reader:
         puzzle = Puzzle(effects, doors, alarms, code, self.wall(safe))
         _, reached = reach(world, start.cell, puzzle, effects)
         for cell in (cell for cell in (*code, safe) if cell not in reached):
+            if start.cell not in world.distances([cell]):
+                raise self.spot(cell).error(f"this cannot be reached. {_remedy(world, cell)}")
             way, standing = (
                 world.descend(start, world.distances([cell])),
                 barriers(puzzle) - reached,
@@ -251,6 +252,12 @@ class _Reader:
                 f"column {bar.column}."
             )
         return puzzle
+
+
+def _remedy(world: World, lost: Cell) -> str:
+    if world.floor_names and floor_of(lost) not in map(floor_of, world.connections):
+        return "Draw the same symbol on two floors, and explain it as in 's = stairs'."
+    return "Open a wall with + or a dot."
 
 
 def _ways(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from jointnlg.core.arguments import FilePath, checked
 from jointnlg.core.errors import WorldError
 from jointnlg.core.storage import read_text
 from jointnlg.corpora.sail import SailMap, read_map
@@ -39,6 +40,20 @@ def _read_plan(text: str) -> MapFile:
     from jointnlg.world.plans.site import PlanMap
 
     return PlanMap.of(plan_from_text(text, SETTING))
+
+
+@checked
+def load_world(path: FilePath, *, encoding: str | None = None) -> MapFile:
+    """Read a world once, so that it serves as ``world`` in many calls of ``instruct`` and ``guide``.
+
+    Args:
+        path: A floor plan, a drawn world or a SAIL map.
+        encoding: The encoding of text files that are not Unicode, in place of a guess.
+
+    Returns:
+        The world. Its ``summary()`` gives what ``jointnlg world`` prints.
+    """
+    return read_map_file(world_text(Path(path)), str(path))
 
 
 def is_world(text: str) -> bool:

@@ -1,22 +1,28 @@
 """What a plan holds, how much of it can be reached, and what is wrong with it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
 from shapely import STRtree
 
+from jointnlg.world.plans.building import Building
 from jointnlg.world.plans.graph import Walkways
 from jointnlg.world.plans.model import CLIMBS, Plan, Problem, Space
+from jointnlg.world.plans.places import cell_of
 from jointnlg.world.plans.shapes import middle
 
 _ONE_BUILDING = 1.0  # metres; spaces that are nearer than this, seen from above, are in one
 
 
-def summarise(walkways: Walkways) -> dict[str, Any]:
-    """Describe the plan as plain data. A problem's place is in the file's own coordinates."""
-    plan = walkways.plan
-    reached = {plan.spaces[space].feature for space in reachable_spaces(walkways)}
+def summarise(building: Building, parts: Sequence[int]) -> dict[str, Any]:
+    """Describe the plan as plain data. A problem's place is in the file's own coordinates.
+
+    Cells have the same number in ``parts`` if ways lead from each to the other.
+    """
+    walkways, plan = building.walkways, building.walkways.plan
+    reached = {plan.spaces[space].feature for space in _reachable(building, parts)}
     rooms = [space for space in plan.spaces if space.kind == "room"]
     named = {room.feature for room in rooms if room.name}
     problems = []
@@ -32,14 +38,15 @@ def summarise(walkways: Walkways) -> dict[str, Any]:
     }
 
 
-def reachable_spaces(walkways: Walkways) -> set[int]:
+def _reachable(building: Building, parts: Sequence[int]) -> set[int]:
     """Return the spaces on the main walkways of their building: those that join most spaces."""
-    graph = nx.Graph((edge.start, edge.end) for edge in walkways.edges)
-    network = {node: min(part) for part in nx.connected_components(graph) for node in part}
+    cells = {
+        space: cell_of(building, node) for space, node in building.walkways.space_nodes.items()
+    }
+    joined = {s: parts[c] for s, c in cells.items() if c is not None and building.world.ways[c]}
     reached: set[int] = set()
-    for building in _buildings(walkways.plan):
-        nodes = {space: walkways.space_nodes.get(space) for space in sorted(building)}
-        on = {space: network[node] for space, node in nodes.items() if node in network}
+    for spaces in _buildings(building.walkways.plan):
+        on = {space: joined[space] for space in sorted(spaces) if space in joined}
         for main, _ in Counter(on.values()).most_common(1):
             reached |= {space for space in on if on[space] == main}
     return reached

@@ -9,6 +9,7 @@ from typing import Literal
 from rapidfuzz.distance import OSA
 from shapely import Geometry
 
+from jointnlg.world.places import plain_words
 from jointnlg.world.plans.features import MOST_LEVELS
 from jointnlg.world.plans.model import XY, Kind
 
@@ -26,13 +27,6 @@ _KINDS: dict[str, Kind] = {
 _CLIMB_KEYS: dict[Kind, str] = {"lift": "elevator", "escalator": "escalator", "ramp": "ramp"}
 _THINGS = ("amenity", "room", "shop", "office", "tourism", "leisure", "emergency", "type")
 _NO_CATEGORY = ("", "yes", "no", "none", "other", "room", "multipolygon", "unspecified", "node")
-_SAME_WORDS = {
-    **dict.fromkeys(("toilet", "restroom", "restrooms", "wc", "lavatory", "bathroom"), "toilets"),
-    **dict.fromkeys(("women", "womens", "ladies"), "female"),
-    **dict.fromkeys(("men", "mens", "gents"), "male"),
-    **dict.fromkeys(("disabled", "wheelchair"), "accessible"),
-    **{word: kind for word, kind in _KINDS.items() if kind in ("stairs", "lift")},
-}
 
 
 @dataclass(frozen=True)
@@ -85,12 +79,6 @@ class Part:
         if self.says("wheelchair") in ("yes", "designated") and "accessible" not in users:
             users.insert(0, "accessible")
         return " ".join([*users, "toilets"])
-
-
-def plain_words(text: str) -> list[str]:
-    """Split a category into words, with one word for each thing: "restroom" is "toilets"."""
-    words = re.findall(r"[^\W_]+", text.casefold().replace("'", ""))
-    return [_SAME_WORDS.get(word, word) for word in words]
 
 
 def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
