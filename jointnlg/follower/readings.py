@@ -201,7 +201,8 @@ def _turns(command: Command, view: View) -> list[str]:
         return [] if bearing is None else view.turning(bearing, "plain")
     if until is None:
         return [TURNS[quarters], TURNS[-quarters]]
-    turns = [TURNS[sight.bearing] for sight in candidates(until, view, True)]
+    things = candidates(until, view, True)
+    turns = [TURNS[s.bearing] for s in [s for s in things if s.is_squarely_there] or things]
     return [turn for turn in turns if turn] or turns
 
 

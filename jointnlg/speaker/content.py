@@ -135,10 +135,7 @@ def _faced(now: Situation) -> str | None:
         return None
     if now.route.turn.moves not in TURNS:  # A plain turn would face something else on that side.
         return None
-    along, across = abs(target.forward), abs(target.right)
-    if now.bearing != "behind":
-        along, across = across, along
-    return None if across > along else target.noun
+    return target.noun if target.is_squarely_there else None
 
 
 def _orientation_level(now: Situation) -> str | None:

@@ -42,6 +42,12 @@ class VisibleObject(NamedTuple):
         return "right" if self.right > 0 else "left" if self.right else None
 
     @property
+    def is_squarely_there(self) -> bool:
+        """Tell whether it lies within 45 degrees of its bearing, which a door's wall need not."""
+        along, across = abs(self.forward), abs(self.right)
+        return along <= across if self.bearing % 2 else across <= along
+
+    @property
     def range(self) -> float:
         """How far away it looks."""
         return hypot(self.forward, self.right)

@@ -132,5 +132,5 @@ class View:
 
 def _remembered(door: VisibleObject) -> VisibleObject:
     """One knows where a door leads that one has been through, even with one's back to it."""
-    is_at_back = door.bearing == BEHIND and abs(door.right) <= -door.forward
+    is_at_back = door.bearing == BEHIND and door.is_squarely_there
     return door._replace(been_there=True, seen=door.seen or is_at_back)

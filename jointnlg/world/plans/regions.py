@@ -4,7 +4,6 @@ How a file cuts its corridors into polygons does not matter. All that are open t
 joined, and then the halls are found by their width.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -18,8 +17,8 @@ from jointnlg.world.plans.shapes import TOUCH, Index, contacts, grown, polygons,
 
 HALL_WIDTH = 6.0  # metres; anything narrower is a corridor
 _LEAST_CORE = 4.0  # square metres of a hall that are half that width from every wall
-# The longest that a hall is, in widths, from so many metres of width. A longer one is a corridor.
-_LONGEST_HALL = ((12.0, math.inf), (8.0, 4), (0.0, 2))
+_LONGEST_HALL = 4  # times its width. A longer one is a wide corridor, unless it is twice as wide.
+_WIDENING = 8.0  # metres, up to which a long hall in a far larger floor is part of a corridor
 _ALCOVE = 3.0  # metres; a recess that is no deeper belongs to its hall
 _PILLAR = 6.0  # metres round; a larger obstacle has a way on each side
 
@@ -111,7 +110,9 @@ def _halls(floor: Polygon) -> tuple[list[Polygon], list[Polygon]]:
         width = HALL_WIDTH + 2 * shapely.maximum_inscribed_circle(core, 0.1).length
         hall = grown(core.simplify(0.3), HALL_WIDTH / 2 + 0.3).intersection(clear)
         hall = next(each for each in polygons(hall) if each.intersects(core))
-        if hall.area <= width**2 * next(most for least, most in _LONGEST_HALL if width >= least):
+        is_widening = width < _WIDENING and 2 * width**2 < hall.area < floor.area / 3
+        is_long = hall.area > _LONGEST_HALL * width**2 and width < 2 * HALL_WIDTH
+        if not (is_widening or is_long):
             wide.append(hall)
     if not wide:
         return [], [floor]

@@ -19,6 +19,7 @@ from jointnlg.world.survey import (
     OPENING,
     QUARTERS,
     RIGHT,
+    SLIGHT,
     Outlook,
     Stretch,
     Survey,
@@ -42,23 +43,33 @@ class PlanSurvey(Survey):
     world: PlanWorld
 
     def turns(self, pose: Pose) -> Sequence[Turn]:
-        """A door counts as a way to turn to at a junction, where a plain turn takes an arm."""
-        arms = self._arms(pose)
+        """At a junction a plain turn takes an arm, so a door's side is a further way to turn to."""
+        arms = list(self._arms(pose).values())
+        if all(arm.bearing == BEHIND for arm in arms):
+            return arms
         doors = (way for way in self.world.ways[pose.cell] if way.kind == "door")
-        turns = (self._to_door(pose, way) for way in doors)
-        is_junction = any(arm.bearing != BEHIND for arm in arms)
-        return [*arms, *(t for t in turns if is_junction and t.bearing != AHEAD)]
+        sides = {_quarter(angle_to(way, pose.heading)) for way in doors} - {AHEAD}
+        sides -= {arm.bearing for arm in arms if arm.sharpness == "plain" or arm.bearing == BEHIND}
+        return [*arms, *(self._squarely(pose, side) for side in sorted(sides))]
 
-    def _arms(self, pose: Pose) -> list[Turn]:
-        return [self._turn(pose, angle, way) for angle, way in self.world.beside(pose)]
+    def _squarely(self, pose: Pose, side: int) -> Turn:
+        moves = self.world.turn_to(pose, (pose.heading + 90 * side) % 360)
+        return QUARTERS[side]._replace(moves=moves)
 
-    def _to_door(self, pose: Pose, way: Way) -> Turn:
-        quarter = QUARTERS[_quarter(angle_to(way, pose.heading))]
-        return quarter._replace(moves=self.world.turn_to(pose, way.out))
+    def _arms(self, pose: Pose) -> dict[Cell, Turn]:
+        """Return the turn into each arm of a corridor but the one ahead, by the arm's first cell.
 
-    def _turn(self, pose: Pose, angle: int, arm: Way) -> Turn:
-        side = BEHIND if abs(angle) > _BACK else RIGHT if angle > 0 else LEFT
-        return Turn(side, angle, self.world.turn_to(pose, arm.out))
+        Only one arm leads back, and of a fork's two, one is to the left and the other to the right.
+        """
+        world, arms = self.world, sorted(self.world.beside(pose))
+        sides = {way.to: RIGHT if angle > 0 else LEFT for angle, way in arms}
+        back = max(arms, key=lambda arm: abs(arm[0]), default=None)
+        if back and abs(back[0]) > _BACK:
+            sides[back[1].to] = BEHIND
+        fork = [way.to for angle, way in arms if abs(angle) < SLIGHT]
+        if len(fork) == 2 and world.ahead(*pose) is None:
+            sides |= zip(fork, (LEFT, RIGHT), strict=True)
+        return {w.to: Turn(sides[w.to], angle, world.turn_to(pose, w.out)) for angle, w in arms}
 
     def _look(self, pose: Pose) -> Outlook:
         if self.inside(pose) in self.world.doorways:  # One faces the doorway's frame.
@@ -87,7 +98,7 @@ class PlanSurvey(Survey):
                 here.append(
                     VisibleObject(world.landmarks[at.cell].name, at.cell, side, steps, steps, 0)
                 )
-            if steps and (arms := [each for each in self._arms(at) if each.bearing != BEHIND]):
+            if steps and (arms := [each for each in self._arms(at).values() if each.bearing != BEHIND]):
                 is_corner = len(arms) == 1 and world.ahead(*at) is None
                 here.append(
                     VisibleObject(
@@ -150,7 +161,9 @@ class PlanSurvey(Survey):
         world, angle = self.world, angle_to(way, pose.heading)
         metres = _offset(world.points[pose.cell], pose.heading, world.points[way.to])
         forward, right = (round(each / STEP_METRES) for each in metres)
-        right = 0 if abs(angle) < _ON_THE_LINE else right
+        angles = (angle_to(w, pose.heading) for w in world.ways[pose.cell] if w.kind == "across")
+        is_crowded = sum(abs(each) < _ON_THE_LINE for each in angles) > 1
+        right = 0 if abs(angle) < _ON_THE_LINE / (1 + 2 * is_crowded) else right
         side, steps = _quarter(angle), max(round(way.length / STEP_METRES), 1)
         sight = VisibleObject(
             CORNER, way.to, side, steps, forward, right, abs(angle) <= _IN_VIEW, not side
@@ -188,10 +201,11 @@ class PlanSurvey(Survey):
         if way is world.ahead(*pose):
             first = QUARTERS[AHEAD]
         elif way.kind == "along":
-            first = self._turn(pose, angle_to(way, pose.heading), way)
+            first = self._arms(pose)[way.to]
         else:
-            first = self._to_door(pose, way)
-            first = first if first in self.turns(pose) else QUARTERS[first.bearing]
+            side = _quarter(angle_to(way, pose.heading))
+            plain = (t for t in self.turns(pose) if t.bearing == side and t.sharpness == "plain")
+            first = next(plain, QUARTERS[side])
         end, steps = Pose(way.to, way.arrival), 1
         if way.kind == "across":
             steps = max(round(way.length / STEP_METRES), 1)
