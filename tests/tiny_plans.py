@@ -1,13 +1,16 @@
 """Floor plans for tests, drawn in metres at 0° N, 0° E, and written as GeoJSON."""
 
 import json
+from typing import NamedTuple
 
 import shapely
 from shapely import LineString, Point, box
 
-from jointnlg.world.plans.places import find_places
+from jointnlg.runs.trips import trip_between
+from jointnlg.world.places import Place
+from jointnlg.world.plans.building import Building
 from jointnlg.world.plans.reading import read_plan
-from jointnlg.world.plans.routes import find_route
+from jointnlg.world.plans.site import PlanMap
 from jointnlg.world.plans.walkways import build_walkways
 
 METRES_PER_DEGREE = (111_319.49, 110_574.28)  # on the equator of WGS 84
@@ -56,9 +59,33 @@ def load(folder, features):
     return build_walkways(read_plan(path))
 
 
-def route(walkways, start, goal, **options):
-    ends = (find_places(walkways, text) for text in (start, goal))
-    return find_route(walkways, *ends, **options)
+def site(walkways):
+    building = Building(walkways)
+    return PlanMap(building.world, name=walkways.plan.source, building=building)
+
+
+class Route(NamedTuple):
+    start: Place
+    goal: Place
+    edges: list  # the world's ways, each with its line
+    climbs: list  # the name of each flight or ride, with the levels that it rises
+
+    @property
+    def length(self):
+        return sum(edge.length for edge in self.edges)
+
+
+def route(walkways, start, goal, step_free=False):
+    """Return the way that ``instruct`` takes, and on to the middle of the goal."""
+    trip = trip_between(site(walkways), start, goal, step_free)
+    plan, cell, edges, climbs = trip.plan, trip.game.pose.cell, [], []
+    distances = plan.world.distances([trip.goal.cell])
+    while distances[cell]:
+        edges.append(way := plan.world.best_way(cell, distances))
+        if way.kind == "climb":
+            climbs.append((plan.world.landmarks[cell].name, plan.level(way.to) - plan.level(cell)))
+        cell = way.to
+    return Route(trip.start, trip.chosen, edges, climbs)
 
 
 def as_drawn(walkways, point):
@@ -68,4 +95,4 @@ def as_drawn(walkways, point):
 
 
 def climbs(way):
-    return [edge.kind for edge in way.edges if edge.rise]
+    return [name for name, _ in way.climbs]

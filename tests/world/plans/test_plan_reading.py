@@ -17,12 +17,12 @@ from tiny_plans import (
     load,
     room,
     route,
+    site,
 )
 
 from jointnlg.core.errors import WorldError
 from jointnlg.world.plans.model import Level, Projection
 from jointnlg.world.plans.reading import read_plan
-from jointnlg.world.plans.summary import summarise
 from jointnlg.world.plans.tags import parse_levels
 from jointnlg.world.plans.walkways import build_walkways
 
@@ -30,7 +30,7 @@ A_TO_B = 2 + 1 + 16 + 1 + 2  # metres, from the middle of one room of the hallwa
 
 
 def problems(walkways):
-    return [each["problem"] for each in summarise(walkways)["problems"]]
+    return [each["problem"] for each in site(walkways).summary()["problems"]]
 
 
 def test_a_degree_has_its_published_length():
@@ -62,7 +62,7 @@ def test_geojson(tmp_path):
     walkways = load(tmp_path, hallway())
     assert route(walkways, "A", "B").length == pytest.approx(A_TO_B, abs=0.05)
     expected = {"levels": [0], "rooms": 2, "doors": 2, "reachable": 1, "problems": []}
-    assert summarise(walkways) == expected
+    assert site(walkways).summary() == expected
 
 
 def test_a_folder_takes_missing_levels_from_its_file_names(tmp_path):
@@ -186,7 +186,7 @@ def test_what_is_untidy_is_listed_and_spoils_nothing_else(tmp_path, extra, probl
 
 
 def test_a_problem_has_its_place_in_degrees(tmp_path):
-    summary = summarise(load(tmp_path, [*hallway(), room("C", 8, 2, 12, 6)]))
+    summary = site(load(tmp_path, [*hallway(), room("C", 8, 2, 12, 6)])).summary()
     assert summary["reachable"] == pytest.approx(2 / 3)
     assert summary["problems"][0]["level"] == 0
     assert summary["problems"][0]["place"] == pytest.approx([10 / 111_319, 4 / 110_574], abs=1e-7)
@@ -225,7 +225,7 @@ def test_repeat_on(tmp_path):
     features = hallway()
     for each in features:
         each["properties"]["repeat_on"] = "1-2"
-    summary = summarise(load(tmp_path, features))
+    summary = site(load(tmp_path, features)).summary()
     assert (summary["levels"], summary["doors"]) == ([0, 1, 2], 6)
 
 
