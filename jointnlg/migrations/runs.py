@@ -28,6 +28,7 @@ _FIRST_WORLD = {
     "start_in_corridor": 0.0,
     "goal_is_room": 0.0,
 }
+_SECOND_WORLD = {"wings": 0.0, "foyers": 0.0}  # which neither format had
 _FIRST_FOLLOWER = {
     "compass": True,
     "odometer": True,
@@ -87,12 +88,13 @@ def _settings(stored: Json, version: int) -> Json:
     old = _Settings.model_validate(stored)
     env = stored["env"] | {
         "kind": old.env.kind.removesuffix("-v0"),
+        "world": _SECOND_WORLD | old.env.world,
         "reward": _without(old.env.reward, "per", "unparsed_probability"),
     }
     if version == 1:
         env |= {
             "anchor_content": False,
-            "world": _FIRST_WORLD | old.env.world,
+            "world": _FIRST_WORLD | env["world"],
             "follower": _FIRST_FOLLOWER | old.env.follower,
         }
     agent = _without(old.agent, "critic")

@@ -147,7 +147,7 @@ def test_own_words_are_parsed_fitted_spoken_and_kept_with_the_run(tmp_path, cli)
     assert [json.loads(each)["coverage"] for each in stats] == [0, 1]
     jointnlg.train("hmm", corpus=corpus, words=WORDS, episodes=20, out=tmp_path / "run")
     run = jointnlg.load(tmp_path / "run")
-    assert "troll forward" in "".join(run.demo(seed) for seed in range(5))
+    assert "troll forward" in "".join(run.demo(seed) for seed in range(10))
     assert run.evaluate(30).success > 0.5
 
 

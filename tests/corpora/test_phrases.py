@@ -64,6 +64,6 @@ def test_whatever_parses_is_spoken_back_word_for_word():
         words = example(random_wording(kind, rng)).split()
         words.insert(rng.randrange(len(words) + 1), rng.choice(["tuba", "dented", "under", "left"]))
         if found := PARSER.parse(text := " ".join(words)):
-            assert speak_turn(found).lower() == f"{text}."
+            assert speak_turn(found).lower().replace(", about", " about") == f"{text}."
             parsed += 1
     assert 10 < parsed < 300

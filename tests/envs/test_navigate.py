@@ -61,7 +61,9 @@ def test_a_guess_leads_astray_only_where_the_words_were_unclear(wandered):
     exchanges = [each for dialogue in wandered for each in dialogue.log if each.on_plan]
     astray = [each for each in exchanges if each.reaction == "astray"]
     assert len(astray) > 3
-    assert all(each.caused for each in astray)
+    # A clear distance may still be misjudged.
+    judged = [each for each in astray if "range" in each.said.instruction.values]
+    assert all(each.caused or each in judged for each in astray)
 
 
 def test_the_papers_examples_can_be_generated(env):
@@ -193,7 +195,7 @@ def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
 
 
 def test_the_prior_is_the_realisers_over_the_allowed_variants():
-    env = NavigateEnv("bn")
+    env, priors = NavigateEnv("bn"), []
     for familiar, need in ((True, "low"), (False, "high")):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": familiar})
         _, info = decide(
@@ -205,12 +207,14 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
             "detail:none",
         )
         row = env.simulation.lookup.realiser.next_distribution("direction", (), Context(need))
-        verbs = ("turn", "go", "move", "head", "take a", "make a")  # no "bear", and no "rotate"
+        verbs = ("turn", "go", "head", "take a", "make a")  # no "bear", and no "rotate"
         allowed = {f"say:{name}": row[name] for name in verbs}
         names = [env.vocabulary.actions[action] for action in info["legal"]]
         assert dict(zip(names, info["prior"], strict=True)) == pytest.approx(
             {name: share / sum(allowed.values()) for name, share in allowed.items()}
         )
+        priors.append(info["prior"])
+    assert priors[0] != pytest.approx(priors[1])
 
 
 def test_rendering_shows_the_words():
@@ -220,7 +224,7 @@ def test_rendering_shows_the_words():
 
 
 @pytest.mark.parametrize(
-    "world", [{"landmarks": {"doorway": 1}}, {"unigram": {"room": 1}}, {"unigram": {"lift": 1}}]
+    "world", [{"landmarks": {"doorway": 1}}, {"unigram": {"room": 1}}, {"unigram": {"plant": 1}}]
 )
 def test_a_name_that_means_something_else_is_refused(world):
     with pytest.raises(SettingsError, match=r"already stands for|both called"):

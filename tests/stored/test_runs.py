@@ -74,6 +74,7 @@ def test_a_run_keeps_its_settings_curve_and_own_words(unpack, version):
     assert {key for key in old if old[key] != new.get(key)} <= gone
     assert new["agent.kind"] == {1: "hsmq", 2: "hierarchy"}[version]
     assert new["env.follower.compass"] == (version == 1)  # which format 1 did not store
+    assert new["env.world.wings"] == new["env.world.foyers"] == 0  # which neither had
     assert Path("again/progress.csv").read_text() == Path("own/progress.csv").read_text()
     ours, from_file = run._parts.realiser.grammar, load_grammar("words.toml")
     assert (ours.variants, ours.nouns) == (from_file.variants, from_file.nouns)
