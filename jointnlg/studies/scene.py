@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 from jointnlg.core.storage import Json
 from jointnlg.world.grid import COMPASS, Cell, floor_of, position
+from jointnlg.world.grid_survey import GridSurvey
 from jointnlg.world.sight import in_sight
 from jointnlg.world.survey import BEHIND, DOORWAY, FORKS, VisibleObject
 from jointnlg.world.view import View
@@ -61,15 +62,20 @@ def seen(view: View, compass: bool, depth: float = math.inf) -> Json:
 
     # A doorway that is only remembered would hang in the dark, far behind the player.
     sights = [s for s in view.sights if s.seen and s.forward >= -1]
+    if world.area(view.inside).hallway:  # The eye takes in more than what lies along the way.
+        beside = GridSurvey(world).in_line_of_sight(view.pose, view.inside)
+        known = {sight.cell for sight in sights if sight.noun not in FORKS}
+        sights += [sight for sight in beside if sight.seen and sight.cell not in known]
     doorways = {sight.cell: sight for sight in sights if sight.noun == DOORWAY}
+    leaves = {cell for cell, first in world.doors.items() if first in doorways}
     floor = {here, *view.corridor}
-    if view.in_room:
+    if is_open := world.area(view.inside).kind == "room":  # as a wide corridor is
         room = world.area_of[view.inside]
         ahead = (cell for cell in world.cells_of[room] if 0 <= place(cell)[0] <= depth)
         floor |= {cell for cell in ahead if in_sight(world, view.inside, cell)}
     mouths = {  # where a corridor branches, one sees that it does
         after
-        for cell in ([] if view.in_room else floor)
+        for cell in ([] if is_open else floor)
         for side in (heading ^ 1, heading ^ 3)
         if (after := world.step(cell, side)) is not None
     }
@@ -77,12 +83,12 @@ def seen(view: View, compass: bool, depth: float = math.inf) -> Json:
         {
             "at": place(cell),
             "kind": world.area(cell).noun,
-            "walls": walls(cell) if cell in floor or cell in doorways else [],
+            "walls": walls(cell) if cell in floor or cell in leaves else [],
             "alarm": cell in view.alarms,
             "beyond": "",
         }
         | (_sign(view, doorways[cell]) if cell in doorways else {})
-        for cell in floor | mouths | doorways.keys()
+        for cell in floor | mouths | leaves
     ]
     things = [sight.cell for sight in sights if sight.noun not in (DOORWAY, *FORKS)]
     things += [here] * (here in world.landmarks)

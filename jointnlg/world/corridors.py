@@ -209,9 +209,8 @@ class Corridors:
         """Find the middle of each junction, with its turns and the last station that it covers."""
         runs: list[tuple[range, Turn]] = []
         for side, turn in enumerate((QUARTERS[LEFT], QUARTERS[RIGHT])):
-            opens = [
-                each[2 + side] > reach[side] for each, reach in zip(stations, reaches, strict=True)
-            ]
+            depths = (each.left if turn.bearing == LEFT else each.right for each in stations)
+            opens = [depth > reach[side] for depth, reach in zip(depths, reaches, strict=True)]
             for is_open, group in groupby(range(len(opens)), opens.__getitem__):
                 if is_open and self.world.is_maze:
                     runs += [(range(n, n + 1), turn) for n in group if n]

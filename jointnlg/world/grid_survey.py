@@ -36,7 +36,7 @@ class GridSurvey(Survey):
             return self.corridors.outlook(pose, inside)
         if noun == DOORWAY:  # One stands in a doorway, and faces its frame.
             return Outlook(())
-        sights = sorted(self._in_room(pose, inside), key=lambda sight: sight.distance)
+        sights = sorted(self.in_line_of_sight(pose, inside), key=lambda sight: sight.distance)
         turnings = {}
         if pose.cell == inside and not world.is_rectangle(world.area_of[inside]):
             cell, heading = pose
@@ -49,7 +49,8 @@ class GridSurvey(Survey):
                 sights.append(VisibleObject(CORNER, corner, AHEAD, steps, steps, 0))
         return Outlook(sights, turnings=turnings)
 
-    def _in_room(self, pose: Pose, inside: Cell) -> Iterator[VisibleObject]:
+    def in_line_of_sight(self, pose: Pose, inside: Cell) -> Iterator[VisibleObject]:
+        """Yield the doorways and landmarks of an area that no wall hides."""
         world, (here, heading) = self.world, pose
         area = world.area_of[inside]
         is_open = world.is_rectangle(area)
@@ -70,8 +71,8 @@ class GridSurvey(Survey):
             elif world.doors[cell] == cell and (after := world.step(cell, leaving)) is not None:
                 bearing = (leaving - heading) % 4
                 seen, onward = forward >= 0 and bearing != BEHIND, bearing == AHEAD
-                beyond = after, world.area(after), False, world.area_of[after] == area
-                yield VisibleObject(DOORWAY, cell, bearing, *place, seen, onward, *beyond)
+                fields = cell, bearing, *place, seen, onward, after, world.area(after)
+                yield VisibleObject(DOORWAY, *fields, is_inner=world.area_of[after] == area)
 
     def shows(self, inside: Cell, cell: Cell, leaving: int | None = None) -> bool:
         """Tell whether a cell of a room, or the middle of a doorway in its wall, is in sight."""

@@ -116,7 +116,8 @@ class Cells:
                 )
                 line = self.points[cells[n]], *between, self.points[cells[n + 1]]
                 size = end - start, (end - start) * rate + costs.LEAST, edge.step_free
-                self.join(cells[n], Way("along", cells[n + 1], *headings[n : n + 2], line, *size))
+                out, arrival = headings[n : n + 2]
+                self.join(cells[n], Way("along", cells[n + 1], out, arrival, line, *size))
 
     def _threshold(self, cell: Cell, node: int, out: int, edge: Edge, line: Sequence[XY]) -> None:
         """Join a cell to a doorway. Whoever steps into a doorway faces through it."""
