@@ -91,7 +91,8 @@ class PlanWorld(World):
 
     def ahead(self, cell: Cell, heading: int) -> Way | None:
         """Return the way that one faces. Between the arms of a fork, one faces none."""
-        arms, doors = [], []
+        arms: list[tuple[int, Way]] = []  # each with its angle
+        doors: list[tuple[int, Way]] = []
         for way in self.ways[cell]:
             if way.out == heading and way.kind != "climb":
                 return way
