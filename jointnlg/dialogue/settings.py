@@ -109,7 +109,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
     if advice := RETIRED_TASKS.get(str(values["kind"])):
         raise SettingsError(f"{origin}: {values['kind']} is gone. {advice}")
     if isinstance(world := values.get("world"), Mapping) and "counted_from" in world:
-        values["world"] = _counted({"long_corridor": 0.0, **world}, folder, origin)
+        values["world"] = _counted({"long_corridor": 0.0, "foyers": 0.0, **world}, folder, origin)
     return validate(EnvSettings, values, origin)
 
 
