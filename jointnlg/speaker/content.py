@@ -10,7 +10,7 @@ from jointnlg.speaker import places
 from jointnlg.speaker.referring import REFER, due_control, press_content
 from jointnlg.speaker.situation import MOST_COUNTED, Content, Situation, content
 from jointnlg.speaker.stretches import is_better_named, reached, steps_in_sight
-from jointnlg.world.grid import BUTTON, STAIRS, TROPHY, TURNS
+from jointnlg.world.grid import BUTTON, SHAFTS, STAIRS, TROPHY, TURNS
 from jointnlg.world.survey import AHEAD, CORNER, DOORWAY, OPENING, Turn, VisibleObject
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
@@ -190,7 +190,8 @@ def _path(now: Situation) -> Content:
     if door in places.exits(now):
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.beyond is not None and each.bearing == AHEAD for each in now.view.sights)
-        facts["is_crossing"] = ahead == 1 and facts.get("is_in_front") and door.forward > 2
+        is_across = facts.get("is_in_front") and door.forward > 2 and here.name not in SHAFTS
+        facts["is_crossing"] = ahead == 1 and is_across
     facts |= {
         "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY,
         "is_only_exit": now.referent is None,
@@ -198,6 +199,7 @@ def _path(now: Situation) -> Content:
         "is_signed": now.finds_by_name(now.referent),
         "is_to_corridor": door.beyond.noun == "corridor",
         "is_opening": door.noun == OPENING,
+        "is_in_shaft": here.name in SHAFTS,
         "is_at_side": door.bearing % 2,
         "is_beyond": True,
     }

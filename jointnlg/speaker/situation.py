@@ -182,7 +182,7 @@ class Situation:
             return []
         # Nobody knows whether to count a door beside them, an opening, or the way to the stairs.
         for other in self.view.sights:
-            if other.bearing == sight.bearing and other is not sight and at_side:
+            if at_side and other.bearing == sight.bearing and other.forward < sight.forward:
                 is_beside = other.noun == DOORWAY and other.forward <= 1 and not other.been_there
                 is_odd = other.noun == OPENING or other.cell in self.view.world.connections
                 if is_beside or is_odd:

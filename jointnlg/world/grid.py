@@ -27,6 +27,7 @@ BUTTON, SAFE, TROPHY = "button", "safe", "trophy"
 USE, HEED = "U", "H"  # moves on the spot: use the control ahead, and take note of the alarms here
 UP, DOWN = "A", "D"  # the moves that ascend and descend by stairs or a lift
 STAIRS, LIFT, RAMP = "stairs", "lift", "ramp"
+STAIRWELL, LANDING, _ = SHAFTS = ("stairwell", "landing", LIFT)  # what a plan's are called inside
 
 
 def is_walk(moves: str) -> bool:

@@ -4,7 +4,18 @@ import math
 from collections.abc import Iterator
 
 from jointnlg.language.parsing import as_spoken, name_fault
-from jointnlg.world.grid import LIFT, NOWHERE, RAMP, STAIRS, Area, Cell, Connection, Landmark
+from jointnlg.world.grid import (
+    LANDING,
+    LIFT,
+    NOWHERE,
+    RAMP,
+    STAIRS,
+    STAIRWELL,
+    Area,
+    Cell,
+    Connection,
+    Landmark,
+)
 from jointnlg.world.plans import costs
 from jointnlg.world.plans.cells import Cells, heading
 from jointnlg.world.plans.graph import Edge, Walkways
@@ -101,7 +112,7 @@ class Building:
         if (region and region.is_corridor) or any(w.kind == "along" for w in self.cells.ways[cell]):
             return Area("corridor")
         if space.kind in CLIMBS:
-            walled = "stairwell" if space.kind == "stairs" and space.walled else "landing"
+            walled = STAIRWELL if space.kind == "stairs" and space.walled else LANDING
             return Area("room", LIFT if space.kind == "lift" else walled)
         if space.kind not in CIRCULATION or region is None:
             # A stranger reads a name on a door, but knows no kind of room from outside but this.
