@@ -127,6 +127,8 @@ def play(
         shared = agents[0].env.simulation.settings if agents else settings_of(run, env)
         agents.append(agent_of(run, shared))
     settings = agents[0].env.simulation.settings
+    if settings.plan:
+        settings.plan.require_grid("the browser game")
     systems = [(folder, system_of(folder, settings, seed)) for folder in runs]
 
     def prepare(names: Sequence[str], _: list[str]) -> Study:

@@ -39,10 +39,10 @@ def world(
     rows += [(name, str(found[name])) for name in ("rooms", "doors")]
     rows += [("reachable", percent(found["reachable"])), ("problems", str(len(found["problems"])))]
     print_table(rows)
-    for each in found["problems"]:
+    for number, each in enumerate(found["problems"], 1):
         level = "" if each["level"] is None else f"level {each['level']:g}"
         where = ", at ".join(filter(None, (level, ",".join(map(str, each["place"] or ())))))
-        print(f"- {each['problem']}" + f" ({where})" * bool(where))
+        print(f"{number:2}. {each['problem']}" + f" ({where})" * bool(where))
 
 
 def instruct(

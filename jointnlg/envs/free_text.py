@@ -35,6 +35,8 @@ class FreeTextEnv(GuidingEnv[str, str, TextDialogue]):
     def __init__(self, *arguments: Any, scorer: Source | None = None, **named: Any) -> None:
         super().__init__(*arguments, **named)
         simulation = self.simulation
+        if simulation.plan:
+            simulation.plan.require_grid("free text")
         model = None if scorer is None else realiser_settings(scorer)
         if not (model is None or isinstance(model, LMSettings)):
             raise SettingsError("a scorer is a language model. Give 'lm' or 'lm=NAME'.")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from PIL.PngImagePlugin import PngInfo
 
+from jointnlg.core.errors import SettingsError
 from jointnlg.core.storage import picture_mark, sealed
 from jointnlg.render.labels import LEADING, Point, Rectangle, Space, around, extent, font, wrap
 from jointnlg.render.text import Turn
@@ -95,8 +96,12 @@ class _Layout:
 
 
 class _Canvas:
-    def __init__(self, game: Game, still: bool) -> None:
-        self.game, self.world = game, game.task.world
+    def __init__(self, world: World, still: bool) -> None:
+        if type(world) is not World:
+            raise SettingsError(
+                "a dialogue in a floor plan has no frames. `instruct --picture` draws a way in it."
+            )
+        self.world = world
         self.layout = _Layout(self.world, still)
         self.size = self.layout.size
         self.image = Image.new("RGB", self.layout.extent, _PAPER)
@@ -136,7 +141,8 @@ class _Canvas:
             [self.at(cell, 0, radius, -radius), self.at(cell, 0, -radius, radius)], colour
         )
 
-    def building(self) -> None:
+    def building(self, now: World) -> None:
+        """Draw the floors and the walls, with the alarms and the closed doors of ``now``."""
         world = self.world
         for index, cells in enumerate(world.cells_of):
             is_room = cells and (area := world.area(cells[0])).kind == "room" and not area.hallway
@@ -148,7 +154,7 @@ class _Canvas:
             self.box(
                 one, DELTAS.index(other - one), 0.1, 0.9, 0.2, _FLOORINGS.get(hall.floor, _PAPER)
             )
-        for cell in self.game.world.alarms:
+        for cell in now.alarms:
             self.box(cell, 0, -0.42, 0.42, 0.42, "#fbd9c2", _ALARM)
             for start in (-0.42, -0.06, 0.3):
                 self.box(cell, 0, start, start + 0.12, 0.42, _ALARM)
@@ -158,13 +164,13 @@ class _Canvas:
                     self.box(cell, heading, 0.45, 0.55, 0.55, _WALL)
         for cell in world.doorways:
             through = int(world.step(cell, 0) is None)
-            if cell not in self.game.world.area_of:
+            if cell not in now.area_of:
                 self.box(cell, through, -0.14, 0.14, 0.45, _DOOR)
             for side in (through + 1, (through + 3) % 4):  # the jambs
                 self.box(cell, side, 0.28, 0.5, 0.06, _WALL)
 
     def furniture(self) -> None:
-        world, goal = self.world, self.game.task.goal
+        world = self.world
         for cell in world.landmarks:
             self.dot(cell, 0.16, _THING)
         for cell, link in world.connections.items():
@@ -174,6 +180,8 @@ class _Canvas:
         for cell, control in world.controls.items():
             if control.noun == BUTTON:
                 self.box(cell, control.wall, 0.16, 0.44, 0.22, control.colour, _INK)
+
+    def goal(self, cell: Cell) -> None:
         star = [
             (
                 (0.42, 0.18)[n % 2] * np.cos(n * np.pi / 5),
@@ -181,26 +189,25 @@ class _Canvas:
             )
             for n in range(10)
         ]
-        self.shape(goal, 0, star, _GOAL, _INK)
+        self.shape(cell, 0, star, _GOAL, _INK)
 
     def way(self, trail: Sequence[Pose]) -> None:
         for _, poses in groupby(trail, lambda pose: floor_of(pose.cell)):
             if len(points := [self.at(pose.cell) for pose in poses]) > 1:
                 self.pen.line(points, _WAY, round(self.size / 8) + 1, "curve")
 
-    def follower(self) -> None:
-        cell, heading = self.game.tripped or self.game.pose
+    def follower(self, pose: Pose) -> None:
         arrow = [(0.38, 0.0), (-0.3, 0.3), (-0.12, 0.0), (-0.3, -0.3)]
-        self.shape(cell, heading, arrow, _FOLLOWER, _PAPER)
+        self.shape(*pose, arrow, _FOLLOWER, _PAPER)
 
-    def labels(self, trail: Sequence[Pose]) -> None:
+    def labels(self, trail: Sequence[Pose], ends: Sequence[Cell]) -> None:
         """Name the floors, the rooms and the landmarks. A name that has no space is left out."""
-        world, task = self.world, self.game.task
+        world = self.world
         for name, (x, y) in zip(world.floor_names, self.layout.corners, strict=False):
             self.write(self.title_spots(world.spelling(name), (x, y)), _INK)
         if self.size < _FINE * _SMALLEST_LABELLED_CELL:
             return
-        large = {task.goal, task.start.cell, *world.connections, *world.controls}
+        large = {*ends, *world.connections, *world.controls}
         widths = {
             cell: self.size * (0.84 if cell in large else 0.36)
             for cell in (*world.landmarks, *large)
@@ -320,14 +327,24 @@ def draw_game(
     game: Game, turn: Turn | None, trail: Sequence[Pose] = (), still: bool = False
 ) -> Image.Image:
     """Draw a frame of WIDTH by HEIGHT pixels, or a ``still`` that grows for its map and words."""
-    canvas = _Canvas(game, still)
-    canvas.building()
+    task = game.task
+    canvas = _Canvas(task.world, still)
+    canvas.building(game.world)
     canvas.way(trail)
     canvas.furniture()
-    canvas.labels(trail if still else ())  # in frames they keep their places
-    canvas.follower()
+    canvas.goal(task.goal)
+    canvas.labels(trail if still else (), (task.goal, task.start.cell))  # in frames they stay put
+    canvas.follower(game.tripped or game.pose)
     outcome = f"The follower {turn.outcome}." if turn and turn.reactions else ""
     return _with_caption(canvas.image, turn.words if turn else "", outcome, still).reduce(_FINE)
+
+
+def draw_world(world: World) -> Image.Image:
+    canvas = _Canvas(world, still=True)
+    canvas.building(world)
+    canvas.furniture()
+    canvas.labels((), ())
+    return canvas.image.reduce(_FINE)
 
 
 def as_array(picture: Image.Image) -> NDArray[np.uint8]:

@@ -1,8 +1,8 @@
-"""A floor plan as a picture: each level's real shapes, with a route or the walkways on them."""
+"""A floor plan as a picture: each level's real shapes, with a route or the problems on them."""
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import shapely
 from matplotlib.axes import Axes
@@ -10,10 +10,13 @@ from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.figure import Figure
 from shapely.plotting import patch_from_polygon
 
-from jointnlg.core.plotting import COLOURS, plain
-from jointnlg.world.plans.graph import Walkways
+from jointnlg.core.plotting import COLOURS, image, plain
+from jointnlg.render.pictures import as_png, draw_world
+from jointnlg.world.grid import Pose
+from jointnlg.world.map_file import MapFile
 from jointnlg.world.plans.model import XY, Plan, Space
 from jointnlg.world.plans.shapes import bearing, middle, polygons
+from jointnlg.world.plans.site import PlanMap
 
 Line = tuple[float, Sequence[XY]]  # a level, and points in metres
 Mark = tuple[float, XY]
@@ -25,19 +28,45 @@ _MOST_INCHES = 24.0
 _MARGIN = 15.0  # metres of the plan that are shown round a route
 
 
-def draw_plan(
-    plan: Plan,
-    route: Sequence[Line] = (),
-    steps: Sequence[Mark] = (),
-    walkways: Walkways | None = None,
-) -> Figure:
-    """Draw every level or, given a route's lines, the parts of the levels that it visits.
+def world_picture(plan: MapFile) -> bytes:
+    """Draw a world as a PNG. A floor plan's problems are numbered at their places."""
+    if not isinstance(plan, PlanMap):
+        return as_png(draw_world(plan.world))
+    to_metres = plan.plan.projection.to_metres
+    marks = {
+        str(number): (each["level"], to_metres(*each["place"]))
+        for number, each in enumerate(plan.summary()["problems"], 1)
+        if each["place"]
+    }
+    return image(draw_plan(plan.plan, marks=marks), "png", "picture")
 
-    The steps are numbered from 1, at the points where they begin.
-    """
-    visited = [level for level, _ in (*route, *steps)]
-    levels = list(dict.fromkeys(visited)) or sorted({space.level for space in plan.spaces})
-    points = [point for _, line in route for point in line] + [point for _, point in steps]
+
+def route_picture(plan: MapFile, walks: Sequence[tuple[Pose, str]], words: Sequence[str]) -> bytes:
+    """Draw the walks as a PNG, each numbered where it begins, with the words below."""
+    assert isinstance(plan, PlanMap)
+    route: list[Line] = []
+    numbers: dict[Mark, list[str]] = {}  # Steps that begin at one point share a sign.
+    for number, (pose, moves) in enumerate(walks, 1):
+        numbers.setdefault((plan.level(pose.cell), plan.point(pose.cell)), []).append(str(number))
+        strides = list(plan.strides(pose, moves))
+        for each in strides:
+            route.append((plan.level(each.start), each.line))
+        if strides:  # The levels that one only passes on stairs or in a lift are left out.
+            route.append((plan.level(strides[-1].end), strides[-1].line))
+    walked = {level for level, _ in numbers} | {level for level, _ in route[-1:]}
+    marks = {",".join(each): mark for mark, each in numbers.items()}
+    figure = draw_plan(plan.plan, [line for line in route if line[0] in walked], marks)
+    rows = [row for each in words for row in textwrap.wrap(each, round(14 * figure.get_figwidth()))]
+    figure.set_figheight(figure.get_figheight() + 0.15 * len(rows))
+    figure.supxlabel(plain("\n".join(rows)), x=0.02, ha="left", fontsize=8)
+    return image(figure, "png", "picture")
+
+
+def draw_plan(plan: Plan, route: Sequence[Line] = (), marks: Mapping[str, Mark] = {}) -> Figure:
+    """Draw every level or, given a route's lines, the parts of the levels that it visits."""
+    visited = dict.fromkeys(level for level, _ in route)
+    levels = list(visited) or sorted({space.level for space in plan.spaces})
+    points = [point for _, line in route for point in line]
     view = shapely.box(*shapely.total_bounds([space.shape for space in plan.spaces]))
     if points:
         view = view.intersection(shapely.MultiPoint(points).buffer(_MARGIN).envelope)
@@ -57,14 +86,12 @@ def draw_plan(
         names = sorted({space.level_name for space in spaces} - {""})
         axes.set_title(plain(" / ".join(names) or f"Level {level:g}"), fontsize=10)
         _draw_level(axes, plan, level, spaces, scale)
-        if walkways:
-            _draw_walkways(axes, walkways, level)
         lines = [line for at, line in route if at == level]
         axes.add_collection(LineCollection(lines, color=COLOURS[6], lw=2, capstyle="round"))
-        circle = {"boxstyle": "circle,pad=0.2", "color": COLOURS[6]}
-        for step, (at, point) in enumerate(steps, 1):
+        circle = {"boxstyle": "round,pad=0.2", "color": COLOURS[6]}
+        for label, (at, point) in marks.items():
             if at == level:
-                axes.text(*point, str(step), c="w", size=7, ha="center", va="center", bbox=circle)
+                axes.text(*point, label, c="w", size=7, ha="center", va="center", bbox=circle)
     return figure
 
 
@@ -98,19 +125,3 @@ def _label(axes: Axes, space: Space, points_per_metre: float) -> None:
     text = plain("\n".join(rows))
     label = axes.text(x, y, text, size=min(max(size, 1.5), 6), ha="center", va="center")
     label.set(rotation=angle, clip_on=True, in_layout=False)
-
-
-def _draw_walkways(axes: Axes, walkways: Walkways, level: float) -> None:
-    edges = [edge for edge in walkways.edges if edge.level == level and not edge.rise]
-    widths = [{"corridor": 1.0, "doorway": 0.5}.get(edge.kind, 0.15) for edge in edges]
-    axes.add_collection(LineCollection([edge.line for edge in edges], color=COLOURS[0], lw=widths))
-    for kind, colour in (
-        ("abreast", 0),
-        ("junction", 6),
-        ("bend", 1),
-        ("dead end", 2),
-        ("mouth", 3),
-    ):
-        points = [node.point for node in walkways.nodes if (node.level, node.kind) == (level, kind)]
-        size = 1.5 if kind == "abreast" else 3
-        axes.plot([x for x, _ in points], [y for _, y in points], "o", c=COLOURS[colour], ms=size)

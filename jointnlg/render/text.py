@@ -20,7 +20,6 @@ from jointnlg.world.grid import (
     position,
 )
 
-NO_TEXT_MAP = "A floor plan has no text map. `instruct --picture` draws a way through it."
 _ARROWS = "^>v<"
 _JOINING = {STAIRS: "%", LIFT: "@"}  # after the landmark's letter
 _REACTIONS = {
@@ -66,7 +65,7 @@ def draw_map(game: Game, trail: Sequence[Cell] = (), as_typed: bool = False) -> 
     task, pose = game.task, game.tripped or game.pose
     world = task.world
     if type(world) is not World:
-        return NO_TEXT_MAP
+        return _in_words(game)
     spell = world.spelling if as_typed else str
     symbols = ascii_lowercase.replace("v", "").replace("o", "" if trail else "o")
     letters = {name: symbols[n % len(symbols)] for n, name in enumerate(world.names()[0])}
@@ -98,6 +97,18 @@ def draw_map(game: Game, trail: Sequence[Cell] = (), as_typed: bool = False) -> 
     key += ", = closed door, ! alarm, Re red button, and so on" * bool(task.puzzle)
     things = ", ".join(f"{letter} {spell(name)}" for name, letter in letters.items())
     return "\n".join(filter(None, [*_tiles(world, marks), key, ", ".join(rooms), things]))
+
+
+def _in_words(game: Game) -> str:
+    """Say where the follower and the goal are in a floor plan, which has no tiles to draw."""
+    world, places = game.world, []
+    for cell in (game.pose.cell, game.goal):
+        area, floor = world.area(cell), world.floor_names[world.floor(cell)]
+        places.append(f"{world.spelling(area.name or area.noun)}, {world.spelling(floor)}")
+    return (
+        "A floor plan has no text map. `instruct --picture` draws a way through it.\n"
+        "follower: {}; goal: {}".format(*places)
+    )
 
 
 def _tiles(world: World, marks: Mapping[Cell, str]) -> list[str]:

@@ -263,7 +263,11 @@ class Run:
             The guide. Call its ``update`` with the user's first pose, and then with each new one.
         """
         plan = _walkable(world)
-        return GridGuide(self._giver(units), plan, goal, familiar, step_free, seed)
+        if plan.is_grid:
+            return GridGuide(self._giver(units), plan, goal, familiar, step_free, seed)
+        from jointnlg.runs.plan_guide import PlanGuide  # whose libraries are slow to import
+
+        return PlanGuide(self._giver(units), plan, goal, familiar, step_free, seed)
 
     def _giver(self, units: str | None) -> Giver:
         """Return a copy of the agent that speaks in these units. It is made only once."""

@@ -72,7 +72,8 @@ def trip_between(plan: MapFile, start: str, goal: str, step_free: bool) -> Trip:
         return trip_from(plan, plan.pose(start), plan.find(goal), step_free, plan.only(name))
     starts, goals = plan.find(name), plan.find(goal)
     usable = plan.step_free if step_free else plan
-    ways = [(found, each) for each in starts if (found := _nearest(usable, each.cell, goals))]
+    others = [each for each in starts if not _is_among(plan, each.cell, goals)]
+    ways = [(found, each) for each in others if (found := usable.nearest(each.cell, goals))]
     _, origin = min(ways, key=lambda way: way[0][0]) if ways else (None, starts[0])
     bearing = None if quarters is None else 90 * quarters
     trip = trip_from(plan, origin.cell, goals, step_free, origin, bearing)
@@ -87,12 +88,8 @@ def trip_between(plan: MapFile, start: str, goal: str, step_free: bool) -> Trip:
     )
 
 
-def _others(plan: MapFile, start: Cell, goals: Sequence[Place]) -> list[Place]:
-    return [each for each in goals if start not in plan.cells(each)]
-
-
-def _nearest(plan: MapFile, start: Cell, goals: Sequence[Place]) -> tuple[float, Place] | None:
-    return plan.nearest(start, _others(plan, start, goals))
+def _is_among(plan: MapFile, cell: Cell, places: Sequence[Place]) -> bool:
+    return any(cell in plan.cells(each) for each in places)
 
 
 def trip_from(
@@ -110,7 +107,7 @@ def trip_from(
     same = SettingsError(
         f"the start and {goals[0].name or 'the goal'!r} are the same place. Choose another goal."
     )
-    if len(_others(plan, cell, goals)) < len(goals):
+    if _is_among(plan, cell, goals):
         raise same
     if (found := plan.nearest(cell, goals)) is None:
         raise WorldError(_why_not(whole, origin, cell, goals))
@@ -130,7 +127,8 @@ def _why_not(plan: MapFile, origin: Place, start: Cell, goals: Sequence[Place]) 
     way += f" in {plan.name}" * bool(plan.name)
     if with_steps:
         barrier = plan.barrier(start, goal)
-        return f"there is no step-free {way}: the way takes {barrier}, and no lift or ramp leads round."
+        why = f"the way takes {barrier}, and no lift or ramp leads round"
+        return f"there is no step-free {way}: {why}."
     return f"there is no {way}: {plan.why_not(start, goal)}."
 
 

@@ -76,6 +76,13 @@ class MapFile:
     def step_free(self) -> Self:
         return replace(self, world=self.world.without_steps())
 
+    def require_grid(self, purpose: str) -> None:
+        if not self.is_grid:
+            raise SettingsError(
+                f"{purpose} needs a drawn or a generated world, and {self.name} is a floor plan. "
+                "Use `instruct`, `guide`, `train` or `evaluate` with it."
+            )
+
     def draw(self, rng: Random) -> tuple[Pose, Cell, bool]:
         """Return a start, a goal and whether that is a room. What the map leaves open is drawn."""
         world = self.world

@@ -139,9 +139,8 @@ def _matching(places: Sequence[Place], text: str) -> list[Place]:
             return found if set(found).isdisjoint(of_kind) else list(dict.fromkeys(found + of_kind))
     if of_kind or not bare:
         return of_kind
-    if not any(map(str.isdigit, bare)):
-        if found := [p for p in places if any(_is_a(name, bare) for name in p.spellings)]:
-            return found
+    if found := [place for place in places if any(_is_a(name, bare) for name in place.spellings)]:
+        return found
     found = [place for place in places if any(_holds(name, bare) for name in place.spellings)]
     if len({place.name for place in found}) > 1:
         raise SettingsError(

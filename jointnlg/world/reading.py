@@ -44,7 +44,7 @@ def _read_plan(text: str) -> MapFile:
 
 @checked
 def load_world(path: FilePath, *, encoding: str | None = None) -> MapFile:
-    """Read a world once, so that it serves as ``world`` in many calls of ``instruct`` and ``guide``.
+    """Read a world once, to serve as ``world`` in many calls of ``instruct`` and ``guide``.
 
     Args:
         path: A floor plan, a drawn world or a SAIL map.

@@ -16,7 +16,7 @@ from jointnlg.world.grid import Cell, Landmark, Pose
 from jointnlg.world.map_file import MapFile, Stride
 from jointnlg.world.places import Place, find_places
 from jointnlg.world.plans.building import Building
-from jointnlg.world.plans.model import CLIMBS, XY, Plan
+from jointnlg.world.plans.model import XY, Plan, Space
 from jointnlg.world.plans.places import all_places
 from jointnlg.world.plans.shapes import turn
 from jointnlg.world.plans.summary import summarise
@@ -60,7 +60,7 @@ class PlanMap(MapFile):
     def facing_the_way(
         self, start: Cell, goals: Sequence[Cell], bearing: float | None = None
     ) -> Pose:
-        """Face the way to the goals or, given a bearing, the quarter turn from it that is nearest."""
+        """Face the way to the goals, or the quarter turn from it that is nearest to a bearing."""
         out = self.world.best_way(start, self.world.distances(goals)).out
         quarters = 0 if bearing is None else round(turn(out, bearing) / 90)
         return Pose(start, (out + 90 * quarters) % 360)
@@ -157,9 +157,14 @@ class PlanMap(MapFile):
             )
         return replace(self, world=world), replace(goal, cell=cell)
 
+    def _space(self, cell: Cell) -> Space:
+        """A cell that was added for a guide's user lies in the space of its area's first cell."""
+        spaces, world = self.building.cells.spaces, self.world
+        return spaces[cell if cell < len(spaces) else world.cells_of[world.area_of[cell]][0]]
+
     def why_not(self, start: Cell, goal: Place) -> str:
         world, remedy = self.world, ". `jointnlg world` lists the plan's problems"
-        here, there = (self.building.cells.spaces[cell] for cell in (start, goal.cell))
+        here, there = self._space(start), self._space(goal.cell)
         for cell, space in ((goal.cell, there), (start, here)):
             inside = world.cells_of[world.area_of[cell]]
             if space.walled and not any(w.kind == "door" for c in inside for w in world.ways[c]):
@@ -177,8 +182,8 @@ class PlanMap(MapFile):
         world, distances = self.world, self.world.distances([goal.cell])
         while distances[start] and (way := world.best_way(start, distances)).step_free:
             start = way.to
-        spaces = (self.building.cells.spaces[cell] for cell in (start, way.to))
-        kinds = [space.kind for space in spaces if space.kind in CLIMBS and not space.wheelchair]
+        spaces = map(self._space, (start, way.to))
+        kinds = [space.kind for space in spaces if space.kind in ("stairs", "escalator")]
         if way.kind == "climb":
             kinds = [world.landmarks[start].name]
         what = f"the {kinds[0]}" if kinds else "a door or a passage that is closed to wheelchairs"

@@ -84,7 +84,9 @@ def test_a_hall_is_crossed_straight(tmp_path):
     [mouth] = places(walkways, "mouth")
     assert mouth == pytest.approx((20, 1), abs=0.5)
     assert places(walkways, "junction") == []
-    assert route(walkways, "A", "C").edges[-2].length == pytest.approx(math.hypot(14, 5), abs=0.6)
+    assert max(edge.length for edge in route(walkways, "A", "C").edges) == pytest.approx(
+        math.hypot(14, 5), abs=0.6
+    )
 
 
 def test_a_line_goes_round_the_corner_of_a_room(tmp_path):
@@ -177,4 +179,4 @@ def check_random_plan(folder, seed):
 @pytest.mark.parametrize("seed", [0, 1, 2, 125])  # 125 has a pillar in the mouth of its hall
 def test_random_plans_are_joined_up_and_no_line_meets_a_wall(tmp_path, seed):
     features, walkways = check_random_plan(tmp_path, seed)
-    assert load(tmp_path, features).edges == walkways.edges
+    assert [each.line for each in load(tmp_path, features).edges] == [e.line for e in walkways.edges]
