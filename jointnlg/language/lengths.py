@@ -26,7 +26,7 @@ def rounded(steps: float, unit: str, down: bool = False) -> Length:
     """Return a round number of metres or feet. With ``down``, it is never too far."""
     exact = steps * STEP_METRES / METRES[unit]
     grain = next(grain for below, grain in _GRAINS[unit] if exact < below)
-    return Length(grain * (int(exact / grain) if down else round(exact / grain)), unit)
+    return Length(grain * (int(exact / grain) if down else max(round(exact / grain), 1)), unit)
 
 
 def finely(steps: float, unit: str) -> Length:

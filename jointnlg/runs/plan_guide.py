@@ -141,7 +141,9 @@ class PlanGuide(Guide):
         words = track.due(mark.along + _EARLY, level) if mark else ""
         return Advice("instruction" if words else "continue", words)
 
-    def _lead_from(self, point: XY, bearing: float, level: float, left: _Track | None = None) -> Advice:
+    def _lead_from(
+        self, point: XY, bearing: float, level: float, left: _Track | None = None
+    ) -> Advice:
         """Word a new way. It is a repair if the user did wrong to leave the last."""
         usable = self._plan.step_free if self._step_free else self._plan
         owners = {cell: goal for goal in self._goals for cell in usable.cells(goal)}

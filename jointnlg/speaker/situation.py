@@ -11,7 +11,7 @@ from jointnlg.language.lengths import MOST_STEPS, Length, finely, rounded
 from jointnlg.language.meanings import Meaning
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import BEARINGS
+from jointnlg.world.grid import BEARINGS, LIFT
 from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
 from jointnlg.world.view import View
 
@@ -89,10 +89,10 @@ class Situation:
         self.room = self._room_to_name()
 
     def _is_vague(self) -> bool:
-        """Tell whether the referent needs its distance. Stairs are seldom counted."""
-        if self.referent is None or self.referent.range < _CLOSE:
-            return False
-        return self.readings == "both" or (self.readings == "order" and self.route.leg == "stairs")
+        """Tell whether the referent must have more than a side: its sign, count or distance."""
+        if self.referent and self.readings == "both":
+            return self.referent.range >= _CLOSE or self.needs_name()
+        return self.readings == "order" and self.route.leg == "stairs"
 
     def _is_target(self, sight: VisibleObject) -> bool:
         if sight.cell != self.route.target:
@@ -180,11 +180,11 @@ class Situation:
         row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
         if sight not in row or any(s.right != sight.right for s in row):
             return []
-        # Nobody knows whether to count a door beside them, an opening, or the way to the stairs.
+        # Nobody knows whether to count a door beside them, an opening, or a lift's door.
         for other in self.view.sights:
             if at_side and other.bearing == sight.bearing and other.forward < sight.forward:
                 is_beside = other.noun == DOORWAY and other.forward <= 1 and not other.been_there
-                is_odd = other.noun == OPENING or other.cell in self.view.world.connections
+                is_odd = other.noun in (OPENING, LIFT)
                 if is_beside or is_odd:
                     return []
         return row

@@ -98,9 +98,8 @@ class PlanSurvey(Survey):
                 here.append(
                     VisibleObject(world.landmarks[at.cell].name, at.cell, side, steps, steps, 0)
                 )
-            if steps and (
-                arms := [each for each in self._arms(at).values() if each.bearing != BEHIND]
-            ):
+            arms = [each for each in self._arms(at).values() if each.bearing != BEHIND]
+            if steps and arms:
                 is_corner = len(arms) == 1 and world.ahead(*at) is None
                 here.append(
                     VisibleObject(
