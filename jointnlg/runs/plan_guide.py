@@ -5,9 +5,11 @@ words are true of the way, however the positions scatter round it.
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from numbers import Real
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +24,16 @@ from jointnlg.world.plans.site import PlanMap
 
 # All are in metres, and chosen for positions that are a metre or two out.
 _SPACING = 0.5  # between the marks of a way
-_ASIDE = 4.0  # from the way, within which a position is on it
+_SCATTER = 1.5  # the mean distance of positions from the way, until it has been measured
+_ASIDE = 3.5  # from the way, plus the scatter, within which a position is on it
 _ASTRAY = 5.0  # beyond that, summed over the positions in a row, at which the user has left it
-_BACK = 3.0  # by which the user may seem to fall back
+_BACK = 4.0  # plus four times the scatter, by which the user may seem to fall back
 _EARLY = 1.0  # before its place, at which an instruction is given
 _STALE = 7.0  # after its place, beyond which it no longer holds
 _LONGER = 3.0  # by which a new way must exceed the old one, for the user to have gone wrong
 _OTHER_LEVEL = 2.0  # counted against a mark by the stairs that is on another level than the user
-_LEAP, _FURTHEST_LEAP = 0.2, 4.0  # counted against a mark for each metre from the last, and at most
+_LEAP = 0.5  # counted against a mark for each metre that it is further than the user has moved
+_FURTHEST_LEAP = 4.0  # the most that is counted so
 
 
 class _Mark(NamedTuple):
@@ -49,8 +53,9 @@ class _Track:
         self.words, self.marks = list(map(words_of, turns)), list(_marks(plan, turns))
         self.starts = {mark.turn: mark for mark in reversed(self.marks)}
         self.said = 0  # turns
-        self.come = self._last = self._astray = 0.0
-        self.scatter = 0.0  # of the last few positions round the way
+        self.along = 0.0  # of the last position that was on the way
+        self._point, self._gaps = self.marks[0][:2], deque([_SCATTER] * 2, maxlen=30)
+        self._astray = self._fallen_back = 0.0
         self._columns = np.array(self.marks).T
 
     @property
@@ -58,37 +63,41 @@ class _Track:
         return self.marks[-1].along
 
     @property
+    def scatter(self) -> float:
+        return fmean(self._gaps)
+
+    @property
     def is_left(self) -> bool:
-        return self._astray > _ASTRAY
+        return self._astray > _ASTRAY or self._fallen_back > _BACK + 4 * self.scatter
 
     def follow(self, point: XY, level: float) -> _Mark | None:
         """Return the mark that a position stands for, or None if it is not on the way."""
         x, y, along, levels, lowest, highest, _ = self._columns
         gaps = np.hypot(x - point[0], y - point[1])
-        gaps[(level < lowest) | (level > highest) | (along < self.come - _BACK)] = math.inf
-        leaps = np.minimum(_LEAP * abs(along - self._last), _FURTHEST_LEAP)
-        self._astray = max(self._astray + gaps.min() - _ASIDE, 0)
-        if gaps.min() > _ASIDE:
+        gaps[(level < lowest) | (level > highest)] = math.inf
+        aside, moved = _ASIDE + self.scatter, math.dist(point, self._point)
+        if gaps.min() > aside:
+            self._astray += gaps.min() - aside
             return None
-        self._astray, self.scatter = 0, 0.8 * self.scatter + 0.2 * gaps.min()
-        doubts = np.where(gaps > _ASIDE, math.inf, gaps + leaps + _OTHER_LEVEL * (levels != level))
+        leaps = np.clip(_LEAP * (abs(along - self.along) - moved), 0, _FURTHEST_LEAP)
+        doubts = np.where(gaps > aside, math.inf, gaps + leaps + _OTHER_LEVEL * (levels != level))
         mark = self.marks[int(doubts.argmin())]
-        self.come, self._last = max(self.come, min(mark.along, self._last)), mark.along
+        self._fallen_back = max(self._fallen_back + min(self.along - mark.along, moved), 0)
+        self.along, self._point, self._astray = mark.along, point, 0
+        self._gaps.append(gaps.min())
         return mark
 
-    def was_better_than(self, new: "_Track") -> bool:
+    def was_better_than(self, new: "_Track", is_in_a_room: bool) -> bool:
         """Tell whether the user did wrong to leave this way.
 
         A way that they never took up may have begun on the wrong side of a wall. Then they are
-        wrong only if the new way leads back to where it began.
+        wrong only if they are out of the rooms, and the new way leads back to where it began.
         """
-        first = self.marks[0]
-        leads_back = any(
-            mark.level == first.level and math.dist(mark[:2], first[:2]) <= _ASIDE
-            for mark in new.marks
-        )
-        is_longer = new.length > self.length - self.come + _LONGER
-        return is_longer and (self.come > _STALE or leads_back)
+        first, come = self.marks[0], self.along + self._fallen_back
+        if new.length <= self.length - come + _LONGER:
+            return False
+        near = (mark for mark in new.marks if math.dist(mark[:2], first[:2]) <= _ASIDE)
+        return come > _STALE or (not is_in_a_room and any(m.level == first.level for m in near))
 
     def due(self, along: float, level: float) -> str:
         """Return the words that begin by this point of the way, and have not been said."""
@@ -156,7 +165,8 @@ class PlanGuide(Guide):
         turns, _ = self._giver.turns(trip.game, self._familiar, self._rng)
         track = self._track = _Track(plan, turns)
         self._has_arrived, words = False, track.due(0, plan.level(cell))
-        is_wrong = left is not None and left.was_better_than(track)
+        is_in_a_room = plan.space(cell).kind == "room"
+        is_wrong = left is not None and left.was_better_than(track, is_in_a_room)
         return self._say(f"{self._set_out(trip)} {words}".strip(), is_wrong)
 
     def _read(self, pose: Given) -> tuple[XY, float, float]:

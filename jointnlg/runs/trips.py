@@ -47,9 +47,9 @@ class Trip:
             return ""
         what, floor = phrase(self.chosen), as_spoken(self.chosen.floor)
         where = (
-            f", on {names.phrase(floor)}" if len({each.floor for each in self.among}) > 1 else ""
+            f" on {names.phrase(floor)}" if len({each.floor for each in self.among}) > 1 else ""
         )
-        return f"The way leads to the nearest of {len(self.among)} such places: {what}{where}."
+        return f"The way leads to {what}{where}, the nearest of {len(self.among)}."
 
 
 def phrase(place: Place) -> str:

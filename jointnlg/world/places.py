@@ -91,7 +91,7 @@ def find_places(places: Sequence[Place], text: str, source: str) -> list[Place]:
         elsewhere = named or elsewhere
     if elsewhere:
         raise SettingsError(f"{source} has no {text!r}. It has: {listed(elsewhere)}.")
-    names = sorted({name for place in places for name in (*place.names, place.category) if name})
+    names = sorted({name for place in places for name in place.names or [place.category]})
     close = process.extract(
         text[:_LONGEST], names, processor=str.casefold, limit=3, score_cutoff=60
     )

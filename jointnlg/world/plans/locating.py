@@ -1,7 +1,7 @@
 """Finds the cell of a floor plan that a measured position stands for."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 import shapely
@@ -15,7 +15,7 @@ from jointnlg.world.plans.model import CIRCULATION, XY
 from jointnlg.world.plans.regions import Region, without_pillars
 from jointnlg.world.plans.shapes import nearest
 from jointnlg.world.plans.site import PlanMap
-from jointnlg.world.plans.world import Way
+from jointnlg.world.plans.world import PlanWorld, Way
 
 _NOISE = 2.0  # metres by which a room must be nearer than any corridor, to be believed
 _OUTSIDE = 30.0  # metres from the plan, beyond which a position is a mistake
@@ -23,12 +23,12 @@ _AT_HAND = 1.5  # metres, within which a cell of a room will do for the position
 
 
 def locate(
-    plan: PlanMap, point: XY, level: float, goals: Container[Cell], joined: Container[Cell]
+    plan: PlanMap, point: XY, level: float, goals: Container[Cell], distances: Mapping[Cell, float]
 ) -> tuple[PlanMap, Cell]:
     """Return the plan with a cell at the position, and that cell.
 
     Noise must not put anyone through a wall, so a corridor or a hall goes before a room, and a
-    place that is ``joined`` to the goals before one that is not.
+    place that has ``distances`` to the goals before one from which no way leads to them.
     """
     levels = sorted({*plan.world.levels})
     own = min(levels, key=lambda each: abs(each - level))
@@ -50,18 +50,19 @@ def locate(
         first, metres = cells[region][0], float(gaps[region])
         if region.spaces[0].kind not in CIRCULATION:
             metres += _NOISE / 2 if first in goals else _NOISE
-        return metres + 2 * _NOISE * (first not in joined)
+        return metres + 2 * _NOISE * (first not in distances)
 
     region = min(cells, key=doubt)
-    cell = min(cells[region], key=lambda each: math.dist(plan.point(each), point))
+    corners = plan.world.corners
+    cell = min(cells[region], key=lambda c: (c in corners, math.dist(plan.point(c), point)))
     is_room = plan.world.area(cell).kind == "room"
     if not is_room or cell in goals or math.dist(plan.point(cell), point) <= _AT_HAND:
         return plan, cell
-    return _with_cell(plan, region, cells[region], point) or (plan, cell)
+    return _with_cell(plan, region, cells[region], point, distances) or (plan, cell)
 
 
 def _with_cell(
-    plan: PlanMap, region: Region, others: list[Cell], point: XY
+    plan: PlanMap, region: Region, others: list[Cell], point: XY, distances: Mapping[Cell, float]
 ) -> tuple[PlanMap, Cell] | None:
     """A room has few cells. Add one, with a way to each that can be seen from it."""
     world, floor = plan.world, without_pillars(region.shape).buffer(0.1)
@@ -73,8 +74,9 @@ def _with_cell(
             out, metres = heading(*line), math.dist(*line)
             while out in ways:
                 out = (out + 1) % 360
-            ways[out] = Way("across", other, out, out, line, metres, metres + costs.CROSSING)
-    if not ways:
+            cost = metres + costs.CROSSING if _is_waypoint(world, other, distances) else math.inf
+            ways[out] = Way("across", other, out, out, line, metres, cost)
+    if all(way.cost == math.inf for way in ways.values()):
         return None
     cell = len(world.ways)
     world = replace(
@@ -85,3 +87,10 @@ def _with_cell(
         floors=[*world.floors, world.floors[others[0]]],
     )
     return replace(plan, world=world), cell
+
+
+def _is_waypoint(world: PlanWorld, cell: Cell, distances: Mapping[Cell, float]) -> bool:
+    """Words lead to a corner, a goal or a way out, and not past a door that is of no use."""
+    if not distances.get(cell):
+        return cell in distances
+    return cell in world.corners or world.best_way(cell, distances).kind != "across"

@@ -30,7 +30,7 @@ def summarise(building: Building, parts: Sequence[int]) -> dict[str, Any]:
         place = problem.point and [round(x, 7) for x in plan.projection.to_degrees(*problem.point)]
         problems.append({"problem": problem.text, "level": problem.level, "place": place})
     return {
-        "levels": sorted({space.level for space in plan.spaces}),
+        "levels": [int(n) if n == int(n) else n for n in sorted({s.level for s in plan.spaces})],
         "rooms": len({room.feature for room in rooms}),
         "doors": len(plan.doors),
         "reachable": len(named & reached) / len(named) if named else None,
