@@ -19,6 +19,7 @@ from jointnlg.dialogue.engine import Exchange
 from jointnlg.runs.guide import Advice, Given, Guide
 from jointnlg.runs.trips import trip_from, words_of
 from jointnlg.world.map_file import XY
+from jointnlg.world.plans import shapes
 from jointnlg.world.plans.locating import locate
 from jointnlg.world.plans.site import PlanMap
 
@@ -27,7 +28,8 @@ _SPACING = 0.5  # between the marks of a way
 _SCATTER = 1.5  # the mean distance of positions from the way, until it has been measured
 _ASIDE = 3.5  # from the way, plus the scatter, within which a position is on it
 _ASTRAY = 5.0  # beyond that, summed over the positions in a row, at which the user has left it
-_BACK = 4.0  # plus four times the scatter, by which the user may seem to fall back
+_BACK = 4.0  # plus four times the scatter, by which one may fall back; twice that, facing on
+_FAR = 12.0  # from the way, beyond which noise does not explain a position
 _EARLY = 1.0  # before its place, at which an instruction is given
 _STALE = 7.0  # after its place, beyond which it no longer holds
 _LONGER = 3.0  # by which a new way must exceed the old one, for the user to have gone wrong
@@ -44,6 +46,7 @@ class _Mark(NamedTuple):
     lowest: float  # of its instruction's levels
     highest: float
     turn: int
+    bearing: float  # in which the way leads
 
 
 class _Track:
@@ -53,7 +56,8 @@ class _Track:
         self.words, self.marks = list(map(words_of, turns)), list(_marks(plan, turns))
         self.starts = {mark.turn: mark for mark in reversed(self.marks)}
         self.said = 0  # turns
-        self.along = 0.0  # of the last position that was on the way
+        self.is_left = False
+        self._last = self.marks[0]  # of the last position that was on the way
         self._point, self._gaps = self.marks[0][:2], deque([_SCATTER] * 2, maxlen=30)
         self._astray = self._fallen_back = 0.0
         self._columns = np.array(self.marks).T
@@ -66,64 +70,70 @@ class _Track:
     def scatter(self) -> float:
         return fmean(self._gaps)
 
-    @property
-    def is_left(self) -> bool:
-        return self._astray > _ASTRAY or self._fallen_back > _BACK + 4 * self.scatter
-
-    def follow(self, point: XY, level: float) -> _Mark | None:
+    def follow(self, point: XY, bearing: float, level: float) -> _Mark | None:
         """Return the mark that a position stands for, or None if it is not on the way."""
-        x, y, along, levels, lowest, highest, _ = self._columns
+        x, y, along, levels, lowest, highest, _, _ = self._columns
         gaps = np.hypot(x - point[0], y - point[1])
         gaps[(level < lowest) | (level > highest)] = math.inf
         aside, moved = _ASIDE + self.scatter, math.dist(point, self._point)
         if gaps.min() > aside:
             self._astray += gaps.min() - aside
+            self.is_left = self._astray > _ASTRAY
             return None
-        leaps = np.clip(_LEAP * (abs(along - self.along) - moved), 0, _FURTHEST_LEAP)
+        last = self._last.along
+        leaps = np.clip(_LEAP * (abs(along - last) - moved), 0, _FURTHEST_LEAP)
         doubts = np.where(gaps > aside, math.inf, gaps + leaps + _OTHER_LEVEL * (levels != level))
         mark = self.marks[int(doubts.argmin())]
-        self._fallen_back = max(self._fallen_back + min(self.along - mark.along, moved), 0)
-        self.along, self._point, self._astray = mark.along, point, 0
+        self._fallen_back = max(self._fallen_back + min(last - mark.along, moved), 0)
+        self._last, self._point, self._astray = mark, point, 0
         self._gaps.append(gaps.min())
+        faces_on = abs(shapes.turn(mark.bearing, bearing)) < 120
+        self.is_left = self._fallen_back > (_BACK + 4 * self.scatter) * (2 if faces_on else 1)
         return mark
 
-    def was_better_than(self, new: "_Track", is_in_a_room: bool) -> bool:
+    def was_better_than(self, new: "_Track") -> bool:
         """Tell whether the user did wrong to leave this way.
 
-        A way that they never took up may have begun on the wrong side of a wall. Then they are
-        wrong only if they are out of the rooms, and the new way leads back to where it began.
+        A way that they never took up may have begun on the wrong side of a wall. Near it, they
+        are wrong only if the new way leads straight back to it.
         """
-        first, come = self.marks[0], self.along + self._fallen_back
+        last, now, come = self._last, new.marks[0], self._last.along + self._fallen_back
         if new.length <= self.length - come + _LONGER:
             return False
-        near = (mark for mark in new.marks if math.dist(mark[:2], first[:2]) <= _ASIDE)
-        return come > _STALE or (not is_in_a_room and any(m.level == first.level for m in near))
+        away = math.dist(now[:2], last[:2])
+        if come > _STALE or away > _FAR or now.level != last.level:
+            return True
+        return any(m.along <= away and math.dist(m[:2], last[:2]) <= 2 * _EARLY for m in new.marks)
 
     def due(self, along: float, level: float) -> str:
         """Return the words that begin by this point of the way, and have not been said."""
         first = self.said
-        for turn in range(first, len(self.words)):
-            if self.starts[turn].along <= along and self.starts[turn].level == level:
-                self.said = turn + 1
+        for number in range(first, len(self.words)):
+            if self.starts[number].along <= along and self.starts[number].level == level:
+                self.said = number + 1
         return " ".join(self.words[first : self.said])
 
 
 def _marks(plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> Iterator[_Mark]:
     along = 0.0
-    for turn, exchanges in enumerate(turns):
+    for number, exchanges in enumerate(turns):
         for exchange in exchanges:
             start = exchange.said.start
             strides = list(plan.strides(start, exchange.moves))
             levels = [plan.level(cell) for cell in (start.cell, *(each.end for each in strides))]
             span = min(levels), max(levels)
-            yield _Mark(*plan.point(start.cell), along, levels[0], *span, turn)
+            yield _Mark(*plan.point(start.cell), along, levels[0], *span, number, start.heading)
             for stride, (before, after) in zip(strides, pairwise(levels), strict=True):
                 for one, other in pairwise(stride.line):
-                    count = max(math.ceil(math.dist(one, other) / _SPACING), 1)
+                    count = math.ceil(math.dist(one, other) / _SPACING)
                     for x, y in np.linspace(one, other, count + 1)[1:].tolist():
                         along += math.dist(one, other) / count if before == after else 0
                         for level in {before, after}:
-                            yield _Mark(x, y, along, level, *span, turn)
+                            yield _Mark(
+                                x, y, along, level, *span, number, shapes.bearing(one, other)
+                            )
+            end = plan.world.walk(start, exchange.moves)
+            yield _Mark(*plan.point(end.cell), along, levels[-1], *span, number, end.heading)
 
 
 class PlanGuide(Guide):
@@ -135,7 +145,7 @@ class PlanGuide(Guide):
         point, bearing, level = self._read(pose)
         if (track := self._track) is None:
             return self._lead_from(point, bearing, level)
-        mark = track.follow(point, level)
+        mark = track.follow(point, bearing, level)
         if track.is_left:
             return self._lead_from(point, bearing, level, track)
         # The more the positions scatter, the less one can wait for one at the very end.
@@ -150,7 +160,9 @@ class PlanGuide(Guide):
         words = track.due(mark.along + _EARLY, level) if mark else ""
         return Advice("instruction" if words else "continue", words)
 
-    def _lead_from(self, point: XY, bearing: float, level: float, left: _Track | None = None) -> Advice:
+    def _lead_from(
+        self, point: XY, bearing: float, level: float, left: _Track | None = None
+    ) -> Advice:
         """Word a new way. It is a repair if the user did wrong to leave the last."""
         usable = self._plan.step_free if self._step_free else self._plan
         owners = {cell: goal for goal in self._goals for cell in usable.cells(goal)}
@@ -165,8 +177,7 @@ class PlanGuide(Guide):
         turns, _ = self._giver.turns(trip.game, self._familiar, self._rng)
         track = self._track = _Track(plan, turns)
         self._has_arrived, words = False, track.due(0, plan.level(cell))
-        is_in_a_room = plan.space(cell).kind == "room"
-        is_wrong = left is not None and left.was_better_than(track, is_in_a_room)
+        is_wrong = left is not None and left.was_better_than(track)
         return self._say(f"{self._set_out(trip)} {words}".strip(), is_wrong)
 
     def _read(self, pose: Given) -> tuple[XY, float, float]:

@@ -46,9 +46,7 @@ class Trip:
         if len(self.among) == 1:
             return ""
         what, floor = phrase(self.chosen), as_spoken(self.chosen.floor)
-        where = (
-            f" on {names.phrase(floor)}" if len({each.floor for each in self.among}) > 1 else ""
-        )
+        where = f" on {names.phrase(floor)}" if len({each.floor for each in self.among}) > 1 else ""
         return f"The way leads to {what}{where}, the nearest of {len(self.among)}."
 
 

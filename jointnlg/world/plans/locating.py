@@ -93,4 +93,7 @@ def _is_waypoint(world: PlanWorld, cell: Cell, distances: Mapping[Cell, float]) 
     """Words lead to a corner, a goal or a way out, and not past a door that is of no use."""
     if not distances.get(cell):
         return cell in distances
-    return cell in world.corners or world.best_way(cell, distances).kind != "across"
+    way = world.best_way(cell, distances)
+    return way.kind != "across" or (
+        cell in world.corners and _is_waypoint(world, way.to, distances)
+    )

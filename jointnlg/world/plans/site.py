@@ -157,14 +157,14 @@ class PlanMap(MapFile):
             )
         return replace(self, world=world), replace(goal, cell=cell)
 
-    def space(self, cell: Cell) -> Space:
+    def _space(self, cell: Cell) -> Space:
         """A cell that was added for a guide's user lies in the space of its area's first cell."""
         spaces, world = self.building.cells.spaces, self.world
         return spaces[cell if cell < len(spaces) else world.cells_of[world.area_of[cell]][0]]
 
     def why_not(self, start: Cell, goal: Place) -> str:
         world, remedy = self.world, ". `jointnlg world` lists the plan's problems"
-        here, there = self.space(start), self.space(goal.cell)
+        here, there = self._space(start), self._space(goal.cell)
         for cell, space in ((goal.cell, there), (start, here)):
             inside = world.cells_of[world.area_of[cell]]
             if space.walled and not any(w.kind == "door" for c in inside for w in world.ways[c]):
@@ -182,7 +182,7 @@ class PlanMap(MapFile):
         world, distances = self.world, self.world.distances([goal.cell])
         while distances[start] and (way := world.best_way(start, distances)).step_free:
             start = way.to
-        spaces = map(self.space, (start, way.to))
+        spaces = map(self._space, (start, way.to))
         kinds = [space.kind for space in spaces if space.kind in ("stairs", "escalator")]
         if way.kind == "climb":
             kinds = [world.landmarks[start].name]
