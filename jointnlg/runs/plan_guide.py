@@ -5,9 +5,11 @@ words are true of the way, however the positions scatter round it.
 """
 
 import math
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from numbers import Real
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -17,19 +19,23 @@ from jointnlg.dialogue.engine import Exchange
 from jointnlg.runs.guide import Advice, Given, Guide
 from jointnlg.runs.trips import trip_from, words_of
 from jointnlg.world.map_file import XY
+from jointnlg.world.plans import shapes
 from jointnlg.world.plans.locating import locate
 from jointnlg.world.plans.site import PlanMap
 
 # All are in metres, and chosen for positions that are a metre or two out.
 _SPACING = 0.5  # between the marks of a way
-_ASIDE = 4.0  # from the way, within which a position is on it
+_SCATTER = 1.5  # the mean distance of positions from the way, until it has been measured
+_ASIDE = 3.5  # from the way, plus the scatter, within which a position is on it
 _ASTRAY = 5.0  # beyond that, summed over the positions in a row, at which the user has left it
-_BACK = 3.0  # by which the user may seem to fall back
+_BACK = 4.0  # plus four times the scatter, by which one may fall back; twice that, facing on
+_FAR = 12.0  # from the way, beyond which noise does not explain a position
 _EARLY = 1.0  # before its place, at which an instruction is given
 _STALE = 7.0  # after its place, beyond which it no longer holds
 _LONGER = 3.0  # by which a new way must exceed the old one, for the user to have gone wrong
 _OTHER_LEVEL = 2.0  # counted against a mark by the stairs that is on another level than the user
-_LEAP, _FURTHEST_LEAP = 0.2, 4.0  # counted against a mark for each metre from the last, and at most
+_LEAP = 0.5  # counted against a mark for each metre that it is further than the user has moved
+_FURTHEST_LEAP = 4.0  # the most that is counted so
 
 
 class _Mark(NamedTuple):
@@ -40,6 +46,7 @@ class _Mark(NamedTuple):
     lowest: float  # of its instruction's levels
     highest: float
     turn: int
+    bearing: float  # in which the way leads
 
 
 class _Track:
@@ -49,8 +56,10 @@ class _Track:
         self.words, self.marks = list(map(words_of, turns)), list(_marks(plan, turns))
         self.starts = {mark.turn: mark for mark in reversed(self.marks)}
         self.said = 0  # turns
-        self.come = self._last = self._astray = 0.0
-        self.scatter = 0.0  # of the last few positions round the way
+        self.is_left = False
+        self._last = self.marks[0]  # of the last position that was on the way
+        self._point, self._gaps = self.marks[0][:2], deque([_SCATTER] * 2, maxlen=30)
+        self._astray = self._fallen_back = 0.0
         self._columns = np.array(self.marks).T
 
     @property
@@ -58,63 +67,73 @@ class _Track:
         return self.marks[-1].along
 
     @property
-    def is_left(self) -> bool:
-        return self._astray > _ASTRAY
+    def scatter(self) -> float:
+        return fmean(self._gaps)
 
-    def follow(self, point: XY, level: float) -> _Mark | None:
+    def follow(self, point: XY, bearing: float, level: float) -> _Mark | None:
         """Return the mark that a position stands for, or None if it is not on the way."""
-        x, y, along, levels, lowest, highest, _ = self._columns
+        x, y, along, levels, lowest, highest, _, _ = self._columns
         gaps = np.hypot(x - point[0], y - point[1])
-        gaps[(level < lowest) | (level > highest) | (along < self.come - _BACK)] = math.inf
-        leaps = np.minimum(_LEAP * abs(along - self._last), _FURTHEST_LEAP)
-        self._astray = max(self._astray + gaps.min() - _ASIDE, 0)
-        if gaps.min() > _ASIDE:
+        gaps[(level < lowest) | (level > highest)] = math.inf
+        aside, moved = _ASIDE + self.scatter, math.dist(point, self._point)
+        if gaps.min() > aside:
+            self._astray += gaps.min() - aside
+            self.is_left = self._astray > _ASTRAY
             return None
-        self._astray, self.scatter = 0, 0.8 * self.scatter + 0.2 * gaps.min()
-        doubts = np.where(gaps > _ASIDE, math.inf, gaps + leaps + _OTHER_LEVEL * (levels != level))
+        last = self._last.along
+        leaps = np.clip(_LEAP * (abs(along - last) - moved), 0, _FURTHEST_LEAP)
+        doubts = np.where(gaps > aside, math.inf, gaps + leaps + _OTHER_LEVEL * (levels != level))
         mark = self.marks[int(doubts.argmin())]
-        self.come, self._last = max(self.come, min(mark.along, self._last)), mark.along
+        self._fallen_back = max(self._fallen_back + min(last - mark.along, moved), 0)
+        self._last, self._point, self._astray = mark, point, 0
+        self._gaps.append(gaps.min())
+        faces_on = abs(shapes.turn(mark.bearing, bearing)) < 120
+        self.is_left = self._fallen_back > (_BACK + 4 * self.scatter) * (2 if faces_on else 1)
         return mark
 
     def was_better_than(self, new: "_Track") -> bool:
         """Tell whether the user did wrong to leave this way.
 
-        A way that they never took up may have begun on the wrong side of a wall. Then they are
-        wrong only if the new way leads back to where it began.
+        A way that they never took up may have begun on the wrong side of a wall. Near it, they
+        are wrong only if the new way leads straight back to it.
         """
-        first = self.marks[0]
-        leads_back = any(
-            mark.level == first.level and math.dist(mark[:2], first[:2]) <= _ASIDE
-            for mark in new.marks
-        )
-        is_longer = new.length > self.length - self.come + _LONGER
-        return is_longer and (self.come > _STALE or leads_back)
+        last, now, come = self._last, new.marks[0], self._last.along + self._fallen_back
+        if new.length <= self.length - come + _LONGER:
+            return False
+        away = math.dist(now[:2], last[:2])
+        if come > _STALE or away > _FAR or now.level != last.level:
+            return True
+        return any(m.along <= away and math.dist(m[:2], last[:2]) <= 2 * _EARLY for m in new.marks)
 
     def due(self, along: float, level: float) -> str:
         """Return the words that begin by this point of the way, and have not been said."""
         first = self.said
-        for turn in range(first, len(self.words)):
-            if self.starts[turn].along <= along and self.starts[turn].level == level:
-                self.said = turn + 1
+        for number in range(first, len(self.words)):
+            if self.starts[number].along <= along and self.starts[number].level == level:
+                self.said = number + 1
         return " ".join(self.words[first : self.said])
 
 
 def _marks(plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> Iterator[_Mark]:
     along = 0.0
-    for turn, exchanges in enumerate(turns):
+    for number, exchanges in enumerate(turns):
         for exchange in exchanges:
             start = exchange.said.start
             strides = list(plan.strides(start, exchange.moves))
             levels = [plan.level(cell) for cell in (start.cell, *(each.end for each in strides))]
             span = min(levels), max(levels)
-            yield _Mark(*plan.point(start.cell), along, levels[0], *span, turn)
+            yield _Mark(*plan.point(start.cell), along, levels[0], *span, number, start.heading)
             for stride, (before, after) in zip(strides, pairwise(levels), strict=True):
                 for one, other in pairwise(stride.line):
-                    count = max(math.ceil(math.dist(one, other) / _SPACING), 1)
+                    count = math.ceil(math.dist(one, other) / _SPACING)
                     for x, y in np.linspace(one, other, count + 1)[1:].tolist():
                         along += math.dist(one, other) / count if before == after else 0
                         for level in {before, after}:
-                            yield _Mark(x, y, along, level, *span, turn)
+                            yield _Mark(
+                                x, y, along, level, *span, number, shapes.bearing(one, other)
+                            )
+            end = plan.world.walk(start, exchange.moves)
+            yield _Mark(*plan.point(end.cell), along, levels[-1], *span, number, end.heading)
 
 
 class PlanGuide(Guide):
@@ -126,7 +145,7 @@ class PlanGuide(Guide):
         point, bearing, level = self._read(pose)
         if (track := self._track) is None:
             return self._lead_from(point, bearing, level)
-        mark = track.follow(point, level)
+        mark = track.follow(point, bearing, level)
         if track.is_left:
             return self._lead_from(point, bearing, level, track)
         # The more the positions scatter, the less one can wait for one at the very end.

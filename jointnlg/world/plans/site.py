@@ -168,7 +168,7 @@ class PlanMap(MapFile):
         for cell, space in ((goal.cell, there), (start, here)):
             inside = world.cells_of[world.area_of[cell]]
             if space.walled and not any(w.kind == "door" for c in inside for w in world.ways[c]):
-                return f"the plan gives {space.label} no door{remedy}"
+                return f"the plan gives {space.name or 'the ' + (space.category or space.kind)} no door{remedy}"
         if goal.cell in world.distances([start]):
             return "it would go against an escalator or a one-way passage"
         if here.building != there.building and here.building and there.building:
