@@ -8,7 +8,7 @@ thing they mean.
 import math
 import re
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from jointnlg.world.grid import DELTAS, floor_of, position
@@ -26,6 +26,9 @@ PHRASE = re.compile(
     rf"(?P<noun><\w+:[^>]+>|door(?:way)?|room|{HALL}|junction|corner|(?:\w+ )?button)"
     rf"(?: (?P<place>{PLACE}))?"
 )
+LENGTH = re.compile(r",? (?:after |for )?(?:about )?(\d+) (metres?|feet)(?: away)?")
+STEP, FOOT = 0.75, 0.3048  # in metres
+SLACK, SHARE = 1.5, 0.2  # A distance may be out by so many metres, or else by this share.
 ROBOT = r"\b(north|east|south|west|degrees|eight|nine|ten|eleven|twelve|\w+teen|\w+[nrfx]ty)\b"
 WITHOUT_A_THING = (
     r"\b(left|right|around|steps?|forwards?|straight|ahead|back\w*|trophy|alarm|tiles)\b"
@@ -36,6 +39,7 @@ class Thing(NamedTuple):
     cell: int
     wall: int | None = None  # the heading of the wall that it is in or against
     beyond: int | None = None  # of a door, the cell on its other side
+    cells: tuple[int, ...] = ()  # of a double door, its other leaves and the cells beyond them
 
 
 class Person:
@@ -52,6 +56,9 @@ class Person:
         """A ray reaches the cell's middle, or the middle of one of its sides."""
         if floor_of(cell) != floor_of(self.cell):
             return False
+        ahead = self.world.step(self.cell, self.heading)
+        if self.cell in self.world.doorways and ahead not in (None, *self.world.doorways):
+            return Person(self.world, (ahead, self.heading)).sees(cell)  # One leans in.
         x, y = position(cell - self.cell)
         aims = ((0, 0), (0.49, 0), (-0.49, 0), (0, 0.49), (0, -0.49))
         return any(self._clear(x + a, y + b) for a, b in aims)
@@ -141,9 +148,64 @@ class Person:
                 if far is None or near not in self.here or cell == self.cell:
                     continue
                 fits = noun.startswith("door") or self.is_in(far, noun)
-                if fits and self.sees(cell) and (fronts >= 0 or far not in self.here):
+                is_seen = fits and (self.sees(cell) or self._sees_down_the_corridor(near))
+                if is_seen and (fronts >= 0 or far not in self.here):
                     found.append(Thing(cell, way, far))
-        return found
+        return self._as_one(found)
+
+    def _sees_down_the_corridor(self, cell):
+        """A corridor shows its doors from any of its lanes, however glancing the view."""
+        if not self.is_in(cell, "corridor") or self.offset(cell)[0] <= 0:
+            return False
+        eyes = [self.cell, *self.abreast(self.cell, self.heading)]
+        return any(Person(self.world, (eye, 0)).sees(cell) for eye in eyes)
+
+    def abreast(self, cell, way):
+        """The other lanes of a corridor, as far as three steps to each side."""
+        lines = (self.world.line(cell, way ^ side)[:3] for side in (1, 3))
+        lanes = (lane for line in lines for lane in takewhile(self.here.__contains__, line))
+        return [lane for lane in lanes if self.is_in(lane, "corridor")]
+
+    def _as_one(self, leaves):
+        """Leaves that hang side by side, and lead to one place, are one door."""
+        doors, area_of = [], self.world.area_of
+        for leaf in sorted(leaves, key=lambda each: math.hypot(*self.offset(each.cell))):
+            for n, door in enumerate(doors):
+                is_beside = any(leaf.cell - c in DELTAS for c in (door.cell, *door.cells[::2]))
+                is_alike = leaf.wall == door.wall and area_of[leaf.beyond] == area_of[door.beyond]
+                if is_beside and is_alike:
+                    doors[n] = door._replace(cells=(*door.cells, leaf.cell, leaf.beyond))
+                    break
+            else:
+                doors.append(leaf)
+        return doors
+
+    def steps_to(self, goal):
+        """The length of the shortest walk on this floor, or None if there is none."""
+        steps, todo = {self.cell: 0}, [self.cell]
+        for cell in todo:
+            if cell == goal:
+                return steps[cell]
+            for after in (self.world.step(cell, way) for way in range(4)):
+                if after is not None and after not in steps:
+                    steps[after] = steps[cell] + 1
+                    todo.append(after)
+        return None
+
+    def can_go(self, way):
+        """The way is clear, or would be after a few steps aside, round a pillar or a jog."""
+        lanes = [self.cell, *self.abreast(self.cell, way)]
+        return any(self.world.step(cell, way) is not None for cell in lanes)
+
+    def bends_to(self, goal):
+        """The corners, as (cell, way in, way out), of the walk ahead that has the fewest."""
+        bends, todo = {self.cell: []}, [(self.cell, self.heading, [])]
+        for cell, way, before in todo:
+            for after in takewhile(self.here.__contains__, self.world.line(cell, way)):
+                if after not in bends:
+                    bends[after] = before
+                    todo += [(after, way ^ n, [*before, (after, way, way ^ n)]) for n in (1, 3)]
+        return bends.get(goal, [])
 
     def is_in(self, cell, noun):
         area = self.world.area(cell)
@@ -191,17 +253,42 @@ def untrue(world, start, end, words, familiar=False, been=()):
 
     ``been`` holds cells in which the person has stood.
     """
-    me, text = Person(world, start, familiar, been), marked(world, words)
+    me, text = Person(world, start, familiar, been), marked(world, LENGTH.sub("", words))
     faults, phrases = [*_moves(me, end, text), *_floors(me, end, text)], [*PHRASE.finditer(text)]
     for phrase in phrases:
         faults += _reference(me, end, text, phrase)
-    if (
+    if length := LENGTH.search(words):
+        faults += _length(me, end, int(length[1]) * (FOOT if length[2] == "feet" else 1))
+    elif (
         not phrases
         and not re.search(WITHOUT_A_THING, text)
         and not re.match("stop|wait|stand|you", text)
     ):
         faults.append("these words are not understood")
     return faults
+
+
+def _length(me, end, said):
+    """A distance is that of the walk, or of the straight line, to the end or the door before it."""
+    stairs = [cell for cell in me.here if cell in me.world.connections]
+    goals = [end.cell] if floor_of(end.cell) == floor_of(me.cell) else stairs
+    steps = [far for cell in goals for far in (me.steps_to(cell), math.hypot(*me.offset(cell)))]
+    lengths = [(far - less) * STEP for far in steps if far for less in (0, 1)]
+    if all(abs(said - each) > max(SLACK, SHARE * each) for each in lengths):
+        yield "the distance is wrong"
+
+
+def _following(me, end, side):
+    """One follows a corridor round a bend only where no other way leads on."""
+    bends = me.bends_to(end.cell)
+    first = bends[0][2] if bends else end.heading
+    turns = {(way - me.heading) % 4 for way in (first, end.heading)}
+    if side and (1 if side == "right" else 3) not in turns:
+        yield "the corridor bends the other way"
+    for (cell, before, after), (onward, *_) in pairwise([*bends, end]):
+        if max(map(abs, position(onward - cell))) > 3:  # It is no mere step aside.
+            if max(me.depth(cell, before), me.depth(cell, after ^ 2)) > 5:
+                yield "a turn is left unsaid"
 
 
 def _moves(me, end, text):
@@ -212,9 +299,15 @@ def _moves(me, end, text):
         yield "a person has no compass and no odometer"
     if count := re.search(rf"({'|'.join(NUMBERS)}) (?:more )?steps?", bare):
         steps = NUMBERS.index(count[1]) + 1
-        if (ahead, right) != (-steps if "back" in bare else steps, 0):
+        is_blocked = len(world.line(me.cell, me.heading)) < steps  # and one steps aside
+        if ahead != (-steps if "back" in bare else steps) or abs(right) > 3 * is_blocked:
             yield "the count is wrong"
     side = re.search(r"\b(left|right)\b", bare)
+    if re.search(rf"(follow|along|down|up) (the|this) {HALL}", text) and (
+        not side or " round " in bare
+    ):
+        yield from _following(me, end, side and side[1])
+        side = None
     if side and not re.match("stop|wait|stand|you are", text):
         if turned != (3 if side[1] == "left" else 1):
             yield "the turn is to another side"
@@ -223,12 +316,15 @@ def _moves(me, end, text):
     if "around" in bare and turned != 2:
         yield "it is no half turn"
     onward = re.search(r"\b(forwards?|straight|ahead|continue|keep (?:go|walk)ing)\b", bare)
-    if onward and world.step(me.cell, me.heading) is None:
+    if onward and not me.can_go(me.heading):
         yield "there is a wall ahead"
     if re.search(r"as far as|far wall|the end\b", bare):
         after = world.step(end.cell, end.heading ^ 2 * (ahead < 0))
         beyond = after if not side else world.step(end.cell, me.heading)
-        if beyond in me.here:
+        # A wide corridor ends with the whole of the one that it meets.
+        rest = [cell for cell in world.line(end.cell, me.heading) if cell in me.here]
+        is_across = side and len(rest) < 4 and all(me.depth(c, end.heading) > 1 for c in rest)
+        if beyond in me.here and not is_across:
             yield "it is not the end"
 
 
@@ -264,7 +360,8 @@ def _floors(me, end, text):
 
 def _near(me, cell):
     around = [me.world.step(cell, way) for way in range(4)]
-    return [cell, *(each for each in around if each is not None)]
+    around = [each for each in around if each is not None]
+    return [cell, *around, *(lane for each in around for lane in me.abreast(each, me.heading))]
 
 
 def _reference(me, end, text, phrase):
@@ -289,7 +386,7 @@ def _reference(me, end, text, phrase):
     elif floor_of(end.cell) != floor_of(me.cell):
         meant = [each for each in things if each.cell in me.world.connections]
     else:
-        meant = [each for each in things if end.cell in (each.cell, each.beyond)]
+        meant = [each for each in things if end.cell in (each.cell, each.beyond, *each.cells)]
         meant = meant or [each for each in things if end.cell in _near(me, each.cell)]
     yield from _picked(me, things, meant, order, place, text)
 
@@ -359,8 +456,9 @@ def _area(me, end, text, before, phrase):
         if not me.is_in(me.cell, noun):
             yield "one is not in a corridor"
     elif link in ("down", "up", "along", "follow"):
-        line = me.world.line(me.cell, end.heading)
-        if not any(me.is_in(cell, noun) for cell in line[:1]):
+        way = end.heading if end.cell == me.cell else me.heading
+        line = me.world.line(me.cell, way)
+        if not (me.is_in(line[0], noun) if line else me.can_go(way)):
             yield "no corridor leads that way"
     elif re.search(r"(leave|exit|out of|out|cross|across|through) (the|this) $", before):
         if not me.is_in(me.cell, noun):
