@@ -115,7 +115,8 @@ class Person:
             found = [Thing(cell) for cell in line if self._is_fork(cell, noun)]
         else:
             return self._doors(noun)
-        return [each for each in found if each.cell in self.here and self.sees(each.cell)]
+        found = [each for each in found if each.cell in self.here]
+        return [each for each in found if each.cell in self.corridor or self.sees(each.cell)]
 
     def _is_fork(self, cell, noun):
         """Three ways meet at a junction. At a corner, a wall at one's side ends."""
@@ -148,17 +149,23 @@ class Person:
                 if far is None or near not in self.here or cell == self.cell:
                     continue
                 fits = noun.startswith("door") or self.is_in(far, noun)
-                is_seen = fits and (self.sees(cell) or self._sees_down_the_corridor(near))
+                is_seen = fits and (self.sees(cell) or near in self.corridor)
                 if is_seen and (fronts >= 0 or far not in self.here):
                     found.append(Thing(cell, way, far))
         return self._as_one(found)
 
-    def _sees_down_the_corridor(self, cell):
-        """A corridor shows its doors from any of its lanes, however glancing the view."""
-        if not self.is_in(cell, "corridor") or self.offset(cell)[0] <= 0:
-            return False
-        eyes = [self.cell, *self.abreast(self.cell, self.heading)]
-        return any(Person(self.world, (eye, 0)).sees(cell) for eye in eyes)
+    @cached_property
+    def corridor(self):
+        """The cells ahead in a corridor, which may drift aside. One sees its doors as one goes."""
+        found, way = set(), self.heading
+        row = {self.cell, *self.abreast(self.cell, way)}
+        while row := {self.world.step(cell, way) for cell in row} & self.here:
+            row |= {
+                self.world.step(cell, way ^ side) for cell in row for side in (1, 3)
+            } & self.here
+            row = {cell for cell in row if self.is_in(cell, "corridor")}
+            found |= row
+        return found
 
     def abreast(self, cell, way):
         """The other lanes of a corridor, as far as three steps to each side."""
@@ -219,6 +226,9 @@ class Person:
         if place.endswith(("left", "right")):
             sign, side = (1, 1) if place.endswith("right") else (-1, 3)
             aside = right * sign > 0 or (right == 0 and wall == side)
+            before = thing.cell if thing.beyond is None else thing.cell - DELTAS[thing.wall]
+            if wall in (1, 3) and before in self.corridor:
+                aside = wall == side
             if place.startswith("ahead"):
                 return aside and ahead > 0
             # What is in the wall ahead, and hardly off the line, is not to one side.
