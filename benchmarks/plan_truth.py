@@ -40,6 +40,15 @@ class Fault(NamedTuple):
     what: str
 
 
+def steps_of(plan, directions):
+    """Return what ``instruct`` gave, with its lines in the plan's metres."""
+    lines = (step.geometry["coordinates"] for step in directions.steps)
+    return [
+        Step(step.words, [plan.projection.to_metres(*point) for point in line], step.level)
+        for step, line in zip(directions.steps, lines, strict=True)
+    ]
+
+
 class Walk:
     """A line on one level."""
 
@@ -101,10 +110,9 @@ class Judge:
     def __init__(self, plan):
         self.floors, self.reader = Floors(plan), Reader(plan)
 
-    def faults(self, steps, level):
-        """Return all that is false or unsaid in the steps of a route that starts on a level."""
-        found, scenes = [], self.scenes(steps, level)
-        headings = scenes[0].walk.setting_out if scenes[0].moves else range(0, 360, 15)
+    def faults(self, steps, level, heading):
+        """Return all that is false or unsaid in a route that starts on a level, with a heading."""
+        found, scenes, headings = [], self.scenes(steps, level), [heading]
         for number, (step, scene) in enumerate(zip(steps, scenes, strict=True)):
             wrong = []
             if number and math.dist(steps[number - 1].points[-1], step.points[0]) > 0.1:
