@@ -142,6 +142,7 @@ class Judge:
                 points.append(inside)
             claim = self.reader.read(step.words)
             scenes.append(Scene(self.floors, claim, step._replace(points=points), level))
+            scenes[-1].came_by = {door.point for each in scenes[:-1] for door in each.last.doors}
             level = step.level
         return scenes
 
@@ -178,6 +179,7 @@ class Scene:
         self.floors, self.claim, self.rise = floors, claim, step.level - level
         self.line = line = LineString([step.points[0], *step.points])
         self.moves, self.link = line.length > 0.3 or bool(self.rise), None
+        self.came_by = set()  # where the doors are that one has been through, and does not count
         if not self.rise:
             self.walk = self.last = Walk(floors, level, line)
             return
@@ -383,7 +385,7 @@ class Scene:
         if self.link is None:
             yield "nothing leads to that level from here"
         elif self.link.kind not in kinds:
-            yield f"the {self.link.kind} is not named"
+            yield "it is another way up or down"
         said = {claim.link, claim.way, claim.verb, *(phrase.part for phrase in claim.phrases)}
         if said & ({"down", "bottom"} if self.rise > 0 else {"up", "climb", "top"}):
             yield "it leads the other way"
@@ -570,7 +572,7 @@ class Scene:
             ahead, right = offset(foot, course, point)
             lead = far - goal if beyond else goal - far
             is_aside = right * phrase.sign > 0.2 or not phrase.sign
-            if point == self.target or lead < -0.5 or ahead < -0.8 or not is_aside:
+            if point in (self.target, *self.came_by) or lead < -0.5 or ahead < -0.8 or not is_aside:
                 continue
             if not any(walk.zone.sees(eye, point) for eye in (foot, before, after)):
                 continue
