@@ -26,7 +26,7 @@ _PLACE = (
     rf"|(?:directly )?in front of you|behind you|at the end of the (?:{KINDS['corridor']})"
 )
 _PHRASE = re.compile(
-    rf"(?:(?:the|this) )?(?:(?P<part>end|top|bottom) of the )?(?:(?P<order>{_ORDER}) )?"
+    rf"(?<= )(?:(?:the|this) )?(?:(?P<part>end|top|bottom) of the )?(?:(?P<order>{_ORDER}) )?"
     rf"(?:(?:room|floor) (?=<))?(?P<noun><\d+>|(?:{'|'.join(KINDS.values())})\b)"
     rf"(?: (?P<place>{_PLACE}))?"
 )
