@@ -102,7 +102,9 @@ class Zone:
 
     def is_wide(self, point):
         """Tell whether the point is in a hall, or at its edge."""
-        return self._halls.dwithin(Point(point), 1.5 * WIDE)
+        if not self._halls.dwithin(Point(point), 1.5 * WIDE):
+            return False
+        return self.sees(point, shapely.shortest_line(self._halls, Point(point)).coords[0])
 
     @cached_property
     def _halls(self):

@@ -159,7 +159,7 @@ class Judge:
         for n in range(1, len(steps) - 1):
             before, scene, after = scenes[n - 1 : n + 2]
             is_bare = scene.claim and scene.claim.act == "turn" and not scene.moves
-            if is_bare and not scene.claim.slight and before.moves and after.walk.length > AT_HAND:
+            if is_bare and not scene.claim.slight and before.moves and after.far > AT_HAND:
                 back, out = before.last.arriving[0] + 180, after.walk.setting_out[1]
                 zone, point = scene.walk.zone, scene.walk.start
                 in_corridor = not zone.is_room and not zone.is_wide(point)
@@ -241,14 +241,16 @@ class Scene:
             least, usual, most = 100, 135, 175
         options = list(onward.setting_out) if onward else []
         stretches = onward.up_to(onward.length) if onward else []
-        is_long = stretches and math.dist(*stretches[0]) > AT_HAND
-        if not is_long or sign * angle(heading, bearing(*stretches[0])) > ASIDE:
+        far = math.dist(*stretches[0]) if stretches else 0
+        aside = sign * angle(heading, bearing(*stretches[0])) if far else 0
+        is_roomy = zone.is_room or zone.is_wide(point)
+        is_against = far > 0.7 and -150 < aside < -30 and not is_roomy
+        if aside > ASIDE or (far <= AT_HAND and not is_against):
             square = heading + sign * usual
             has_door = any(
                 math.dist(point, door.point) < AT and abs(angle(square, bearing(point, door.point))) < 45
                 for door in zone.doors
             )
-            is_roomy = zone.is_room or zone.is_wide(point)
             if has_door or is_roomy or zone.depth(point, zone.deepest(point, square, 30)) > 2:
                 options += [square, zone.deepest(point, square, 30)]
         return [each for each in options if least <= sign * angle(heading, each) <= most]
@@ -283,6 +285,11 @@ class Scene:
             return walk.doors[0].point
         things = [point for point in self._things(phrase) if math.dist(point, walk.end) <= AT]
         return walk.end if self.rise else min(things, key=lambda p: math.dist(p, walk.end), default=walk.end)
+
+    @property
+    def far(self):
+        """How far along the line the target is."""
+        return self.walk.reach(self.target) if self.claim else 0
 
     @cached_property
     def _spots(self):
@@ -415,14 +422,17 @@ class Scene:
         abreast = moved(start, heading, max(offset(start, heading, point)[0] - 1, 0))
         if not walk.zone.shape.contains(Point(abreast)):
             return True
-        is_hall = walk.zone.is_wide(moved(abreast, heading, 1))
+        is_hall = walk.zone.is_wide(moved(abreast, heading, AT))
         return is_hall or walk.zone.depth(abreast, heading) <= AT + 1
 
     @cached_property
     def _approach(self):
         """The last long stretch before the target, if there is one."""
-        stretches = self.walk.up_to(self.walk.reach(self.target))
-        return next((each for each in stretches[::-1] if math.dist(*each) > AT), None)
+        walk, far = self.walk, self.walk.reach(self.target)
+        long = [each for each in walk.up_to(far) if math.dist(*each) > AT]
+        if long and far - walk.reach(long[-1][1]) > AT_HAND:  # The corridor curves.
+            return walk.at(far - 6), walk.at(far - 2.5)
+        return long[-1] if long else None
 
     @cached_property
     def _in_corridor(self):
@@ -590,9 +600,9 @@ class Scene:
         if zone.is_room or (claim.course.startswith("back") and not claim.phrases):
             return
         far, bends = walk.reach(self.target), []
-        out = min(walk.setting_out, key=lambda each: abs(angle(heading, each)))
+        out = walk.setting_out[-1]
         if abs(angle(heading, out)) >= TURN and far > 1.5 and "behind" not in self.phrase.place:
-            bends.append((0, heading, walk.setting_out[1]))
+            bends.append((0, heading, out))
         for at, before, after in (*bends, *walk.bends(far)):
             point = walk.at(at)
             is_direct = far - at <= 1.1 * math.dist(point, self.target)
