@@ -26,7 +26,8 @@ import re, sys, time
 {}
 path, began = sys.argv[1], time.process_time()
 {}
-print(time.process_time() - began, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(time.process_time() - began)
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -48,7 +49,7 @@ def side_by_side(file, copies):
 
 
 def cost(loader, file):
-    """Return the processor's seconds after the imports, and the peak megabytes, of a new process."""
+    """Return a new process's seconds of processor time after its imports, and its peak MB."""
     command = [sys.executable, "-c", PROGRAM.format(*LOADERS[loader]), str(file)]
     seconds, kilobytes = subprocess.check_output(command, text=True).split()
     return float(seconds), int(kilobytes) / 1024

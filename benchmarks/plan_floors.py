@@ -89,13 +89,18 @@ class Zone:
         east, north = np.sin(turn), np.cos(turn)
         with np.errstate(divide="ignore", invalid="ignore"):
             across = east * spans[:, 1] - north * spans[:, 0]
-            far, share = (x * spans[:, 1] - y * spans[:, 0]) / across, (x * north - y * east) / across
+            far, share = (
+                (x * spans[:, 1] - y * spans[:, 0]) / across,
+                (x * north - y * east) / across,
+            )
         return far.min(axis=-1, where=(far > 0.05) & (share >= 0) & (share <= 1), initial=_SIGHT)
 
     def deepest(self, point, heading, within):
         """Return the bearing, near a heading, in which one sees furthest."""
         headings = heading + np.array(sorted(range(-within, within + 1, 3), key=abs))
-        return float(headings[self.depth(point, headings).argmax()])
+        best = self.depth(point, headings).argmax()
+        is_slope = best >= len(headings) - 2  # The view only goes on widening, and has no axis.
+        return heading if is_slope else float(headings[best])
 
     def clearance(self, point):
         return self.outline.distance(Point(point))
@@ -213,7 +218,7 @@ class Floors:
         return list(dict.fromkeys(doors)), hits_wall
 
     def ends_of_links(self):
-        """Yield each way up or down: its link, and the space and point at which it starts and ends."""
+        """Yield each way up or down: its link, and the space and the point at each end."""
         for link in self.plan.links:
             first, last = (self.plan.spaces[each] for each in link.spaces)
             yield link, (first, link.line[0]), (last, link.line[-1])

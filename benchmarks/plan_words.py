@@ -13,6 +13,7 @@ KINDS = {
     "room": "room",
     "open area": "open area",
     "stairs": "stair ?(?:case|way|well)|stairs|steps",
+    "landing": "landing",
     "lift": "lift|elevator",
     "escalator": "escalator",
     "ramp": "ramp",
@@ -38,7 +39,8 @@ _GO = r"(?:go|move|proceed|travel|head|walk|step|(?:continue|keep)(?: moving| wa
 _COURSE = r"straight ahead|straight forward|straight on|straight|forwards?|ahead|back(?:wards?)?"
 # In these patterns, @ stands for a noun phrase.
 _SENTENCES = {
-    "stop": r"(?:you have arrived|stop|wait|stand|you are)(?: right there| there| here| just| right)?"
+    "stop": r"(?:you have arrived|stop|wait|stand|you are)"
+    r"(?: right there| there| here| just| right)?"
     r"(?: (?P<link>at|by|near|next to|beside|in front of|close to|in|inside|inside of|once inside"
     r"|(?:when|once|after) you (?:reach|get to|enter|are in)|after entering) @)?",
     "turn": r"(?:(?P<slight>bear|veer)|turn|go|move|head|(?:take|make) (?:a|another)"

@@ -71,7 +71,7 @@ def random_pairs(world, rooms, count):
 
 
 def arrives_unaided(run, world, start, goal, number):
-    """Tell whether a simulated stranger gets there by written directions that nobody has checked."""
+    """Tell whether a simulated stranger gets there by unchecked written directions."""
     env, agent = agent_of(run)
     task = trip_between(world, start, goal, step_free=False).game.task
     game, follower = env.simulation.episode(0, "test", number, familiar=False, task=task)

@@ -296,9 +296,9 @@ def _following(me, end, side):
     if side and (1 if side == "right" else 3) not in turns:
         yield "the corridor bends the other way"
     for (cell, before, after), (onward, *_) in pairwise([*bends, end]):
-        if max(map(abs, position(onward - cell))) > 3:  # It is no mere step aside.
-            if max(me.depth(cell, before), me.depth(cell, after ^ 2)) > 5:
-                yield "a turn is left unsaid"
+        is_turn = max(map(abs, position(onward - cell))) > 3  # and no mere step aside
+        if is_turn and max(me.depth(cell, before), me.depth(cell, after ^ 2)) > 5:
+            yield "a turn is left unsaid"
 
 
 def _moves(me, end, text):

@@ -71,9 +71,13 @@ d = down escalator
 x = exit sign
 k = kiosk
 """
-TOWER = "".join(f"map {name}:\ns...{end}\n\n" for name, end in zip(
-    ("cellar", "lobby level", "gallery", "attic"), ".k..", strict=True
-)) + "legend:\ns = stairs\nk = kiosk\n"
+TOWER = (
+    "".join(
+        f"map {name}:\ns...{end}\n\n"
+        for name, end in zip(("cellar", "lobby level", "gallery", "attic"), ".k..", strict=True)
+    )
+    + "legend:\ns = stairs\nk = kiosk\n"
+)
 TURN = r"\b(turn|go|move|head|take a|make a|bear|veer)( to (the|your))? (left|right)"
 
 
@@ -153,7 +157,12 @@ def test_stairs_that_go_on_are_left_at_a_floor_by_its_name(env):
 
 @pytest.mark.parametrize(
     ("text", "cells"),
-    [("Walk six metres.", 8), ("go forward 9 m", 12), ("Walk fifteen feet.", 6), ("Walk six steps.", 6)],
+    [
+        ("Walk six metres.", 8),
+        ("go forward 9 m", 12),
+        ("Walk fifteen feet.", 6),
+        ("Walk six steps.", 6),
+    ],
 )
 def test_a_length_in_free_text_is_walked_in_its_own_unit(env, text, cells):
     plan = read_map_file(FAR_DOOR, "drawn")

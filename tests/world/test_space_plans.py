@@ -117,8 +117,11 @@ def test_the_librarys_routes_pass_and_fail_when_mirrored_or_without_a_turn(run_f
     for seed in range(15):
         start, goal = Random(seed).sample(rooms, 2)
         found = run.instruct(world, start.name, goal.name, seed=seed)
-        assert not wrong(steps := steps_of(world.plan, found))
-        for n, control in enumerate((judge.mirrored(steps), judge.without_a_turn(steps, start.level))):
+        steps = steps_of(world.plan, found)
+        assert not wrong(steps)
+        for n, control in enumerate(
+            (judge.mirrored(steps), judge.without_a_turn(steps, start.level))
+        ):
             if control:
                 assert wrong(control), [step.words for step in control]
                 spoilt[n] += 1
