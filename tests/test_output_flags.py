@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from tiny_plans import collection, hallway
 from typer.main import get_command
 
 import jointnlg
@@ -15,6 +16,7 @@ from jointnlg.studies.log import Log
 ROOT = Path(__file__).parents[1]
 FILES = {
     "a.world": "map:\n>..\n##*\n",
+    "plan.geojson": collection(hallway()),
     "env.toml": "[follower]\nfamiliar = 1\n",
     "words.toml": (ROOT / "examples/words.toml").read_text(),
     "lines.csv": "text,speaker\n" + "".join(f"turn left,{n}\ngo forward,{n}\n" for n in range(20)),
@@ -39,6 +41,8 @@ OUTPUTS = {
     "demo run --gif": "mine.gif",
     "draw run --out": "mine/hierarchy.png",
     "instruct run --world a.world --from start --to goal --picture": "mine.png",
+    "instruct run --world plan.geojson --from A --to B --geojson": "mine.geojson",
+    "world plan.geojson --picture": "mine.png",
     f"{FOLLOW} --outputs": "mine.jsonl",
     f"{FOLLOW} --traces walks --plot": "mine.png",
     f"compare --realisers hmm --no-controls --jobs 1 {FITTING} --out": "mine/results.csv",

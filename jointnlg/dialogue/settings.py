@@ -11,7 +11,7 @@ from jointnlg.core.errors import SettingsError
 from jointnlg.core.plugins import Plugin
 from jointnlg.core.retired import RETIRED_TASKS
 from jointnlg.core.settings import Settings, Source, beside, read_toml, resolve, validate
-from jointnlg.core.storage import Json, read_text
+from jointnlg.core.storage import Json
 from jointnlg.dialogue.reward import FACTORS, RewardSettings
 from jointnlg.follower.simulated import FollowerSettings
 from jointnlg.speaker.variables import VARIABLES
@@ -130,7 +130,10 @@ def _counted(values: Json, folder: Path, origin: str) -> WorldSettings:
     listed = files if isinstance(files, list | tuple) else [files]
     if not all(isinstance(each, str | os.PathLike) for each in listed):
         raise SettingsError(f"{origin}: world.counted_from: give a list of world files.")
-    worlds = [read_map_file(read_text(folder / each), str(folder / each)).world for each in listed]
+    maps = [read_map_file(world_text(folder / each), str(folder / each)) for each in listed]
+    for each in maps:
+        each.require_grid(f"{origin}: world.counted_from")
+    worlds = [each.world for each in maps]
     things, rooms = ({name for each in worlds for name in each.names()[n]} for n in (0, 1))
     if not (things - {SAFE} and rooms):
         raise SettingsError(

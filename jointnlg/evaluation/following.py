@@ -10,7 +10,7 @@ from jointnlg.core import limits
 from jointnlg.core.arguments import FilePath, checked, require_between
 from jointnlg.core.errors import CorpusError, SettingsError
 from jointnlg.core.outputs import check_output, marked_line
-from jointnlg.core.storage import Json, read_text, write_atomically
+from jointnlg.core.storage import Json, write_atomically
 from jointnlg.corpora.sail import SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
@@ -21,7 +21,7 @@ from jointnlg.language.grammar import builtin_grammar
 from jointnlg.language.parsing import Parser
 from jointnlg.tasks.navigation import Walk
 from jointnlg.world.grid import Cell, Pose, World, cell_at
-from jointnlg.world.reading import read_map_file
+from jointnlg.world.reading import read_map_file, world_text
 
 SAMPLES = 50  # simulated people for each example, where they are needed and no number is given
 LIKE_PEOPLE, CAREFUL = FollowerSettings(), FollowerSettings(**LIMITS_OFF)
@@ -114,7 +114,9 @@ def careful_trial(world: World, parser: Parser) -> Trial:
 
 def load_routes(world: FilePath, routes: FilePath) -> tuple[World, Parser, list[SailExample]]:
     """Read a map, and those of the examples that are for it."""
-    plan, every = read_map_file(read_text(Path(world)), str(world)), read_examples(Path(routes))
+    plan = read_map_file(world_text(Path(world)), str(world))
+    plan.require_grid("`follow`")
+    every = read_examples(Path(routes))
     name = plan.name or Path(world).stem
     examples = [each for each in every if each.map.lower() in ("", name.lower())]
     if not examples:

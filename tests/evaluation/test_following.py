@@ -1,6 +1,7 @@
 """`follow` beside people's walks. The walks here are invented."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -110,6 +111,12 @@ def test_a_folder_without_a_usable_walk_is_refused(cli, files, tmp_path, walks, 
 def test_bad_flags_are_refused(cli, files, flags, message):
     status, _, error = cli("follow", *files, *flags)
     assert (status, message in error) == (2, True)
+
+
+def test_a_floor_plan_is_refused(cli, files):
+    plan = Path(__file__).parents[2] / "envs/library.geojson"
+    status, _, error = cli("follow", "--world", plan, *files[2:])
+    assert (status, "library.geojson is a floor plan" in error) == (2, True)
 
 
 def test_on_grid_it_arrives_about_as_often_as_people_and_on_the_same_routes(sail, sail_followers):

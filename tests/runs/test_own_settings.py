@@ -8,6 +8,7 @@ import pytest
 
 import jointnlg
 from jointnlg.comparison.conditions import plan_conditions
+from jointnlg.core.errors import SettingsError
 from jointnlg.dialogue.settings import env_settings
 from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.world.generator import generate
@@ -77,3 +78,8 @@ def test_a_users_names_are_the_only_ones_unless_numbered_rooms_are_asked_for():
     assert not any(plan.world.connections for plan in worlds(**own))
     museum = ENVS / "museum.world"
     assert names(counted_from=[museum]) == {*env_settings(museum).plan.world.names()[1]}
+
+
+def test_rooms_are_not_counted_from_a_floor_plan():
+    with pytest.raises(SettingsError, match=r"counted_from needs a drawn .* is a floor plan"):
+        env_settings({"world": {"counted_from": [ENVS / "library.geojson"]}})
