@@ -196,7 +196,7 @@ class Scene:
 
     @cached_property
     def target(self):
-        """The point that the phrase means: the first door on the way, a thing, or the line's end."""
+        """What the phrase points to: the first door on the way, a thing, or the line's end."""
         walk, phrase = self.walk, self.phrase
         if walk.doors:
             return walk.doors[0].point

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from jointnlg.language.names import Names
 from jointnlg.runs.trips import Trip, phrase
-from jointnlg.world.grid import TURNS
+from jointnlg.world.grid import TURNS, Area, Cell
 from jointnlg.world.survey import DOORWAY, FORKS, OPENING, VisibleObject
 from jointnlg.world.view import View
 
@@ -48,7 +48,8 @@ def _place(trip: Trip, names: Names) -> str:
 
 def _through(view: View, names: Names) -> Iterator[tuple[str, int]]:
     """Yield the areas on the two sides of a doorway, if words tell them apart."""
-    world, beyond = view.world, {}
+    world = view.world
+    beyond: dict[Cell, tuple[Area, int]] = {}
     for side in (0, 1, 3, 2):
         if (cell := world.step(*world.walk(view.pose, TURNS[side]))) is not None:
             beyond.setdefault(cell, (world.area(cell), side))

@@ -168,7 +168,8 @@ class PlanMap(MapFile):
         for cell, space in ((goal.cell, there), (start, here)):
             inside = world.cells_of[world.area_of[cell]]
             if space.walled and not any(w.kind == "door" for c in inside for w in world.ways[c]):
-                return f"the plan gives {space.name or 'the ' + (space.category or space.kind)} no door{remedy}"
+                name = space.name or f"the {space.category or space.kind}"
+                return f"the plan gives {name} no door{remedy}"
         if goal.cell in world.distances([start]):
             return "it would go against an escalator or a one-way passage"
         if here.building != there.building and here.building and there.building:
@@ -183,7 +184,7 @@ class PlanMap(MapFile):
         while distances[start] and (way := world.best_way(start, distances)).step_free:
             start = way.to
         spaces = map(self._space, (start, way.to))
-        kinds = [space.kind for space in spaces if space.kind in ("stairs", "escalator")]
+        kinds: list[str] = [each.kind for each in spaces if each.kind in ("stairs", "escalator")]
         if way.kind == "climb":
             kinds = [world.landmarks[start].name]
         what = f"the {kinds[0]}" if kinds else "a door or a passage that is closed to wheelchairs"

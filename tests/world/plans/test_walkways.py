@@ -179,4 +179,6 @@ def check_random_plan(folder, seed):
 @pytest.mark.parametrize("seed", [0, 1, 2, 125])  # 125 has a pillar in the mouth of its hall
 def test_random_plans_are_joined_up_and_no_line_meets_a_wall(tmp_path, seed):
     features, walkways = check_random_plan(tmp_path, seed)
-    assert [each.line for each in load(tmp_path, features).edges] == [e.line for e in walkways.edges]
+    assert [each.line for each in load(tmp_path, features).edges] == [
+        e.line for e in walkways.edges
+    ]
