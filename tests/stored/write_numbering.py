@@ -14,7 +14,8 @@ NUMBERING = Path(speaker.__file__).with_name("numbering.json")
 
 def numbering_of(task):
     vocabulary = NavigateEnv("hmm", task).vocabulary
-    values = {name: [*vocabulary.variables[name]] for name in ("decision", "type", "last_verb")}
+    grown = ("decision", "type", "detail", "given", "last_given", "last_verb")
+    values = {name: [*vocabulary.variables[name]] for name in grown}
     return {"actions": [*vocabulary.actions], **values}
 
 
