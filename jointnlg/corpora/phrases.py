@@ -47,6 +47,7 @@ _NO_NOUNS = (
     "attached",
 )
 _DETERMINERS = ("the", "that", "this", "next", "nearest", "closest", "last", *ORDINALS)
+_BEFORE_NOUNS = ("past", "pass", "at", "by", "near", "beside", "of", "next to", "towards", "into")
 _GROUP = "(?:(?:set|flight|pair) of )?"  # as in "the flight of stairs"
 
 
@@ -59,7 +60,7 @@ def _phrases(grammar: Grammar, sorted_by_noun: bool) -> Mapping[str, str]:
     closed, nouns = slot_patterns(grammar, (), ()), grammar.nouns
     word = rf"(?!(?:{any_of(_CLOSED)}|{NUMBER}) )[^\W\d_]+(?:'s)?"
     before = rf"(?:(?<=the )(?:two|three|four) )?(?:{word} ){{0,{LONGEST - 1}}}"
-    determined = "(?:" + "|".join(f"(?<=\\b{each} )" for each in _DETERMINERS) + ")"
+    determined = "|".join(f"(?<=\\b{each} )" for each in (*_DETERMINERS, *_BEFORE_NOUNS))
 
     def ending_in(known: Iterable[str]) -> str:
         return before + any_of(known)
@@ -67,19 +68,21 @@ def _phrases(grammar: Grammar, sorted_by_noun: bool) -> Mapping[str, str]:
     door, corridor = _GROUP + ending_in(nouns["doorway"]), ending_in(nouns["corridor"])
     stairs = f"(?:{word} )?{_GROUP}" + ending_in([*nouns["stairs"], *nouns["lift"]])
     room = rf"(?:{ending_in(nouns['room'])}|(?:{word} ){{1,{LONGEST - 1}}}(?:room|area))"
-    # Without a determiner, an unknown word need not be a noun, as in "go to sleep".
-    anything = rf"{determined}{before}(?!{any_of(_NO_NOUNS)} ){word}"
+    # An unknown word is a noun only where nothing else can stand: not in "go to sleep".
+    noun = rf"{before}(?!{any_of(_NO_NOUNS)} ){word}"
+    anything = rf"(?:{determined}){noun}"
     whole = rf"(?= (?!{word} ))"
     known = f"{door}|{stairs}|{corridor}|{closed['area']}"
     thing = f"(?:{anything}|{known}|{room}|{ending_in(nouns['thing'])})"
     if sorted_by_noun:
         thing = f"(?!{room}{whole}){thing}"
     else:
+        thing += f"(?: and (?:the )?{noun})?"  # as in "the table and chairs"
         room = f"(?!(?:{known}){whole})(?:{room}|{anything})"
     found = {"doorway": door, "stairs": stairs, "corridor": corridor, "passage": corridor}
     found |= {"area": f"{closed['area']}|{corridor}", "here": f"{closed['area']}|{corridor}"}
-    found |= dict.fromkeys(("thing", "via", "faced"), thing)
-    found |= dict.fromkeys(("room", "origin"), room)
+    found |= dict.fromkeys(("thing", "via", "faced", "beside"), thing)
+    found |= dict.fromkeys(("room", "origin", "beyond"), room)
     return {slot: f"(?:{phrase}){whole}" for slot, phrase in found.items()}
 
 

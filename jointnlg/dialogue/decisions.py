@@ -87,13 +87,12 @@ class DecisionDialogue(Dialogue):
 
     def _suggested(self) -> int:
         composer, draft, simulation = self.composer, self.composer.draft, self.simulation
-        detailed = self.suggest == "detailed" or simulation.settings.enforce_detail
         best = simulation.lookup.likeliest(
             simulation.grammar.types[draft.type],
             draft.wording,
             draft.need,
             composer.content.facts,
-            draft.detail if detailed else None,
+            draft.detail if self.suggest == "detailed" else composer.enforced,
         )
         choices, actions, *_ = composer.legal
         return actions[choices.index(best[len(draft.wording)])] if best else actions[0]

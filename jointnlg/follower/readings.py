@@ -7,6 +7,8 @@ from jointnlg.world.view import View, VisibleControl
 
 _CROSSINGS = ("through", "into", "out")
 _ALIKE = 0.5  # steps, within which two distances cannot be told apart
+_PASSED = 2.5  # steps to the side of a way, within which a landmark is passed
+_CLEAR = 0.9  # steps from either end of the way, which it must be
 
 
 def bearing_of(word: str, view: View) -> int | None:
@@ -14,6 +16,33 @@ def bearing_of(word: str, view: View) -> int | None:
     if word in BEARINGS:
         return BEARINGS.index(word)
     return next((n for n in range(4) if view.world.compass(view.pose, n) == word), None)
+
+
+def sign_of(sight: VisibleObject) -> str:
+    """Return what an object is called as a landmark. A door goes by its room, if that is named."""
+    return (sight.beyond and sight.beyond.name) or sight.noun
+
+
+def is_on_way(mark: VisibleObject, end: VisibleObject, view: View) -> bool:
+    """Tell whether one passes a landmark in walking to another object."""
+    if view.corridor:
+        return 0 < mark.forward < end.forward
+    length = end.range or 1
+    along = (mark.forward * end.forward + mark.right * end.right) / length
+    aside = (mark.right * end.forward - mark.forward * end.right) / length
+    return _CLEAR <= along <= length - _CLEAR and abs(aside) <= _PASSED
+
+
+def is_beside(mark: VisibleObject, door: VisibleObject, view: View) -> bool:
+    """Tell whether a landmark stands next to a door. In a corridor they must share a wall."""
+    apart = max(abs(mark.forward - door.forward), abs(mark.right - door.right))
+    if view.corridor:
+        return mark.bearing == door.bearing and abs(mark.forward - door.forward) == 1
+    return apart == 1
+
+
+def _called(name: str, view: View) -> list[VisibleObject]:
+    return [sight for sight in view.sights if name in (sight.noun, sign_of(sight))]
 
 
 def candidates(target: Target, view: View, looking_round: bool = False) -> list[VisibleObject]:
@@ -29,6 +58,8 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
             found = [s for s in found if s.been_there == back] or found
     elif relation == "room":
         found = _leading_to(noun, view.sights)
+    elif relation == "past":
+        found = _called(noun, view)
     else:
         found = [sight for sight in view.sights if sight.noun == noun]
     beyond = None if relation == "stairs" else target.beyond
@@ -51,6 +82,12 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     if side == "ahead":  # "Ahead" is first of all what lies on the way.
         in_front = [s for s in found if abs(s.right) <= s.forward] or found
         found = [s for s in found if s.lean == target.lean] or ([] if target.lean else in_front)
+    if target.beside and (marks := _called(target.beside, view)):
+        found = [s for s in found if is_beside(marks[0], s, view)] or found
+    if target.past and len(found) > 1 and (marks := _called(target.past, view)):
+        found = [s for s in found if is_on_way(marks[0], s, view)] or found
+        if side and not target.range:  # Of those in one row, the first after it is meant.
+            found = [s for s in found if s.distance == found[0].distance]
     if target.counted:
         found = [sight for sight in found if sight.forward > 0]
     if rank is not None:
@@ -88,6 +125,16 @@ def turnings(view: View, side: int) -> list[VisibleObject]:
     return [each for each in view.sights if each.noun in FORKS and view.turns(side, each.forward)]
 
 
+def next_place(view: View, side: int) -> int:
+    """Count the steps to the next place where one can turn to this side, which may be here."""
+    world, pose = view.world, view.pose
+    if not view.corridor or view.turns(side) or pose.cell in world.controls:
+        return 0
+    if world.walk(pose, TURNS[side] + "F").cell != pose.cell:
+        return 0
+    return next((each.forward for each in turnings(view, side)), 0)
+
+
 def controls_meant(target: Target, view: View) -> list[VisibleControl]:
     """Return the controls that fit a description. A place counts among those that fit the rest."""
     found = [
@@ -116,7 +163,7 @@ def controls_meant(target: Target, view: View) -> list[VisibleControl]:
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Return the command's readings: each distinct sequence of moves that carries it out."""
     until = command.until
-    if until and until.stay and not (until.bearing or until.rank) and _is_at(until, view):
+    if stays(command, view):
         return [""]
     if command.action == "turn":
         found = _turns(command, view)
@@ -135,11 +182,17 @@ def readings(command: Command, view: View, knows_names: bool) -> list[str]:
         steps = len(view.corridor) if until.relation == "end" else view.next_fork()
         found = [view.along(round(command.amount or steps))] if view.corridor else []
     elif until.relation == "past":
-        found = [view.along(sight.forward + 1) for sight in candidates(until, view)]
+        found = [view.along(s.forward + 1) for s in candidates(until, view) if s.forward >= 0]
     else:
         extra = "F" if until.relation in _CROSSINGS else ""
         found = [way + extra for sight in candidates(until, view) if (way := view.way_to(sight))]
     return found if len(found) < 2 else list(dict.fromkeys(found))
+
+
+def stays(command: Command, view: View) -> bool:
+    """Tell whether the command is to stop where one already is."""
+    until = command.until
+    return bool(until and until.stay and not (until.bearing or until.rank) and _is_at(until, view))
 
 
 def _is_at(target: Target, view: View) -> bool:
@@ -148,19 +201,24 @@ def _is_at(target: Target, view: View) -> bool:
 
 
 def _steps_to_turn(until: Target, side: int, view: View) -> list[int]:
+    if until.relation == "here":
+        return [0]
     if until.relation == "end":
         if not view.corridor:
             return []
         last = turnings(view, side)[-1:]  # whose middle may lie a little before the far wall
         at_end = [each.forward for each in last if view.ends_at(each)]
         return at_end or [len(view.corridor)]
+    places = [each.forward for each in turnings(view, side)]
+    if until.relation == "turning" and until.past:
+        marks = _called(until.past, view)
+        return [at for mark in marks[:1] for at in places if at > mark.forward][:1]
     if until.relation == "turning":
-        return [each.forward for each in turnings(view, side)][(until.rank or 1) - 1 :][:1]
-    found = candidates(until, view)
-    found = [
-        sight for sight in found if view.turns(side, sight.forward)
-    ] or found  # not into a wall
-    return [sight.forward for sight in found]
+        return places[(until.rank or 1) - 1 :][:1]
+    found, slack = candidates(until, view), 0 if until.noun in FORKS else 1
+    # One turns where there is a way, and not into the wall next to it.
+    level = [at for at in places if any(abs(at - each.forward) <= slack for each in found)]
+    return level or [sight.forward for sight in found]
 
 
 def _climbs(way: str | None, until: Target, view: View) -> list[str]:
@@ -192,7 +250,10 @@ def _turns(command: Command, view: View) -> list[str]:
     quarters = 1 if command.amount is None else round(command.amount) % 4
     if command.way in ("left", "right"):
         side = BEARINGS.index(command.way)
-        places = [0] if until is None else _steps_to_turn(until, side, view)
+        if until is None:
+            places = [next_place(view, side) if quarters == 1 else 0]
+        else:
+            places = _steps_to_turn(until, side, view)
         if quarters != 1:
             return [view.along(steps) + TURNS[quarters * side % 4] for steps in places]
         return [way for steps in places for way in view.turning(side, command.sharpness, steps)]

@@ -22,7 +22,7 @@ from jointnlg.follower.interpreter import (
     nouns_of,
 )
 from jointnlg.follower.reactions import ReactionModel
-from jointnlg.follower.readings import readings
+from jointnlg.follower.readings import readings, stays
 from jointnlg.follower.search import Manner, Search
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import understand
@@ -145,7 +145,7 @@ class Follower:
             return self._act(command, view)
         if command.join == FIRST:
             self._held, self._search, self._done = 0, None, []
-        if settings.span and command.action in ("turn", "walk", "use"):
+        if settings.span and command.action in ("turn", "walk", "use") and not stays(command, view):
             self._held += 1
             if self._held > settings.span and self.rng.random() >= settings.recall:
                 return Response("help", "", False)
@@ -180,8 +180,8 @@ class Follower:
         ways, settled = self._ways(command, view)
         if settled and not ways:
             return Response("help", "", True)
-        stays = command.until and command.until.stay and ways == [""]
-        if stating := stays or command.action in ("heed", "check", "locate"):
+        is_there = command.until and command.until.stay and ways == [""]
+        if stating := is_there or command.action in ("heed", "check", "locate"):
             reaction, unclear = "perform", False
         else:
             reaction, unclear = self._draw(command, ways)

@@ -5,6 +5,7 @@ import re
 from jointnlg.language.parsing import normalise
 
 _FILLER = re.compile(r"\b(?:u+h+|u+m+|er+|a+h+|h+m+)\b ?")
+_MISSPELT_PAST = re.compile(r"(?<!you )(?<!have )(?<!ve )\bpassed\b")  # as in "walk passed it"
 _OPENERS = re.compile(
     r"(?:(?:\.|and|then|now|so|oh|okay|ok|kay|alright|all right|robot|please|just|let's"
     r"|go ahead and|(?:can|could|will|would) you) )*"
@@ -64,7 +65,7 @@ def sentences(text: str) -> list[str]:
 def split_opening(text: str) -> tuple[list[str], str]:
     """Return the opening words of a line, and the rest without fillers or closing politeness."""
     text = normalise(_without_abbreviation_points(text))
-    text = " ".join(_FILLER.sub("", text).split())
+    text = " ".join(_MISSPELT_PAST.sub("past", _FILLER.sub("", text)).split())
     opening = _OPENERS.match(text)
     assert opening is not None
     end = len(text)

@@ -9,7 +9,7 @@ from jointnlg.language.parsing import Parser
 from jointnlg.language.speaking import Instruction, speak
 from jointnlg.language.words import Word
 
-_RELATIONS = ("end", "past", "along", "through", "into", "out")  # the first one given counts
+_UNDESCRIBED = ("here", "room", "past", "end", "along")  # the relations that take no detail
 _COMMON_NOUNS = ("doorway", "room", "corridor")
 # The types to which SCOUT has reactions. Any other, such as a stop, is heard as a destination.
 _WITH_REACTIONS = frozenset({"destination", "direction", "orientation", "path", "straight"})
@@ -26,7 +26,8 @@ _ACTIONS = {
 class Target(NamedTuple):
     """What a command leads to, as far as the words describe it."""
 
-    relation: str  # one of _RELATIONS, or to, room (by name), use, stairs, turning or here
+    # to, past, through, into, out, along, end, room (by name), stairs, turning, use or here
+    relation: str
     noun: str = ""
     bearing: str | None = None  # left, right, ahead, behind or a compass point
     rank: int | None = None  # 1 is the nearest
@@ -39,6 +40,7 @@ class Target(NamedTuple):
     beyond: str | None = None  # the room or the floor that it leads to
     stay: bool = False  # whoever is there already stays
     range: float | None = None  # about how many steps away it is
+    past: str | None = None  # the landmark that one passes on the way
 
 
 @dataclass(frozen=True)
@@ -76,51 +78,64 @@ class Command(NamedTuple):
         return self.bare and (self.until is None or self.until.noun in _COMMON_NOUNS)
 
 
-def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
-    stay, room, here = kind == "stop", meaning.get("room"), meaning.get("here")
-    origin = meaning.get("origin") or here
-    relation, beyond = next(filter(tags.__contains__, _RELATIONS), "to"), None
-    noun = meaning.get("thing") or meaning.get("via") or meaning.get("area") or here
-    bearing = "ahead" if "ahead" in tags else "behind" if "behind" in tags else None
-    rank = 1 if "nearest" in tags else -1 if "last" in tags else meaning.get("ordinal")
-    if stay and not (room or meaning.get("thing")):
-        return Target("here", stay=True)
-    if "stairs" in meaning:
-        relation, noun, beyond = "stairs", meaning["stairs"], meaning.get("floor")
-    elif "leaving" in tags:
-        relation, noun, beyond = "out", origin, room or meaning.get("area")
-        bearing = "ahead" if "crossing" in tags or "through" in tags else bearing
-    elif "doorway" in meaning:
-        relation, noun, beyond = "through", "doorway", room or meaning.get("area")
-    elif room:
-        return Target("room", room, stay=stay)
-    elif "turned" in tags:
-        relation, noun, rank = "turning", "junction", rank or meaning.get("turning")
-    elif "round" in tags:
+def _object(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
+    """Return the kind of thing that an instruction leads to, without what tells it from others."""
+    thing, room, area = meaning.get("thing"), meaning.get("room"), meaning.get("area")
+    if kind == "stop":
+        thing = thing or meaning.get("beside")
+        if thing or room:
+            return Target("to", thing) if thing else Target("room", room or "")
+    if kind == "stop" or "spot" in tags:
+        return Target("here")
+    if "climbing" in tags or "stairs" in meaning:
+        return Target("stairs", meaning.get("stairs") or "stairs", beyond=meaning.get("floor"))
+    if thing and "until" in tags:
+        return Target("to", thing)
+    if "leaving" in tags:
+        return Target(
+            "out", meaning.get("origin") or meaning.get("here") or "", beyond=room or area
+        )
+    if "doorway" in meaning:
+        return Target("through", "doorway", beyond=room or area)
+    if room:
+        return Target("room", room)
+    if area:
+        return Target("into", area)
+    if kind == "direction" and ("turned" in tags or "passed" in tags):
+        return Target("turning", "junction")
+    if "passed" in tags:
+        return Target("past", meaning["via"] or "", meaning.get("via_side"))
+    if "round" in tags:
         return Target("to", "corner", rank=1)
-    elif "until" in tags:
-        relation = "to"
-    elif "fully" in tags or relation in ("end", "along"):
-        return Target("end" if "fully" in tags else relation)
-    if not noun:
-        return None
-    if "unnamed" in tags:  # as in "take the corridor on your left"
-        relation = "into"
-    if kind not in ("direction", "straight") or relation in ("into", "through"):
+    if "fully" in tags or "end" in tags:
+        return Target("end")
+    if "along" in tags:
+        return Target("along")
+    return Target("to", thing) if thing else None
+
+
+def _target(kind: str, tags: Tags, meaning: Meaning) -> Target | None:
+    found = _object(kind, tags, meaning)
+    if found is None or found.relation in _UNDESCRIBED or "round" in tags:
+        return found and found._replace(stay=kind == "stop")
+    bearing = "ahead" if "ahead" in tags else "behind" if "behind" in tags else None
+    if found.relation == "out" and ("crossing" in tags or "through" in tags):
+        bearing = "ahead"
+    if kind not in ("direction", "straight") or found.relation in ("into", "through"):
         bearing = bearing or meaning.get("side") or meaning.get("compass")  # else it is the way
-    onward = "onward" in tags and kind != "straight"
-    return Target(
-        relation,
-        noun,
-        bearing,
-        rank,
+    rank = meaning.get("ordinal") or meaning.get("turning")
+    away = meaning.get("range")
+    return found._replace(
+        bearing=bearing,
+        rank=1 if "nearest" in tags else -1 if "last" in tags else rank,
         back="back" in tags,
-        onward=onward,
+        onward="onward" in tags and kind != "straight",
+        beside=meaning.get("beside") if kind != "stop" else None,
         counted="counted" in tags,
         lean=meaning.get("lean"),
-        beyond=beyond,
-        stay=stay,
-        range=away.steps if (away := meaning.get("range")) else None,
+        stay=kind == "stop",
+        range=away.steps if away else None,
+        past=meaning.get("via"),
     )
 
 
@@ -142,7 +157,7 @@ def command_for(kind: str, tags: Tags, meaning: Meaning, words: str, join: str) 
         action, way = "turn", meaning["bend"]
     elif "around" in tags or "reverse" in tags:
         way = "behind"
-    elif "stairs" in meaning:
+    elif target and target.relation == "stairs":
         way = "up" if "up" in tags else "down" if "down" in tags else None
     elif kind in ("orientation", "straight") or "along" in tags:
         way = meaning.get("compass")

@@ -16,10 +16,10 @@ ABSENT = "none"
 SLOT = re.compile(r"\{(\w+)\}")
 
 # Tags of the optional detail. An instruction with none of them is *bare*.
-DETAILS = frozenset({"extent", "position", "order"})
+DETAILS = frozenset({"extent", "position", "order", "landmark"})
 
 # What content selection can ask for: nothing, one of those details, or a room's name.
-CONTENTS = (ABSENT, "extent", "position", "order", "name")
+CONTENTS = (ABSENT, "extent", "position", "order", "name", "landmark")
 # What a reference to a button can hold.
 REFERENCES = (ABSENT, "colour", "landmark", "position", "colour landmark", "colour position")
 _ATTRIBUTES = ("colour", "landmark", "position")
@@ -33,7 +33,7 @@ NO_TAGS: Tags = frozenset()
 @cache
 def contents_of(tags: Tags) -> Tags:
     """Return those of ``CONTENTS`` or ``REFERENCES`` that a wording with these tags delivers."""
-    if "colour" in tags or "landmark" in tags:
+    if "colour" in tags:
         return frozenset({" ".join(name for name in _ATTRIBUTES if name in tags)})
     return tags.intersection(CONTENTS) or frozenset({ABSENT})
 

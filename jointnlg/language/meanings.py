@@ -20,6 +20,8 @@ class Meaning(TypedDict, total=False):
 
     side: str | None  # left or right
     via_side: str | None
+    berth: str | None  # the side of the landmark on the way on which one passes it
+    beside_side: str | None  # the side of the landmark next to it on which a door lies
     compass: str | None
     angle: float | None  # in degrees
     distance: Length | None  # to walk
@@ -36,7 +38,8 @@ class Meaning(TypedDict, total=False):
     hue: str | None  # a button's colour
     place: str | None  # a button's place among all buttons: a key of PLACES
     hue_place: str | None  # its place among those of its colour
-    beside: str | None  # the landmark next to it
+    beside: str | None  # the landmark next to a button, a door or the goal
+    beyond: str | None  # the name of the room in whose doorway one is to stop
     origin: str | None  # the name of the room that the follower is in
     lean: str | None  # the side of the straight way on which something ahead lies
     bend: str | None  # the side to which the corridor turns
@@ -66,6 +69,9 @@ _RANK = Slot(2, lambda rank: ORDINALS[rank - 1], lambda word: ORDINALS.index(wor
 SLOTS = {
     "side": Slot("left"),
     "via_side": Slot("right", abstract="side"),
+    "berth": Slot("left", abstract="side"),
+    "beside_side": Slot("left", abstract="side"),
+    "beyond": Slot("kitchen", abstract="thing"),
     "compass": Slot("north"),
     "angle": Slot(90, lambda degrees: f"{say_number(degrees)} degrees", read_amount),
     "distance": Slot(Length(3), say_length, read_length),

@@ -23,6 +23,10 @@ _UNIT = "(?:steps?|paces?|feet|foot|meters?|metres?|inch|inches|yards?)"
 _OWN_WORDS = ("doorway", "corridor", "room", "junction", "corner")  # that the speaker needs
 _ALIKE = {
     "origin": "room",
+    "beyond": "room",
+    "via_side": "side",
+    "berth": "side",
+    "beside_side": "side",
     "lean": "side",
     "bend": "side",
     "passage": "corridor",
@@ -82,7 +86,6 @@ def slot_patterns(
     climbed += [name for name in things if {*name.split()} & {*climbed}]
     patterns = {
         "side": "left|right",
-        "via_side": "left|right",
         "compass": "(?:north|south)(?: ?(?:east|west))?|east|west",
         "angle": f"{NUMBER} degrees?",
         "distance": f"(?:{NUMBER}|a few|half a|a) {_UNIT}",
@@ -94,7 +97,7 @@ def slot_patterns(
         "here": any_of(areas),
         "room": any_of([*nouns["room"], *rooms]),
         "thing": thing,
-        "via": thing,
+        "via": f"{thing}|{any_of(rooms)}" if rooms else thing,
         "beside": thing,
         "hue": any_of(COLOURS),
         "place": any_of(PLACES.values()),
@@ -130,7 +133,7 @@ class Parser:
         """Read the words in each slot. A synonym becomes the noun that the world uses."""
         found = {slot: SLOTS[slot].read(words) for slot, words in values.items()}
         for slot, words in values.items():
-            if SLOTS[slot].is_noun and words not in self.things:
+            if SLOTS[slot].is_noun and words not in self.things | self.rooms:
                 found[slot] = self.grammar.synonyms.get(words, words)
         return cast(Meaning, found)
 

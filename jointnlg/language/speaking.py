@@ -56,5 +56,7 @@ def speak_turn(instructions: Sequence[Instruction]) -> str:
         words = speak(each)
         if each.join in (FIRST, "sentence"):
             words = words[0].upper() + words[1:]
+        if each.join == "and" and text.endswith(" away"):  # which closes ", about 30 metres away"
+            text += ","
         text += (f"{each.preface} " if each.preface else JOINS.get(each.join, "")) + words
     return text + "."

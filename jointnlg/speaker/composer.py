@@ -12,13 +12,13 @@ from jointnlg.core.errors import WorldError
 from jointnlg.follower.interpreter import best_readings
 from jointnlg.follower.readings import rank_of
 from jointnlg.language.commands import Command, command_for
-from jointnlg.language.grammar import ABSENT, SLOT, Tags, contents_of
+from jointnlg.language.grammar import ABSENT, NO_TAGS, SLOT, Tags, contents_of
 from jointnlg.language.meanings import SLOTS, Meaning
 from jointnlg.language.parsing import Parser, normalise
 from jointnlg.language.speaking import FIRST, JOIN_WORDS, Instruction, speak
 from jointnlg.speaker.alignment import repeated_share
 from jointnlg.speaker.content import LOW, STOP
-from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY
+from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY, must_add
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.referring import REFER
@@ -63,6 +63,7 @@ class Composer:
     situation: Situation
     offer: Offer
     content: Content  # of the type that has been chosen
+    enforced: str | None  # the detail that its wording must give
     legal: LegalActions  # what may be chosen next
     state: list[int]  # the number of each variable's value
 
@@ -70,7 +71,7 @@ class Composer:
         self.speaker, self.vocabulary, self.parser = speaker, speaker.vocabulary, parser
         self.game, self.familiar = game, familiar
         self.hearer = Hearer(familiar, speaker.compass, speaker.odometer, speaker.unit)
-        self.draft = Draft(game.pose, game.visited, game.heeded)
+        self.draft = Draft(game.pose, game.visited, game.heeded, opened=game.pose)
         # People say "door", which is free for a doorway unless the world has a thing of that name.
         self._says_door = "door" not in parser.things and "door" not in parser.rooms
         self.look()
@@ -80,6 +81,7 @@ class Composer:
         draft, game = self.draft, self.game
         draft.pose, draft.visited, draft.heeded = game.pose, game.visited, game.heeded
         draft.trouble, draft.failed = trouble, failed
+        draft.opened, draft.links, draft.told = game.pose, (), ""
         draft.failures = draft.failures + 1 if failed else 0
         if failed:
             draft.again = None
@@ -95,7 +97,7 @@ class Composer:
         """Size up the situation before an instruction."""
         game, draft = self.game, self.draft
         self.view = game.view_from(draft.pose, draft.visited, draft.heeded)
-        self.situation = Situation(self.view, game, self.hearer, draft.again)
+        self.situation = Situation(self.view, game, self.hearer, draft)
         self.offer = offer = Offer(self.situation, self.vocabulary.grammar)
         if not offer.levels and self.situation.route.legs:
             where = self.view.here.name or f"a {self.view.here.noun}"
@@ -122,8 +124,9 @@ class Composer:
     def _find_legal(self) -> None:
         draft, vocabulary = self.draft, self.vocabulary
         if draft.decision == SAY:
-            detail = draft.detail if self.speaker.enforce_detail else None
-            self.place = vocabulary.state(draft.type, 0, frozenset(), self.content.facts, detail)
+            binds = self.speaker.enforce_detail or draft.type in must_add(self.offer, draft)
+            self.enforced = draft.detail if binds else None
+            self.place = vocabulary.state(draft.type, 0, NO_TAGS, self.content.facts, self.enforced)
             assert self.place.legal is not None
             self.legal, draft.due = self.place.legal, self.place.constituent
         else:
@@ -153,6 +156,8 @@ class Composer:
             draft.decision = DECISIONS[decision].take(self.offer, draft, choice)
             if decision != "detail" and draft.decision in ("detail", SAY):  # the type is settled
                 self.content = self.offer.content(draft.type)
+                if "and" in draft.links:
+                    self.content = self.content._replace(facts=self.content.facts | {"has_and"})
                 self._assess(self.content.readings)
             elif choice == LOW:
                 walks = "straight" in self.offer.levels
@@ -217,10 +222,17 @@ class Composer:
         return self._utterance(instruction, command, tags)
 
     def _remark(self) -> str:
-        """Tell a follower who has made a wrong move so."""
-        failed, distances = self.draft.failed, self.game.distances
-        further = failed and distances[self.draft.pose.cell] > distances[failed.start.cell]
-        return self.vocabulary.grammar.remarks["wrong_way" if further else "wrong"]
+        """Say what went wrong. Only a move that no fair reading allows is called wrong."""
+        failed, pose, left = self.draft.failed, self.draft.pose, self.game.distances
+        remarks = self.vocabulary.grammar.remarks
+        if failed is None:
+            return ""
+        beyond = self.game.world.line(*failed.end) if failed.end.cell != failed.start.cell else []
+        if pose.cell in beyond and left[pose.cell] > left[failed.end.cell]:
+            return remarks["too_far"]
+        if self.draft.trouble == ASTRAY or left[pose.cell] < left[failed.start.cell]:
+            return ""
+        return remarks["wrong_way" if left[pose.cell] > left[failed.start.cell] else "wrong"]
 
     def adopt(self, command: Command) -> Utterance:
         """Treat another giver's command as the next instruction, as if it had been chosen here."""
@@ -296,6 +308,7 @@ class Composer:
         draft.recent = (*draft.recent, self._words)[-self.speaker.memory :]
         self._remember(said)
         draft.clauses = draft.clauses + 1 if said.instruction.join in ("and", "then") else 1
+        draft.links += ("and",) * any("and" in each.split() for each in said.instruction.wording)
         draft.level, draft.detail, draft.wording = ABSENT, ABSENT, ()
         if said.command.action == "heed":  # A warning neither counts nor repairs.
             draft.heeded |= self.situation.hazards
@@ -304,10 +317,21 @@ class Composer:
         draft.again = (said.instruction.type, self.situation.bearing)
         draft.pose, draft.visited = said.end, game.visiting(draft.visited, said.end)
         draft.left = 0 if said.level == REFER else draft.left - 1
-        if game.wins_at(said.end):  # The last instruction names the destination.
-            draft.left = int(not self.names_goal(said))
+        if game.wins_at(said.end):  # A stranger cannot know that this is the end without a stop.
+            draft.told = self._told(said)
+            is_clear = said.instruction.type == STOP or (self.familiar and draft.told == "to")
+            draft.left = int(not is_clear)
         draft.failed, draft.repair = None, ABSENT
         return said
+
+    def _told(self, said: Utterance) -> str:
+        """Tell how an instruction that leads to the goal has made the place plain, if it has."""
+        if self.names_goal(said):
+            kind, wording = said.instruction[:2]
+            is_aimed = "towards" in self.vocabulary.grammar.types[kind].tags(wording)
+            return "towards" if is_aimed else "to"
+        until = said.command.until
+        return "up" if until and until.relation == "stairs" and not self.game.task.to_room else ""
 
     def names_goal(self, said: Utterance) -> bool:
         """Tell whether an instruction says what the destination is."""

@@ -3,20 +3,31 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from jointnlg.follower.readings import candidates, natural_stops, turnings
+from jointnlg.follower.readings import candidates, natural_stops, next_place, turnings
 from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
-from jointnlg.speaker import places
+from jointnlg.speaker import landmarks, places
 from jointnlg.speaker.referring import REFER, due_control, press_content
 from jointnlg.speaker.situation import MOST_COUNTED, Content, Situation, content
 from jointnlg.speaker.stretches import is_better_named, reached, steps_in_sight
-from jointnlg.world.grid import BUTTON, SHAFTS, STAIRS, TROPHY, TURNS
-from jointnlg.world.survey import AHEAD, CORNER, DOORWAY, OPENING, Turn, VisibleObject
+from jointnlg.world.grid import BUTTON, SHAFTS, TROPHY, TURNS
+from jointnlg.world.survey import (
+    AHEAD,
+    BEHIND,
+    CORNER,
+    DOORWAY,
+    FORKS,
+    OPENING,
+    Turn,
+    VisibleObject,
+)
+from jointnlg.world.view import View
 
 LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
 WARN, STOP = "warn", "stop"
 _CLOSE = 2  # the most steps to a doorway that one is told to turn or step into
 _BACKWARDS = 3  # the most steps that a robot is asked to walk backwards
+_UNDERFOOT = ("rug", "carpet", "mat", "landing")  # the landmarks that one stands on
 
 
 def _content(
@@ -26,7 +37,7 @@ def _content(
     readings: str = "one",
     referent: VisibleObject | None = None,
 ) -> Content:
-    facts["is_robot"] = now.hearer.is_robot
+    facts["is_robot"], facts["is_repair"] = now.hearer.is_robot, now.is_repair
     return content(facts, meaning, readings, referent)
 
 
@@ -53,10 +64,11 @@ def _has_one_end(now: Situation) -> bool:
 def _destination(now: Situation) -> Content:
     sight, (facts, meaning), to_end = now.referent, places.describe(now), _runs_to_end(now)
     meaning["room"] = now.room
-    if to_end and (via := places.passed_landmark(now)):
-        meaning["via"], meaning["via_side"] = via.noun, now.side(via.bearing)
     if to_end and _has_one_end(now):
         meaning["corridor"] = "corridor"
+        on_the_way, via = landmarks.passed(now)
+        if on_the_way.get("is_passable"):
+            meaning |= via
     if sight:
         meaning["thing"] = None if sight.noun == OPENING else sight.noun
         facts["is_beyond"] = sight.beyond and sight.beyond.name == now.room
@@ -67,7 +79,7 @@ def _destination(now: Situation) -> Content:
 def door_at_side(now: Situation) -> Meaning:
     """Describe a doorway that one can be told to turn into, or nothing if there is none."""
     door = now.referent
-    if not (door and door.beyond and (side := now.side(door.bearing))):
+    if now.has_turned or not (door and door.beyond and (side := now.side(door.bearing))):
         return {}
     alone = sum(each.bearing == door.bearing for each in now.rivals) == 1
     room, area = now.name_beyond(door), alone and door.beyond.noun != now.view.here.noun
@@ -81,7 +93,7 @@ def door_at_side(now: Situation) -> Meaning:
 def _direction_level(now: Situation) -> str | None:
     if now.bearing != "ahead":
         return None if now.bearing == "behind" else LOW
-    return HIGH if places.turning_point(now) or door_at_side(now) else None
+    return HIGH if places.turning_point(now) or door_at_side(now) or _turn_in_room(now) else None
 
 
 def _angle(turn: Turn) -> places.Facts:
@@ -89,36 +101,75 @@ def _angle(turn: Turn) -> places.Facts:
 
 
 def _direction(now: Situation) -> Content:
-    view, turn, then = now.view, now.route.turn, now.route.then
     if now.bearing != "ahead":
-        meaning: Meaning = {"side": now.bearing, "angle": _right_angle(now, turn)}
-        meaning |= door_at_side(now)
-        meaning["faced"] = _faced(now) if now.referent else None
-        after = view.at(view.world.walk(view.pose, turn.moves))
-        meaning["corridor"] = "corridor" if len(after.corridor) > 2 else None
-        again = now.again == ("direction", now.bearing)
-        return _content(now, _angle(turn) | {"is_again": again}, meaning)
-    if (point := places.turning_point(now)) is None or then is None:
-        return _content(now, {"is_ahead": True}, door_at_side(now))
-    meaning = {
-        "side": now.side(then.bearing),
-        "angle": _right_angle(now, then),
-        "thing": point.noun,
+        return _turn_here(now)
+    point, then = places.turning_point(now), now.route.then
+    if point and then:
+        return _turn_ahead(now, point, then)
+    meaning = door_at_side(now) or _turn_in_room(now)
+    return _content(now, {"is_ahead": True, "is_landmark": "thing" in meaning}, meaning)
+
+
+def _after_turn(now: Situation) -> View:
+    return now.view.at(now.view.world.walk(now.view.pose, now.route.turn.moves))
+
+
+def _turn_here(now: Situation) -> Content:
+    turn, here, after = now.route.turn, now.view.here, _after_turn(now)
+    facts, meaning = places.end_of_stairs(now)
+    facts |= _angle(turn) | {
+        "is_again": now.again == ("direction", now.bearing),
+        "is_next_place": next_place(now.view, turn.bearing) == 0,
     }
+    meaning |= {
+        "side": now.bearing,
+        "angle": _right_angle(now, turn),
+        "faced": (_faced(now) if now.referent else None) or landmarks.faced(after),
+        "corridor": "corridor" if len(after.corridor) > 2 else None,
+        "here": "corridor" if here.noun == "corridor" else None,
+        "origin": None if here.name in SHAFTS else here.name,
+    }
+    return _content(now, facts, meaning | door_at_side(now))
+
+
+def _turn_in_room(now: Situation) -> Meaning:
+    """Describe a turn that is level with a landmark, or nothing if the route has none."""
+    view, run, then = now.view, now.route.run, now.route.then
+    if view.corridor or not (then and now.side(then.bearing)) or run > len(view.line):
+        return {}
+    thing = landmarks.at_turning(now, then.bearing, run)
+    return {"side": now.side(then.bearing), "thing": thing} if thing else {}
+
+
+def _turn_ahead(now: Situation, point: VisibleObject, then: Turn) -> Content:
+    view, side = now.view, then.bearing
     alike = candidates(Target("to", point.noun, counted=True), view)
-    turns = [each.cell for each in turnings(view, then.bearing)]
+    turns = [each.cell for each in turnings(view, side)]
     # Someone may take a doorway for a turning, so none may come first. A room has no turnings.
-    doors = (s for s in view.sights if s.beyond and s.bearing == then.bearing)
+    doors = (s for s in view.sights if s.beyond and s.bearing == side)
     is_clear = view.corridor and not any(0 < door.forward < point.forward for door in doors)
-    if is_clear and len(turns) > 1 and point.cell in turns[:MOST_COUNTED]:
-        meaning["turning"] = turns.index(point.cell) + 1
-    meaning["ordinal"] = 1 if len(alike) > 1 and point in alike[:MOST_COUNTED] else None
-    meaning["passage"], meaning["range"] = places.passage_ending_at(now, point), now.range()
+    is_counted = is_clear and len(turns) > 1 and point.cell in turns[:MOST_COUNTED]
+    landmark = landmarks.at_turning(now, side, point.forward)
+    if landmark:  # which settles it better than a count of junctions
+        alike = []
+    meaning: Meaning = {
+        "side": now.side(side),
+        "angle": _right_angle(now, then),
+        "thing": landmark or point.noun,
+        "via": landmarks.before_turning(now, side, point.forward),
+        "turning": turns.index(point.cell) + 1 if is_counted else None,
+        "ordinal": 1 if len(alike) > 1 and point in alike[:MOST_COUNTED] else None,
+        "passage": places.passage_ending_at(now, point),
+        "range": now.range(),
+    }
+    is_next_place = is_clear and next_place(view, side) == point.forward
     facts = _angle(then) | {
         "is_ahead": True,
         "is_far": now.is_far,
+        "is_landmark": landmark,
         "is_next": len(alike) > 1 and alike[0] == point,
-        "is_next_turning": meaning.get("turning") == 1,
+        "is_next_turning": meaning["turning"] == 1,
+        "is_next_place": is_next_place and not now.has_turned,  # or no walk would be mentioned
     }
     several = sum(each.cell in turns for each in alike) > 1
     return _content(now, facts, meaning, "order" if several else "one", point)
@@ -152,6 +203,7 @@ def _orientation(now: Situation) -> Content:
         "angle": now.degrees(180 if half else 90),
         "thing": _faced(now),
         "side": None if half else now.bearing,
+        "faced": (_faced(now) or landmarks.faced(_after_turn(now))) if half else None,
     }
     again = now.again == ("orientation", now.bearing)
     return _content(now, {"is_half_turn": half, "is_again": again}, meaning)
@@ -163,23 +215,53 @@ def _is_through_door(now: Situation) -> bool:
     return bool(now.referent) or places.is_sole_exit(now)
 
 
-def _path_level(now: Situation) -> str | None:
-    view, route = now.view, now.route
-    if _is_through_door(now) or (route.leg == "stairs" and places.describe_stairs(now)[1]):
-        return HIGH
+def _follows_corridor(now: Situation) -> bool:
+    view, run = now.view, now.route.run
     if now.bearing != "ahead" or not view.corridor:
+        return False
+    return view.outlook.straight < min(run, len(view.corridor)) or view.next_fork() <= run
+
+
+def _named_end(now: Situation) -> str | None:
+    """Name the thing at the leg's end, if it lies ahead and its noun singles it out."""
+    sight = now.referent
+    if not sight or sight.beyond or now.readings != "one" or sight.forward <= 0:
         return None
-    is_bent = view.outlook.straight < min(route.run, len(view.corridor))
-    return HIGH if is_bent or view.next_fork() <= route.run else None
+    return sight.noun
+
+
+def _is_across(now: Situation) -> bool:
+    """Tell whether the referent lies ahead, on the far side of a room."""
+    sight, view = now.referent, now.view
+    if not sight or sight.bearing != AHEAD or view.here.name in SHAFTS:
+        return False
+    return sight.forward > 2 and abs(sight.right) <= sight.forward
+
+
+def _path_level(now: Situation) -> str | None:
+    if _is_through_door(now) or (now.route.leg == "stairs" and places.describe_stairs(now)[1]):
+        return HIGH
+    if _follows_corridor(now):
+        return HIGH
+    facts, via = landmarks.passed(now)
+    return HIGH if facts.get("is_passable") or (via and _named_end(now)) else None
 
 
 def _path(now: Situation) -> Content:
-    if not _is_through_door(now):
-        climb, stairs = places.describe_stairs(now)
-        if not stairs:
-            return _corridor_path(now)
+    if _is_through_door(now):
+        facts, meaning = _door_path(now)
+    elif (climb := places.describe_stairs(now))[1]:
         facts, meaning = places.describe(now)
-        return _content(now, facts | climb, meaning | stairs, now.readings, now.referent)
+        facts, meaning = facts | climb[0], meaning | climb[1]
+    else:
+        facts, meaning = _onward_path(now)
+    on_the_way, via = landmarks.passed(now)
+    referent = now.referent if "is_door" in facts else None
+    readings = now.readings if referent else "one"
+    return _content(now, facts | on_the_way, meaning | via, readings, referent)
+
+
+def _door_path(now: Situation) -> tuple[places.Facts, Meaning]:
     door, here, (facts, meaning) = now.target, now.view.here, places.describe(now)
     assert door is not None
     assert door.beyond is not None
@@ -187,12 +269,14 @@ def _path(now: Situation) -> Content:
     meaning["room"] = now.name_beyond(now.referent)
     if not door.is_inner and door.beyond.kind != DOORWAY:
         meaning["area"] = door.beyond.noun if now.referent else None
-    if door in places.exits(now):
+    if now.referent:
+        meaning |= landmarks.beside_door(now, door)
+    if door in (exits := places.exits(now)):
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.beyond is not None and each.bearing == AHEAD for each in now.view.sights)
-        is_across = facts.get("is_in_front") and door.forward > 2 and here.name not in SHAFTS
-        facts["is_crossing"] = ahead == 1 and is_across
-    facts |= {
+        facts |= {"is_way_out": True, "is_sole_exit": exits == [door]}
+        facts["is_crossing"] = ahead == 1 and _is_across(now)
+    return facts | {
         "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY,
         "is_only_exit": now.referent is None,
         "is_close": door.distance <= _CLOSE,
@@ -202,36 +286,32 @@ def _path(now: Situation) -> Content:
         "is_in_shaft": here.name in SHAFTS,
         "is_at_side": door.bearing % 2,
         "is_beyond": True,
-    }
-    return _content(now, facts, meaning, now.readings if now.referent else "one", now.referent)
+    }, meaning
 
 
-def _corridor_path(now: Situation) -> Content:
-    view, run, sight, via = now.view, now.route.run, now.referent, places.passed_landmark(now)
+def _onward_path(now: Situation) -> tuple[places.Facts, Meaning]:
+    """Describe a walk along a corridor or across a room, which may have a thing at its end."""
+    view, run, thing = now.view, now.route.run, _named_end(now)
+    meaning: Meaning = {"thing": thing, "range": now.range() if thing else None}
+    facts: places.Facts = {"is_far": thing and now.is_far, "is_landmark": thing not in FORKS}
+    if thing and not view.corridor and view.here.noun == "room" and _is_across(now):
+        meaning["here"], meaning["origin"], facts["is_crossing"] = "room", view.here.name, True
+    if not _follows_corridor(now):
+        return facts, meaning
     steps, is_natural = min(run, len(view.corridor)), view.next_fork() <= run
     length = now.length(steps)
-    meaning: Meaning = {
-        "corridor": "corridor",
-        "compass": now.compass(AHEAD),
-        "via": via.noun if via else None,
-        "side": now.side(via.bearing) if via else None,
-    }
-    if sight and now.readings == "one" and sight.forward > 0:
-        meaning["thing"], meaning["range"] = sight.noun, now.range()
-    if not (is_better_named(now, steps) and (is_natural or "thing" in meaning)):
+    meaning["corridor"], meaning["compass"] = "corridor", now.compass(AHEAD)
+    if not (is_better_named(now, steps) and (is_natural or thing)):
         meaning["distance"] = length
     point, then = places.turning_point(now), now.route.then
     if point and then and point.noun == CORNER and point.forward == view.next_fork():
         meaning["bend"] = now.side(then.bearing)
-    facts: places.Facts = {
+    return facts | {
         "can_go_on": view.outlook.straight >= steps,
-        "is_nearest": via and now.is_nearest(via),
         "is_end": run >= len(view.corridor),
         "is_natural": is_natural,
         "is_rough": length.unit != "step",
-        "is_far": now.is_far and "thing" in meaning,
-    }
-    return _content(now, facts, meaning)
+    }, meaning
 
 
 def _straight_level(now: Situation) -> str | None:
@@ -263,7 +343,7 @@ def _straight(now: Situation) -> Content:
         "is_behind": not ahead,
         "is_end": is_end,
         "is_again": ahead and now.again == ("straight", "ahead"),
-        "is_natural": steps in stops,
+        "has_one_end": view.corridor and stops == [steps],
         "is_rough": length.unit != "step",
     }
     return _content(now, facts, meaning, "one" if len(stops) == 1 else "extent")
@@ -299,28 +379,38 @@ def _stop_level(now: Situation) -> str | None:
 
 
 def _stop(now: Situation) -> Content:
-    view, sight = now.view, now.referent
+    sight = now.referent
     if now.target and _is_alone_behind(now):
         return _content(now, {"is_behind": True}, {"thing": now.target.noun})
     if now.route.legs and sight:
         facts, meaning = places.describe(now)
         if now.task.to_room:
             return _content(now, {}, {"room": now.name_beyond(sight)})
+        facts["is_underfoot"] = sight.noun in _UNDERFOOT
         return _content(now, facts, meaning | {"thing": sight.noun}, now.readings, sight)
+    return _content(now, *_place_reached(now))
+
+
+def _place_reached(now: Situation) -> tuple[places.Facts, Meaning]:
+    """Describe the goal to someone who stands there. What has just been named is not said again."""
+    view, here, facts = now.view, now.view.here, places.Facts(is_there=True, is_nameless=now.told)
     landmark = None if now.task.to_room else view.world.landmarks.get(now.goal)
-    if landmark is None:
-        meaning = {
-            "room": view.here.name,
-            "doorway": DOORWAY if view.here.kind == DOORWAY else None,
-        }
-        meaning["here"] = "room" if view.here.noun == "room" and not view.here.name else None
-        named = now.task.to_room and view.here.name
-        return _content(now, {"is_there": True, "is_nameless": not named}, meaning)
-    link = view.world.connections.get(now.goal)
-    facts = {"is_there": True}
-    if link and link.kind == STAIRS:
-        facts |= {"is_top": link.above is None, "is_bottom": link.below is None}
-    return _content(now, facts, {"thing": landmark.name, "stairs": landmark.name})
+    if landmark:
+        ends, meaning = places.end_of_stairs(now)
+        if now.told not in ("to", "up"):
+            meaning["thing"] = meaning["beside"] = landmark.name
+            meaning["room"] = meaning["origin"] = None if here.name in SHAFTS else here.name
+        return facts | ends | {"is_underfoot": landmark.name in _UNDERFOOT}, meaning
+    if not (now.task.to_room and here.name):
+        facts["is_nameless"] = True
+    is_at_end = here.noun == "corridor" and not view.line and len(view.turned(BEHIND).corridor) > 2
+    return facts, {
+        "room": None if now.told == "to" else here.name,
+        "here": "room" if here.noun == "room" and not here.name else None,
+        "doorway": DOORWAY if here.kind == DOORWAY else None,
+        "beyond": view.world.area(view.inside).name,
+        "passage": "corridor" if is_at_end else None,
+    }
 
 
 def _refers_to(noun: str) -> Callable[[Situation], str | None]:

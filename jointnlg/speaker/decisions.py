@@ -19,20 +19,50 @@ REPEAT = "repeat"
 Choices = tuple[str, ...]
 
 
+def must_add(offer: Offer, draft: Draft) -> dict[str, Choices]:
+    """Return the types that could add to words which the follower has asked about, and how.
+
+    They add a detail that those words lacked, or else they describe the way at the other level.
+    There are none if nobody has asked.
+    """
+    failed = draft.failed
+    if not (failed and draft.trouble == "help" and failed.navigates and failed.start == draft.pose):
+        return {}
+    lacked, switched = {}, {}
+    for name, level in offer.levels.items():
+        details = [each for each in CONTENTS if each != ABSENT and each in offer.details(name)]
+        if level in (LOW, HIGH) and (new := [d for d in details if d not in failed.given]):
+            lacked[name] = tuple(new)
+        elif level in (LOW, HIGH) and level != failed.level and details:
+            switched[name] = tuple(details)
+    return lacked or switched
+
+
 def _offered(offer: Offer, draft: Draft, repair: str) -> dict[str, str]:
     """Return the types on offer with their levels. A repair binds a turn's first instruction."""
-    if (failed := draft.failed) is None or repair == ABSENT or failed.instruction.type == WARN:
-        return offer.levels
+    levels = offer.levels
+    if (failed := draft.failed) is None or failed.instruction.type == WARN:
+        return levels
+    if adding := must_add(offer, draft):
+        levels = {name: at for name, at in levels.items() if name in adding or at in (REFER, WARN)}
+    if repair == ABSENT:
+        return levels
     if repair == "switch":
-        return {name: at for name, at in offer.levels.items() if at not in (failed.level, WARN)}
-    return {name: at for name, at in offer.levels.items() if name == failed.instruction.type}
+        return {name: at for name, at in levels.items() if at not in (failed.level, WARN)}
+    return {name: at for name, at in levels.items() if name == failed.instruction.type}
 
 
 def _repairs(offer: Offer, draft: Draft) -> Choices:
+    """The same words are no help to someone who has asked about them."""
     if (failed := draft.failed) is None:
         return ()
-    repeat = (REPEAT,) if failed.start == draft.pose else ()
+    repeat = (REPEAT,) if failed.start == draft.pose and draft.trouble != "help" else ()
     return (*repeat, *(kind for kind in ("paraphrase", "switch") if _offered(offer, draft, kind)))
+
+
+def _joins(offer: Offer, draft: Draft) -> Choices:
+    """No sentence runs on with a second "and" or a second "then"."""
+    return tuple([join for join in JOINS if join not in draft.links])
 
 
 def _levels(offer: Offer, draft: Draft) -> Choices:
@@ -46,7 +76,8 @@ def _types(offer: Offer, draft: Draft, level: str = "") -> Choices:
 
 
 def _details(offer: Offer, draft: Draft) -> Choices:
-    return tuple(filter(offer.details(draft.type).__contains__, CONTENTS))
+    added = must_add(offer, draft).get(draft.type)
+    return added or tuple(filter(offer.details(draft.type).__contains__, CONTENTS))
 
 
 def _references(offer: Offer, draft: Draft) -> Choices:
@@ -82,6 +113,7 @@ def _count(offer: Offer, draft: Draft, choice: str) -> str:
 
 def _join(offer: Offer, draft: Draft, choice: str) -> str:
     draft.join = choice
+    draft.links = (draft.links if choice in ("and", "then") else ()) + JOIN_WORDS[choice]
     draft.count(JOIN_WORDS[choice])
     return _opening(offer, draft)
 
@@ -117,7 +149,7 @@ DECISIONS = {
     ),
     "repair": Decision((REPEAT, "paraphrase", "switch"), _note("repair", "count"), _repairs),
     "count": Decision(("1", "2", "3"), _count),
-    "join": Decision(tuple(JOINS), _join),
+    "join": Decision(tuple(JOINS), _join, _joins),
     "level": Decision((LOW, HIGH), _note("level", "type"), _levels),
     "type": Decision(tuple(INSTRUCTION_TYPES), _note("type", "detail"), _types),
     "detail": Decision(CONTENTS, _note("detail", SAY), _details),

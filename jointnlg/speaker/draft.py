@@ -61,6 +61,9 @@ class Draft:
     last_given: str = ABSENT
     last_type: str = ""
     clauses: int = 0  # of the sentence so far
+    links: tuple[str, ...] = ()  # "and" and "then", if the sentence has them so far
+    told: str = ""  # how the last instruction led to the goal: "to" it by name, "towards" or "up"
+    opened: Pose | None = None  # where the follower stood when the turn began
     # These describe the instruction in hand.
     due: str = "move"  # the decision or the constituent that comes next
     readings: str = "one"  # what a bare instruction would leave open

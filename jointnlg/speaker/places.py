@@ -5,7 +5,7 @@ from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker.situation import Situation
 from jointnlg.world.grid import STAIRS
-from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
+from jointnlg.world.survey import AHEAD, BEHIND, FORKS, OPENING, VisibleObject
 
 Facts = dict[str, object]
 _PASSAGE = 3  # the fewest steps of corridor that have an end worth speaking of
@@ -32,7 +32,6 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_last": len(row) > 1 and row[-1] == sight,
         "counts_alone": all(s.forward <= 0 and s.been_there for s in others),
         "is_in_front": is_in_front and not (sight.right and others_ahead),
-        "is_goal": now.route.leg == "goal",
         "is_far": now.is_far,
         "is_vague": now.is_vague,
         "needs_name": away and now.needs_name(),
@@ -54,13 +53,6 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
 def passage_ending_at(now: Situation, sight: VisibleObject) -> str | None:
     is_long = len(now.view.corridor) >= _PASSAGE
     return "corridor" if is_long and now.view.ends_at(sight) else None
-
-
-def passed_landmark(now: Situation) -> VisibleObject | None:
-    """Find the first landmark in the corridor that the route goes past."""
-    end = min(now.route.run, len(now.view.corridor))
-    things = (s for s in now.view.sights if not s.beyond and s.noun not in (DOORWAY, *FORKS))
-    return next((s for s in things if 0 < s.forward < end), None)
 
 
 def is_sole_exit(now: Situation) -> bool:
@@ -85,11 +77,21 @@ def describe_stairs(now: Situation) -> tuple[Facts, Meaning]:
     facts: Facts = {
         "goes_up": goes_up,
         "is_lift": kind != STAIRS,
+        "is_stairs": world.landmarks[start].name == STAIRS,
         "is_one_flight": one_flight,
         "is_end": one_flight and not (there and (there.above if goes_up else there.below)),
     }
     floor = world.floor_names[world.floor(end)]
     return facts, {"stairs": world.landmarks[start].name, "floor": floor}
+
+
+def end_of_stairs(now: Situation) -> tuple[Facts, Meaning]:
+    """Describe the stairs on which the follower stands."""
+    world, cell = now.view.world, now.view.pose.cell
+    if (link := world.connections.get(cell)) is None or link.kind != STAIRS:
+        return {}, {}
+    facts: Facts = {"is_top": link.above is None, "is_bottom": link.below is None}
+    return facts, {"stairs": world.landmarks[cell].name}
 
 
 def turning_point(now: Situation) -> VisibleObject | None:

@@ -43,8 +43,16 @@ def _describe(now: Situation) -> tuple[Meaning, str]:
     def settles(target: Target) -> bool:
         return controls_meant(target, view) == [meant]
 
+    # A person reads the whole turn before moving, so the place must fit no other button by then.
+    as_read = view.at(now.opened or view.pose)
+
     def place(target: Target) -> str | None:
-        return next((at for at in true_places if settles(target._replace(bearing=at))), None)
+        for placed in (target._replace(bearing=at) for at in true_places):
+            if settles(placed) and all(
+                c.cell == meant.cell for c in controls_meant(placed, as_read)
+            ):
+                return placed.bearing
+        return None
 
     def rivals(noun: str) -> tuple[int, int]:
         with_colour, without = (each._replace(beside=noun) for each in (coloured, bare))

@@ -1,17 +1,19 @@
 """The speaker's situation: a pose on the route, and what the next instruction could refer to."""
 
 from collections.abc import Mapping
-from itertools import compress
+from functools import cached_property
+from itertools import accumulate, compress
 from typing import NamedTuple
 
-from jointnlg.follower.readings import about_as_far, candidates
+from jointnlg.follower.readings import about_as_far, candidates, sign_of
 from jointnlg.language.commands import Target
 from jointnlg.language.grammar import Tags
 from jointnlg.language.lengths import MOST_STEPS, Length, finely, rounded
 from jointnlg.language.meanings import Meaning
 from jointnlg.language.numbers import ORDINALS
+from jointnlg.speaker.draft import Draft
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import BEARINGS, LIFT
+from jointnlg.world.grid import BEARINGS, LIFT, Cell, position
 from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
 from jointnlg.world.view import View
 
@@ -20,6 +22,9 @@ READINGS = ("one", "extent", "position", "order", "either", "both", "out of sigh
 SEVERAL = frozenset(READINGS[1:-1])
 _FAR = 20  # steps, or 15 metres, beyond which a thing is named only with its distance
 _CLOSE = 3  # steps, within which no distance is given
+_IN_SIGHT = 40  # steps, beyond which nobody makes a landmark out
+_NO_LANDMARKS = frozenset({DOORWAY, OPENING, *FORKS})
+_OFF_THE_WAY = 2  # steps, beyond which no slip leads onto an alarm
 MOST_COUNTED = len(ORDINALS)  # doors or turnings
 
 
@@ -56,6 +61,30 @@ def content(
     return Content(true, meaning, readings, referent)
 
 
+def landmarks_in(view: View) -> list[VisibleObject]:
+    """Return the things and named rooms in view that nothing else in view is called, nearest first.
+
+    A room's number is no landmark, since it is too easily taken for another.
+    """
+    found: dict[str, VisibleObject | None] = {}
+    for sight in view.sights:
+        if (name := sign_of(sight)) in _NO_LANDMARKS:
+            continue
+        # Stairs and their door are one landmark.
+        first = found.setdefault(name, sight)
+        if first and (first.forward, first.right) != (sight.forward, sight.right):
+            found[name] = None
+    return [
+        sight
+        for name, sight in found.items()
+        if sight
+        and sight.seen
+        and sight.range <= _IN_SIGHT
+        and not (sight.been_there or view.is_bent(sight) or name == view.here.name)
+        and not (sight.beyond and any(map(str.isdigit, name)))
+    ]
+
+
 class Situation:
     """Where the follower stands on the way to the goal.
 
@@ -63,13 +92,15 @@ class Situation:
     can see it, and the *rivals* are all the objects that its bare noun could mean.
     """
 
-    def __init__(self, view: View, game: Game, hearer: Hearer, again: object) -> None:
+    def __init__(self, view: View, game: Game, hearer: Hearer, draft: Draft) -> None:
         self.view, self.hearer, self.goal, self.task = view, hearer, game.goal, game.task
         self.route = route = game.route(view.pose)
         self.game, self.distances = game, game.distances
-        self.again = again  # the type that was last said, and its bearing
+        self.again, self.told, self.opened = draft.again, draft.told, draft.opened
+        self.is_repair = draft.failed is not None
+        self.has_turned = draft.again is not None and draft.again[0] in ("direction", "orientation")
         self.bearing = BEARINGS[route.turn.bearing]
-        self.hazards = view.alarms - view.heeded if view.world.alarms else frozenset()
+        self.hazards = self._hazards() if view.world.alarms else frozenset()
         self.target = target = next(filter(self._is_target, view.sights), None)
         self.referent: VisibleObject | None = None
         self.readings, self.rivals = "out of sight", []
@@ -87,6 +118,24 @@ class Situation:
             self.referent, self.readings = None, "out of sight"  # One is first led nearer.
             self.is_far = self.is_vague = False
         self.room = self._room_to_name()
+
+    @cached_property
+    def landmarks(self) -> list[VisibleObject]:
+        """The landmarks in view, but for the place to which the leg leads."""
+        end = self.target and (self.target.forward, self.target.right)
+        return [each for each in landmarks_in(self.view) if (each.forward, each.right) != end]
+
+    def _hazards(self) -> frozenset[Cell]:
+        """Return the alarms that the follower has not heard of, if one is near the leg's way."""
+        view = self.view
+        if not (unheard := view.alarms - view.heeded):
+            return unheard
+        moves, _ = view.world.way(
+            view.pose, [self.route.end if self.route.legs else self.goal], view.heeded
+        ) or ("", 0)
+        way = {pose.cell for pose in accumulate(moves, view.world.walk, initial=view.pose)}
+        gaps = (sum(map(abs, position(alarm - cell))) for alarm in unheard for cell in way)
+        return unheard if min(gaps) <= _OFF_THE_WAY else frozenset()
 
     def _is_vague(self) -> bool:
         """Tell whether the referent must have more than a side: its sign, count or distance."""
@@ -143,12 +192,12 @@ class Situation:
         return rounded(steps, self.hearer.unit, down=True)
 
     def range(self) -> Length | None:
-        """Say how far away the referent is, if it is far, or if nothing else singles it out.
+        """Say how far away the referent is: if it is far or vague, or to help after a failure.
 
         The length is round, unless that would fit another object better.
         """
         sight, unit = self.referent, self.hearer.unit
-        if not sight or not (self.is_far or self.is_vague):
+        if not (sight and (self.is_far or self.is_vague or self.is_repair and sight.range >= _CLOSE)):
             return None
         return (rounded if self._is_found_by_range() else finely)(sight.range, unit)
 
@@ -157,14 +206,14 @@ class Situation:
         sight = self.referent
         assert sight is not None
         steps = rounded(sight.range, self.hearer.unit).steps
-        return self.needs_name() or about_as_far(self._alike(sight), steps) == [sight]
+        return self.needs_name() or about_as_far(self.alike(sight), steps) == [sight]
 
     def needs_name(self) -> bool:
         """Tell whether the referent is one door of several in a row, and has a sign of its own."""
         sight = self.referent
-        return bool(sight and len(self._alike(sight)) > 1 and self.name_beyond(sight))
+        return bool(sight and len(self.alike(sight)) > 1 and self.name_beyond(sight))
 
-    def _alike(self, sight: VisibleObject) -> list[VisibleObject]:
+    def alike(self, sight: VisibleObject) -> list[VisibleObject]:
         """Return the rivals that are on the object's side, the object included."""
         alike = [s for s in self.rivals if s.bearing == sight.bearing]
         return [s for s in alike if s.lean == sight.lean] if sight.bearing == AHEAD else alike
@@ -207,7 +256,7 @@ class Situation:
 
     def _settled_by(self, sight: VisibleObject) -> str:
         """Name the detail that tells the object from its rivals."""
-        alike, row = self._alike(sight), self.row(sight)
+        alike, row = self.alike(sight), self.row(sight)
         alone = sum([s.distance <= sight.distance for s in self.rivals]) == 1
         is_last = len(row) > 1 and row[-1] == sight
         by_order = is_last or self.is_countable(sight) or (alone and self.is_nearest(sight))

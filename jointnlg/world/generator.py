@@ -36,9 +36,8 @@ from jointnlg.world.shapes import Box, happens
 _PLACES_TRIED = 20  # for one area, before the world is begun again
 _SETBACKS = 200  # in one world
 _ROOM_LANDINGS = 0.25  # the chance that stairs or a lift lead into a room, and not a corridor
-_NUMBERED_STARTS = (
-    0.3  # the chance that the route begins in a numbered room, and does not end there
-)
+_NUMBERED_STARTS = 0.3  # the chance that the route begins in a numbered room, and ends elsewhere
+_CELLS_A_LANDMARK = 20  # A corridor may have two landmarks, and one more for so many cells.
 _FOYER_DOORS = (3, 6)  # to rooms off the route
 _NARROW, _WIDE, _FOYER = Area(CORRIDOR), Area("room", hallway=True), Area("room", FOYER)
 
@@ -232,11 +231,14 @@ class _Builder:
         """Put landmarks into an area. Return their cells, if it is a room."""
         area, cells, rng = self.areas[index], self.cells[index], self.rng
         if area is _NARROW or area is _WIDE:
-            for cell in rng.sample(cells, 2):
+            things, weights = self.furniture(CORRIDOR)
+            for cell in rng.sample(cells, 2 + len(cells) // _CELLS_A_LANDMARK):
                 walls = [h for h in range(4) if cell + DELTAS[h] not in self.area_of]
-                if len(walls) == 1 if area.hallway else walls in ([0, 2], [1, 3]):
-                    name = rng.choices(*self.furniture(CORRIDOR))[0]
-                    self.landmarks[cell] = Landmark(name, rng.choice(walls))
+                by_wall = len(walls) == 1 if area.hallway else walls in ([0, 2], [1, 3])
+                if by_wall and any(weights):
+                    (drawn,) = rng.choices(range(len(things)), weights)
+                    self.landmarks[cell] = Landmark(things[drawn], rng.choice(walls))
+                    weights[drawn] = 0  # No corridor has two of a kind.
             return []
         things, weights = self.furniture(area.name or area.kind)
         if index in self.numbered:

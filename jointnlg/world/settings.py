@@ -1,8 +1,10 @@
 """Settings of generated worlds: their size and shape, and the spatial setting's n-grams."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from importlib.resources import files
 from itertools import permutations
 from typing import Annotated, Self
 
@@ -14,21 +16,8 @@ from jointnlg.world.grid import LIFT, SAFE, STAIRS, World
 
 CORRIDOR, FOYER = "corridor", "foyer"
 
-_FURNITURE = {
-    "office": ("desk", "chair", "computer", "printer"),
-    "kitchen": ("fridge", "sink", "table", "chair"),
-    "lab": ("bench", "computer", "stool", "cabinet"),
-    "library": ("bookcase", "desk", "chair", "lamp"),
-    "lobby": ("sofa", "plant", "clock", "sign"),
-    "lounge": ("sofa", "television", "lamp", "plant"),
-    "storeroom": ("crate", "shelf", "ladder", "barrel"),
-    "workshop": ("bench", "ladder", "bucket", "crate"),
-    "conference room": ("table", "chair", "board", "clock"),
-    "dining room": ("table", "chair", "cabinet", "plant"),
-    "studio": ("stool", "lamp", "poster", "table"),
-    CORRIDOR: ("bin", "plant", "poster", "fire extinguisher"),
-}
-_ROOMS = [name for name in _FURNITURE if name != CORRIDOR]
+# The default tables, which benchmarks/count_setting.py counts from the nouns of R2R's directions.
+_COUNTED = json.loads(files(__package__).joinpath("setting.json").read_text("utf-8"))
 FLOOR_NAMES = tuple(f"{n} floor" for n in ("ground", "first", "second", "third", "fourth", "fifth"))
 WING_DOORS = (7, 22)  # on each side of a wing, which make it 30 to 100 metres long
 PLAIN_STOREYS = 3  # a world with one floor numbers its rooms as if it were one of so many
@@ -38,7 +27,7 @@ _GIVING_WAY: dict[str, dict[str, object]] = {
     "rooms": {"exact_rooms": True},
     "room_size": {"halls": 0.0, "l_shapes": 0.0, "long_corridor": 0.0, "foyers": 0.0},
     "landmarks_per_room": {"long_corridor": 0.0},
-    "unigram": {"long_corridor": 0.0, "foyers": 0.0},
+    "unigram": {"long_corridor": 0.0, "foyers": 0.0, "bigram": {}},
     "doors_per_side": {"wings": 0.0},
 }
 
@@ -70,14 +59,15 @@ class WorldSettings(Settings):
     """The next area is drawn by its unigram share plus its share in the last area's bigram row.
 
     Landmarks are drawn from the area's row of ``furniture``, or from ``landmarks`` if it has none.
-    The defaults are assumed, not measured. A chance of 0 takes no random draw.
+    Those four tables are counted from R2R, and the other defaults are assumed. A chance of 0 takes
+    no random draw.
     """
 
     rooms: Span = Field((3, 5), description="on the route, the first and the last included")
     exact_rooms: bool = Field(False, description="no corridor or stairs count as one of those")
     side_rooms: Span = Field((1, 3), description="off the route; they add doorways")
     room_size: Span = Field((3, 5), description="cells along a wall")
-    landmarks_per_room: Span = (1, 3)
+    landmarks_per_room: Span = (2, 3)
     duplicates: float = Field(0.4, ge=0, le=1, description="chance of a second one of a landmark")
     several_floors: Chance = Field(0.25, description="chance that the route changes floors")
     floors: Span = Field((2, 3), description="of a world that has several")
@@ -94,15 +84,10 @@ class WorldSettings(Settings):
     partitions: Chance = Field(0.1, description="chance that a room has one, if it is wide enough")
     start_in_corridor: Chance = 0.2
     goal_is_room: Chance = Field(0.5, description="chance of a room in place of a landmark")
-    unigram: Row = dict.fromkeys(_ROOMS, 1.0) | {"office": 3.0, CORRIDOR: 3.0}
-    bigram: dict[Name, Row] = {name: {CORRIDOR: 1.0} for name in _ROOMS} | {
-        "kitchen": {"dining room": 1.0, CORRIDOR: 1.0},
-        "dining room": {"kitchen": 1.0, "lounge": 1.0},
-        "workshop": {"storeroom": 1.0, CORRIDOR: 1.0},
-        CORRIDOR: {"office": 2.0, "lab": 1.0, "lobby": 1.0},
-    }
-    landmarks: Row = {"chair": 2.0, "table": 1.0, "lamp": 1.0, "plant": 1.0}
-    furniture: dict[Name, Row] = {name: dict.fromkeys(row, 1.0) for name, row in _FURNITURE.items()}
+    unigram: Row = Field(_COUNTED["unigram"], validate_default=True)
+    bigram: dict[Name, Row] = Field(_COUNTED["bigram"], validate_default=True)
+    landmarks: Row = Field(_COUNTED["landmarks"], validate_default=True)
+    furniture: dict[Name, Row] = Field(_COUNTED["furniture"], validate_default=True)
 
     @model_validator(mode="before")
     @classmethod
