@@ -142,13 +142,13 @@ class Scene:
     @property
     def _turns_in(self):
         """Whether the turn is one through a door, which the line itself shows."""
-        return self.claim.link in ("into", "through") and self.moves
+        return self.claim.link in ("into", "to enter", "through") and self.moves
 
     def _turned(self, heading, onward):
         """Return the headings that the turn can leave one with. It must lead somewhere."""
         claim, point = self.claim, self.last.end
         zone, sign = self.floors.zone_at(self.last.level, point), SIGNS[claim.side]
-        least, usual, most = (10, 40, 70) if claim.slight else (35, 90, 150)
+        least, usual, most = (10, 40, 70) if claim.slight or claim.barely else (35, 90, 150)
         if claim.sharp:
             least, usual, most = 100, 135, 175
         options = list(onward.setting_out) if onward else []
@@ -172,9 +172,15 @@ class Scene:
     def phrase(self):
         """The phrase for what the step leads to or through."""
         claim = self.claim
-        if claim.then in ("through", "using") or (claim.then == "to" and self._is_along):
+        if claim.then in ("through", "using", "out"):
             return claim.phrases[-1]
-        if claim.link == "past" or claim.verb == "pass" or self._is_along or not claim.phrases:
+        if (
+            claim.then.startswith("to")
+            and (self._is_along or not self.walk.doors)
+            and not self.rise
+        ):
+            return claim.phrases[-1]
+        if self._is_along or not claim.phrases or claim.link.endswith("stairs"):
             return Phrase()
         return Phrase("door") if self._is_leaving else claim.phrases[0]
 
@@ -192,7 +198,12 @@ class Scene:
             "out of",
             "across",
         )
-        return (is_out or claim.link == "through") and claim.phrases[0].kind != "door"
+        is_inward = claim.link in ("into", "out into") or not claim.phrases
+        return (is_out or claim.link == "through") and not is_inward and self._first != "door"
+
+    @property
+    def _first(self):
+        return self.claim.phrases[0].kind
 
     @cached_property
     def target(self):
@@ -227,13 +238,17 @@ class Scene:
             spots += flight.shape.centroid.coords if flight.kind in CLIMBS else []
         return spots
 
-    def _things(self, phrase):
+    def _things(self, phrase, with_rooms=False):
         """Return the places of all that goes by a noun."""
         floors, walk = self.floors, self.walk
         if phrase.kind == "door":
             return [door.point for door in walk.zone.doors]
         marks = [mark for mark in floors.plan.landmarks if mark.level == walk.level]
         points = [mark.point for mark in marks if (phrase.name or phrase.kind) in names_of(mark)]
+        if phrase.name:  # A room is met at its doors.
+            rooms = {each.id for each in floors.plan.spaces if phrase.name in names_of(each)}
+            doors = [door for door in floors.plan.doors if rooms.intersection(door.spaces)]
+            points += [door.point for door in doors if door.level == walk.level] * with_rooms
         if phrase.kind in CLIMBS:
             shafts = {each.id for each in floors.plan.spaces if each.kind == phrase.kind}
             doors = [door for door in floors.plan.doors if shafts.intersection(door.spaces)]

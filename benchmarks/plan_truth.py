@@ -94,7 +94,12 @@ class Judge:
         for n in range(1, len(steps) - 1):
             before, scene, after = scenes[n - 1 : n + 2]
             is_bare = scene.claim and scene.claim.act == "turn" and not scene.moves
-            if is_bare and not scene.claim.slight and before.moves and after.far > AT_HAND:
+            if (
+                is_bare
+                and not (scene.claim.slight or scene.claim.barely)
+                and before.moves
+                and after.far > AT_HAND
+            ):
                 back, out = before.last.arriving[0] + 180, after.walk.setting_out[1]
                 zone, point = scene.walk.zone, scene.walk.start
                 in_corridor = not zone.is_room and not zone.is_wide(point)
@@ -129,16 +134,18 @@ class JudgedScene(Scene):
 
     def _names(self):
         claim, walk, last = self.claim, self.walk, self.last
+        if claim.passed:
+            yield from self._passed(claim.passed)
+        if claim.beside and all(math.dist(p, self.target) > AT for p in self._things(claim.beside)):
+            yield "it is not next to the door"
         for number, phrase in enumerate(claim.phrases):
             link = claim.then if number or (claim.then and len(claim.phrases) == 1) else claim.link
-            if link == "past" or (claim.verb == "pass" and not number):
-                yield from self._passed(phrase)
-            elif self.rise or claim.act == "face" or phrase.kind in ("junction", "corner"):
+            if self.rise or claim.act == "face" or phrase.kind in ("junction", "corner"):
                 continue
             elif phrase.part == "end" or phrase.kind == "far wall":
                 if not self._is_at_end(walk.end):
                     yield "it is not the end"
-            elif claim.act == "turn" and link in ("toward", "towards"):
+            elif claim.act != "go" and link in ("toward", "towards", "to face"):
                 if not any(walk.zone.sees(walk.end, point) for point in self._things(phrase)):
                     yield "it is not in sight"
             elif not number and (self._is_along or (claim.act == "go" and self._is_leaving)):
@@ -156,23 +163,31 @@ class JudgedScene(Scene):
 
     def _passed(self, phrase):
         walk = self.walk
-        for point in self._things(phrase):
+        berth = -SIGNS.get(self.claim.berth, 0)
+        for point in self._things(phrase, with_rooms=True):
             far = walk.reach(point)
             _, right = offset(walk.at(far), walk.course(far - 1.5, far + 1.5), point)
-            if math.dist(walk.at(far), point) <= 2 * AT and right * phrase.sign >= 0:
+            is_near = math.dist(walk.at(far), point) <= 2 * AT and 0 < far < walk.length + 0.01
+            if is_near and right * (phrase.sign or berth) >= 0:
                 return
         yield "no such thing is passed there"
 
     def _levels(self):
         claim, last = self.claim, self.last
         kinds = {phrase.kind for phrase in claim.phrases} & {*CLIMBS}
+        kinds |= {"stairs"} if claim.link.endswith("stairs") else set()
         if not self.rise:
             return
         if self.link is None:
             yield "nothing leads to that level from here"
         elif self.link.kind not in kinds:
             yield "it is another way up or down"
-        said = {claim.link, claim.way, claim.verb, *(phrase.part for phrase in claim.phrases)}
+        said = {
+            claim.link.removesuffix("stairs"),
+            claim.way,
+            claim.verb,
+            *(phrase.part for phrase in claim.phrases),
+        }
         if said & ({"down", "bottom"} if self.rise > 0 else {"up", "climb", "top"}):
             yield "it leads the other way"
         here = self.floors.space_at(last.level, last.end)
@@ -209,7 +224,7 @@ class JudgedScene(Scene):
             walk.zone.has_other_way(walk.end, a + 180, b, deep=2) for a, b in turned
         ):
             yield "there is no junction"
-        is_bare = not (claim.rank or claim.phrases or claim.metres)
+        is_bare = not (claim.rank or claim.phrases or claim.metres or claim.passed)
         if is_bare and any(self._turnings(SIGNS[claim.side], WAY + 2)):
             yield "an earlier turning is passed"
         if claim.rank:

@@ -35,26 +35,32 @@ _LENGTH = re.compile(
     rf",? (?:after |for )?(?:about |another )?(\d+|{'|'.join(NUMBERS)}) (?:more )?"
     r"(step|metre|foot|feet)s?\b(?: away)?"
 )
+_PASSED = re.compile(
+    r"(?: and| just)? (?:past|after(?! you| ent)|around(?! to)|to the (?P<side>left|right) of) "
+)
+_BESIDE = re.compile(r"(?<=door) (?:next to|by|to the (?P<side>left|right) of) ")
 _GO = r"(?:go|move|proceed|travel|head|walk|step|(?:continue|keep)(?: moving| walking| going| on)?)"
 _COURSE = r"straight ahead|straight forward|straight on|straight|forwards?|ahead|back(?:wards?)?"
 # In these patterns, @ stands for a noun phrase.
 _SENTENCES = {
     "stop": r"(?:you have arrived|stop|wait|stand|you are)"
     r"(?: right there| there| here| just| right)?"
-    r"(?: (?P<link>at|by|near|next to|beside|in front of|close to|in|inside|inside of|once inside"
-    r"|(?:when|once|after) you (?:reach|get to|enter|are in)|after entering) @)?",
-    "turn": r"(?:(?P<slight>bear|veer)|turn|go|move|head|(?:take|make) (?:a|another)"
-    rf"|take (?:the|your) (?P<rank>{_ORDER}))(?P<sharp> sharp| hard)?"
+    r"(?: (?P<link>at|by|near|next to|beside|in front of|close to|in|inside|inside of|once inside|on"
+    r"|(?:when|once|after) you (?:reach|get to|enter|are in)|after entering) @)?"
+    r"(?: (?:by|near|next to|in front of|in|to|of) @)?",
+    "turn": r"(?:(?P<slight>bear|veer)|turn|go|move|head|walk|(?:take|make) (?:a|another)"
+    rf"|take (?:the|your) (?P<rank>{_ORDER}))(?P<sharp> sharp| hard)?(?P<barely> slight(?:ly)?)?"
     r"(?: to the| to your| towards the)? (?P<side>left|right)(?: again| turn)?"
-    r"(?: (?P<link>at|into|through|towards?|down) @)?",
-    "about": r"turn around",
+    r"(?: here| (?P<link>at|by|in|into|to enter|through|towards?|down|when you (?:reach|get to)) @)?",
+    "about": r"turn around(?: (?P<link>to face) @)?",
     "face": r"(?:face|turn to face|turn and face|turn towards?) @",
     "go": rf"(?P<verb>{_GO}|follow|pass|enter|exit|leave|take|climb|cross|approach)"
     rf"(?: (?P<course>{_COURSE}|over|all the way|up(?= to)))?"
-    r"(?: (?P<link>to|towards?|through|into|inside|out of|out|down|along|past|up|across"
+    r"(?: (?P<link>to|towards?|through|into|inside|out of|out into|out|down|along|up|across"
+    r"|upstairs|downstairs"
     r"|(?:until|till) you (?:reach|get to)))?(?: @)?"
     r"(?P<end> to the end| as far as (?:you can|possible))?(?: round to the (?P<side>left|right))?"
-    r"(?: (?P<way>up|down))?(?: (?:and )?(?P<then>into|to|through|using|past) @)?",
+    r"(?: (?P<way>up|down))?(?: (?:and )?(?P<then>into|to|towards?|through|using|out) @)?",
 }
 
 
@@ -75,7 +81,7 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Claim:
-    """What a sentence says. All but the first three fields are groups of ``_SENTENCES``."""
+    """What a sentence says. Its fields of text are groups of ``_SENTENCES``."""
 
     act: str
     phrases: tuple[Phrase, ...]
@@ -90,6 +96,10 @@ class Claim:
     end: str = ""
     way: str = ""
     then: str = ""
+    barely: str = ""
+    passed: Phrase | None = None  # the landmark on the way, which is not among the phrases
+    berth: str = ""  # the side on which it is passed
+    beside: Phrase | None = None  # the landmark next to a door
 
 
 def plain(name):
@@ -123,12 +133,24 @@ class Reader:
                 return None
             text, metres = text.replace(length[0], "", 1), number * METRES[length[2]]
         text = self._name.sub(lambda found: f"<{self._names.index(found[0])}>", text)
+        text, landmarks = self._without_landmarks(re.sub("to the (top|bottom)$", "", text).strip())
         phrases = tuple(map(self._phrase, _PHRASE.finditer(text)))
         text = _PHRASE.sub("@", text)
         for act, pattern in _SENTENCES.items():
             if found := re.fullmatch(pattern, text):
-                return Claim(act, phrases, metres, **found.groupdict(""))
+                return Claim(act, phrases, metres, **found.groupdict(""), **landmarks)
         return None
+
+    def _without_landmarks(self, text):
+        """Take out what is passed or stands beside a door, so that the rest says where to go."""
+        text, found = re.sub(r"^pass (by )?(?!through)", "go past ", text), {}
+        if link := _BESIDE.search(text) or _PASSED.search(text):
+            phrase = _PHRASE.match(text, link.end())
+            found = {"passed": phrase and self._phrase(phrase), "berth": link["side"] or ""}
+            found = {"beside": found["passed"]} if link.re is _BESIDE else found
+            rest = re.sub("^ and ", " ", text[phrase.end() :]) if phrase else "?"
+            text = text[: link.start()] + rest
+        return text, found
 
     def _phrase(self, found):
         noun, *rest = (found[group] or "" for group in ("noun", "order", "place", "part"))

@@ -25,7 +25,9 @@ from jointnlg.language.speaking import speak_turn
 from jointnlg.runs.run import agent_of
 
 DIALOGUES, ROUTES = 500, 100
-_TURN = r"(?:turn|(?:make|take) (?:a|another)|go|head|bear|veer)(?: to (?:the|your))? (?:left|right)"
+_TURN = (
+    r"(?:turn|(?:make|take) (?:a|another)|go|head|bear|veer)(?: to (?:the|your))? (?:left|right)"
+)
 _NEXT = r"(?:\.|,| and)(?: then)? "
 _DOOR = r"the (?:\w+ )?door(?:way)?"
 PATTERNS = {
@@ -80,7 +82,10 @@ def repairs(logs):
 
 def routes(run, folder):
     for number, (file, building) in enumerate(BUILDINGS):
-        world, count = jointnlg.load_world(folder / file), len(range(number, ROUTES, len(BUILDINGS)))
+        world, count = (
+            jointnlg.load_world(folder / file),
+            len(range(number, ROUTES, len(BUILDINGS))),
+        )
         pairs = random_pairs(world, named_rooms(world, building)[0], count)
         for seed, (start, goal, _) in enumerate(pairs):
             found = run.instruct(world, start, goal, seed=seed)

@@ -26,12 +26,13 @@ PHRASE = re.compile(
     rf"(?P<noun><\w+:[^>]+>|door(?:way)?|room|{HALL}|junction|corner|(?:\w+ )?button)"
     rf"(?: (?P<place>{PLACE}))?"
 )
+ENDS, DOWN = r"\b(top|bottom|foot|base)\b", r"\b(down|downstairs|bottom|foot|base)\b"
 LENGTH = re.compile(r",? (?:after |for )?(?:about )?(\d+) (metres?|feet)(?: away)?")
 STEP, FOOT = 0.75, 0.3048  # in metres
 SLACK, SHARE = 1.5, 0.2  # A distance may be out by so many metres, or else by this share.
 ROBOT = r"\b(north|east|south|west|degrees|eight|nine|ten|eleven|twelve|\w+teen|\w+[nrfx]ty)\b"
 WITHOUT_A_THING = (
-    r"\b(left|right|around|steps?|forwards?|straight|ahead|back\w*|trophy|alarm|tiles)\b"
+    r"\b(left|right|around|\w+stairs|steps?|forwards?|straight|ahead|back\w*|trophy|alarm|tiles)\b"
 )
 
 
@@ -264,6 +265,7 @@ def untrue(world, start, end, words, familiar=False, been=()):
     ``been`` holds cells in which the person has stood.
     """
     me, text = Person(world, start, familiar, been), marked(world, LENGTH.sub("", words))
+    text = re.sub(r"to the (left|right) of", r"\1of", text).replace("pass by", "pass")
     faults, phrases = [*_moves(me, end, text), *_floors(me, end, text)], [*PHRASE.finditer(text)]
     for phrase in phrases:
         faults += _reference(me, end, text, phrase)
@@ -323,7 +325,7 @@ def _moves(me, end, text):
             yield "the turn is to another side"
         if rank := re.search(rf"({ORDER}) (left|right)", bare):
             yield from _turning(me, end, rank[1])
-    if "around" in bare and turned != 2:
+    if "turn around" in bare and turned != 2:
         yield "it is no half turn"
     onward = re.search(r"\b(forwards?|straight|ahead|continue|keep (?:go|walk)ing)\b", bare)
     if onward and not me.can_go(me.heading):
@@ -356,11 +358,13 @@ def _floors(me, end, text):
         me.world.floor_names[floor_of(end.cell)] != floor[1]
     ):
         yield "it leads to another floor"
-    if not re.search(r"<thing:[^>]*(stair|lift|elevator|escalator)", text):
+    if re.search(r"(past|pass|after|of|around) the <thing:", text) and not re.search(ENDS, text):
         return
-    for words, sign in ((r"\b(up|climb|top)\b(?! to)", 1), (r"\b(down|bottom)\b", -1)):
+    if not re.search(rf"<thing:[^>]*(stair|lift|elevator|escalator)|stairs\b|{ENDS}", text):
+        return
+    for words, sign in ((r"\b(up|upstairs|climb|top)\b(?! to the <th)", 1), (DOWN, -1)):
         if re.search(words, text) and not re.search(HALL, text):
-            stops = re.match("stop|wait|stand|you are", text)
+            stops = re.match("stop|wait|stand|you are", text) or re.search(f"at the {ENDS}", text)
             link = me.world.connections.get(end.cell)
             if not (link and (link.below if sign > 0 else link.above) is not None):
                 yield "the stairs do not end there"
@@ -379,14 +383,20 @@ def _reference(me, end, text, phrase):
     before = text[: phrase.start("noun")]
     if noun.startswith("<floor:"):
         return
+    after_door = re.search(rf"door(way)? (next to|by|\w+of) the $", before)
+    is_passed = re.search(r"\b(past|pass|after|around|leftof|rightof) (the|this) $", before)
+    if is_passed and not after_door:
+        yield from _passed(me, end, text, phrase)
+        return
+    if after_door:
+        yield from _beside(me, end, phrase)
+        return
     if noun.startswith("<room:") or noun == "room" or re.fullmatch(HALL, noun):
         yield from _area(me, end, text, before, phrase)
         return
     things = me.things(noun)
     if noun.endswith("button"):
         meant = [each for each in things if each.cell == end.cell]
-    elif link == "past" or re.match(r"pass the (\w+ )?$", before):
-        meant = [each for each in things if _is_passed(me, end, each.cell)]
     elif re.search(r"\b(face|facing|towards?) the (\w+ )?$", before):
         goes = end.cell != me.cell
         faced = Person(me.world, (me.cell, end.heading))
@@ -401,9 +411,42 @@ def _reference(me, end, text, phrase):
     yield from _picked(me, things, meant, order, place, text)
 
 
-def _is_passed(me, end, cell):
-    (x, y), (a, b) = position(end.cell - me.cell), position(cell - me.cell)
-    return 0 <= a * x + b * y <= x * x + y * y and cell != end.cell
+def _passed(me, end, text, phrase):
+    """A landmark that is passed is the only one of its name, and lies close to the way."""
+    link, noun, place = phrase.group("link", "noun", "place")
+    things = me.things(noun)
+    if noun.startswith("<room:"):  # which one passes by any of its doors
+        things = [each for each in things if me.offset(each.cell)[0] > 0][:1]
+    if len(things) != 1:
+        yield "there are several" if things else "there is none in view"
+        return
+    (ahead, right), (forward, aside) = me.offset(end.cell), me.offset(things[0].cell)
+    length = math.hypot(ahead, right) or 1
+    along, off = (
+        (forward * ahead + aside * right) / length,
+        (aside * ahead - forward * right) / length,
+    )
+    if me.corridor and me.is_in(me.world.walk((me.cell, me.heading), "F").cell, "corridor"):
+        along, length, off = forward, ahead, 0
+    if not 0 < along < length or abs(off) > 3.5:
+        yield "it is not passed"
+    elif place and not me.lies(things[0], place):
+        yield "it lies elsewhere"
+    elif link in ("leftof", "rightof") and off * (1 if link == "leftof" else -1) <= 0:
+        yield "the way passes it on the other side"
+    elif link == "around" and abs(off) > 1:
+        yield "it is not in the way"
+
+
+def _beside(me, end, phrase):
+    doors = [door for door in me.things("door") if end.cell in (door.beyond, *door.cells)]
+    pairs = [(thing, door) for thing in me.things(phrase["noun"]) for door in doors]
+    near = [(t, d) for t, d in pairs if math.hypot(*position(t.cell - d.cell)) < 2.5]
+    sign = {"leftof": -1, "rightof": 1}.get(phrase["link"], 0)
+    if not near:
+        yield "it is not next to the door"
+    elif sign and all((me.offset(d.cell)[1] - me.offset(t.cell)[1]) * sign <= 0 for t, d in near):
+        yield "the door is on its other side"
 
 
 def _picked(me, things, meant, order, place, text):
@@ -462,6 +505,7 @@ def _buttons(me, buttons, place):
 def _area(me, end, text, before, phrase):
     link, order, noun, place = phrase.group("link", "order", "noun", "place")
     named, stays = noun.startswith("<room:"), end.cell in me.here
+    turns_in = link == "in" and end.cell == me.cell
     if re.search(r"end of (the|this) $", before):
         if not me.is_in(me.cell, noun):
             yield "one is not in a corridor"
@@ -473,9 +517,9 @@ def _area(me, end, text, before, phrase):
     elif re.search(r"(leave|exit|out of|out|cross|across|through) (the|this) $", before):
         if not me.is_in(me.cell, noun):
             yield "one is not in it"
-        if stays:
+        if stays and not re.search(r"(to|towards?) the <thing:", text):
             yield "it does not lead out"
-    elif text.startswith("you are") or (stays and re.match("stop|wait|stand", text)):
+    elif text.startswith("you are") or (stays and re.match("stop|wait|stand", text)) or turns_in:
         if not me.is_in(me.cell, noun):
             yield "one is not in it"
     elif not me.is_in(end.cell, noun):

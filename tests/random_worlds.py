@@ -12,9 +12,9 @@ ROOMS = {"K": "kitchen", "O": "Ada's office", "N": "3.07", "B": "ward B", "L": "
 # The chances of the generator's features, and settings that generate plain rooms without any.
 CHANCES = (
     *("several_floors", "long_corridor", "wide_corridors", "halls", "l_shapes"),
-    *("pillars", "partitions", "start_in_corridor", "goal_is_room"),
+    *("pillars", "partitions", "start_in_corridor", "goal_is_room", "foyers"),
 )
-BARE = EnvSettings().world.changed(**dict.fromkeys(CHANCES, 0.0))
+BARE = EnvSettings().world.changed(wings=0.0, **dict.fromkeys(CHANCES, 0.0))
 
 
 def floor_plan(rng, width, height):
@@ -65,10 +65,12 @@ def attempt(rng, floors):
 
 
 def random_world(seed, floors=1):
-    """The text of a world file that is accepted, and what it holds."""
+    """The text of a world file in which every place can be reached, and what it holds."""
     rng = Random(seed)
     while True:
         try:
-            return (text := attempt(rng, floors)), read_map_file(text, "a random world")
+            plan = read_map_file(text := attempt(rng, floors), "a random world")
         except WorldError:
             continue
+        if not plan.flaws:
+            return text, plan

@@ -16,8 +16,10 @@ def _is_passable(now: Situation, mark: VisibleObject) -> bool:
     """Tell whether the route goes straight on until it has left the landmark behind."""
     if now.bearing != "ahead" or abs(mark.right) > _WITHIN_REACH:
         return False
-    is_in_the_wall_ahead = mark.beyond is not None and mark.bearing == AHEAD
-    return 0 < mark.forward < min(now.route.run, len(now.view.line)) and not is_in_the_wall_ahead
+    line = now.view.line[: now.route.run]
+    if not 0 < mark.forward < len(line) or (mark.beyond and mark.bearing == AHEAD):
+        return False
+    return now.view.world.doorways.isdisjoint(line[: mark.forward + 1])
 
 
 def passed(now: Situation) -> tuple[Facts, Meaning]:
@@ -60,7 +62,9 @@ def at_turning(now: Situation, side: int, steps: int) -> str | None:
     places = [each.forward for each in turnings(now.view, side)]
     for mark in now.landmarks:
         near = [at for at in places if abs(at - mark.forward) <= 1] or [mark.forward]
-        if near == [steps] and mark.forward > 0 and abs(mark.right) <= 1 and not mark.beyond:
+        is_level = now.view.corridor or mark.forward == steps
+        is_by = is_level and mark.forward > 0 and abs(mark.right) <= 1
+        if near == [steps] and is_by and not mark.beyond:
             return mark.noun
     return None
 
@@ -79,7 +83,9 @@ def before_turning(now: Situation, side: int, steps: int) -> str | None:
 
 
 def faced(view: View) -> str | None:
-    """Name the thing that is most nearly straight ahead."""
+    """Name the thing that is most nearly straight ahead, unless the way there leads round a wall."""
+    if view.outlook.detour:
+        return None
     things = [s for s in landmarks_in(view) if not s.beyond and 2 * abs(s.right) < s.forward]
     mark = min(things, key=lambda each: abs(each.right) / each.forward, default=None)
     return mark and mark.noun

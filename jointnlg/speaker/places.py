@@ -28,6 +28,7 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_ahead": is_ahead and not sight.right and not is_bent,
         "is_behind": sight.bearing == BEHIND,
         "is_door": sight.beyond,
+        "is_climb": sight.cell in view.world.connections,
         "is_next": countable and row[0] == sight,
         "is_last": len(row) > 1 and row[-1] == sight,
         "counts_alone": all(s.forward <= 0 and s.been_there for s in others),

@@ -62,11 +62,13 @@ def content(
 
 
 def landmarks_in(view: View) -> list[VisibleObject]:
-    """Return the things and named rooms in view that nothing else in view is called, nearest first.
+    """Return the things and named rooms in view that nothing else here is called, nearest first.
 
     A room's number is no landmark, since it is too easily taken for another.
     """
-    found: dict[str, VisibleObject | None] = {}
+    found: dict[str, VisibleObject | None] = dict.fromkeys(view.outlook.hidden)
+    if underfoot := view.world.landmarks.get(view.pose.cell):
+        found[underfoot.name] = None
     for sight in view.sights:
         if (name := sign_of(sight)) in _NO_LANDMARKS:
             continue
@@ -197,7 +199,9 @@ class Situation:
         The length is round, unless that would fit another object better.
         """
         sight, unit = self.referent, self.hearer.unit
-        if not (sight and (self.is_far or self.is_vague or self.is_repair and sight.range >= _CLOSE)):
+        if not (
+            sight and (self.is_far or self.is_vague or self.is_repair and sight.range >= _CLOSE)
+        ):
             return None
         return (rounded if self._is_found_by_range() else finely)(sight.range, unit)
 
@@ -229,7 +233,12 @@ class Situation:
         row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
         if sight not in row or any(s.right != sight.right for s in row):
             return []
-        # Nobody knows whether to count a door beside them, an opening, or a lift's door.
+        # Nobody knows whether to count a door beside them, an opening, a lift's door, or a door
+        # in the wall ahead that is far to that side.
+        for other in self.rivals if self.view.in_room else ():
+            is_aside = other.lean == at_side and other.forward <= 2 * abs(other.right)
+            if other.bearing == AHEAD and is_aside:
+                return []
         for other in self.view.sights:
             if at_side and other.bearing == sight.bearing and other.forward < sight.forward:
                 is_beside = other.noun == DOORWAY and other.forward <= 1 and not other.been_there

@@ -37,8 +37,15 @@ class GridSurvey(Survey):
         if noun == DOORWAY:  # One stands in a doorway, and faces its frame.
             return Outlook(())
         sights = sorted(self.in_line_of_sight(pose, inside), key=lambda sight: sight.distance)
-        turnings = {}
-        if pose.cell == inside and not world.is_rectangle(world.area_of[inside]):
+        if world.is_rectangle(area := world.area_of[inside]):
+            return Outlook(sights)
+        turnings, hidden, seen = {}, set(), {pose.cell, *(sight.cell for sight in sights)}
+        for cell, leaving in world.contents[area]:
+            if leaving is None and cell not in seen:
+                hidden.add(world.landmarks[cell].name)
+            elif leaving is not None and world.doors[cell] not in seen:
+                hidden.add(world.area(world.walk(Pose(cell, leaving), "F").cell).name or "")
+        if pose.cell == inside:
             cell, heading = pose
             for steps in corners_ahead(world, cell, heading):
                 corner = cell + steps * DELTAS[heading]
@@ -47,7 +54,7 @@ class GridSurvey(Survey):
                 )
                 turnings[steps] = [QUARTERS[side] for side in sides]
                 sights.append(VisibleObject(CORNER, corner, AHEAD, steps, steps, 0))
-        return Outlook(sights, turnings=turnings)
+        return Outlook(sights, turnings=turnings, hidden=hidden)
 
     def in_line_of_sight(self, pose: Pose, inside: Cell) -> Iterator[VisibleObject]:
         """Yield the doorways and landmarks of an area that no wall hides."""

@@ -78,6 +78,7 @@ class Outlook(NamedTuple):
     turnings: Mapping[int, Sequence[Turn]] = {}  # by the steps to each junction or corner
     detour: Sequence[str] = ()  # the moves of each step, if the way leads round something
     last_fork: int | None = None  # the steps to the middle of a wide one that ends the corridor
+    hidden: Set[str] = frozenset()  # the landmarks and rooms' signs that this room's walls hide
 
 
 class Stretch(NamedTuple):

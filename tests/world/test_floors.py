@@ -120,10 +120,10 @@ def test_a_place_may_name_its_floor(place, cell, is_room):
     ("place", "message"),
     [
         ("lift", "any of 5,0 on Ground floor; 5,0 on B2"),
-        ("lift on first floor", "Try 5,0 on Ground floor; 5,0 on B2"),
+        ("lift on first floor", "It has: lift on Ground floor; lift on B2"),
         ("7,0,1", "no floor at 7,0,1, but wall. The nearest is at 4,0 on first floor"),
         ("1,0,3", "from 0 to 2"),
-        ("TV on frist floor", "Did you mean 'first floor'"),
+        ("TV on frist floor", "It has: TV on Ground floor in kitchen; TV on B2"),
     ],
 )
 def test_a_place_that_is_not_one_gets_its_remedy(place, message):
@@ -134,23 +134,26 @@ def test_a_place_that_is_not_one_gets_its_remedy(place, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (".s...", ".....", "line 4, column 1: nothing joins 'first floor' to 'Ground floor'. Draw"),
-        (".s...", ".s.#*", "line 5, column 5: the goal cannot be reached from line 2, column 1"),
-        (".s...", ".s.#.", "line 5, column 5: this cell cannot be reached"),
         (".s...", ".s..s", "line 2, column 1: 's' stands twice on a floor"),
         (".s...", ".s..?", "line 5, column 5: unknown symbol"),
-        ("s....l", "^.#s.l", "line 2, column 4: the North stairs cannot be reached"),
+        ("s....l+Kt", "^.#s.l+K*", "line 2, column 4: the North stairs cannot be reached"),
         ("map B2", "map First Floor", "line 7, column 1: line 4 already begins 'First Floor'"),
         ("map B2", "map", "line 7, column 1: this is a second map, and where there are several"),
         ("map Ground floor", "map", "line 4, column 1: this is a second map"),
         ("legend:", "".join(f"map f{n}:\n" for n in range(98)), "at most 100 floors"),
     ],
-    ids=range(10),
+    ids=range(7),
 )
 def test_a_fault_in_the_floors_is_given_its_place(old, new, message):
     with pytest.raises(JointNLGError) as error:
         read_map_file(TOWER.replace(old, new), "tower")
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize(("new", "place"), [(".....", "line 5, column 1"), (".s.#.", "column 5")])
+def test_a_part_that_is_cut_off_is_noted_and_the_rest_still_serves(new, place):
+    (flaw,) = read_map_file(TOWER.replace(".s...", new), "tower").flaws
+    assert f"{place} is cut off from the rest" in flaw.text
 
 
 def test_a_hunt_crosses_floors_and_round_trips_as_json():

@@ -78,8 +78,6 @@ def test_a_world_is_the_same_however_it_was_saved(tmp_path, content):
     ("old", "new", "message"),
     [
         (".c.+", ".c?+", "line 3, column 3: unknown symbol '?'"),
-        ("####Od.+.", "*###Od.+.", "line 8, column 1: the goal cannot be reached"),
-        (".c.+...##\n", ".c.+...#.\n", "line 3, column 9: this floor cannot be reached"),
         ("d = desk", "d = door", "line 8, column 6: no button opens this door"),
         ("#..l", "\t..l", "line 6, column 1: a tab could stand for"),
         (".c.+", ".c..", "line 2, column 5: the kitchen is open to the lab"),
@@ -106,6 +104,11 @@ def test_a_fault_is_given_its_line_and_column(tmp_path, old, new, message):
     assert f"my.world, {message}" in str(error.value)
 
 
+def test_a_goal_that_the_start_does_not_lead_to_is_refused(tmp_path):
+    with pytest.raises(JointNLGError, match="line 2, column 4: the goal cannot be reached"):
+        plan_of(tmp_path, "map:\n^.#*\n")
+
+
 def test_a_button_behind_its_own_door_is_found_out(tmp_path):
     text = "map:\n^.D1$\nlegend:\nD = door\n1 = red button opens D\n$ = safe opened by 1"
     with pytest.raises(JointNLGError, match=r"column 4: this cannot be reached.*line 2, column 3"):
@@ -119,9 +122,10 @@ def test_any_drawing_gives_a_playable_world_or_our_error(env, lines):
     )
     try:
         plan = read_map_file("map:\n" + "\n".join(lines) + legend, "any")
+        task = Task.from_map(plan, Random(0))
     except JointNLGError:
         return
-    assert new_game(task := Task.from_map(plan, Random(0)), 2).limit > 0
+    assert new_game(task, 2).limit > 0
     if not plan.puzzle:
         assert env.reset(seed=0, options={"task": task})[1]["action_mask"].any()
 

@@ -83,7 +83,9 @@ def features(plan):
         if area.hallway:
             found.add("wide_corridors")
         elif area.kind == "room":
-            if area.name[0].isdigit():
+            if area.name == "foyer":
+                found.add("foyers")
+            elif area.name and area.name[0].isdigit():
                 found.add("long_corridor")
             elif touching & {3, 4}:
                 found.add("pillars" if 4 in touching else "partitions")
