@@ -274,7 +274,9 @@ def _door_path(now: Situation) -> tuple[places.Facts, Meaning]:
     if door in (exits := places.exits(now)):
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.beyond is not None and each.bearing == AHEAD for each in now.view.sights)
-        facts |= {"is_way_out": True, "is_sole_exit": exits == [door]}
+        alike = [each for each in exits if each.beyond and each.beyond.noun == door.beyond.noun]
+        facts |= {"is_way_out": True, "is_sole_exit": len(exits) == 1}
+        facts["is_sole_way_there"] = len(alike) == 1
         facts["is_crossing"] = ahead == 1 and _is_across(now)
     return facts | {
         "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY,

@@ -34,11 +34,13 @@ def passed(now: Situation) -> tuple[Facts, Meaning]:
     off_the_way = end.forward * mark.right - end.right * mark.forward if end else mark.right
     if not view.corridor and off_the_way * mark.right <= 0:
         side = None  # It is on one side as one stands, and on the other as one walks.
-    earlier = end and [s for s in now.alike(end) if s.distance <= end.distance and s != end]
+    others = [s for s in now.rivals if s != end and is_on_way(mark, s, view)]
+    earlier = end and [s for s in now.alike(end) if s in others and s.distance <= end.distance]
     facts: Facts = {
         "is_passable": _is_passable(now, mark),
         "is_in_the_way": not (view.corridor or mark.beyond or mark.right or off_the_way),
-        "is_first_after": not any(is_on_way(mark, rival, view) for rival in earlier or ()),
+        "is_first_after": not earlier,
+        "is_sole_after": not others,
     }
     return facts, {
         "via": sign_of(mark),

@@ -37,6 +37,7 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "is_vague": now.is_vague,
         "needs_name": away and now.needs_name(),
         "has_rivals": len(now.rivals) > 1,
+        "is_alone_there": len(now.alike(sight)) == 1,
         "is_bent": is_bent,
     }
     meaning: Meaning = {

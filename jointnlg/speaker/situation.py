@@ -13,7 +13,7 @@ from jointnlg.language.meanings import Meaning
 from jointnlg.language.numbers import ORDINALS
 from jointnlg.speaker.draft import Draft
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import BEARINGS, LIFT, Cell, position
+from jointnlg.world.grid import BEARINGS, LANDING, LIFT, STAIRWELL, Cell, position
 from jointnlg.world.survey import AHEAD, BEHIND, DOORWAY, FORKS, OPENING, VisibleObject
 from jointnlg.world.view import View
 
@@ -23,7 +23,6 @@ SEVERAL = frozenset(READINGS[1:-1])
 _FAR = 20  # steps, or 15 metres, beyond which a thing is named only with its distance
 _CLOSE = 3  # steps, within which no distance is given
 _IN_SIGHT = 40  # steps, beyond which nobody makes a landmark out
-_NO_LANDMARKS = frozenset({DOORWAY, OPENING, *FORKS})
 _OFF_THE_WAY = 2  # steps, beyond which no slip leads onto an alarm
 MOST_COUNTED = len(ORDINALS)  # doors or turnings
 
@@ -70,12 +69,11 @@ def landmarks_in(view: View) -> list[VisibleObject]:
     if underfoot := view.world.landmarks.get(view.pose.cell):
         found[underfoot.name] = None
     for sight in view.sights:
-        if (name := sign_of(sight)) in _NO_LANDMARKS:
-            continue
-        # Stairs and their door are one landmark.
-        first = found.setdefault(name, sight)
-        if first and (first.forward, first.right) != (sight.forward, sight.right):
-            found[name] = None
+        name = sign_of(sight)
+        if sight.noun != OPENING and name not in (DOORWAY, *FORKS, STAIRWELL, LANDING):
+            first = found.setdefault(name, sight)  # A lift and its door are one landmark.
+            if first and (first.forward, first.right) != (sight.forward, sight.right):
+                found[name] = None
     return [
         sight
         for name, sight in found.items()

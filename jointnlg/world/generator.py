@@ -221,35 +221,39 @@ class _Builder:
                     del self.area_of[cell]
                     self.cells[index].remove(cell)
 
-    def furniture(self, label: str) -> tuple[list[str], list[float]]:
+    def furniture(self, label: str) -> dict[str, float]:
         """Return the landmarks of an area and their weights. No lift is there only for show."""
         row = self.settings.furniture.get(label, self.settings.landmarks)
-        row = {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or row
-        return [*row], [*row.values()]
+        return {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or {**row}
 
     def furnish(self, index: int) -> list[Cell]:
         """Put landmarks into an area. Return their cells, if it is a room."""
         area, cells, rng = self.areas[index], self.cells[index], self.rng
         if area is _NARROW or area is _WIDE:
-            things, weights = self.furniture(CORRIDOR)
+            unused = self.furniture(CORRIDOR)
             for cell in rng.sample(cells, 2 + len(cells) // _CELLS_A_LANDMARK):
                 walls = [h for h in range(4) if cell + DELTAS[h] not in self.area_of]
                 by_wall = len(walls) == 1 if area.hallway else walls in ([0, 2], [1, 3])
-                if by_wall and any(weights):
-                    (drawn,) = rng.choices(range(len(things)), weights)
-                    self.landmarks[cell] = Landmark(things[drawn], rng.choice(walls))
-                    weights[drawn] = 0  # No corridor has two of a kind.
+                if by_wall and unused:
+                    self.landmarks[cell] = Landmark(_take_one(unused, rng), rng.choice(walls))
             return []
-        things, weights = self.furniture(area.name or area.kind)
-        if index in self.numbered:
-            self.landmarks[cell := rng.choice(cells)] = Landmark(rng.choices(things, weights)[0])
-            return [cell]
-        names = rng.choices(things, weights, k=rng.randint(*self.settings.landmarks_per_room))
-        if rng.random() < self.settings.duplicates:
+        names, unused, label = list[str](), {}, area.name or area.kind
+        is_numbered = index in self.numbered
+        for _ in range(1 if is_numbered else rng.randint(*self.settings.landmarks_per_room)):
+            unused = unused or self.furniture(label)
+            names.append(_take_one(unused, rng))
+        if not is_numbered and rng.random() < self.settings.duplicates:
             names.append(names[0])
         places = rng.sample(cells, min(len(names), len(cells)))
         self.landmarks.update(zip(places, map(Landmark, names), strict=False))
         return places
+
+
+def _take_one(unused: dict[str, float], rng: Random) -> str:
+    """Draw a name by its weight, and remove it, so that the landmarks of an area differ."""
+    (name,) = rng.choices([*unused], [*unused.values()])
+    del unused[name]
+    return name
 
 
 def _draw_outline(settings: WorldSettings, rng: Random) -> _Outline:

@@ -32,6 +32,7 @@ _BACK = 155  # degrees, beyond which an arm of a corridor leads back
 _BEND = 25  # degrees, by which a corridor may curve and still be straight
 _ON_THE_LINE = 12  # degrees, within which a thing in a room is straight ahead
 _IN_VIEW = 100  # degrees to either side
+_RECESS = 4  # steps, within which a side arm or a corridor's far end is no way
 _OFF_CENTRE = 0.7  # metres from a centreline, beyond which a thing is on one side of it
 
 
@@ -100,17 +101,23 @@ class PlanSurvey(Survey):
                 )
             arms = [each for each in self._arms(at).values() if each.bearing != BEHIND]
             if steps and arms:
-                is_corner = len(arms) == 1 and world.ahead(*at) is None
-                here.append(
-                    VisibleObject(
-                        CORNER if is_corner else JUNCTION, at.cell, AHEAD, steps, steps, 0
-                    )
-                )
+                ways = sum(self._leads_on(world.walk(at, arm.moves)) for arm in arms)
+                noun = JUNCTION if ways + self._leads_on(at) > 1 else CORNER
+                here.append(VisibleObject(noun, at.cell, AHEAD, steps, steps, 0))
                 turnings[steps] = arms
             sights += here
         bends = (n for n, at in enumerate(ahead) if abs(turn(ahead[0].heading, at.heading)) > _BEND)
         cells = [each.cell for each in ahead]
         return Outlook(_nearest_first(sights), cells, next(bends, len(ahead)), turnings)
+
+    def _leads_on(self, pose: Pose) -> bool:
+        """Tell whether the corridor ahead is a way that one could choose, and no mere recess."""
+        world, area = self.world, self.world.area_of[pose.cell]
+        for _ in range(_RECESS):
+            if (way := world.ahead(*pose)) is None or world.area_of[way.to] != area:
+                return False
+            pose = Pose(way.to, way.arrival)
+        return True
 
     def _side_of(self, at: Pose, point: XY) -> int:
         _, right = _offset(self.world.points[at.cell], at.heading, point)
