@@ -18,7 +18,7 @@ from jointnlg.speaker.variables import VARIABLES
 from jointnlg.world.grid import LIFT, SAFE, STAIRS
 from jointnlg.world.hunt_generator import HuntSettings
 from jointnlg.world.map_file import MapFile
-from jointnlg.world.reading import SETTING, is_plan, is_world, read_map_file, world_text
+from jointnlg.world.reading import SETTING, is_world, plan_format, read_map_file, world_text
 from jointnlg.world.settings import WorldSettings
 
 NAVIGATE, HUNT = KINDS = "navigate", "treasure-hunt"
@@ -92,7 +92,7 @@ def env_settings(source: Source | EnvSettings, usual: EnvSettings | None = None)
         source = {"kind": source}
     if not isinstance(source, Mapping):
         path = Path(source)
-        if is_plan(path) and path.exists():
+        if plan_format(path):
             return with_world(usual, path)
         if not path.is_file():
             return resolve(source, dict.fromkeys(KINDS, EnvSettings), "environment")

@@ -3,11 +3,14 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
+import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.figure import Figure
+from shapely import Polygon
 from shapely.plotting import patch_from_polygon
 
 from jointnlg.core.plotting import COLOURS, image, plain
@@ -15,7 +18,7 @@ from jointnlg.render.pictures import as_png, draw_world
 from jointnlg.world.grid import Pose
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.plans.model import XY, Plan, Space
-from jointnlg.world.plans.shapes import bearing, middle, polygons
+from jointnlg.world.plans.shapes import bearing, middle, polygons, xy
 from jointnlg.world.plans.site import PlanMap
 
 Line = tuple[float, Sequence[XY]]  # a level, and points in metres
@@ -64,35 +67,51 @@ def route_picture(plan: MapFile, walks: Sequence[tuple[Pose, str]], words: Seque
 
 def draw_plan(plan: Plan, route: Sequence[Line] = (), marks: Mapping[str, Mark] = {}) -> Figure:
     """Draw every level or, given a route's lines, the parts of the levels that it visits."""
-    visited = dict.fromkeys(level for level, _ in route)
-    levels = list(visited) or sorted({space.level for space in plan.spaces})
-    points = [point for _, line in route for point in line]
-    view = shapely.box(*shapely.total_bounds([space.shape for space in plan.spaces]))
-    if points:
-        view = view.intersection(shapely.MultiPoint(points).buffer(_MARGIN).envelope)
-    west, south, east, north = view.buffer(1).bounds
-    width, height = east - west, north - south
-    columns = min(max(round(math.sqrt(len(levels) * height / width)), 1), len(levels))
-    rows = math.ceil(len(levels) / columns)
+    panels = _panels(plan, route)
+    width, height = 2 + np.max([np.ptp(view.exterior.coords, axis=0) for _, view in panels], axis=0)
+    columns = min(max(round(math.sqrt(len(panels) * height / width)), 1), len(panels))
+    rows = math.ceil(len(panels) / columns)
     longest = max(columns * width, rows * height)
     scale = min(max(_PANEL / max(width, height), 0.06), _MOST_INCHES / longest)  # inches a metre
     size = max(columns * width * scale, 3), rows * (height * scale + 0.4)
     figure = Figure(figsize=size, layout="constrained")
-    for number, level in enumerate(levels, 1):
-        axes = figure.add_subplot(rows, columns, number)
-        axes.set(xlim=(west, east), ylim=(south, north), aspect="equal")
+    are_several = len({space.building for space in plan.spaces}) > 1
+    for number, (level, view) in enumerate(panels, 1):
+        axes, (x, y) = figure.add_subplot(rows, columns, number), xy(view.centroid)
+        axes.set(xlim=(x - width / 2, x + width / 2), ylim=(y - height / 2, y + height / 2))
+        axes.set_aspect("equal")
         axes.set_axis_off()
         spaces = [s for s in plan.spaces if s.level == level and s.shape.intersects(view)]
-        names = sorted({space.level_name for space in spaces} - {""})
-        axes.set_title(plain(" / ".join(names) or f"Level {level:g}"), fontsize=10)
+        title = " / ".join(sorted({s.level_name for s in spaces} - {""})) or f"Level {level:g}"
+        if are_several and len(buildings := {s.building for s in spaces} - {""}) == 1:
+            title += f", {buildings.pop()}"
+        axes.set_title(plain(title), fontsize=10)
         _draw_level(axes, plan, level, spaces, scale)
         lines = [line for at, line in route if at == level]
         axes.add_collection(LineCollection(lines, color=COLOURS[6], lw=2, capstyle="round"))
-        circle = {"boxstyle": "round,pad=0.2", "color": COLOURS[6]}
+        sign = {"boxstyle": "round,pad=0.2", "color": COLOURS[6]}
+        above = 0, 0 if route else 9  # points, so that a problem hides no name
         for label, (at, point) in marks.items():
             if at == level:
-                axes.text(*point, label, c="w", size=7, ha="center", va="center", bbox=circle)
+                style = {"c": "w", "size": 7, "ha": "center", "va": "center", "bbox": sign}
+                axes.annotate(label, point, above, textcoords="offset points", **style)
     return figure
+
+
+def _panels(plan: Plan, route: Sequence[Line]) -> list[tuple[float, Polygon]]:
+    """Return each panel's level and what it shows. Buildings that lie far apart get their own."""
+    boxes = shapely.envelope([space.shape for space in plan.spaces])
+    if route:
+        points = shapely.MultiPoint([point for _, line in route for point in line])
+        view = shapely.box(*shapely.total_bounds(boxes)) & points.buffer(_MARGIN).envelope
+        return [(level, view) for level in dict.fromkeys(level for level, _ in route)]
+    panels = []
+    for site in polygons(shapely.union_all(shapely.buffer(boxes, _MARGIN, 1))):
+        own = shapely.intersects(site, boxes)
+        view = shapely.box(*shapely.total_bounds(boxes[own]))
+        levels = {space.level for space in compress(plan.spaces, own)}
+        panels += [(level, view) for level in sorted(levels)]
+    return panels
 
 
 def _draw_level(axes: Axes, plan: Plan, level: float, spaces: list[Space], scale: float) -> None:

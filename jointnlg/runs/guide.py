@@ -1,9 +1,11 @@
 """A guide that gives the next words as its user moves, for a robot, a game or an app."""
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import Literal
 
@@ -11,12 +13,16 @@ from jointnlg.core.arguments import checked
 from jointnlg.core.errors import SettingsError
 from jointnlg.runs.trips import Giver, Trip, arrival, trail_of, trip_from, words_of
 from jointnlg.tasks.navigation import Game
-from jointnlg.world.grid import COMPASS, Pose
+from jointnlg.world.corridors import Corridors
+from jointnlg.world.grid import COMPASS, Cell, Pose
 from jointnlg.world.map_file import MapFile
 from jointnlg.world.places import Place
 
 Given = str | tuple[object, ...] | list[object]
 _WRONG_WAY = "That is the wrong way."
+# A way is about as good as the best if it is no more than a share, and some steps, longer.
+DETOUR = 0.2
+_STEPS_MORE = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class GridGuide(Guide):
     """Its user is in a cell, and faces one of four ways."""
 
     _game: Game | None = None
-    _left = 0.0  # steps to the goal, at the last pose
+    _best: Cell = 0  # where the user was last nearest to the goal
     _last: Pose | None = None
     _way: Sequence[Pose] = ()  # the poses that the last words lead through
 
@@ -96,18 +102,15 @@ class GridGuide(Guide):
         if self._game is None or now.cell not in self._game.distances:
             trip = trip_from(self._plan, now, self._goals, self._step_free)
             self._game, choice = trip.game, self._set_out(trip)
-        game = self._game
+        game, is_wrong = self._game, False
         game.pose, game.visited = now, game.visiting(game.visited, now)
-        left, wrong = game.distances[now.cell], False
-        if self._way and now != self._way[-1] and not (now == last and self._stops_short(now)):
-            if self._is_on_the_way(now, game):
-                self._left = left
+        if last and self._way and not self._is_done(now, last):
+            is_wrong = not self._is_as_good(now.cell, game)
+            if not is_wrong and self._keeps_quiet(now, last, game):
                 return Advice("continue", "")
-            wrong = left > min(self._left, game.distances[self._way[-1].cell])
-        self._left = left
         (turn,), _ = self._giver.turns(game, self._familiar, self._rng, most=1)
-        self._way = trail_of(game, turn)
-        return self._say(f"{choice} {words_of(turn)}".strip(), wrong)
+        self._way, self._best = trail_of(game, turn), now.cell
+        return self._say(f"{choice} {words_of(turn)}".strip(), is_wrong)
 
     def _read(self, pose: Given) -> Pose:
         if isinstance(pose, str):
@@ -130,22 +133,51 @@ class GridGuide(Guide):
             return world.area_of[now.cell] == world.area_of[goal.cell]
         return now.cell == goal.cell or world.stands_by(now.cell, goal.cell)
 
-    def _stops_short(self, now: Pose) -> bool:
-        """A person may stop in the doorway, or beside the landmark, that the words led to."""
-        world, (before, end) = (
-            self._plan.world,
-            (pose.cell for pose in [*self._way, *self._way][-2:]),
-        )
-        if now.cell != before or before in (end, self._way[0].cell):
-            return False
-        return before in world.doorways or world.stands_by(before, end)
-
-    def _is_on_the_way(self, now: Pose, game: Game) -> bool:
-        """The user may turn on the spot, and cross a room in any way that leads no further off."""
-        world, left, cells = game.world, game.distances, [pose.cell for pose in self._way]
-        if left[now.cell] > self._left:
-            return False
-        if now.cell in cells[:-1]:
+    def _is_done(self, now: Pose, last: Pose) -> bool:
+        """One may end in another lane, or wait in the doorway or beside the landmark at the end."""
+        world, start, end = self._plan.world, self._way[0], self._way[-1]
+        if (
+            now.heading == end.heading
+            and now != start
+            and self._corridors.are_abreast(end.cell, now.cell)
+        ):
             return True
-        areas = {world.area_of[cell] for cell in cells if world.area(cell).kind == "room"}
-        return world.area_of[now.cell] in areas and left[now.cell] > left[cells[-1]]
+        before = [start, *self._way][-2].cell
+        if now != last or now.cell != before or before in (end.cell, start.cell):
+            return now == end
+        return before in world.doorways or world.stands_by(before, end.cell)
+
+    def _is_as_good(self, cell: Cell, game: Game) -> bool:
+        """Tell whether a way through the cell, which never turns back, is about as short as any."""
+        world, left, best = game.world, game.distances, self._best
+        if self._is_told(cell) and left[cell] <= left[best]:
+            return True
+        if self._corridors.are_abreast(best, cell):
+            return True
+        if (gone := world.distances([cell], best).get(best)) is None:
+            return True  # No walk leads here, so there is no move to blame.
+        behind = {each for each, far in world.distances([best], cell).items() if far < gone}
+        behind = {best} if gone <= 2 else behind - {cell}
+        onward = world.distances(self._plan.cells(self._goals[0]), cell, behind).get(cell, math.inf)
+        longest = (1 + DETOUR) * left[best] + _STEPS_MORE
+        return gone + onward <= longest
+
+    def _keeps_quiet(self, now: Pose, last: Pose, game: Game) -> bool:
+        """The last words hold along their way. On another good way, new ones wait for progress."""
+        world, left, cell, end = game.world, game.distances, now.cell, self._way[-1].cell
+        if left[cell] < left[self._best] or self._corridors.are_abreast(self._best, cell):
+            self._best = cell
+        rooms = {world.area_of[p.cell] for p in self._way if world.area(p.cell).noun == "room"}
+        if self._is_told(cell) or (world.area_of[cell] in rooms and left[cell] > left[end]):
+            return True
+        is_climbing = cell in world.connections and world.floor(cell) != world.floor(end)
+        return now != last and (is_climbing or left[cell] >= left.get(last.cell, math.inf))
+
+    def _is_told(self, cell: Cell) -> bool:
+        """Tell whether the last words lead on from the cell, or from the lane beside it."""
+        cells = (pose.cell for pose in self._way[:-1])
+        return any(cell == each or self._corridors.are_abreast(each, cell) for each in cells)
+
+    @cached_property
+    def _corridors(self) -> Corridors:
+        return Corridors(self._plan.world)

@@ -7,6 +7,7 @@ words are true of the way, however the positions scatter round it.
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from numbers import Real
 from statistics import fmean
@@ -16,12 +17,15 @@ import numpy as np
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.dialogue.engine import Exchange
-from jointnlg.runs.guide import Advice, Given, Guide
+from jointnlg.runs.guide import DETOUR, Advice, Given, Guide
 from jointnlg.runs.trips import trip_from, words_of
+from jointnlg.world.grid import Cell
 from jointnlg.world.map_file import XY
-from jointnlg.world.plans import shapes
+from jointnlg.world.places import Place
+from jointnlg.world.plans import costs, shapes
 from jointnlg.world.plans.locating import locate
 from jointnlg.world.plans.site import PlanMap
+from jointnlg.world.plans.walkways import FLIGHT
 
 # All are in metres, and chosen for positions that are a metre or two out.
 _SPACING = 0.5  # between the marks of a way
@@ -33,6 +37,7 @@ _FAR = 12.0  # from the way, beyond which noise does not explain a position
 _EARLY = 1.0  # before its place, at which an instruction is given
 _STALE = 7.0  # after its place, beyond which it no longer holds
 _LONGER = 3.0  # by which a new way must exceed the old one, for the user to have gone wrong
+_ROUND = 8.0  # plus DETOUR of the rest, by which another way may be longer and still as good
 _OTHER_LEVEL = 2.0  # counted against a mark by the stairs that is on another level than the user
 _LEAP = 0.5  # counted against a mark for each metre that it is further than the user has moved
 _FURTHEST_LEAP = 4.0  # the most that is counted so
@@ -47,6 +52,7 @@ class _Mark(NamedTuple):
     highest: float
     turn: int
     bearing: float  # in which the way leads
+    cell: Cell  # the last that it has come to
 
 
 class _Track:
@@ -55,7 +61,7 @@ class _Track:
     def __init__(self, plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> None:
         self.words, self.marks = list(map(words_of, turns)), list(_marks(plan, turns))
         self.starts = {mark.turn: mark for mark in reversed(self.marks)}
-        self.said = 0  # turns
+        self.plan, self.said = plan, 0  # turns
         self.is_left = False
         self._last = self.marks[0]  # of the last position that was on the way
         self._point, self._gaps = self.marks[0][:2], deque([_SCATTER] * 2, maxlen=30)
@@ -72,7 +78,7 @@ class _Track:
 
     def follow(self, point: XY, bearing: float, level: float) -> _Mark | None:
         """Return the mark that a position stands for, or None if it is not on the way."""
-        x, y, along, levels, lowest, highest, _, _ = self._columns
+        x, y, along, levels, lowest, highest, *_ = self._columns
         gaps = np.hypot(x - point[0], y - point[1])
         gaps[(level < lowest) | (level > highest)] = math.inf
         aside, moved = _ASIDE + self.scatter, math.dist(point, self._point)
@@ -105,6 +111,23 @@ class _Track:
             return True
         return any(m.along <= away and math.dist(m[:2], last[:2]) <= 2 * _EARLY for m in new.marks)
 
+    def another_way(self, plan: PlanMap, cell: Cell, goal: Place) -> PlanMap | None:
+        """Return the plan without the way back, if going on from the cell is about as good."""
+        last, here = self._last, plan.point(cell)
+        since = last.along - _STALE, last.along + self._fallen_back + _STALE
+        behind = {m.cell for m in self.marks if since[0] <= m.along <= since[1]}
+        behind = {each for each in behind if each < len(plan.building.cells.points)}
+        ahead = plan.avoiding(behind - {cell, *plan.cells(goal)})
+        ahead, ways = ahead.step_free if self.plan.world.step_free else ahead, []
+        for each, start in ((self.plan, last.cell), (ahead, cell)):
+            if not (found := each.nearest(start, [replace(goal, is_private=False)])):
+                return None
+            ways.append((found[0], each.world.distances(each.cells(goal))[start]))
+        (old, old_cost), (new, new_cost) = ways
+        away = math.dist(here, last[:2]) + FLIGHT * abs(plan.level(cell) - last.level)
+        is_as_good = away + new <= (1 + DETOUR) * old + _ROUND
+        return ahead if is_as_good and new_cost < old_cost + costs.LAST_RESORT else None
+
     def due(self, along: float, level: float) -> str:
         """Return the words that begin by this point of the way, and have not been said."""
         first = self.said
@@ -122,7 +145,9 @@ def _marks(plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> Iterator[_Mark
             strides = list(plan.strides(start, exchange.moves))
             levels = [plan.level(cell) for cell in (start.cell, *(each.end for each in strides))]
             span = min(levels), max(levels)
-            yield _Mark(*plan.point(start.cell), along, levels[0], *span, number, start.heading)
+            yield _Mark(
+                *plan.point(start.cell), along, levels[0], *span, number, start.heading, start.cell
+            )
             for stride, (before, after) in zip(strides, pairwise(levels), strict=True):
                 for one, other in pairwise(stride.line):
                     count = math.ceil(math.dist(one, other) / _SPACING)
@@ -130,10 +155,19 @@ def _marks(plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> Iterator[_Mark
                         along += math.dist(one, other) / count if before == after else 0
                         for level in {before, after}:
                             yield _Mark(
-                                x, y, along, level, *span, number, shapes.bearing(one, other)
+                                x,
+                                y,
+                                along,
+                                level,
+                                *span,
+                                number,
+                                shapes.bearing(one, other),
+                                stride.start,
                             )
             end = plan.world.walk(start, exchange.moves)
-            yield _Mark(*plan.point(end.cell), along, levels[-1], *span, number, end.heading)
+            yield _Mark(
+                *plan.point(end.cell), along, levels[-1], *span, number, end.heading, end.cell
+            )
 
 
 class PlanGuide(Guide):
@@ -146,10 +180,13 @@ class PlanGuide(Guide):
         if (track := self._track) is None:
             return self._lead_from(point, bearing, level)
         mark = track.follow(point, bearing, level)
-        if track.is_left:
+        gap = self._plan.gap(point, level, self._goals[0])
+        is_inside = self._has_arrived and gap <= _ASIDE + track.scatter  # The way ends at the door.
+        if track.is_left and not is_inside:
             return self._lead_from(point, bearing, level, track)
         # The more the positions scatter, the less one can wait for one at the very end.
-        is_there = mark and track.length - mark.along <= _EARLY + 1.5 * track.scatter
+        near = _EARLY + 1.5 * track.scatter if gap else _STALE
+        is_there = mark and track.length - mark.along <= near
         if self._has_arrived or (is_there and level == track.marks[-1].level):
             self._has_arrived, arrival = True, self._arrival(self._goals[0])
             is_fresh = track.said < len(track.words) and not _is_stale(track, track.length)
@@ -173,12 +210,17 @@ class PlanGuide(Guide):
                 is_by and math.dist(plan.point(cell), plan.point(goal.cell)) <= _EARLY
             ):
                 return self._arrival(goal)
+        choice, track = self._worded(plan, cell, bearing)
+        is_wrong = left is not None and left.was_better_than(track)
+        if left and is_wrong and (ahead := left.another_way(plan, cell, self._goals[0])):
+            (_, track), is_wrong = self._worded(ahead, cell, bearing), False
+        self._track, self._has_arrived = track, False
+        return self._say(f"{choice} {track.due(0, plan.level(cell))}".strip(), is_wrong)
+
+    def _worded(self, plan: PlanMap, cell: Cell, bearing: float) -> tuple[str, _Track]:
         trip = trip_from(plan, cell, self._goals, self._step_free, bearing=bearing)
         turns, _ = self._giver.turns(trip.game, self._familiar, self._rng)
-        track = self._track = _Track(plan, turns)
-        self._has_arrived, words = False, track.due(0, plan.level(cell))
-        is_wrong = left is not None and left.was_better_than(track)
-        return self._say(f"{self._set_out(trip)} {words}".strip(), is_wrong)
+        return self._set_out(trip), _Track(plan.step_free if self._step_free else plan, turns)
 
     def _read(self, pose: Given) -> tuple[XY, float, float]:
         numbers = [float(each) for each in pose if isinstance(each, Real) and math.isfinite(each)]

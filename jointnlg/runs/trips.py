@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 from threading import Lock
-from typing import TYPE_CHECKING, cast
 
 from jointnlg.agents.protocol import Instructor
 from jointnlg.agents.rehearsal import rehearse
@@ -18,10 +17,7 @@ from jointnlg.tasks.navigation import Game
 from jointnlg.tasks.task import Task
 from jointnlg.world.grid import Cell, Pose, World
 from jointnlg.world.map_file import MapFile, split_facing
-from jointnlg.world.places import Place, listed
-
-if TYPE_CHECKING:
-    from jointnlg.world.plans.site import PlanMap
+from jointnlg.world.places import Place, listed, plain_words
 
 _TURNS_PER_LEG = 100  # what the proofreader asks about is dropped, so turns are free
 
@@ -46,6 +42,8 @@ class Trip:
         if len(self.among) == 1:
             return ""
         what, floor = phrase(self.chosen), as_spoken(self.chosen.floor)
+        if self.chosen.is_room and "toilets" in (kind := self.chosen.category):
+            what += f" ({kind})" * ("toilets" not in plain_words(what))  # It may be for one sex.
         where = f" on {names.phrase(floor)}" if len({each.floor for each in self.among}) > 1 else ""
         return f"The way leads to {what}{where}, the nearest of {len(self.among)}."
 
@@ -67,7 +65,10 @@ def trip_between(plan: MapFile, start: str, goal: str, step_free: bool) -> Trip:
     """Set up the walk between two places. In a plan, the start too may be the best of several."""
     name, quarters = split_facing(start)
     if plan.is_grid:
-        return trip_from(plan, plan.pose(start), plan.find(goal), step_free, plan.only(name))
+        pose = plan.pose(start)
+        is_free = quarters is None and pose != plan.start
+        at = pose.cell if is_free else pose
+        return trip_from(plan, at, plan.find(goal), step_free, plan.only(name))
     starts, goals = plan.find(name), plan.find(goal)
     usable = plan.step_free if step_free else plan
     others = [each for each in starts if not _is_among(plan, each.cell, goals)]
@@ -98,7 +99,7 @@ def trip_from(
     origin: Place | None = None,
     bearing: float | None = None,
 ) -> Trip:
-    """Set up the walk to the nearest goal. In a plan one starts at a cell, and faces the way."""
+    """Set up the walk to the nearest goal. One who starts at a cell faces the way."""
     plan = whole.step_free if step_free else whole
     cell = start.cell if isinstance(start, Pose) else start
     origin = origin or Place(cell)
@@ -113,7 +114,7 @@ def trip_from(
     if cell in plan.cells(goal):
         raise same
     if not isinstance(start, Pose):
-        start = cast("PlanMap", plan).facing_the_way(cell, plan.cells(goal), bearing)
+        start = plan.facing_the_way(cell, plan.cells(goal), bearing)
     task = Task(plan.world, start, plan.middle(goal), to_room=goal.is_room)
     return Trip(plan, Game(task, _TURNS_PER_LEG), origin, found[1], goal, goals)
 

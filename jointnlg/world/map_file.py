@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from random import Random
+from statistics import mode
 from typing import NamedTuple, Self
 
 from jointnlg.core.errors import SettingsError, WorldError
@@ -25,6 +26,7 @@ _COORDINATES = re.compile(
     re.IGNORECASE,
 )
 _FACING = re.compile(rf"(.*?)[\s,]+facing\s+({'|'.join(COMPASS)})", re.IGNORECASE)
+_GLANCE = 8  # steps of a way that decide how one faces at its start
 _DRAWS = 1000  # of a start and a goal, before a world counts as having no way at all
 
 
@@ -178,6 +180,18 @@ class MapFile:
         if heading is None and self.start and self.start.cell == cell:
             return self.start
         return Pose(cell, heading or 0)
+
+    def facing_the_way(
+        self, start: Cell, goals: Sequence[Cell], bearing: float | None = None
+    ) -> Pose:
+        """Face the way to the goals: along a corridor, or where most of a room is crossed."""
+        world = self.world
+        way = world.descend(Pose(start, 0), world.distances(goals, start))
+        if world.area(start).kind != "room":
+            return Pose(start, way[0].heading)
+        within = takewhile(lambda pose: world.area_of[pose.cell] == world.area_of[start], way)
+        headings = [pose.heading for pose in way[: min(len([*within]) + 1, _GLANCE)]]
+        return Pose(start, mode(headings))
 
     def middle(self, place: Place) -> Cell:
         return self.world.middle(self.world.area_of[place.cell]) if place.is_room else place.cell

@@ -26,6 +26,7 @@ _SAME_WORDS = {
     **dict.fromkeys(("disabled", "wheelchair"), "accessible"),
     **dict.fromkeys(("steps", "stairwell", "staircase", "stairway"), "stairs"),
     "elevator": "lift",
+    "entry": "entrance",
 }
 
 
@@ -91,7 +92,7 @@ def find_places(places: Sequence[Place], text: str, source: str) -> list[Place]:
         elsewhere = named or elsewhere
     if elsewhere:
         raise SettingsError(f"{source} has no {text!r}. It has: {listed(elsewhere)}.")
-    names = sorted({name for place in places for name in place.names or [place.category]})
+    names = sorted({name for place in places for name in place.names or [place.name]})
     close = process.extract(
         text[:_LONGEST], names, processor=str.casefold, limit=3, score_cutoff=60
     )

@@ -1,6 +1,7 @@
 """Reads a world from its text, which is a drawing, SAIL's XML or a floor plan."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,21 +18,39 @@ from jointnlg.world.map_file import MapFile
 # read, so no question is asked about it.
 SETTING = "the setting `map`"
 _PLAN = '{"format": "jointnlg.plan"'
-_PLAN_SUFFIXES = (".geojson", ".json", ".osm", ".pbf", ".zip")
+_PLAN_SUFFIXES = {".geojson": "json", ".json": "json", ".osm": "osm", ".pbf": "pbf", ".zip": "zip"}
+_PLAN_BEGINNINGS = {"zip": rb"PK\x03\x04", "osm": rb"(?s).*<osm[\s>]", "json": rb'\W*\{\s*"'}
+_OTHER_FORMATS = "7z bz2 dwg dxf gml gpkg gz ifc jpeg jpg kml kmz pdf png rar rvt shp svg tif tiff"
 
 
-def is_plan(path: Path) -> bool:
-    """Tell whether the path is meant as a floor plan, without reading it."""
-    return path.is_dir() or path.suffix.lower() in _PLAN_SUFFIXES
+def plan_format(path: Path) -> str | None:
+    """Name a floor plan's format by its suffix or its first bytes. Anything else has none."""
+    if path.is_dir():
+        return "folder"
+    if not path.is_file():
+        return None
+    if known := _PLAN_SUFFIXES.get(path.suffix.lower()):
+        return known
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(300)
+        return next(
+            (name for name, each in _PLAN_BEGINNINGS.items() if re.match(each, start)), None
+        )
+    return None
 
 
 def world_text(path: Path) -> str:
     """Return a world file or a floor plan as the text that the setting ``map`` holds."""
-    if not (is_plan(path) and path.exists()):
+    if path.suffix[1:].lower() in _OTHER_FORMATS.split() and not path.is_dir():
+        raise WorldError(
+            f"{path} is not a floor plan in a format that can be read. Unpack or convert it to "
+            "GeoJSON, .osm or .osm.pbf with Simple Indoor Tagging, or to IMDF."
+        )
+    if not (form := plan_format(path)):
         return read_text(path)
     from jointnlg.world.plans.reading import plan_text  # whose libraries are slow to import
 
-    return plan_text(path)
+    return plan_text(path, form)
 
 
 @lru_cache(maxsize=2)

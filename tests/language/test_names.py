@@ -1,7 +1,7 @@
 import pytest
 
 from jointnlg.language.names import Names
-from jointnlg.language.parsing import as_spoken
+from jointnlg.language.parsing import as_spoken, normalise
 
 SAID = {
     "kitchen": "the kitchen",
@@ -19,6 +19,24 @@ SAID = {
     "3D printer room": "the 3D printer room",
     "X-ray room": "the X-ray room",
     "café": "the café",
+    "N-G.04": "room N-G.04",
+    "N-G-Foyer": "the N-G-Foyer",
+    "12, Print Museum": "room 12, Print Museum",
+    "Bolt & Nut Ltd.": "Bolt & Nut Ltd",
+    "Wow!": "Wow",
+    "Prof. A. Lind": "Prof. A. Lind's room",
+    "St. Luke Chapel": "the St. Luke Chapel",
+    "The Hub": "The Hub",
+    "La Terrazza": "La Terrazza",
+    "La Paz meeting room": "the La Paz meeting room",
+    "Departures": "Departures",
+    "radiology": "radiology",
+    "Departures Lounge": "the Departures Lounge",
+    "Hall of Fame": "the Hall of Fame",
+    "Toilets male": "the Toilets male",
+    "Sportaro": "Sportaro",
+    "Labor3": "Labor3",
+    "会议室": "会议室",
 }
 
 
@@ -34,8 +52,13 @@ def test_a_name_takes_the_article_that_it_needs_and_is_read_back(names, typed, s
     assert names.phrase(name) == said
     spoken = names.voice("go into the {room} on your {side}", {"room": name, "side": "left"})
     assert spoken == f"go into {said} on your left"
-    assert names.with_articles(as_spoken(spoken)) == f"go into the {name} on your left"
+    assert names.with_articles(normalise(spoken)) == f"go into the {name} on your left"
 
 
 def test_a_name_is_not_found_inside_another_word(names):
     assert names.with_articles("enter ward bay") == "enter ward bay"
+
+
+def test_a_capitalised_thing_keeps_its_article():
+    names = Names({"": ["kettle"]}, {"kettle": "Kettle"})
+    assert names.phrase("kettle") == "the Kettle"

@@ -116,6 +116,68 @@ def test_a_guide_works_on_one_floor_too(run, tmp_path):
     assert kinds == ["instruction", "arrival"]
 
 
+WIDE = (
+    "map:\n" + ("." * 30 + "\n") * 3 + "#" * 28 + "+\n" + "#" * 28 + "K\nlegend:\nK = room kitchen"
+)
+RING = "\n".join(
+    ["map:", "." * 21, *["." + "#" * 19 + "."] * 9, "." * 20 + "k", "legend:", "k = kiosk"]
+)
+HALL = "map:" + ("\n" + "." * 9) * 9
+SHAFTS = (
+    "".join(f"map level {n}:\nl....+{room}\ns\n\n" for n, room in enumerate("...K"))
+    + "legend:\nl = lift\ns = stairs\nK = room kitchen"
+)
+
+
+def kinds(run, folder, drawing, goal, poses, seed=0):
+    (folder / "drawn.world").write_text(drawing)
+    guide = run.guide(folder / "drawn.world", goal, seed=seed)
+    return [guide.update(pose).kind for pose in poses]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_guide_blames_no_way_that_is_about_as_good(run, tmp_path, seed):
+    sidestep = [(0, 2, 1), (1, 2, 1), (1, 1, 0), (1, 0, 0), (2, 0, 1)]
+    assert kinds(run, tmp_path, WIDE, "kitchen", sidestep, seed)[1:] == ["continue"] * 4
+    stairs = [(2, 0, 3), (1, 0, 3), (0, 0, 3), *((0, 1, 0, floor) for floor in range(4))]
+    said = kinds(run, tmp_path, SHAFTS, "kitchen", stairs, seed)
+    assert "repair" not in said
+    assert said[-3:] == ["continue", "continue", "instruction"]
+    # From 1,0 it is 29 steps by the east and 31 by the west.
+    west = [(1, 0, 1), *((0, y, 2) for y in range(11)), *((x, 10, 1) for x in range(1, 20))]
+    said = kinds(run, tmp_path, RING, "kiosk", west, seed)
+    assert ("repair" not in said, said[-1]) == (True, "arrival")
+
+
+def test_a_guide_blames_a_way_that_is_much_longer(run, tmp_path):
+    """From 12,0 it is 18 steps by the east and 42 by the west."""
+    assert kinds(run, tmp_path, RING, "kiosk", [(12, 0, 1), (11, 0, 3)])[-1] == "repair"
+    assert "repair" in kinds(run, tmp_path, WIDE, "kitchen", [(x, 1, 3) for x in range(20, 15, -1)])
+
+
+@pytest.mark.parametrize(
+    ("drawing", "start", "opening"),
+    [
+        (WIDE, "0,1 facing east", "the longest stretch of corridor in front of you"),
+        (WIDE, "3,1 facing north", "the longest stretch of corridor on your right"),
+        (HALL, "0,0 facing south", "the two nearest walls on your right and behind you"),
+        (HALL, "0,4 facing east", "the nearest wall behind you"),
+    ],
+)
+def test_an_opening_needs_no_map(run, tmp_path, drawing, start, opening):
+    (tmp_path / "drawn.world").write_text(drawing)
+    goal = "kitchen" if drawing == WIDE else "8,8"
+    assert run.instruct(tmp_path / "drawn.world", start, goal).start.endswith(f"with {opening}.")
+
+
+def test_one_who_gives_no_heading_starts_facing_the_way(run, wing):
+    found = run.instruct(wing, "1.2", "studio")
+    assert (found.facing, found.start) == (
+        "south",
+        "Start in room 1.2, with the door in front of you.",
+    )
+
+
 def test_evaluate_does_not_call_one_map_unseen_worlds(cli, run, wing, tmp_path):
     run.save(tmp_path / "run")
     said = [

@@ -13,12 +13,23 @@ from jointnlg.world.plans import features as limits
 from jointnlg.world.plans.doors import place_doors
 from jointnlg.world.plans.features import Feature, check_size
 from jointnlg.world.plans.links import find_links
-from jointnlg.world.plans.model import CLIMBS, Kind, Landmark, Plan, Problem, Projection, Space
-from jointnlg.world.plans.shapes import Index, grown, polygons, without
+from jointnlg.world.plans.model import (
+    CIRCULATION,
+    CLIMBS,
+    Kind,
+    Landmark,
+    Plan,
+    Problem,
+    Projection,
+    Space,
+)
+from jointnlg.world.plans.shapes import TOUCH, Index, grown, polygons, without
 from jointnlg.world.plans.tags import Part, Role, parse_levels, role_of
 
 _WALL = 0.1  # metres; the thickness of a wall that is drawn as a line
 _PILLAR = 0.4  # the side of one that is drawn as a point
+_PATH = 2.0  # the width of a corridor that is drawn as a line
+_SAME_POINT = 0.02
 _SAME_FLOOR = 20.0  # metres over which the name of a level carries
 _LEAST_AREA = 0.2  # square metres; less is a sliver that untidy drawing leaves
 
@@ -26,12 +37,12 @@ _LEAST_AREA = 0.2  # square metres; less is a sliver that untidy drawing leaves
 def assemble(features: list[Feature], source: str) -> Plan:
     problems: list[Problem] = []
     projection, parts = _in_metres(list(_parts(features, problems)), source, problems)
-    parts = _on_levels(parts, source, problems)
+    parts = _widened(_on_levels(parts, source, problems), problems)
     walls = _walls(parts)
     wall_index = Index(walls, lambda wall: wall)
     spaces = _with_level_names(_spaces(parts, wall_index, problems), parts)
     if not spaces:
-        raise _no_plan(source)
+        raise _no_plan(source, problems)
     index = Index(spaces, lambda space: (space.level, space.shape))
     links = find_links(parts, spaces, index, problems)
     doors = place_doors(parts, spaces, index, wall_index, problems)
@@ -41,7 +52,12 @@ def assemble(features: list[Feature], source: str) -> Plan:
     )
 
 
-def _no_plan(source: str) -> WorldError:
+def _no_plan(source: str, problems: list[Problem]) -> WorldError:
+    if problems:
+        return WorldError(
+            f"{source} has no rooms or corridors that can be used: {problems[0].text}. "
+            "Mend this and its like, or export the plan again."
+        )
     return WorldError(
         f"{source} is not a floor plan: it has no rooms or corridors. They are polygons with "
         "indoor=room, indoor=corridor or indoor=area, or the unit layer of IMDF."
@@ -50,6 +66,12 @@ def _no_plan(source: str) -> WorldError:
 
 def _is_space(part: Part) -> bool:
     return part.role not in ("wall", "level") and part.shape.area > 0
+
+
+def _is_path(tags: dict[str, str]) -> bool:
+    """Say whether a line is the middle of a corridor, and not its outline."""
+    is_way = tags.get("highway") in ("corridor", "footway", "path", "pedestrian")
+    return is_way and tags.get("indoor", "yes") == "yes"
 
 
 def _called(part: Part) -> str:
@@ -65,14 +87,19 @@ def _parts(features: list[Feature], problems: list[Problem]) -> Iterator[Part]:
                 problems.append(Problem(f"{name} has no shape that can be read"))
             continue
         shape = shapely.force_2d(shape)
+        if shape.geom_type == "MultiLineString" and role_of(tags, 2) in ("room", *CIRCULATION):
+            shape = shapely.line_merge(shape)
         if shape.geom_type == "LineString" and shape.is_closed and len(shape.coords) > 3:
-            is_outline = role_of(tags, 2) == "wall" and tags.get("indoor") != "column"
+            is_wall = role_of(tags, 2) == "wall" and tags.get("indoor") != "column"
+            is_outline = is_wall or _is_path(tags)
             if tags.get("area", "no" if is_outline else "yes") != "no":
                 shape = shapely.Polygon(shape)
         dimensions = shapely.get_dimensions(shape)
         role = role_of(tags, dimensions)
         if role is None and dimensions == 2 and tags.get("indoor", "no") != "no":
             role = cast(Role, f"indoor={tags['indoor']}")
+        if role == "door" and dimensions == 2:
+            shape = shape.centroid
         if role:
             for piece in [shape] if dimensions == 2 else shapely.get_parts(shape):
                 yield Part(number, role, piece, (), tags)
@@ -85,7 +112,7 @@ def _in_metres(
     check_size(source, len(parts), limits.MOST_PARTS, "spaces, doors and landmarks")
     outlines = [part.shape for part in parts if _is_space(part)]
     if not outlines:
-        raise _no_plan(source)
+        raise _no_plan(source, problems)
     origin = np.quantile(shapely.bounds(outlines)[:, :2], 0.5, axis=0, method="lower")
     projection = Projection(*origin.tolist())
     scale = projection.metres_per_degree
@@ -107,7 +134,7 @@ def _in_metres(
             problems.append(Problem(f"{_called(part)} lies far from all else, and is left out"))
         elif part.role.startswith("indoor="):
             problems.append(_left_out(part, "has a tag that is unknown"))
-        elif part.role in ("room", "corridor", "area") and not shape.area:
+        elif part.role in ("room", *CIRCULATION) and not (shape.area or _is_path(part.tags)):
             if "highway" not in part.tags:
                 problems.append(_left_out(part, "is not a closed shape"))
         else:
@@ -145,11 +172,17 @@ def _on_levels(parts: list[Part], source: str, problems: list[Problem]) -> list[
     def levels_at(part: Part) -> list[float]:
         return [level for level in floors.levels if floors.near(level, part.shape, 0.3)]
 
+    def corners_at(part: Part) -> list[float]:
+        """In OpenStreetMap a door is a corner of the room that it belongs to."""
+        near = (each for at in floors.levels for each in floors.near(at, part.shape, _SAME_POINT))
+        corners = ((at, shapely.extract_unique_points(space.shape)) for at, space in near)
+        return sorted({at for at, each in corners if each.dwithin(part.shape, _SAME_POINT)})
+
     placed = []
     for part in read:
         levels = part.levels
         if not levels:
-            found = [] if _is_space(part) else levels_at(part)
+            found = [] if _is_space(part) else corners_at(part) or levels_at(part)
             levels = (found[0],) if len(found) == 1 else (0.0,)
             if len(floors.levels) > 1 and (_is_space(part) or len(found) > 1):
                 text = f"{_called(part)} has no level, and is put on level 0"
@@ -159,6 +192,30 @@ def _on_levels(parts: list[Part], source: str, problems: list[Problem]) -> list[
             levels = tuple(sorted({*levels, *(each for each in halves if each % 1)}))
         placed.append(replace(part, levels=levels))
     return placed
+
+
+def _widened(parts: list[Part], problems: list[Problem]) -> list[Part]:
+    """Make corridors of the paths that are drawn as lines, where they lie on no floor."""
+    paths = [part for part in parts if part.role == "corridor" and not part.shape.area]
+    kept = [part for part in parts if part.role != "corridor" or part.shape.area]
+    drawn = ((at, part.shape) for part in kept if _is_space(part) for at in part.levels)
+    floors = Index(drawn, lambda floor: floor)
+    strips: dict[tuple[float, bool, bool], list[Part]] = {}
+    for path in paths:
+        for level in path.levels:
+            under = [grown(floor, TOUCH) for _, floor in floors.near(level, path.shape, TOUCH)]
+            if (bare := without(path.shape, under)).length > _PATH:
+                strip = replace(path, shape=grown(bare, _PATH / 2), levels=(level,))
+                strips.setdefault((level, path.private, path.wheelchair), []).append(strip)
+    for (level, _, _), alike in strips.items():
+        for shape in polygons(shapely.union_all([strip.shape for strip in alike])):
+            first = next(strip for strip in alike if strip.shape.intersects(shape))
+            tags = {key: first.tags[key] for key in ("access", "wheelchair") if key in first.tags}
+            floor = [each for _, each in floors.near(level, shape)]
+            kept.append(replace(first, shape=without(shape, floor), tags=tags))
+            text = f"a corridor is drawn as a line, and is taken to be {_PATH:g} m wide"
+            problems.append(Problem(text, level, first.point))
+    return kept
 
 
 def _walls(parts: list[Part]) -> list[tuple[float, Geometry]]:

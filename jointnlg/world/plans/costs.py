@@ -3,6 +3,7 @@
 from jointnlg.world.plans.graph import Edge
 from jointnlg.world.plans.model import Door, Space
 
+LAST_RESORT = 1_000.0  # A way that costs so much more than another trespasses where that does not.
 _PRIVATE = 10_000.0  # for a private door or lift: more than any way round
 _ROOM = 100_000.0  # for walking through one, which is worse than several private doors
 _PRIVATE_METRE = 200.0

@@ -49,6 +49,13 @@ def place_doors(
 
 def _door(part: Part, level: float, index: Index[Space]) -> Door:
     point = part.shape.interpolate(0.5, normalized=True) if part.shape.length else part.shape
+    if part.shape.length and not _sides(
+        point, index.near(level, point, _REACH)
+    ):  # It is a path through a wall.
+        walls = [space.shape.boundary for space in index.near(level, part.shape)]
+        crossings = shapely.get_parts(part.shape.intersection(shapely.union_all(walls)))
+        point = min(crossings, key=point.distance, default=point).centroid
+        part = replace(part, shape=point)
     written = re.fullmatch(r"(\d(?:\.\d+)?) ?m?", part.says("width") or part.says("door:width"))
     sides = _sides(point, index.near(level, point, _REACH))
     # A door that is drawn beside its wall is moved into it.

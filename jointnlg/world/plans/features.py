@@ -1,6 +1,8 @@
 """What every reader gives: shapes in degrees with Simple Indoor Tagging, and the limits on them."""
 
 import json
+import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from shapely import Geometry
@@ -15,6 +17,16 @@ MOST_PARTS = 100_000  # spaces, doors, walls and landmarks, counted on each of t
 MOST_CORNERS = 2_000_000  # of those parts
 MOST_LEVELS = 200
 MOST_METRES = 5_000  # from the plan's middle
+
+_UNREADABLE = (
+    ShapelyError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
 
 
 class Feature(NamedTuple):
@@ -50,15 +62,31 @@ def table(value: object) -> dict[str, Any]:
 
 
 def shape_of(record: dict[str, Any]) -> Geometry | None:
-    try:
-        return shape(record["geometry"])
-    except (ShapelyError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
-        return None
+    geometry = table(record.get("geometry"))
+    for tidy in (False, True):
+        with suppress(*_UNREADABLE):
+            return shape(
+                geometry | {"coordinates": _flat(geometry["coordinates"])} if tidy else geometry
+            )
+    return None
+
+
+def _flat(nested: list[Any]) -> list[Any]:
+    """Drop the heights of positions, and any ring of fewer than three."""
+    if not isinstance(nested[0], list):
+        return nested[:2]
+    parts = map(_flat, filter(None, nested))
+    return [part for part in parts if len(part) > 2 or not _is_line(part)]
+
+
+def _is_line(part: list[Any]) -> bool:
+    return isinstance(part[0], list) and not isinstance(part[0][0], list)
 
 
 def tags_of(properties: dict[str, Any]) -> dict[str, str]:
-    """Return the properties as text. Some exports keep them one step down, under ``tags``."""
-    merged = properties | table(properties.get("tags"))
+    """Return the properties as text. Some exports keep them under ``tags`` or ``other_tags``."""
+    packed = re.findall(r'"([^"]*)"=>"([^"]*)"', _text(properties.get("other_tags")))
+    merged = dict(packed) | properties | table(properties.get("tags"))
     tags = {key.strip().lower(): _text(value) for key, value in merged.items()}
     return {key: value for key, value in tags.items() if value}
 
@@ -66,6 +94,8 @@ def tags_of(properties: dict[str, Any]) -> dict[str, str]:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     if isinstance(value, list):
         return ";".join(str(each) for each in value)
     return "" if value is None or isinstance(value, dict) else " ".join(str(value).split())

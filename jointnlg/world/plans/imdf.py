@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from jointnlg.core.errors import WorldError
 from jointnlg.world.plans.features import Feature, shape_of, table, tags_of
 
 Layers = dict[str, list[dict[str, Any]]]
@@ -23,20 +24,26 @@ _UNITS = {
 }
 
 
-def imdf_features(layers: Layers) -> Iterator[Feature]:
-    """Translate the layers. Only ``unit`` is needed, and the others add what they have."""
+def imdf_features(layers: Layers, source: object) -> Iterator[Feature]:
+    """Translate the layers. One floor needs only ``unit``, and the others add what they have."""
     buildings = _by_id(layers, "building")
     levels = {key: _level(level, buildings) for key, level in _by_id(layers, "level").items()}
     units = _by_id(layers, "unit")
     occupants = _occupants(layers)
     inclines = _inclines(layers, levels)
+    floors = {str(table(unit.get("properties")).get("level_id")) for unit in layers["unit"]}
+    if len(floors) > 1 and not any(level["level"] for level in levels.values()):
+        raise WorldError(
+            f"{source} has units on {len(floors)} levels, and no level layer that gives each an "
+            "ordinal. Give the whole IMDF archive or folder."
+        )
 
     def level_of(properties: dict[str, Any]) -> dict[str, str]:
-        unknown = {"level": "that the level layer lacks"} if levels else {}
-        return levels.get(str(properties.get("level_id")), unknown)
+        key = properties.get("level_id")
+        return levels.get(str(key), {"level": f"level_id {key}"} if levels and key else {})
 
     for record in layers["unit"]:
-        unit, key = table(record.get("properties")), str(record.get("id"))
+        unit, key = table(record.get("properties")), _id(record)
         category = str(unit.get("category")).lower()
         tags = level_of(unit) | _UNITS.get(category, {"indoor": "room", "room": category})
         sources = [unit, *occupants.get(key, [])]
@@ -73,8 +80,14 @@ def _list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _id(record: dict[str, Any]) -> str:
+    """A GIS program may have moved the id among the properties."""
+    own, moved = record.get("id"), table(record.get("properties")).get("id")
+    return str(own if isinstance(own, str) or moved is None else moved)
+
+
 def _by_id(layers: Layers, layer: str) -> dict[str, dict[str, Any]]:
-    return {str(each.get("id")): table(each.get("properties")) for each in layers.get(layer, [])}
+    return {_id(each): table(each.get("properties")) for each in layers.get(layer, [])}
 
 
 def _names(properties: dict[str, Any]) -> list[str]:
@@ -92,7 +105,7 @@ def _names(properties: dict[str, Any]) -> list[str]:
 def _level(level: dict[str, Any], buildings: dict[str, dict[str, Any]]) -> dict[str, str]:
     building = buildings.get(str(next(iter(_list(level.get("building_ids"))), "")), {})
     return {
-        "level": str(level.get("ordinal") or 0),
+        "level": "" if level.get("ordinal") is None else str(level["ordinal"]),
         "level:name": next(iter(_names(level)), ""),
         "building:name": next(iter(_names(building)), ""),
     }

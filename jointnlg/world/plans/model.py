@@ -80,7 +80,8 @@ class Space:
     @property
     def label(self) -> str:
         """What a message calls it."""
-        return self.name or f"the unnamed {self.category or self.kind}"
+        category = f" ({self.category})" * (self.category not in ("", self.kind))
+        return self.name or f"the unnamed {self.kind}{category}"
 
 
 @dataclass(frozen=True)

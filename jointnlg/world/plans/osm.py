@@ -25,9 +25,8 @@ class _Element(NamedTuple):
     body: Any  # a node's longitude and latitude, a way's nodes, or a relation's ways
 
 
-def read_osm(path: Path) -> list[Feature]:
+def read_osm(path: Path, is_pbf: bool) -> list[Feature]:
     data = read_bytes(path)
-    is_pbf = path.suffix.lower() == ".pbf"
     try:
         return _features(_from_pbf(data, path) if is_pbf else _from_xml(data), path)
     except DefusedXmlException:
@@ -45,7 +44,7 @@ def _from_xml(data: bytes) -> Iterator[_Element]:
         body: Any
         if element.get("action") == "delete" or element.get("visible") == "false":
             continue
-        if element.tag == "node":
+        if element.tag == "node" and "lon" in element.attrib:
             body = float(element.attrib["lon"]), float(element.attrib["lat"])
         elif element.tag == "way":
             body = [int(node.attrib["ref"]) for node in element.iter("nd")]

@@ -48,9 +48,12 @@ def _places(building: Building) -> Iterator[Place]:
             yield replace(place, point=mark.point)
     for door in plan.doors:
         if (cell := building.cells.of_node.get(door.id)) is not None:
-            kind = _ENTRANCES.get(door.entrance, "entrance")
-            place = _place(cell, plan.spaces[door.spaces[0]], door.names, kind)
-            yield replace(place, point=door.point, is_private=door.private)
+            inside = plan.spaces[door.spaces[0]]
+            leads_out = door.names and len(door.spaces) == 1 and inside.kind in CIRCULATION
+            kind = _ENTRANCES.get(door.entrance or "yes" * bool(leads_out), "entrance")
+            place = _place(cell, inside, door.names, kind)
+            category = kind.replace("entrance", "entrance exit")
+            yield replace(place, category=category, point=door.point, is_private=door.private)
 
 
 def _place(cell: Cell, space: Space, names: tuple[str, ...], kind: str) -> Place:

@@ -20,10 +20,10 @@ from jointnlg.world.plans.features import Feature, check_size, records_in, shape
 from jointnlg.world.plans.imdf import LAYERS, imdf_features
 from jointnlg.world.plans.model import Plan
 from jointnlg.world.plans.osm import read_osm
+from jointnlg.world.reading import plan_format
 
 VERSION = 1
 _JSON = (".geojson", ".json")
-_OSM = (".osm", ".pbf")
 _MOST_FILES = 2_000
 _BROKEN_ARCHIVE = (
     zipfile.BadZipFile,
@@ -42,13 +42,13 @@ class _Stored(Shape):
     features: list[tuple[str | None, dict[str, str]]]  # each a shape in well-known binary, and tags
 
 
-def plan_text(path: Path) -> str:
+def plan_text(path: Path, form: str) -> str:
     """Read Simple Indoor Tagging or IMDF into one text, which settings and runs can hold."""
-    if path.is_dir():
+    if form == "folder":
         features = _features(_folder(path), path)
-    elif path.suffix.lower() in _OSM:
-        features = read_osm(path)
-    elif path.suffix.lower() == ".zip":
+    elif form in ("osm", "pbf"):
+        features = read_osm(path, is_pbf=form == "pbf")
+    elif form == "zip":
         features = _features(_archive(path), path)
     else:
         features = _features({path.name: read_text(path)}, path)
@@ -66,7 +66,7 @@ def plan_from_text(text: str, origin: str) -> Plan:
 
 
 def read_plan(path: Path) -> Plan:
-    return plan_from_text(plan_text(path), str(path))
+    return plan_from_text(plan_text(path, plan_format(path) or "json"), str(path))
 
 
 def _is_layer(name: str) -> bool:
@@ -77,10 +77,14 @@ def _is_layer(name: str) -> bool:
 
 def _folder(folder: Path) -> dict[str, str]:
     """Read the folder's GeoJSON files or, if it has none, those of the folders in it."""
-    for pattern in ("*", "*/*"):
-        names = sorted(path.relative_to(folder).as_posix() for path in folder.glob(pattern))
-        if names := [name for name in names if _is_layer(name) and (folder / name).is_file()]:
+    names: list[str] = []
+    for pattern in ("*", "*/*", "*/*/*"):
+        found = sorted(path.relative_to(folder).as_posix() for path in folder.glob(pattern))
+        found = [name for name in found if _is_layer(name) and (folder / name).is_file()]
+        if any(name.lower().endswith(".geojson") for name in found):
+            names = found
             break
+        names = names or found  # A stray .json file does not hide a folder of .geojson files.
     check_size(folder, len(names), _MOST_FILES, "GeoJSON files")
     size = sum((folder / name).stat().st_size for name in names)
     check_size(folder, size, limits.FILE_BYTES, "bytes of GeoJSON")
@@ -104,7 +108,9 @@ def _archive(path: Path) -> dict[str, bytes]:
 
 def _features(texts: dict[str, str] | dict[str, bytes], path: Path) -> list[Feature]:
     files: dict[str, list[dict[str, Any]]] = {}
-    for name in sorted(texts):
+    stems = {name: PurePosixPath(name).stem.lower().removesuffix("s") for name in sorted(texts)}
+    is_imdf = {"unit", "level"} <= {*stems.values()}  # whose other layers need not even be sound
+    for name in (name for name, stem in stems.items() if stem in LAYERS or not is_imdf):
         records = records_in(texts[name], path if name == path.name else path / name)
         if records is not None:
             files[name] = records
@@ -116,11 +122,11 @@ def _features(texts: dict[str, str] | dict[str, bytes], path: Path) -> list[Feat
     layers: dict[str, list[dict[str, Any]]] = {}
     for name, records in files.items():
         for record in records:
-            layer = record.get("feature_type") or PurePosixPath(name).stem.lower()
+            layer = record.get("feature_type") or stems[name]
             if layer in LAYERS:
                 layers.setdefault(layer, []).append(record)
     if any("category" in table(unit.get("properties")) for unit in layers.get("unit", [])):
-        return list(imdf_features(layers))
+        return list(imdf_features(layers, path))
     return [
         feature
         for name, records in files.items()

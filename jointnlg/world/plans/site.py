@@ -1,13 +1,14 @@
 """A floor plan as the speaker's map: its world, the places in it, and its measures."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from random import Random
 from typing import Self
 
 from scipy.sparse.csgraph import connected_components, dijkstra
+from shapely import Point
 
 from jointnlg.core.errors import WorldError
 from jointnlg.core.storage import Json
@@ -157,6 +158,21 @@ class PlanMap(MapFile):
             )
         return replace(self, world=world), replace(goal, cell=cell)
 
+    def avoiding(self, cells: Container[Cell]) -> Self:
+        """Return this map with no route into the cells, which can still be seen."""
+        ways = [
+            [way._replace(cost=math.inf) if way.to in cells else way for way in each]
+            for each in self.world.ways
+        ]
+        return replace(self, world=replace(self.world, ways=ways))
+
+    def gap(self, point: XY, level: float, place: Place) -> float:
+        """Return the metres from a position to a room's floor, or to any other place."""
+        if level != self.level(place.cell):
+            return math.inf
+        shape = self._space(place.cell).shape if place.is_room else Point(self.spot(place.cell))
+        return float(shape.distance(Point(point)))
+
     def _space(self, cell: Cell) -> Space:
         """A cell that was added for a guide's user lies in the space of its area's first cell."""
         spaces, world = self.building.cells.spaces, self.world
@@ -168,8 +184,7 @@ class PlanMap(MapFile):
         for cell, space in ((goal.cell, there), (start, here)):
             inside = world.cells_of[world.area_of[cell]]
             if space.walled and not any(w.kind == "door" for c in inside for w in world.ways[c]):
-                name = space.name or f"the {space.category or space.kind}"
-                return f"the plan gives {name} no door{remedy}"
+                return f"the plan gives {space.label} no door{remedy}"
         if goal.cell in world.distances([start]):
             return "it would go against an escalator or a one-way passage"
         if here.building != there.building and here.building and there.building:

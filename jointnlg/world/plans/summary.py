@@ -47,8 +47,9 @@ def _reachable(building: Building, parts: Sequence[int]) -> set[int]:
     reached: set[int] = set()
     for spaces in _buildings(building.walkways.plan):
         on = {space: joined[space] for space in sorted(spaces) if space in joined}
-        for main, _ in Counter(on.values()).most_common(1):
-            reached |= {space for space in on if on[space] == main}
+        for main, size in Counter(on.values()).most_common(1):
+            if size > 1 or len(cells) == 1:  # A room that stands alone is no building of its own.
+                reached |= {space for space in on if on[space] == main}
     return reached
 
 
@@ -61,6 +62,8 @@ def _buildings(plan: Plan) -> list[set[int]]:
 def _unreached(walkways: Walkways, reached: set[int]) -> list[Problem]:
     plan = walkways.plan
     with_door = {plan.spaces[space].feature for door in plan.doors for space in door.spaces}
+    inner = (door for door in plan.doors if len(door.spaces) == 2)
+    with_inner_door = {plan.spaces[space].feature for door in inner for space in door.spaces}
     linked = {plan.spaces[space].feature for link in plan.links for space in link.spaces}
     first: dict[int, Space] = {}
     for space in plan.spaces:
@@ -69,8 +72,9 @@ def _unreached(walkways: Walkways, reached: set[int]) -> list[Problem]:
     problems = []
     for feature, space in first.items():
         if feature not in reached:
-            has_way_in = feature in with_door or not space.walled
-            why = "is cut off from the rest of its building" if has_way_in else "has no door"
+            why = "is cut off from the rest of its building"
+            if space.walled and feature not in with_inner_door:
+                why = "has no door" + " but one to where no floor is drawn" * (feature in with_door)
         elif space.kind in CLIMBS and feature not in linked:
             why = "leads to no other level"
         else:

@@ -26,6 +26,8 @@ _KINDS: dict[str, Kind] = {
 }
 _CLIMB_KEYS: dict[Kind, str] = {"lift": "elevator", "escalator": "escalator", "ramp": "ramp"}
 _THINGS = ("amenity", "room", "shop", "office", "tourism", "leisure", "emergency", "type")
+_UNITS = ("shop", "amenity", "office")
+_GATES = ("door", "entrance", "gate", "turnstile", "full-height_turnstile")
 _NO_CATEGORY = ("", "yes", "no", "none", "other", "room", "multipolygon", "unspecified", "node")
 
 
@@ -51,7 +53,9 @@ class Part:
     def names(self) -> tuple[str, ...]:
         keys = ["name:en", "name-en", "name"]
         keys += sorted(key for key in self.tags if re.match(r"name[:_-]|(alt|short)_name", key))
-        names = (name.strip() for key in keys for name in self.tags.get(key, "").split(";"))
+        names = (
+            name.strip().rstrip(" -,") for key in keys for name in self.tags.get(key, "").split(";")
+        )
         return tuple(dict.fromkeys(name for name in names if re.search(r"\w", name)))
 
     @property
@@ -86,7 +90,9 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
     says = {key: value.lower() for key, value in tags.items()}
     indoor = says.get("indoor", "")
     is_door = "door" in says or says.get("entrance", "no") != "no" or indoor == "door"
-    if is_door and dimensions < 2:
+    is_gate = says.get("barrier") in _GATES and "level" in says
+    is_leaf = "door" in says and not {"indoor", "building", "room", *_UNITS} & says.keys()
+    if (is_door or is_gate) if dimensions < 2 else (is_leaf or indoor == "door"):
         return "door"
     if indoor in ("wall", "column") or says.get("barrier") in ("wall", "handrail", "fence"):
         return "wall" if dimensions or indoor == "column" else None
@@ -104,12 +110,16 @@ def role_of(tags: dict[str, str], dimensions: int) -> Role | None:
     if dimensions == 0:
         is_thing = any(says.get(key, "") not in _NO_CATEGORY for key in ("name", *_THINGS))
         return "landmark" if is_thing or indoor == "room" else None
+    if (is_way or says.get("highway") == "pedestrian") and indoor in ("", "yes"):
+        return "corridor" if indoor or "corridor" in kinds else None
+    if "platform" in (says.get("railway"), says.get("public_transport")) and "level" in says:
+        return "area" if dimensions == 2 else None
     if indoor in ("room", "corridor", "area") or "room" in says:
         if kind := next(filter(None, kinds), None):
             return kind
         return "area" if indoor == "area" else "room"
     is_outline = indoor == "no" or "building" in says or "building:part" in says
-    is_unit = "level" in says and any(key in says for key in ("shop", "amenity", "office"))
+    is_unit = "level" in says and any(key in says for key in _UNITS)
     return "room" if dimensions == 2 and is_unit and not is_outline else None
 
 
@@ -123,6 +133,7 @@ def _kind(value: str) -> Kind | None:
 def parse_levels(text: str) -> tuple[float, ...] | None:
     """Read "2", "0;1", "-2--1" or "1.5-3". Return None for anything else."""
     levels: list[float] = []
+    text = re.sub(r"(?<![\d,])([0-3]),5(?![\d,])", r"\1.5", text)  # Other commas part a list.
     for item in filter(str.strip, text.replace("\u2212", "-").replace(",", ";").split(";")):
         match = re.fullmatch(rf"\s*({_NUMBER})\s*(?:[-\u2013]\s*({_NUMBER})\s*)?", item)
         if not match:

@@ -3,7 +3,7 @@ import zipfile
 
 import osmium
 import pytest
-from shapely import LineString, Point, Polygon, box
+from shapely import LineString, MultiLineString, Point, Polygon, box
 from tiny_plans import (
     METRES_PER_DEGREE,
     as_drawn,
@@ -20,6 +20,7 @@ from tiny_plans import (
     site,
 )
 
+import jointnlg
 from jointnlg.core.errors import WorldError
 from jointnlg.world.plans.model import Level, Projection
 from jointnlg.world.plans.reading import read_plan
@@ -50,6 +51,8 @@ def test_a_degree_has_its_published_length():
         ("-2--1", (-2, -1)),
         ("0.5", (0.5,)),
         ("1.5-3", (1.5, 2, 3)),
+        ("0;1,5", (0, 1.5)),
+        ("3,4,5", (3, 4, 5)),
         ("ground", None),
         ("0-999999999", None),
     ],
@@ -185,6 +188,81 @@ def test_what_is_untidy_is_listed_and_spoils_nothing_else(tmp_path, extra, probl
     assert route(walkways, "A", "B").length == pytest.approx(A_TO_B, abs=0.05)
 
 
+def reshaped(change):
+    """Return the hallway, with the rings of room A changed."""
+    features = json.loads(collection(hallway()))["features"]
+    features[1]["geometry"]["coordinates"] = change(features[1]["geometry"]["coordinates"][0])
+    return features
+
+
+def packed(each):
+    """Write a feature's tags as ogr2ogr does."""
+    tags = ",".join(f'"{key}"=>"{value}"' for key, value in each["properties"].items())
+    return each | {"properties": {"other_tags": tags}}
+
+
+FLOOR, *ROOMS, DOOR_A, DOOR_B = hallway()
+OUTLINE = MultiLineString([[(0, 0), (20, 0), (20, 2)], [(0, 0), (0, 2), (20, 2)]])
+DRAWINGS = {
+    "a door along its wall": [FLOOR, *ROOMS, DOOR_B, line((1.5, 2), (2.5, 2), door="yes")],
+    "a door across its wall": [FLOOR, *ROOMS, DOOR_B, line((2, 1), (2, 5.5), door="yes")],
+    "a door as a polygon": [FLOOR, *ROOMS, DOOR_B, feature(box(1.5, 1.9, 2.5, 2.1), door="yes")],
+    "a gate": [FLOOR, *ROOMS, DOOR_B, feature(Point(2, 2), barrier="gate")],
+    "an outline in pieces": [feature(OUTLINE, indoor="corridor"), *hallway()[1:]],
+    "a highway": [feature(box(0, 0, 20, 2), highway="pedestrian", indoor="yes"), *hallway()[1:]],
+    "a path on a floor": [*hallway(), line((2, 1), (18, 1), highway="corridor")],
+    "some heights": reshaped(lambda ring: [[[*ring[0], 3, 0], *ring[1:]]]),
+    "a hole of two points": reshaped(lambda ring: [ring, ring[:2]]),
+    "packed tags": [*map(packed, hallway())],
+}
+
+
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_other_ways_to_draw_the_same_plan(tmp_path, name):
+    walkways = load(tmp_path, DRAWINGS[name])
+    assert problems(walkways) == []
+    assert route(walkways, "A", "B").length == pytest.approx(A_TO_B, abs=0.05)
+
+
+def test_a_corridor_that_is_only_a_line_gets_a_width(tmp_path):
+    path = line((2, 2), (2, 1), (18, 1), (18, 2), highway="footway", indoor="yes")
+    walkways = load(tmp_path, [path, *hallway()[1:]])
+    assert problems(walkways) == ["a corridor is drawn as a line, and is taken to be 2 m wide"]
+    assert route(walkways, "A", "B").length == pytest.approx(A_TO_B, abs=1)
+
+
+def test_rooms_without_a_corridor_are_not_called_reachable(tmp_path):
+    summary = site(load(tmp_path, hallway()[1:])).summary()
+    assert summary["reachable"] == 0
+    assert summary["problems"][0]["problem"] == "A has no door but one to where no floor is drawn"
+
+
+def test_a_door_without_a_level_belongs_to_the_room_whose_corner_it_is(tmp_path):
+    upper = feature(Polygon([(0, 2), (1, 2), (4, 2), (4, 6), (0, 6)]), indoor="room", level="1")
+    features = [FLOOR, *ROOMS, corridor(0, 0, 20, 2, level="1"), upper, door(1, 2, level=None)]
+    assert [each.level for each in load(tmp_path, features).plan.doors] == [1]
+
+
+def test_a_plan_is_known_by_its_content_and_found_in_inner_folders(tmp_path):
+    (tmp_path / "export.xml").write_text(f"<?xml version='1.0'?>\n{osm_text()}")
+    (tmp_path / "plan.txt").write_text(collection(hallway()), "utf-8-sig")
+    (inner := tmp_path / "outer" / "a" / "b").mkdir(parents=True)
+    (tmp_path / "outer" / "notes.json").write_text("{}")
+    (inner / "0.geojson").write_text(collection(hallway()))
+    with zipfile.ZipFile(tmp_path / "venue.imdf", "w") as archive:
+        archive.writestr("manifest.json", "{broken")
+        for layer, records in imdf_layers().items():
+            archive.writestr(f"{layer}.geojson", collection(records))
+    for name in ("export.xml", "plan.txt", "outer", "venue.imdf"):
+        assert jointnlg.load_world(tmp_path / name).summary()["rooms"] == 2
+
+
+def test_imdf_floors_are_never_laid_on_one_another(tmp_path):
+    (tmp_path / "unit.geojson").write_text(collection(imdf_layers()["unit"]))
+    with pytest.raises(WorldError, match="units on 2 levels, and no level layer"):
+        read_plan(tmp_path)
+
+
 def test_a_problem_has_its_place_in_degrees(tmp_path):
     summary = site(load(tmp_path, [*hallway(), room("C", 8, 2, 12, 6)])).summary()
     assert summary["reachable"] == pytest.approx(2 / 3)
@@ -252,6 +330,8 @@ TOWN = [room("R", x, 0, x + 4, 4) for x in range(0, 40_000, 4_000)]
         ("a.geojson", collection(TOWN), "more than 5,000 m"),
         ("a.geojson", collection(hallway("-150-150")), "more than 200 levels"),
         ("a.geojson", collection(hallway("0-199") * 101), "more than 100,000 spaces"),
+        ("a.geojson", collection(hallway("EG")), r"a level \(EG\) that is no number"),
+        ("a.pdf", "%PDF", "not a floor plan in a format that can be read"),
         ("a.zip", "PK\3\4", "not a zip archive"),
         ("a.osm", "<!DOCTYPE osm [<!ENTITY a 'b'>]><osm>&a;</osm>", "has a DOCTYPE"),
         ("a.osm", "<osm><node", "not a valid OpenStreetMap file"),
@@ -262,7 +342,7 @@ TOWN = [room("R", x, 0, x + 4, 4) for x in range(0, 40_000, 4_000)]
 def test_refusals(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(WorldError, match=f"{name} .*{message}"):
-        read_plan(tmp_path / name)
+        jointnlg.load_world(tmp_path / name)
 
 
 def test_an_archive_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
