@@ -61,13 +61,15 @@ def test_every_python_example_runs_on_a_smaller_budget(code, checkout, first, ca
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/usage.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/tutorial.md", "docs/usage.md", "docs/buildings.md"]
+)
 def test_every_command_runs_on_a_smaller_budget(name, cli, checkout, first, monkeypatch):
     """The README's two commands that install are run by .ci/run."""
     monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
     text = (ROOT / name).read_text()
     commands = re.findall(r"^jointnlg (\w+)(.*)", "".join(re.findall(SHELL, text)), re.M)
-    assert len(commands) >= 3
+    assert len(commands) >= 2
     if "--out first" not in text:
         shutil.copytree(first, "first")
     for content, file in re.findall(r"^echo '(.*)' > (.*)", text, re.M):

@@ -93,8 +93,8 @@ def draw_plan(plan: Plan, route: Sequence[Line] = (), marks: Mapping[str, Mark] 
         above = 0, 0 if route else 9  # points, so that a problem hides no name
         for label, (at, point) in marks.items():
             if at == level:
-                style = {"c": "w", "size": 7, "ha": "center", "va": "center", "bbox": sign}
-                axes.annotate(label, point, above, textcoords="offset points", **style)
+                text = axes.annotate(label, point, above, textcoords="offset points", bbox=sign)
+                text.set(c="w", size=7, ha="center", va="center")
     return figure
 
 
@@ -106,7 +106,7 @@ def _panels(plan: Plan, route: Sequence[Line]) -> list[tuple[float, Polygon]]:
         view = shapely.box(*shapely.total_bounds(boxes)) & points.buffer(_MARGIN).envelope
         return [(level, view) for level in dict.fromkeys(level for level, _ in route)]
     panels = []
-    for site in polygons(shapely.union_all(shapely.buffer(boxes, _MARGIN, 1))):
+    for site in polygons(shapely.union_all(shapely.buffer(boxes, _MARGIN, quad_segs=1))):
         own = shapely.intersects(site, boxes)
         view = shapely.box(*shapely.total_bounds(boxes[own]))
         levels = {space.level for space in compress(plan.spaces, own)}

@@ -64,7 +64,8 @@ def test_the_steps_join_up_and_are_written_and_drawn(cli, run_folder, file, tmp_
     found = json.loads(out)
     steps, lines = found["steps"], [in_metres(step["geometry"]) for step in found["steps"]]
     assert all(one[-1] == other[0] for one, other in pairwise(lines))
-    assert math.dist(lines[0][0], (0, 1)) < 0.1 and math.dist(lines[-1][-1], (3, 3)) < 1
+    assert math.dist(lines[0][0], (0, 1)) < 0.1
+    assert math.dist(lines[-1][-1], (3, 3)) < 1
     assert found["distance"] == pytest.approx(30 + 2 + 2 + 27 + 2, abs=1.5)
     assert found["distance"] == pytest.approx(sum(LineString(x).length for x in lines), abs=0.1)
     assert {"type": "lift", "modifier": "up"} in [step["maneuver"] for step in steps]
@@ -85,7 +86,8 @@ def test_a_long_way_is_said_in_the_units_asked_for(run, world):
         for seed in range(3)
         for words in run.instruct(world, "7", "hall", units="feet", seed=seed).instructions
     )
-    assert "feet" in said and "metre" not in said
+    assert "feet" in said
+    assert "metre" not in said
 
 
 def answers(guide, points, noise=0.0, seed=0):
@@ -104,7 +106,8 @@ def test_a_guide_is_quiet_on_the_way_despite_noise(run, world, seed):
     way = [(30, 1), (59, 1), (59, 19), (80, 19)]
     kinds = answers(run.guide(world, "hall", seed=seed), way, 1.2, seed)
     assert (kinds[0], {*kinds[-15:]}) == ("instruction", {"arrival"})
-    assert "repair" not in kinds and kinds.count("instruction") <= 5
+    assert "repair" not in kinds
+    assert kinds.count("instruction") <= 5
 
 
 def test_a_guide_goes_on_by_a_way_that_is_about_as_good(run, world):

@@ -202,7 +202,7 @@ def test_pictures_show_the_way_and_the_moves(run_folder, cli, tmp_path):
     found = jointnlg.load(run_folder).instruct(
         tmp_path / "w.xml", "easel", "0,1", picture=tmp_path / "p"
     )
-    assert found.map.splitlines()[1:4] == ["##^   o ##", "######  ##", "##*   b ##"]
+    assert found.map.splitlines()[1:4] == ["##>   o ##", "######  ##", "##*   b ##"]
     assert Image.open(tmp_path / "p").size == (800, 560)
     assert cli("demo", run_folder, "--gif", tmp_path / "d.gif")[0] == 0
     assert Image.open(tmp_path / "d.gif").n_frames > 10

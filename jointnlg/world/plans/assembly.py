@@ -210,7 +210,9 @@ def _widened(parts: list[Part], problems: list[Problem]) -> list[Part]:
     for (level, _, _), alike in strips.items():
         for shape in polygons(shapely.union_all([strip.shape for strip in alike])):
             first = next(strip for strip in alike if strip.shape.intersects(shape))
-            tags = {key: first.tags[key] for key in ("access", "wheelchair") if key in first.tags}
+            tags = {
+                key: text for key, text in first.tags.items() if key in ("access", "wheelchair")
+            }
             floor = [each for _, each in floors.near(level, shape)]
             kept.append(replace(first, shape=without(shape, floor), tags=tags))
             text = f"a corridor is drawn as a line, and is taken to be {_PATH:g} m wide"

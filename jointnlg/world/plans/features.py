@@ -13,6 +13,7 @@ from jointnlg.core.errors import WorldError
 
 # Far above a campus, so that a city's map is refused at once.
 MOST_ELEMENTS = 1_000_000  # features of GeoJSON, or nodes, ways and relations
+MOST_TAGGED = 100_000  # of those
 MOST_PARTS = 100_000  # spaces, doors, walls and landmarks, counted on each of their levels
 MOST_CORNERS = 2_000_000  # of those parts
 MOST_LEVELS = 200

@@ -12,7 +12,7 @@ from defusedxml.ElementTree import ParseError, iterparse
 from jointnlg.core.errors import WorldError
 from jointnlg.core.extras import require
 from jointnlg.core.storage import read_bytes
-from jointnlg.world.plans.features import MOST_ELEMENTS, Feature, check_size, tags_of
+from jointnlg.world.plans.features import MOST_ELEMENTS, MOST_TAGGED, Feature, check_size, tags_of
 from jointnlg.world.plans.model import XY
 
 _MOST_PBF_BYTES = 20 * 2**20  # A larger file holds more than MOST_ELEMENTS.
@@ -84,6 +84,7 @@ def _features(elements: Iterable[_Element], path: Path) -> list[Feature]:
             ways[element.id] = element.body
         if element.tags:
             tagged.append(element)
+            check_size(path, len(tagged), MOST_TAGGED, "features with tags")
 
     def line(way: int) -> shapely.Geometry | None:
         points = [nodes.get(node) for node in ways.get(way, [])]

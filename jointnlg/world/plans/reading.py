@@ -16,7 +16,15 @@ from jointnlg.core.errors import WorldError
 from jointnlg.core.storage import read_bytes, read_text, stamp
 from jointnlg.core.validation import Shape, reporting_damage
 from jointnlg.world.plans.assembly import assemble
-from jointnlg.world.plans.features import Feature, check_size, records_in, shape_of, table, tags_of
+from jointnlg.world.plans.features import (
+    MOST_TAGGED,
+    Feature,
+    check_size,
+    records_in,
+    shape_of,
+    table,
+    tags_of,
+)
 from jointnlg.world.plans.imdf import LAYERS, imdf_features
 from jointnlg.world.plans.model import Plan
 from jointnlg.world.plans.osm import read_osm
@@ -119,6 +127,9 @@ def _features(texts: dict[str, str] | dict[str, bytes], path: Path) -> list[Feat
             f"{path} is not a floor plan: it holds no GeoJSON features. Give GeoJSON or "
             "OpenStreetMap data with Simple Indoor Tagging, or an IMDF archive."
         )
+    # Shapes are slow to read, so a town is refused before that.
+    tagged = sum(bool(record.get("properties")) for records in files.values() for record in records)
+    check_size(path, tagged, MOST_TAGGED, "features with tags")
     layers: dict[str, list[dict[str, Any]]] = {}
     for name, records in files.items():
         for record in records:

@@ -345,6 +345,12 @@ def test_refusals(tmp_path, name, text, message):
         jointnlg.load_world(tmp_path / name)
 
 
+def test_a_town_is_refused_before_its_shapes_are_read(tmp_path):
+    (tmp_path / "a.geojson").write_text(collection([{"properties": {"a": "b"}}] * 100_001))
+    with pytest.raises(WorldError, match="more than 100,000 features with tags"):
+        read_plan(tmp_path / "a.geojson")
+
+
 def test_an_archive_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr("jointnlg.core.limits.FILE_BYTES", 10_000)
     zipped(tmp_path / "a.zip", " " * 20_000)
