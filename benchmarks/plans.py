@@ -1,9 +1,9 @@
 """Directions in six real buildings: whether they are true, short and enough, and what they cost.
 
-python benchmarks/plans.py [RUN] [--data FOLDER] [--routes 200] [--show] [--no-costs]
+python benchmarks/plans.py [RUN] [--data FOLDER] [--routes 200] [--first 1000] [--show] [--no-costs]
 
 Truth and the shortest way are judged by plan_truth.py and plan_floors.py, which state their
-tolerances. A route for which no directions are found counts against every share. The two controls
+tolerances. The routes below 1,000 serve for development. A route for which no directions are found counts against every share. The two controls
 spoil each route that passed, and give the share of those that then fail.
 """
 
@@ -56,7 +56,7 @@ def named_rooms(world, building):
     return reached, len({room.feature for room in reached}) / len({room.feature for room in rooms})
 
 
-def random_pairs(world, rooms, count):
+def random_pairs(world, rooms, count, first=0):
     """Draw starts and goals from the rooms that can be asked for without ambiguity."""
     levels = {}
     for room in rooms:
@@ -66,7 +66,8 @@ def random_pairs(world, rooms, count):
                 levels[name] = room.level
         except JointNLGError as error:
             print(f"{name}: {error}")
-    pairs = (Random(f"route/{number}").sample(sorted(levels), 2) for number in range(count))
+    numbers = range(first, first + count)
+    pairs = (Random(f"route/{number}").sample(sorted(levels), 2) for number in numbers)
     return [(start, goal, levels[start]) for start, goal in pairs]
 
 
@@ -138,6 +139,7 @@ def main():
     data = Path(os.environ.get("JOINTNLG_DATA", "."), "plans")
     parser.add_argument("--data", type=Path, default=data, help="the folder that holds the plans")
     parser.add_argument("--routes", type=int, default=200, help="how many in each building")
+    parser.add_argument("--first", type=int, default=1000, help="the number of the first route")
     parser.add_argument("--show", action="store_true", help="print each false statement")
     parser.add_argument("--no-costs", action="store_true", help="leave out time and memory")
     options = parser.parse_args()
@@ -152,7 +154,7 @@ def main():
     for file, building in BUILDINGS:
         world, name = jointnlg.load_world(options.data / file), building or Path(file).stem
         judge, (rooms, reachable) = Judge(world.plan), named_rooms(world, building)
-        pairs = enumerate(random_pairs(world, rooms, options.routes))
+        pairs = enumerate(random_pairs(world, rooms, options.routes, options.first), options.first)
         routes = [try_route(run, world, judge, route, number, show) for number, route in pairs]
         rows.append(row(name, f"{reachable:.1%}", routes))
         everywhere += routes

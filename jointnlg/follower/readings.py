@@ -290,7 +290,7 @@ def marks(view: View) -> dict[str, int]:
     found: dict[str, int] = {}
     for sight in sorted(view.sights, key=lambda each: each.forward):
         is_beside = sight.noun == DOORWAY and sight.bearing % 2 and abs(sight.right) == 1
-        is_reached = not (view.in_room and sight.right) or is_beside
+        is_reached = abs(sight.right) <= (0 if view.in_room else _PASSED) or is_beside
         if is_reached and 0 < sight.forward <= len(view.line) and sight.noun != OPENING:
             found.setdefault(sight.noun, sight.forward)
     return found

@@ -162,16 +162,17 @@ def _turn_ahead(now: Situation, point: VisibleObject, then: Turn) -> Content:
         "passage": places.passage_ending_at(now, point),
         "range": now.range(),
     }
+    several = sum(each.cell in turns for each in alike) > 1
     is_next_place = is_clear and next_place(view, side) == point.forward
     facts = _angle(then) | {
         "is_ahead": True,
         "is_far": now.is_far,
         "is_landmark": landmark,
+        "has_rivals": several,
         "is_next": len(alike) > 1 and alike[0] == point,
         "is_next_turning": meaning["turning"] == 1,
         "is_next_place": is_next_place and not now.has_turned,  # or no walk would be mentioned
     }
-    several = sum(each.cell in turns for each in alike) > 1
     return _content(now, facts, meaning, "order" if several else "one", point)
 
 
@@ -271,6 +272,8 @@ def _door_path(now: Situation) -> tuple[places.Facts, Meaning]:
         meaning["area"] = door.beyond.noun if now.referent else None
     if now.referent:
         meaning |= landmarks.beside_door(now, door)
+        kinds = [each.beyond.noun for each in now.alike(door) if each.beyond]
+        facts["is_sole_of_kind"] = kinds.count(door.beyond.noun) == 1
     if door in (exits := places.exits(now)):
         meaning["here"], meaning["origin"] = here.noun, here.name
         ahead = sum(each.beyond is not None and each.bearing == AHEAD for each in now.view.sights)

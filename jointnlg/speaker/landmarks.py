@@ -9,6 +9,7 @@ from jointnlg.world.view import View
 
 _WITHIN_REACH = 2  # steps to the side, within which one walks past a landmark
 _JUST_BEFORE = 4  # steps before a turning, within which one turns after a landmark
+_EDGE_ON = 10  # steps, beyond which what is in a side wall does not show
 _OPPOSITE = {"left": "right", "right": "left"}
 
 
@@ -89,5 +90,6 @@ def faced(view: View) -> str | None:
     if view.outlook.detour:
         return None
     things = [s for s in landmarks_in(view) if not s.beyond and 2 * abs(s.right) < s.forward]
+    things = [s for s in things if s.bearing == AHEAD or s.forward <= _EDGE_ON]
     mark = min(things, key=lambda each: abs(each.right) / each.forward, default=None)
     return mark and mark.noun

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate, compress, pairwise
 from typing import NamedTuple
 
 from jointnlg.follower.readings import about_as_far, candidates, sign_of
@@ -60,6 +60,10 @@ def content(
     return Content(true, meaning, readings, referent)
 
 
+def _are_level(one: VisibleObject, other: VisibleObject) -> bool:
+    return (one.forward, one.bearing, one.lean) == (other.forward, other.bearing, other.lean)
+
+
 def landmarks_in(view: View) -> list[VisibleObject]:
     """Return the things and named rooms in view that nothing else here is called, nearest first.
 
@@ -72,7 +76,7 @@ def landmarks_in(view: View) -> list[VisibleObject]:
         name = sign_of(sight)
         if sight.noun != OPENING and name not in (DOORWAY, *FORKS, STAIRWELL, LANDING):
             first = found.setdefault(name, sight)  # A lift and its door are one landmark.
-            if first and (first.forward, first.right) != (sight.forward, sight.right):
+            if first and first is not sight and not (name == LIFT and _are_level(first, sight)):
                 found[name] = None
     return [
         sight
@@ -122,8 +126,8 @@ class Situation:
     @cached_property
     def landmarks(self) -> list[VisibleObject]:
         """The landmarks in view, but for the place to which the leg leads."""
-        end = self.target and (self.target.forward, self.target.right)
-        return [each for each in landmarks_in(self.view) if (each.forward, each.right) != end]
+        end = self.target
+        return [each for each in landmarks_in(self.view) if not (end and _are_level(each, end))]
 
     def _hazards(self) -> frozenset[Cell]:
         """Return the alarms that the follower has not heard of, if one is near the leg's way."""
@@ -230,6 +234,8 @@ class Situation:
             return []
         row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
         if sight not in row or any(s.right != sight.right for s in row):
+            return []
+        if any(one.forward == other.forward <= sight.forward for one, other in pairwise(row)):
             return []
         # Nobody knows whether to count a door beside them, an opening, a lift's door, or a door
         # in the wall ahead that is far to that side.

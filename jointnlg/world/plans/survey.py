@@ -33,6 +33,7 @@ _BEND = 25  # degrees, by which a corridor may curve and still be straight
 _ON_THE_LINE = 12  # degrees, within which a thing in a room is straight ahead
 _IN_VIEW = 100  # degrees to either side
 _RECESS = 4  # steps, within which a side arm or a corridor's far end is no way
+_HALF_WIDTH = 2  # steps from a corridor's centreline to its wall
 _OFF_CENTRE = 0.7  # metres from a centreline, beyond which a thing is on one side of it
 
 
@@ -128,6 +129,9 @@ class PlanSurvey(Survey):
         ways = [way for way in self.world.ways[at.cell] if way.kind == "door"]
         for way in ways:
             angle = angle_to(way, at.heading)
+            if is_last and way.to in self.world.openings:  # A mouth lies where it leads.
+                onward = (each for each in self.world.ways[way.to] if each.to != at.cell)
+                angle = angle_to(next(onward, way), at.heading)
             side = _quarter(angle)
             if (side == AHEAD and not is_last) or (side == BEHIND and steps):
                 side = RIGHT if angle > 0 else LEFT
@@ -137,7 +141,10 @@ class PlanSurvey(Survey):
             if side == AHEAD and sum(_quarter(angle_to(w, at.heading)) == AHEAD for w in ways) > 1:
                 right = (0, 1, 0, -1)[self._side_of(at, self.world.points[way.to])]
             place = side, steps + 1, forward, right, side != BEHIND, forward > 0
-            yield from self._through(VisibleObject(DOORWAY, way.to, *place), at.cell)
+            door, *shafts = self._through(VisibleObject(DOORWAY, way.to, *place), at.cell)
+            yield door
+            depth = max(round(way.length / STEP_METRES) - _HALF_WIDTH, 1)  # of a lift's recess
+            yield from (each._replace(right=right * depth) for each in shafts)
 
     def _through(self, door: VisibleObject, near: Cell) -> Iterator[VisibleObject]:
         """Yield a door with what lies beyond it, and the stairs or the lift that it leads to."""
