@@ -59,7 +59,7 @@ def _said(typed: str, noun: str) -> tuple[str, str, bool]:
         return "", "", True
     # Any thing may be capitalised on a plan, so only a room or a floor has a proper name by that.
     is_proper = bool(noun) and not typed.islower()
-    return "", "", is_proper or typed[-1].isdigit() or not re.search("[A-Za-z]", typed)
+    return "", "", is_proper or typed[-1:].isdigit() or not re.search("[A-Za-z]", typed)
 
 
 class Names:

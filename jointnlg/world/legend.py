@@ -216,7 +216,8 @@ def _entry(line: str, spot: Spot) -> tuple[str, Entry]:
         kind, name = marked.groups()
     else:
         joins = next((each for each, end in _JOINING.items() if end.search(as_spoken(name))), "")
-    name = _without_article(name)
+    if not (kind.lower() == "room" and re.match("The [A-Z][a-z]", name)):  # a proper name's own
+        name = _without_article(name)
     if fault := name_fault(as_spoken(name)):
         raise spot._replace(column=found.start(3) + 1).error(fault)
     return symbol, Entry(spot, kind.lower(), name, joins=joins, is_bare=not marked)

@@ -1,5 +1,6 @@
 """``instruct`` and ``guide``, as a user calls them."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -168,6 +169,15 @@ def test_an_opening_needs_no_map(run, tmp_path, drawing, start, opening):
     (tmp_path / "drawn.world").write_text(drawing)
     goal = "kitchen" if drawing == WIDE else "8,8"
     assert run.instruct(tmp_path / "drawn.world", start, goal).start.endswith(f"with {opening}.")
+
+
+def test_a_proper_name_keeps_its_own_article(run, tmp_path):
+    (tmp_path / "drawn.world").write_text(
+        "map:\nA.+.B\nlegend:\nA = room The Hub\nB = room Nut Ltd."
+    )
+    found = run.instruct(tmp_path / "drawn.world", "hub", "nut ltd")
+    assert found.start.startswith("Start in The Hub,")
+    assert not re.search(r"the Nut|\.\.", " ".join(found.instructions))
 
 
 def test_one_who_gives_no_heading_starts_facing_the_way(run, wing):
