@@ -19,7 +19,7 @@ from jointnlg.core.errors import SettingsError
 from jointnlg.dialogue.engine import Exchange
 from jointnlg.runs.guide import DETOUR, Advice, Given, Guide
 from jointnlg.runs.trips import trip_from, words_of
-from jointnlg.world.grid import Cell
+from jointnlg.world.grid import LIFT, STAIRS, Cell
 from jointnlg.world.map_file import XY
 from jointnlg.world.places import Place
 from jointnlg.world.plans import costs, shapes
@@ -104,7 +104,8 @@ class _Track:
         are wrong only if the new way leads straight back to it.
         """
         last, now, come = self._last, new.marks[0], self._last.along + self._fallen_back
-        if new.length <= self.length - come + _LONGER:
+        floors = abs(now.level - new.marks[-1].level) - abs(last.level - new.marks[-1].level)
+        if new.length + FLIGHT * floors <= self.length - come + _LONGER:
             return False
         away = math.dist(now[:2], last[:2])
         if come > _STALE or away > _FAR or now.level != last.level:
@@ -113,20 +114,27 @@ class _Track:
 
     def another_way(self, plan: PlanMap, cell: Cell, goal: Place) -> PlanMap | None:
         """Return the plan without the way back, if going on from the cell is about as good."""
-        last, here = self._last, plan.point(cell)
-        since = last.along - _STALE, last.along + self._fallen_back + _STALE
-        behind = {m.cell for m in self.marks if since[0] <= m.along <= since[1]}
+        last = self._last
+        first, final = last.along - _STALE, last.along + self._fallen_back + _STALE
+        behind = {m.cell for m in self.marks if first <= m.along <= final and m.level == last.level}
         behind = {each for each in behind if each < len(plan.building.cells.points)}
         ahead = plan.avoiding(behind - {cell, *plan.cells(goal)})
-        ahead, ways = ahead.step_free if self.plan.world.step_free else ahead, []
-        for each, start in ((self.plan, last.cell), (ahead, cell)):
-            if not (found := each.nearest(start, [replace(goal, is_private=False)])):
-                return None
-            ways.append((found[0], each.world.distances(each.cells(goal))[start]))
-        (old, old_cost), (new, new_cost) = ways
-        away = math.dist(here, last[:2]) + FLIGHT * abs(plan.level(cell) - last.level)
-        is_as_good = away + new <= (1 + DETOUR) * old + _ROUND
-        return ahead if is_as_good and new_cost < old_cost + costs.LAST_RESORT else None
+        away = math.dist(plan.point(cell), last[:2]) + FLIGHT * abs(plan.level(cell) - last.level)
+        usable = ahead.step_free if self.plan.world.step_free else ahead
+        return ahead if _is_as_good((usable, cell), (self.plan, last.cell), goal, away) else None
+
+    def by_the_stairs(self, plan: PlanMap, cell: Cell, goal: Place) -> PlanMap | None:
+        """Return the plan without lifts, for one who is climbing stairs that are about as good."""
+        links, level = plan.world.connections, plan.level(cell)
+        flights = (c for c, link in links.items() if link.kind == STAIRS and plan.level(c) == level)
+        is_by = any(math.dist(plan.spot(each), plan.point(cell)) <= _STALE for each in flights)
+        is_nearer = abs(level - plan.level(goal.cell)) < abs(
+            self._last.level - plan.level(goal.cell)
+        )
+        if not (is_by and is_nearer) or self.plan.world.step_free:
+            return None
+        stairs = plan.avoiding({each for each, link in links.items() if link.kind == LIFT})
+        return stairs if _is_as_good((stairs, cell), (plan, cell), goal) else None
 
     def due(self, along: float, level: float) -> str:
         """Return the words that begin by this point of the way, and have not been said."""
@@ -135,6 +143,20 @@ class _Track:
             if self.starts[number].along <= along and self.starts[number].level == level:
                 self.said = number + 1
         return " ".join(self.words[first : self.said])
+
+
+def _is_as_good(
+    new: tuple[PlanMap, Cell], old: tuple[PlanMap, Cell], goal: Place, more: float = 0
+) -> bool:
+    """Compare the ways from two starts, of which the new one has cost some metres to reach."""
+    metres, cost = [], []
+    for plan, start in (new, old):
+        if not (found := plan.nearest(start, [replace(goal, is_private=False)])):
+            return False
+        metres.append(found[0])
+        cost.append(plan.world.distances(plan.cells(goal))[start])
+    is_short = more + metres[0] <= (1 + DETOUR) * metres[1] + _ROUND
+    return is_short and cost[0] < cost[1] + costs.LAST_RESORT
 
 
 def _marks(plan: PlanMap, turns: Sequence[Sequence[Exchange]]) -> Iterator[_Mark]:
@@ -185,7 +207,7 @@ class PlanGuide(Guide):
         if track.is_left and not is_inside:
             return self._lead_from(point, bearing, level, track)
         # The more the positions scatter, the less one can wait for one at the very end.
-        near = _EARLY + 1.5 * track.scatter if gap else _STALE
+        near = min(_EARLY + 1.5 * track.scatter, _ASIDE) if gap else _STALE
         is_there = mark and track.length - mark.along <= near
         if self._has_arrived or (is_there and level == track.marks[-1].level):
             self._has_arrived, arrival = True, self._arrival(self._goals[0])
@@ -210,8 +232,9 @@ class PlanGuide(Guide):
                 is_by and math.dist(plan.point(cell), plan.point(goal.cell)) <= _EARLY
             ):
                 return self._arrival(goal)
-        choice, track = self._worded(plan, cell, bearing)
-        is_wrong = left is not None and left.was_better_than(track)
+        stairs = left and left.by_the_stairs(plan, cell, self._goals[0])
+        choice, track = self._worded(stairs or plan, cell, bearing)
+        is_wrong = left is not None and not stairs and left.was_better_than(track)
         if left and is_wrong and (ahead := left.another_way(plan, cell, self._goals[0])):
             (_, track), is_wrong = self._worded(ahead, cell, bearing), False
         self._track, self._has_arrived = track, False

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from itertools import pairwise
 from random import Random
 
@@ -114,6 +115,28 @@ def test_a_guide_goes_on_by_a_way_that_is_about_as_good(run, world):
     """From 8 m along the south side, it is 70 m by the east and 84 m by the west."""
     kinds = answers(run.guide(world, "hall"), [(8, 1), (1, 1), (1, 19), (64, 19)])
     assert ("repair" not in kinds, kinds[-1]) == (True, "arrival")
+
+
+@pytest.mark.parametrize("x", [14, 17])
+def test_a_guide_lets_its_user_climb_the_stairs_beside_the_lift(run, tmp_path, x):
+    everywhere = [
+        corridor(0, 0, 30, 2),
+        room(None, 9, -2, 11, 0, highway="elevator"),
+        room(None, x - 2, -6, x + 2, 0, stairs="yes"),
+        *(door(at, 0) for at in (10, x)),
+    ]
+    for each in everywhere:
+        each["properties"]["level"] = "0-6"
+    top = [room("Attic", 0, 2, 4, 6, level="6"), door(2, 2, level="6")]
+    (tmp_path / "tower.geojson").write_text(collection(everywhere + top))
+    guide, (east, north) = run.guide(tmp_path / "tower.geojson", "attic"), METRES_PER_DEGREE
+    way = [(at, 1, 90, 0) for at in range(2, x + 1)]
+    way += [(x, -y, 180, level) for level in range(7) for y in (1, 3, 5, 2)]
+    way += [(at, 1, 270, 6) for at in range(x, 5, -1)]
+    first, *rest = (guide.update((x / east, y / north, *more)) for x, y, *more in way)
+    assert "lift" in first.words
+    assert {each.kind for each in rest} <= {"continue", "instruction"}
+    assert not [each for each in rest if re.search("[Tt]ake the lift|to the lift", each.words)]
 
 
 def test_a_guide_repairs_a_way_that_is_much_longer(run, world):
