@@ -77,7 +77,12 @@ class Judge:
                 points.append(inside)
             claim = self.reader.read(step.words)
             scenes.append(JudgedScene(self.floors, claim, step._replace(points=points), level))
-            scenes[-1].came_by = {door.point for each in scenes[:-1] for door in each.last.doors}
+            scenes[-1].came_by = {
+                door.point
+                for each in scenes[:-1]
+                for door in each.last.doors
+                if door.level == level
+            }
             level = step.level
         return scenes
 

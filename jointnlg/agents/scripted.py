@@ -10,12 +10,12 @@ from jointnlg.speaker.vocabulary import Vocabulary
 _PREFERENCES = {
     "move": ("navigate",),
     "count": ("3",),
-    "join": ("then",),
+    "join": ("then", "sentence"),
     "warning": ("warn",),
     "reference": ("none",),
     "level": ("high", "low"),
     "type": ("direction", "path", "destination", "orientation", "straight", "stop"),
-    "detail": ("position", "extent", "order", "none", "name"),
+    "detail": ("position", "extent", "order", "landmark", "none", "name"),
 }
 
 

@@ -41,6 +41,11 @@ def is_beside(mark: VisibleObject, door: VisibleObject, view: View) -> bool:
     return apart == 1
 
 
+def is_aslant(sight: VisibleObject, view: View) -> bool:
+    """Tell whether an object in a room's side wall lies more ahead than to that side."""
+    return not view.corridor and sight.bearing % 2 == 1 and sight.forward > abs(sight.right) > 0
+
+
 def _called(name: str, view: View) -> list[VisibleObject]:
     return [sight for sight in view.sights if name in (sight.noun, sign_of(sight))]
 
@@ -69,11 +74,12 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
     looking_round = looking_round or (target.stay and side == "behind")
     # All that one can walk past lies ahead, whichever wall it stands against.
     anywhere = side is None or (relation == "past" and bearing == AHEAD)
+    is_leaning = target.lean and target.range
     found = [
         sight
         for sight in found
         if (sight.seen or looking_round)
-        and (anywhere or sight.bearing == bearing)
+        and (anywhere or sight.bearing == bearing or (is_leaning and is_aslant(sight, view)))
         and (sight.been_there or not back)
         and (sight.onward or not onward)
     ]
@@ -100,6 +106,8 @@ def candidates(target: Target, view: View, looking_round: bool = False) -> list[
         found = found[:1]  # Of the doors to one room, one takes the first.
     if (away := target.range) and len(found) > 1:
         found = about_as_far(found, away)
+        if side in ("left", "right"):  # which fits best what is not ahead too
+            found = [sight for sight in found if not is_aslant(sight, view)] or found
     return found
 
 

@@ -281,8 +281,9 @@ def _door_path(now: Situation) -> tuple[places.Facts, Meaning]:
         facts |= {"is_way_out": True, "is_sole_exit": len(exits) == 1}
         facts["is_sole_way_there"] = len(alike) == 1
         facts["is_crossing"] = ahead == 1 and _is_across(now)
+    needs_kind = now.readings == "both" and facts["is_sole_of_kind"]
     return facts | {
-        "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY,
+        "is_like_here": door.beyond.noun == here.noun and door.noun == DOORWAY and not needs_kind,
         "is_only_exit": now.referent is None,
         "is_close": door.distance <= _CLOSE,
         "is_signed": now.finds_by_name(now.referent),

@@ -1,6 +1,6 @@
 """The facts and the meaning by which a follower can find what an instruction refers to."""
 
-from jointnlg.follower.readings import candidates, turnings
+from jointnlg.follower.readings import candidates, is_aslant, turnings
 from jointnlg.language.commands import Target
 from jointnlg.language.meanings import Meaning
 from jointnlg.speaker.situation import Situation
@@ -38,13 +38,14 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
         "needs_name": away and now.needs_name(),
         "has_rivals": len(now.rivals) > 1,
         "is_alone_there": len(now.alike(sight)) == 1,
+        "is_aslant": is_aslant(sight, view),
         "is_bent": is_bent,
     }
     meaning: Meaning = {
         "side": now.side(sight.bearing),
         "compass": None if is_bent else now.compass(sight.bearing),
         "ordinal": 1 if countable else None,  # counted once the rest has been said
-        "lean": sight.lean if is_ahead else None,
+        "lean": sight.lean if is_ahead or (now.is_vague and is_aslant(sight, view)) else None,
         "range": away,
     }
     if is_ahead and not sight.right and sight.noun not in FORKS:

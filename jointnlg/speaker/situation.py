@@ -170,14 +170,19 @@ class Situation:
         name = door.beyond.name if door and door.beyond else None
         if not (door and name):
             return self.nameable(name)
-        signed = candidates(Target("room", name), self.view)
-        return name if signed[:1] == [door] and name != self.view.here.name else None
+        view = self.view
+        signed = candidates(Target("room", name), view)
+        if signed[:1] != [door] or name == view.here.name:
+            return None
+        rooms = {view.world.area_of[s.after] for s in signed if s.after is not None}
+        return name if len(rooms) == 1 else None
 
     def finds_by_name(self, door: VisibleObject | None) -> bool:
         """Tell whether a name alone leads to a doorway. A stranger needs its sign close by."""
         if door is None:
             return False
-        return self.hearer.familiar or door.distance <= MOST_STEPS or door.noun == OPENING
+        legible = MOST_STEPS if door.forward > 1 else _CLOSE + 1
+        return self.hearer.familiar or door.distance <= legible or door.noun == OPENING
 
     def side(self, bearing: int) -> str | None:
         """Return left or right for a bearing to the follower's side, and else None."""
@@ -233,9 +238,10 @@ class Situation:
         if sight.noun == OPENING or (self.view.in_room and not at_side):
             return []
         row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
-        if sight not in row or any(s.right != sight.right for s in row):
+        so_far = [s for s in row if s.forward <= sight.forward]
+        if sight not in row or any(s.right != sight.right for s in so_far):
             return []
-        if any(one.forward == other.forward <= sight.forward for one, other in pairwise(row)):
+        if any(one.forward == other.forward for one, other in pairwise(so_far)):
             return []
         # Nobody knows whether to count a door beside them, an opening, a lift's door, or a door
         # in the wall ahead that is far to that side.
@@ -260,6 +266,8 @@ class Situation:
         """Tell whether another of its kind is in view, and none is as near on any side."""
         view = self.view
         others = [s for s in view.sights if s.noun == sight.noun and s is not sight]
+        if sight.noun == DOORWAY and sight.distance > MOST_STEPS:
+            return False
         if sight.forward < 0 or not any(s.seen and s.forward >= 0 for s in others):
             return False
         if any(s.distance <= sight.distance or s.range <= sight.range for s in others):

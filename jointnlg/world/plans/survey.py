@@ -31,6 +31,7 @@ from jointnlg.world.survey import (
 _BACK = 155  # degrees, beyond which an arm of a corridor leads back
 _BEND = 25  # degrees, by which a corridor may curve and still be straight
 _ON_THE_LINE = 12  # degrees, within which a thing in a room is straight ahead
+_ASIDE = 1.2  # metres, within which a near thing is so too
 _IN_VIEW = 100  # degrees to either side
 _RECESS = 4  # steps, within which a side arm or a corridor's far end is no way
 _HALF_WIDTH = 2  # steps from a corridor's centreline to its wall
@@ -128,14 +129,16 @@ class PlanSurvey(Survey):
         """Yield the doors at one station. Only the last has any ahead, and the first behind."""
         ways = [way for way in self.world.ways[at.cell] if way.kind == "door"]
         for way in ways:
-            angle = angle_to(way, at.heading)
+            onward = (each for each in self.world.ways[way.to] if each.to != at.cell)
+            angle, through = angle_to(way, at.heading), angle_to(next(onward, way), at.heading)
             if is_last and way.to in self.world.openings:  # A mouth lies where it leads.
-                onward = (each for each in self.world.ways[way.to] if each.to != at.cell)
-                angle = angle_to(next(onward, way), at.heading)
+                angle = through
             side = _quarter(angle)
             if (side == AHEAD and not is_last) or (side == BEHIND and steps):
                 side = RIGHT if angle > 0 else LEFT
             forward, right = steps + (1, 0, -1, 0)[side], (0, 1, 0, -1)[side]
+            if _quarter(through) != side:  # It is in the side of a recess, and out of the row.
+                right *= 2
             if side == AHEAD:
                 forward = steps + max(round(way.length / STEP_METRES), 1)
             if side == AHEAD and sum(_quarter(angle_to(w, at.heading)) == AHEAD for w in ways) > 1:
@@ -176,9 +179,9 @@ class PlanSurvey(Survey):
         world, angle = self.world, angle_to(way, pose.heading)
         metres = _offset(world.points[pose.cell], pose.heading, world.points[way.to])
         forward, right = (round(each / STEP_METRES) for each in metres)
-        angles = (angle_to(w, pose.heading) for w in world.ways[pose.cell] if w.kind == "across")
-        is_crowded = sum(abs(each) < _ON_THE_LINE for each in angles) > 1
-        right = 0 if abs(angle) < _ON_THE_LINE / (1 + 2 * is_crowded) else right
+        on_the_line = [w for w in world.ways[pose.cell] if _is_on_the_line(w, pose.heading)]
+        if on_the_line == [way] or abs(angle) < _ON_THE_LINE / 3:
+            right = 0
         side, steps = _quarter(angle), max(round(way.length / STEP_METRES), 1)
         sight = VisibleObject(
             CORNER, way.to, side, steps, forward, right, abs(angle) <= _IN_VIEW, not side
@@ -244,6 +247,13 @@ class PlanSurvey(Survey):
                 return Stretch(first, 2, Pose(way.to, way.arrival))
             way = world.best_way(way.to, distances)
         return Stretch(first, 2, Pose(beyond.to, beyond.arrival), door)
+
+
+def _is_on_the_line(way: Way, heading: int) -> bool:
+    """Tell whether a way across a room leads straight ahead, as nearly as one can judge."""
+    angle = abs(angle_to(way, heading))
+    is_close = angle < 2 * _ON_THE_LINE and way.length * math.sin(math.radians(angle)) < _ASIDE
+    return way.kind == "across" and (angle < _ON_THE_LINE or is_close)
 
 
 def _offset(origin: XY, heading: int, point: XY) -> XY:
