@@ -22,6 +22,8 @@ class Offer:
             if (level := INSTRUCTION_TYPES[name].level(situation))
         }
         self._contents: dict[str, Content] = {}
+        if situation.readings in ("order", "both"):  # where no true wording may be left
+            self.levels = {name: at for name, at in self.levels.items() if self.details(name)}
 
     def content(self, kind: str) -> Content:
         if kind not in self._contents:

@@ -30,8 +30,8 @@ from jointnlg.world.survey import (
 
 _BACK = 155  # degrees, beyond which an arm of a corridor leads back
 _BEND = 25  # degrees, by which a corridor may curve and still be straight
-_ON_THE_LINE = 12  # degrees, within which a thing in a room is straight ahead
-_ASIDE = 1.2  # metres, within which a near thing is so too
+_ON_THE_LINE = 12  # degrees, within which a thing in a room is straight ahead, if no other is
+_ASIDE = 1.3  # metres from the straight line, within which it is so in any case
 _IN_VIEW = 100  # degrees to either side
 _RECESS = 4  # steps, within which a side arm or a corridor's far end is no way
 _HALF_WIDTH = 2  # steps from a corridor's centreline to its wall
@@ -179,8 +179,9 @@ class PlanSurvey(Survey):
         world, angle = self.world, angle_to(way, pose.heading)
         metres = _offset(world.points[pose.cell], pose.heading, world.points[way.to])
         forward, right = (round(each / STEP_METRES) for each in metres)
-        on_the_line = [w for w in world.ways[pose.cell] if _is_on_the_line(w, pose.heading)]
-        if on_the_line == [way] or abs(angle) < _ON_THE_LINE / 3:
+        angles = (angle_to(w, pose.heading) for w in world.ways[pose.cell] if w.kind == "across")
+        is_alone = [each for each in angles if abs(each) < _ON_THE_LINE] == [angle]
+        if is_alone or (abs(angle) < 2 * _ON_THE_LINE and abs(metres[1]) < _ASIDE):
             right = 0
         side, steps = _quarter(angle), max(round(way.length / STEP_METRES), 1)
         sight = VisibleObject(
@@ -247,13 +248,6 @@ class PlanSurvey(Survey):
                 return Stretch(first, 2, Pose(way.to, way.arrival))
             way = world.best_way(way.to, distances)
         return Stretch(first, 2, Pose(beyond.to, beyond.arrival), door)
-
-
-def _is_on_the_line(way: Way, heading: int) -> bool:
-    """Tell whether a way across a room leads straight ahead, as nearly as one can judge."""
-    angle = abs(angle_to(way, heading))
-    is_close = angle < 2 * _ON_THE_LINE and way.length * math.sin(math.radians(angle)) < _ASIDE
-    return way.kind == "across" and (angle < _ON_THE_LINE or is_close)
 
 
 def _offset(origin: XY, heading: int, point: XY) -> XY:
