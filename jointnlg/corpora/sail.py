@@ -36,9 +36,13 @@ class SailExample:
     map: str
     text: str
     writer: str
-    whole_route: bool
+    goal: Point | None  # of a whole route. If its words mislead, the recorded path ends elsewhere.
     path: tuple[Stance, ...]
     name: str  # of the whole text, by which people's walks refer to it
+
+    @property
+    def whole_route(self) -> bool:
+        return self.goal is not None
 
     @property
     def start(self) -> Stance:
@@ -109,6 +113,9 @@ def read_examples(path: Path) -> list[SailExample]:
         source = instruction.get("filename", "").removeprefix("Cleaned-").removesuffix(".txt")
         writer = source.partition("_")[0]
         text = " ".join("".join(instruction.itertext()).split())
-        whole = "end" in each.attrib
-        examples.append(SailExample(name, each.get("map", ""), text, writer, whole, route, source))
+        goal = None
+        if "end" in each.attrib:
+            given = _POINT.search(each.attrib["end"])
+            goal = (int(given[1]), int(given[2])) if given else route[-1][:2]
+        examples.append(SailExample(name, each.get("map", ""), text, writer, goal, route, source))
     return examples

@@ -11,7 +11,7 @@ from jointnlg.core.arguments import FilePath, checked, require_between
 from jointnlg.core.errors import CorpusError, SettingsError
 from jointnlg.core.outputs import check_output, marked_line
 from jointnlg.core.storage import Json, write_atomically
-from jointnlg.corpora.sail import SailExample, read_examples
+from jointnlg.corpora.sail import Point, SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.dialogue.engine import read_out
@@ -95,17 +95,25 @@ class Trial:
         return walk.pose if moved or any(acted) else None
 
     def success(self, example: SailExample, samples: int, seed: int = 0) -> float:
-        """Return the share who arrive. Other examples have no bearing on the draws."""
+        """Return the share who arrive. On a route that means its goal, as it did for people."""
+        ends = self._ends(example, samples, seed)
+        return sum(_is_right(example, end, example.goal) for end in ends) / samples
+
+    def executes(self, example: SailExample) -> bool:
+        """Tell whether one follower ends where the recorded path does."""
+        return _is_right(example, *self._ends(example, 1, 0))
+
+    def _ends(self, example: SailExample, samples: int, seed: int) -> list[Pose | None]:
+        """Other examples have no bearing on the draws."""
         rng, (x, y, heading) = Random(f"{seed} {example.id}"), example.start
-        ends = (self.end(example.text, cell_at(x, y), heading, rng) for _ in range(samples))
-        return sum(_is_right(example, end) for end in ends) / samples
+        return [self.end(example.text, cell_at(x, y), heading, rng) for _ in range(samples)]
 
 
-def _is_right(example: SailExample, end: Pose | None) -> bool:
+def _is_right(example: SailExample, end: Pose | None, goal: Point | None = None) -> bool:
     """A route must end in the right cell, and a sentence must also face the right way."""
     cell, heading = end or (cell_at(*example.start[:2]), example.start[2])
     any_heading = example.whole_route or example.end[2] is None
-    return cell == cell_at(*example.end[:2]) and (any_heading or heading == example.end[2])
+    return cell == cell_at(*goal or example.end[:2]) and (any_heading or heading == example.end[2])
 
 
 def careful_trial(world: World, parser: Parser) -> Trial:
@@ -198,7 +206,7 @@ def follow(
     careful = careful_trial(place, parser)
     figures: Json = {
         "examples": len(examples),
-        "accuracy": statistics.fmean(careful.success(each, 1) for each in examples),
+        "accuracy": statistics.fmean(careful.executes(each) for each in examples),
         "standing_still": statistics.fmean(_is_right(each, None) for each in examples),
     }
     if samples is None:
