@@ -1,4 +1,4 @@
-"""The simulated follower beside the people who followed SAIL's directions, on one map.
+"""The follower as it is shipped, beside the people who followed SAIL's directions, on one map.
 
     python benchmarks/follower_and_people.py DATA grid|l
 
@@ -17,7 +17,7 @@ from printing import print_table
 from scipy import stats
 
 from jointnlg.corpora.sail import SailExample
-from jointnlg.corpora.walks import read_walks
+from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.evaluation.following import (
     LIKE_PEOPLE,
     SAMPLES,
@@ -44,10 +44,29 @@ def pearson(one: np.ndarray, other: np.ndarray) -> float:
     return np.corrcoef(one, other)[0, 1]
 
 
+def noise_ceiling(walks: Sequence[Sequence[HumanWalk]], splits: int = 200) -> str:
+    """Return how well two halves of the people agree by route, and the ceiling that this sets.
+
+    Spearman and Brown's formula gives the reliability of all the people's mean. Its root is the
+    correlation to expect of a model that knows each route's true chance.
+    """
+    people, rng, agreements = sorted({w.person for each in walks for w in each}), Random(0), []
+    for _ in range(splits):
+        half = set(rng.sample(people, len(people) // 2))
+        parts = (
+            [[w.arrived for w in each if (w.person in half) == side] for side in (True, False)]
+            for each in walks
+        )
+        means = [[sum(part) / len(part) for part in pair] for pair in parts if all(pair)]
+        agreements.append(pearson(*np.array(means).T))
+    agreement = np.mean(agreements)
+    return f"{agreement:.2f}; {np.sqrt(2 * agreement / (1 + agreement)):.2f}"
+
+
 def controls(routes: Sequence[SailExample]) -> dict[str, list[str]]:
     rng = Random(0)
     words = [route.text.split() for route in routes]
-    elsewhere = [[r.text for r in routes if r.end[:2] != route.end[:2]] for route in routes]
+    elsewhere = [[r.text for r in routes if r.goal != route.goal] for route in routes]
     return {
         "Shuffled words": [" ".join(rng.sample(each, len(each))) for each in words],
         "The directions of a route to another goal": [rng.choice(each) for each in elsewhere],
@@ -65,12 +84,12 @@ def main(data: Path, name: str) -> None:
     began = time.process_time()
     simulated = [trial.success(route, SAMPLES) for route in routes]
     print(f"{SAMPLES} samples of {len(routes)} routes took {time.process_time() - began:.0f} s.")
-    executed = [careful.success(route, 1) for route in routes]
+    executed = [careful.executes(route) for route in routes]
     rows = [
         [
             "Sentences",
             len(sentences),
-            interval(np.mean, [careful.success(s, 1) for s in sentences]),
+            interval(np.mean, [careful.executes(s) for s in sentences]),
         ],
         ["Routes", len(routes), interval(np.mean, executed)],
     ]
@@ -111,6 +130,9 @@ def main(data: Path, name: str) -> None:
     same = writers[:, None] == writers
     centred = (each - same @ each / same.sum(axis=1) for each in (ours, theirs))
     rows.append(["Simulated success, within writers", interval(pearson, *centred, form=".2f")])
+    rows.append(
+        ["Half of the people with the others; the ceiling", noise_ceiling([*walked.values()])]
+    )
     print_table("Each route's human success", ("Predictor", "Correlation"), rows)
 
 

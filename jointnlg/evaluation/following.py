@@ -15,6 +15,7 @@ from jointnlg.corpora.sail import Point, SailExample, read_examples
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.corpora.walks import HumanWalk, read_walks
 from jointnlg.dialogue.engine import read_out
+from jointnlg.follower.flaws import Weights
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.follower.simulated import LIMITS_OFF, Follower, FollowerSettings
 from jointnlg.language.grammar import builtin_grammar
@@ -70,22 +71,40 @@ class Following:
 
 
 class Trial:
-    """Lets followers with some settings read directions in one world."""
+    """Lets followers with some settings read directions in one world.
 
-    def __init__(self, world: World, parser: Parser, settings: FollowerSettings) -> None:
-        self.world, self.parser, self.settings = world, parser, settings
+    ``weights`` stand in for those that the settings name, to try a fit before it is kept.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        parser: Parser,
+        settings: FollowerSettings,
+        weights: Weights | None = None,
+    ) -> None:
+        self.world, self.parser, self.settings, self._weights = world, parser, settings, weights
         types = tuple(parser.grammar.types)
         self._model = fit_reactions(builtin_tables(), types, settings.features)
 
     def follower(self, rng: Random) -> Follower:
         familiar = rng.random() < self.settings.familiar
-        return Follower(self.settings, self._model, self.parser, familiar, rng)
+        follower = Follower(self.settings, self._model, self.parser, familiar, rng)
+        follower.weights = self._weights or follower.weights
+        return follower
 
-    def end(self, text: str, cell: Cell, heading: int | None, rng: Random) -> Pose | None:
-        """Return where the words lead one follower, or None if they call for no move."""
+    def end(
+        self, text: str, cell: Cell, heading: int | None, rng: Random, to_goal: bool = False
+    ) -> Pose | None:
+        """Return where the words lead one follower, or None if they call for no move.
+
+        Whoever knows that they lead ``to_goal`` walks on after a last turn.
+        """
         start = Pose(cell, rng.randrange(4) if heading is None else heading)
         follower, walk = self.follower(rng), Walk(self.world, start)
         commands = follower.understand(text, self.world)
+        if to_goal and commands and commands[-1].action == "turn":
+            commands += follower.understand("go straight ahead", self.world)
         responses = read_out(follower, walk, commands, oriented=heading is not None)
         moved = walk.pose.cell != cell if heading is None else walk.pose != start
         acted = (
@@ -106,7 +125,8 @@ class Trial:
     def _ends(self, example: SailExample, samples: int, seed: int) -> list[Pose | None]:
         """Other examples have no bearing on the draws."""
         rng, (x, y, heading) = Random(f"{seed} {example.id}"), example.start
-        return [self.end(example.text, cell_at(x, y), heading, rng) for _ in range(samples)]
+        cell, to_goal = cell_at(x, y), example.whole_route
+        return [self.end(example.text, cell, heading, rng, to_goal) for _ in range(samples)]
 
 
 def _is_right(example: SailExample, end: Pose | None, goal: Point | None = None) -> bool:

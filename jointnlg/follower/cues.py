@@ -37,13 +37,16 @@ def _at(word: Word, world: World, pose: Pose) -> float:
     ways = [world.step(cell, (heading + turn) % 4) for turn in range(4)]
     ahead, right, behind, left = (way is not None for way in ways)
     count = ahead + right + behind + left
+    bends = count == 2 and ahead != behind
     match word.meaning:
         case "end" | "wall":
             return ahead
         case "dead":
-            return 0 if count == 1 else _ALIKE if not ahead else 1
+            return 0 if count == 1 else 1 if ahead or bends else _ALIKE
         case "corner":
-            return 0 if count == 2 and ahead != behind else _ALIKE if not ahead else 1
+            return 0 if bends else _ALIKE if not ahead else 1
+        case "winding":  # A winding hall does not end at a bend.
+            return count == 2
         case "tee":
             return count != 3
         case "junction":

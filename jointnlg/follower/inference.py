@@ -7,17 +7,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from jointnlg.follower.cues import hall_ahead, looks, misfits
-from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws
+from jointnlg.follower.cues import misfits
+from jointnlg.follower.flaws import HALF, UNSEEN, Flaws, flaw
 from jointnlg.follower.readings import bearing_of, natural_stops, readings
 from jointnlg.language.commands import Command, Cue, Target
 from jointnlg.world.grid import TURNS, Pose, World
 from jointnlg.world.view import View
 
 Flawed = tuple[str, Flaws]  # a reading's moves, and its flaws
+# A pose, and the axis along which it is seen from afar. That is None once one has stood there.
+_Seen = tuple[Pose, int | None]
 
 _ENDS = ("to", "past", "before")  # roles that say where a walk stops
-_NOWHERE: Flaws = (("nowhere", 1),)
+_SLIGHT = 0.1  # the share of a flaw that is left where it hardly matters
+_UNSEEN_MISFIT = 0.3  # of a feature that one must go there to see
+_AS_GOOD = 0.2  # the difference of two misfits that makes no difference
 
 
 class _Fit(NamedTuple):
@@ -33,39 +37,41 @@ class Judge:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._fits: dict[tuple[Cue, str], dict[tuple[Pose, int | None], _Fit]] = {}
+        self._fits: dict[Cue, dict[_Seen, _Fit]] = {}
 
-    def fits(self, cue: Cue, place: str, poses: Sequence[tuple[Pose, int | None]]) -> list[_Fit]:
-        known = self._fits.setdefault((cue, place), {})
-        return [known.get(at) or known.setdefault(at, self._fit(cue, place, *at)) for at in poses]
+    def fits(self, cue: Cue, poses: Sequence[_Seen]) -> list[_Fit]:
+        known = self._fits.setdefault(cue, {})
+        return [known.get(at) or known.setdefault(at, self._fit(cue, *at)) for at in poses]
 
-    def _fit(self, cue: Cue, place: str, pose: Pose, axis: int | None) -> _Fit:
-        flaws: list[tuple[str, float]] = []
+    def _fit(self, cue: Cue, pose: Pose, axis: int | None) -> _Fit:
         found = misfits(cue, self.world, pose, axis)
-        for word, misfit in zip(cue.features, found, strict=False):
-            if misfit is None:
-                flaws.append((UNSEEN, 1))
-            elif misfit:
-                kind = "partly" if misfit < 1 else "shape" if word.kind == "room" else word.kind
-                flaws.append((f"{place}_{kind}", misfit))
-        sizes = [HAND_SET[UNSEEN] if each is None else each for each in found]
-        return _Fit(min(sizes, default=0), sum(sizes), tuple(flaws))
+        flaws = flaw("missing", sum(filter(None, found))) + flaw(UNSEEN) * found.count(None)
+        sizes = [_UNSEEN_MISFIT if each is None else each for each in found]
+        return _Fit(min(sizes, default=0), sum(sizes), flaws)
 
 
-def _flaw(name: str, amount: float = 1) -> Flaws:
-    return ((name, amount),) if amount else ()
+def landmarks(cues: Sequence[Cue]) -> Cue:
+    """Return one cue with all that one could look for by these: things, floors and pictures."""
+    ends = (cue for cue in cues if cue.role in ("at", *_ENDS))
+    return Cue("to", tuple(word for cue in ends for word in cue.features if word.kind != "shape"))
 
 
-def _unsaid(kind: str, quarters: int) -> Flaws:
-    return _flaw(f"{kind}_about" if quarters == 2 else f"{kind}_turn", quarters > 0)
+def _unsaid(quarters: int, share: float, ahead: bool = False) -> Flaws:
+    """Return a share of the flaw of a turn that was not said. The words may even say ``ahead``."""
+    size = (0, 1, 1.25, 1)[quarters]
+    return flaw("unsaid_turn", share * size) + flaw("contrary", ahead and quarters > 0)
 
 
-def _miscount(steps: int, count: float | None, most: int) -> Flaws:
-    if count is None or steps == round(count):
-        return ()
-    if steps == most < count:
-        return (("cut_short", 1),)
-    return ("miscount", 1), ("miscount_by", abs(steps - count))
+def _miscount(steps: float) -> Flaws:
+    return flaw("miscount", steps != 0) + flaw("step", 2 * abs(steps))
+
+
+def _fitting(fits: Sequence[_Fit], first: int) -> list[int]:
+    """Return the places, from the first on, that fit about as well as the best of them."""
+    if all(fit.least >= 1 for fit in fits[first:]):
+        return []
+    best = min(fit.total for fit in fits[first:])
+    return [n for n in range(first, len(fits)) if fits[n].total < best + _AS_GOOD]
 
 
 class Inference:
@@ -106,25 +112,23 @@ class Inference:
                     return found
         return []
 
-    def _quarters(self, unsaid: str) -> Iterator[tuple[int, Flaws]]:
-        """Yield the turns to be considered. ``unsaid`` names the flaw of one that was not said."""
+    def _quarters(self, share: float) -> Iterator[tuple[int, Flaws]]:
+        """Yield the turns to be considered. One that was not said has this share of its flaw."""
         way, amount = self.command.way, self.command.amount
         size = round(amount) if self.command.action == "turn" and amount is not None else None
         if way in ("left", "right"):
             quarters = (1 if way == "right" else -1) * (1 if size is None else size) % 4
             yield quarters, ()
             if self.maze and quarters % 2:
-                yield quarters ^ 2, _flaw("other_side")
-        elif way == "ahead":
-            yield from ((quarters, _unsaid("ahead", quarters)) for quarters in range(4))
-        elif way is not None and (bearing := bearing_of(way, self.view)) is not None:
+                yield quarters ^ 2, flaw("other_side")
+        elif way not in (None, "ahead") and (bearing := bearing_of(way, self.view)) is not None:
             yield bearing, ()
-        elif size is not None:
+        elif size is not None and way != "ahead":
             yield from ((quarters, ()) for quarters in sorted({size % 4, -size % 4}))
         else:
-            yield from ((quarters, _unsaid(unsaid, quarters)) for quarters in range(4))
+            yield from ((n, _unsaid(n, share, way == "ahead")) for n in range(4))
 
-    def _line(self, quarters: int) -> list[tuple[Pose, int | None]]:
+    def _line(self, quarters: int) -> list[_Seen]:
         """Return the pose after the turn and after each step to the wall, and how each is seen."""
         cell, heading = self.view.pose.cell, (self.view.pose.heading + quarters) % 4
         return [
@@ -132,129 +136,147 @@ class Inference:
             for steps, each in enumerate((cell, *self.view.world.line(cell, heading)))
         ]
 
-    def _stops(
-        self, cue: Cue, place: str, line: Sequence[tuple[Pose, int | None]]
-    ) -> list[Flaws] | None:
+    def _stops(self, cue: Cue, line: Sequence[_Seen]) -> list[Flaws] | None:
         """Return the flaws of stopping at each pose, or None if nothing on the way fits the cue."""
-        fits = self.judge.fits(cue, place, line)
-        counted = range(1 if cue.rank or cue.role == "past" else 0, len(line))
-        if all(fits[n].least >= 1 for n in counted):
-            return None
-        best = min((fits[n] for n in counted), key=lambda fit: fit.total)
-        fitting = [n for n in counted if fits[n].total < best.total + 0.2]
         if cue.role in ("past", "before"):
-            offset = (cue.offset or cue.rank or 1) * (1 if cue.role == "past" else -1)
-            wanted = min(max(fitting[0] + offset, 0), len(line) - 1)
-            if cue.role == "past" and not cue.offset:
-                return [best.flaws + _flaw("not_past", n < wanted) for n in range(len(line))]
-        elif cue.rank and -len(fitting) <= cue.rank <= len(fitting):
-            wanted = fitting[cue.rank - (cue.rank > 0)]
-        else:
-            first = next((n for n in fitting if n), len(line))
-            return [fit.flaws + _flaw("overshoot", n > first) for n, fit in enumerate(fits)]
-        return [best.flaws + _flaw("wrong_rank", n != wanted) for n in range(len(line))]
+            return self._stops_near(cue, line)
+        fits = self.judge.fits(cue, line)
+        if not (fitting := _fitting(fits, bool(cue.rank))):
+            return None
+        if not cue.rank:
+            return [fit.flaws for fit in fits]
+        wanted = fitting[cue.rank - (cue.rank > 0) :][:1]
+        return [fit.flaws + flaw("miscount", n not in wanted) for n, fit in enumerate(fits)]
 
-    def _facing(
-        self, cues: Sequence[Cue], place: str, at: tuple[Pose, int | None]
-    ) -> tuple[Flaws, bool]:
+    def _stops_near(self, cue: Cue, line: Sequence[_Seen]) -> list[Flaws] | None:
+        """Return the same for a stop past or before something, which may lie behind already."""
+        cell, heading = line[0][0]
+        behind = [(Pose(c, heading), heading % 2) for c in self.view.world.line(cell, heading ^ 2)]
+        fits = self.judge.fits(cue, [*reversed(behind), *line])
+        if not (marks := _fitting(fits, len(behind)) or _fitting(fits, 0)):
+            return None
+        marks = marks[(cue.rank or 1) - 1 :] or marks
+        offset = (cue.offset or 1) * (1 if cue.role == "past" else -1)
+        wanted = [min(mark + offset - len(behind), len(line) - 1) for mark in marks]
+        if cue.role == "past" and not cue.offset:
+            wanted += range(wanted[0], len(line))
+        off = (min(abs(n - each) for each in wanted) for n in range(len(line)))
+        return [fits[marks[0]].flaws + _miscount(each) for each in off]
+
+    def _stopping(self, cues: Sequence[Cue], line: Sequence[_Seen]) -> tuple[list[Flaws], bool]:
+        """Return the flaws of stopping at each pose by all the cues, and whether any cue fits."""
+        found = [self._stops(cue, line) for cue in cues]
+        stops = [each or [flaw("missing")] * len(line) for each in found]
+        return [sum((each[n] for each in stops), ()) for n in range(len(line))], any(found)
+
+    def _facing(self, cues: Sequence[Cue], at: _Seen) -> tuple[Flaws, bool]:
         """Return the flaws of a pose, and whether none of the cues' features is there."""
-        fits = [self.judge.fits(cue, place, [at])[0] for cue in cues]
+        fits = [self.judge.fits(cue, [at])[0] for cue in cues]
         return sum((fit.flaws for fit in fits), ()), min((f.least for f in fits), default=0) >= 1
-
-    def _floor_ends(self, line: Sequence[tuple[Pose, int | None]]) -> int:
-        """Count the steps that stay on the floor which the words say to walk along."""
-        words = [w for c in self.cues if c.role == "along" for w in c.features if w.kind == "look"]
-        for steps, (pose, _) in enumerate(line if words else ()):
-            if not any(looks(word, hall_ahead(self.view.world, *pose)) for word in words):
-                return steps
-        return len(line)
 
     def _walks(self) -> Iterator[Flawed]:
         """Yield the readings of a walk: a turn if one is needed, and then steps straight ahead."""
-        command, view, count = self.command, self.view, self.command.amount
+        command, count = self.command, self.command.amount
         ends = [cue for cue in self.cues if cue.role in _ENDS]
         others = [cue for cue in self.cues if cue.role not in _ENDS]
         aims = [replace(cue, role="to") for cue in others if cue.role == "towards"]
         if not (ends or self.maze) and count is None:
             ends = aims
-        free = command.way in (None, "ahead")
-        seeks = count is None and any(w.kind == "thing" for cue in ends for w in cue.features)
-        unsaid = "cued" if others else "seeking" if seeks else "unsaid"
-        for quarters, flaws in self._quarters(unsaid):
-            if quarters and free and not (self.cues or self.maze):
+        cued = others or (count is None and landmarks(ends).features)
+        for quarters, flaws in self._quarters(HALF if cued else 1):
+            if quarters and command.way in (None, "ahead") and not (self.cues or self.maze):
                 continue
             line, turn = self._line(quarters), TURNS[quarters]
-            stops = [self._stops(cue, "stop", line) for cue in ends]
-            steering, absent = self._facing(others, "way", line[0])
-            if count is None and not any(stops) and (ends or absent):
+            stops, found = self._stopping(ends, line)
+            steering, absent = self._facing(others, line[0])
+            if count is None and not found and (ends or absent):
                 continue
-            flaws += steering + _flaw("nowhere", stops.count(None))
-            if quarters and free and unsaid == "unsaid" and view.world.step(*view.pose) is not None:
-                flaws += _flaw("needless_turn")
-            last, floor = len(line) - 1, self._floor_ends(line)
-            if count is None and not ends and others and self.maze:  # which way, but not how far
-                yield turn, flaws + _flaw("open_stay") + _flaw("blocked", not last)
-                aimed = [self.judge.fits(cue, "stop", line) for cue in aims]
-                for n in range(1, last + 1):
-                    there = all(f[n].total < 0.2 for f in aimed) if aimed else n in (last, floor)
-                    extent = _flaw("open_midway", not there) + _flaw("off_floor", n > floor)
-                    yield turn + "F" * n, (*flaws, ("open_walk", 1), ("step", n), *extent)
-            elif count is None and not ends:
-                for n in filter(None, natural_stops(view.turned(quarters))):
-                    yield turn + "F" * n, flaws + _flaw("open_midway", n < last)
-            else:
-                backing = command.way == "behind" and not self.cues
-                for n in range(bool(quarters or count), last + 1):
-                    fit = sum((each[n] for each in stops if each), _miscount(n, count, last))
-                    fit += (_flaw("step", n) or _flaw("standing")) + _flaw("off_floor", n > floor)
-                    yield "B" * n if backing else turn + "F" * n, flaws + fit
+            flaws, last = flaws + steering, len(line) - 1
+            if count is None and not ends:  # The words say which way, but not how far.
+                for n, extent in self._open_walks(quarters, aims, bool(others)):
+                    yield turn + "F" * n, flaws + extent
+                continue
+            backing = command.way == "behind" and not self.cues
+            for n in range(bool(quarters or count), last + 1):
+                extent = stops[n] + (flaw("step", n) or flaw("standing"))
+                if count is not None:  # A wall that cuts the walk short excuses the difference.
+                    extent += flaw("miscount") if n == last < count else _miscount(n - round(count))
+                yield "B" * n if backing else turn + "F" * n, flaws + extent
+
+    def _open_walks(
+        self, quarters: int, aims: Sequence[Cue], may_stay: bool
+    ) -> Iterator[tuple[int, Flaws]]:
+        """Yield the lengths of a walk with no end. It rather ends at its aim, or at the wall."""
+        line = self._line(quarters)
+        last = len(line) - 1
+        if not self.maze:
+            stops = filter(None, natural_stops(self.view.turned(quarters)))
+            yield from ((n, flaw("midway", n < last)) for n in stops)
+            return
+        aimed = [self.judge.fits(cue, line) for cue in aims]
+        for n in range(not may_stay, last + 1):
+            there = all(fits[n].total < _AS_GOOD for fits in aimed) if aimed else n == last
+            yield n, flaw("midway", not there) + flaw("blocked", not last) + flaw("step", n)
 
     def _turns(self) -> Iterator[Flawed]:
         """Yield the readings of a turn, each after the steps that lead to where it fits."""
         places = [cue for cue in self.cues if cue.role in ("at", "past", "before")]
         others = [cue for cue in self.cues if cue not in places]
         sideways = self.command.way in ("left", "right")
+        onto = any(sideways or cue.role == "along" for cue in others)
+        walks = places or (self.maze and (sideways or onto))
+        unsaid = flaw("unsaid_walk", 0 if places else HALF if onto else 1)
         for approach in range(4) if places else (0,):
             line = self._line(approach)
-            stops = [self._stops(cue, "stop", line) for cue in places]
-            if places and not any(stops) and (approach or not self.maze):
+            stops, found = self._stopping(places, line)
+            if places and not found and (approach or not self.maze):
                 continue
-            walks = places or (self.maze and (sideways or others))
             for n in range(bool(approach), len(line) if walks else 1):
-                way = sum((each[n] if each else _NOWHERE for each in stops), _flaw("step", n))
-                way += _unsaid("unsaid", approach) + _flaw("unsaid_walk", n > 0 and not places)
+                way = stops[n] + _unsaid(approach, 1) + flaw("step", n) + unsaid * (n > 0)
                 for turn, flaws in self._turns_at(line[n], others):
                     yield TURNS[approach] + "F" * n + turn, way + flaws
 
-    def _turns_at(self, at: tuple[Pose, int | None], cues: Sequence[Cue]) -> Iterator[Flawed]:
+    def _turns_at(self, at: _Seen, cues: Sequence[Cue]) -> Iterator[Flawed]:
         (cell, heading), axis = at
         way, amount = self.command.way, self.command.amount
-        for quarters, flaws in self._quarters("facing"):
+        for quarters, flaws in self._quarters(_SLIGHT):
             turned = Pose(cell, (heading + quarters) % 4)
-            steering, absent = self._facing(cues, "way", (turned, axis))
+            steering, absent = self._facing(cues, (turned, axis))
             if way is None and absent:
                 continue
             if way is None and amount is None and not cues:  # the turn itself was asked for
-                flaws = _flaw("no_turn", quarters % 2 == 0)
+                flaws = flaw("contrary", quarters % 2 == 0)
             if self.maze and self.view.world.step(*turned) is None:
-                flaws += _flaw("blocked" if way in ("left", "right") or not cues else "facing_wall")
+                flaws += flaw("blocked", 1 if way in ("left", "right") or not cues else _SLIGHT)
             yield TURNS[quarters], flaws + steering
 
     def _statements(self) -> Iterator[Flawed]:
         """Yield the readings of a statement of where one is. One moves only to make it true."""
-        place = "goal" if self.command.action == "locate" else "scene"
+        locating, ahead = self.command.action == "locate", self.command.way == "ahead"
         ends = [cue for cue in self.cues if cue.role in ("at", *_ENDS)]
         others = [cue for cue in self.cues if cue not in ends]
+        unsaid = flaw("unsaid_walk", 0 if locating and ends else HALF)
+        share = HALF if locating and landmarks(ends).features else 1
         for quarters in range(4) if self.maze else (0,):
-            line = self._line(quarters)
-            stops = [self._stops(cue, place, line) for cue in ends]
-            for n, at in enumerate(line if self.maze else line[:1]):
-                flaws = self._facing(others, place, at)[0]
-                for cue, each in zip(ends, stops, strict=True):
-                    flaws += each[n] if each else self.judge.fits(cue, place, [at])[0].flaws
-                misfit = sum(HAND_SET[name] * amount for name, amount in flaws)
-                if n and misfit < 0.5 * max(len(self.cues), 1):
-                    effort = (f"{place}_walk", 1), ("step", n), *_unsaid("unsaid", quarters)
-                    yield TURNS[quarters] + "F" * n, flaws + effort
-                elif not n and (not quarters or misfit < 0.5):
-                    yield TURNS[quarters], flaws + _flaw("scene_turn", quarters > 0)
+            line = self._line(quarters)[: None if self.maze else 1]
+            stops, found = self._stopping(ends, line)
+            for n, at in enumerate(line if found or not ends else line[:1]):
+                moves, flaws = TURNS[quarters] + "F" * n, stops[n] + self._facing(others, at)[0]
+                misfit = sum(amount for name, amount in flaws if name in ("missing", "miscount"))
+                if moves and misfit >= HALF * (len(self.cues) if n else bool(others)):
+                    continue
+                flaws += flaw("step", n) + unsaid if n else flaw("standing", locating and ahead)
+                yield moves, flaws + _unsaid(quarters, share, ahead)
+                if locating and self.maze and not moves:
+                    yield from ((way, flaws + flaw("lured")) for way in self._lures())
+
+    def _lures(self) -> Iterator[str]:
+        """Yield the walks to what is only said to be in sight from the goal.
+
+        Told "there is a bench to your left, and this is the goal", many people walk to the bench.
+        """
+        for cue in self.cues:
+            side = cue.side or ("ahead" if cue.role in ("see", "towards") else None)
+            if side and (bearing := bearing_of(side, self.view)) is not None:
+                fits = self.judge.fits(Cue("to", cue.features), self._line(bearing))
+                yield from (TURNS[bearing] + "F" * n for n in _fitting(fits, 1)[:1])

@@ -5,12 +5,14 @@ passing the command over.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from jointnlg.core import limits
 from jointnlg.corpora.sail import sail_nouns
-from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws, Weights, cost
-from jointnlg.follower.inference import Flawed, Inference, Judge
+from jointnlg.follower.cues import misfits
+from jointnlg.follower.flaws import HALF, HAND_SET, UNSEEN, Flaws, Weights, cost, flaw
+from jointnlg.follower.inference import Flawed, Inference, Judge, landmarks
 from jointnlg.follower.readings import readings
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import loosely
@@ -33,6 +35,11 @@ class Option(NamedTuple):
     flaws: Flaws
     unsure: bool  # its cost rests on something that can be seen only from the way
 
+    @property
+    def searching(self) -> float:
+        """How much of the flaw "search" it has, which only the first leg of a search pays."""
+        return dict(self.flaws).get("search", 0) if self.kind == SEARCH else 0
+
 
 def nouns_of(world: World) -> str:
     """Return the lexicon's further tables for a world. Only SAIL's mazes have any."""
@@ -47,12 +54,6 @@ def is_plain(command: Command, view: View) -> bool:
 def is_hopeless(command: Command) -> bool:
     """Tell whether a command that has no reading here would have none anywhere else either."""
     return command.action == "ask" or bool(command.until and command.until.relation == "room")
-
-
-def start_flaws(world: World, pose: Pose) -> Flaws:
-    """Return the flaws of a heading at the start of directions that do not give one."""
-    ahead, behind = (world.step(pose.cell, pose.heading ^ turn) for turn in (0, 2))
-    return ("start_blocked", ahead is None), ("start_open_behind", behind is not None)
 
 
 class Interpreter:
@@ -81,12 +82,13 @@ class Interpreter:
         """Return the options of someone who has seen the first ``reach`` steps of each."""
         table = self.table(command)
         if (view.pose, reach) not in table:
-            skip = (
-                f"skip_{command.action}" if f"skip_{command.action}" in HAND_SET else "skip_other"
-            )
+            skip = flaw("skip", 1 + (command.action == "locate"))
             found = [(each, READING) for each in self._readings(command, view, reach)]
-            found += [(each, SEARCH) for each in _searches(command, view, bool(found))]
-            found.append((("", ((skip, 1),)), SKIP))
+            found += [
+                (each, SEARCH)
+                for each in _searches(self._loose(command) or command, view, bool(found))
+            ]
+            found.append((("", skip), SKIP))
             table[view.pose, reach] = [
                 Option(
                     cost(flaws, self.weights),
@@ -110,14 +112,21 @@ class Interpreter:
         found: dict[str, Flaws] = {}
         for moves in ways:
             if command.action != "turn":
-                found[moves] = (("cut_short", _is_cut_short(command, moves)),)
+                found[moves] = flaw("miscount", _is_cut_short(command, moves))
             elif self.world.step(*self.world.walk(view.pose, moves)) is not None:
                 found[moves] = ()
-        if len(again := loosely(command.words, self.parser, nouns_of(self.world))) == 1:
-            extra = (("not_literal", bool(found)),)
-            for moves, flaws in self._readings(again[0], view, reach):
+        if loose := self._loose(command):
+            extra = flaw("not_literal", bool(found))
+            for moves, flaws in self._readings(loose, view, reach):
                 found.setdefault(moves, flaws + extra)
         return list(found.items())
+
+    def _loose(self, command: Command) -> Command | None:
+        """Return what the lenient parser makes of a strict command in a maze, if it is one too."""
+        if command.cues is not None or not self.world.is_maze:
+            return None
+        again = loosely(command.words, self.parser, nouns_of(self.world))
+        return again[0] if len(again) == 1 else None
 
 
 def _is_cut_short(command: Command, moves: str) -> bool:
@@ -138,17 +147,35 @@ def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flaw
             return
         sides = [cue.side for cue in command.cues or ()]
         if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):
-            yield from ((turn, (("look_about", 1),)) for turn in TURNS[1:])
+            yield from ((turn, flaw("detour")) for turn in TURNS[1:])
         if view.corridor:
-            yield view.along(view.next_fork()), (("search_way", 1),)
+            yield view.along(view.next_fork()), flaw("unsaid_walk", 1.75)
     elif command.amount is None:
-        placed = until or any(cue.role in ("to", "at") for cue in command.cues or ())
-        name = "goal" if command.action == "locate" else "place" if placed else "way"
-        for quarters, turn in enumerate(TURNS):
-            heading = (view.pose.heading + quarters) % 4
-            for steps, cell in enumerate(world.line(view.pose.cell, heading), 1):
-                if any(world.step(cell, heading ^ side) is not None for side in (1, 3)):
-                    yield turn + "F" * steps, ((f"search_{name}", 1), ("step", steps))
+        yield from _legs(command, view)
+
+
+def _legs(command: Command, view: View) -> Iterator[Flawed]:
+    """Yield the walks in a maze into each side hall that begins in sight.
+
+    One follows one's own hall round a bend for any command. One tries other halls only in search
+    of a landmark, and first those that show a part of it, such as its floor.
+    """
+    world, (here, facing) = view.world, view.pose
+    cues = command.cues or ()
+    sought = landmarks(cues)
+    told_how = command.way or any(cue.role in ("along", "towards") for cue in cues)
+    search = flaw("search", HALF if command.action != "turn" and not told_how else 1)
+    for quarters, turn in enumerate(TURNS if sought.features else TURNS[:1]):
+        heading = (facing + quarters) % 4
+        for steps, cell in enumerate(world.line(here, heading), 1):
+            ways = [n for n in (0, 1, 3) if world.step(cell, (heading + n) % 4) is not None]
+            for side in filter(None, ways):
+                moves, turned = turn + "F" * steps + TURNS[side], Pose(cell, (heading + side) % 4)
+                if len(ways) == 1 and not quarters:
+                    yield moves, flaw("detour") + flaw("step", steps)
+                if sought.features:
+                    shown = misfits(replace(sought, role="along"), world, turned, heading % 2)
+                    yield moves, search + flaw("detour", HALF if 0 in shown else 1)
 
 
 _last: list[Interpreter] = []

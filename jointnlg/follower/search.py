@@ -13,8 +13,7 @@ from math import log
 from random import Random
 from typing import Any, NamedTuple
 
-from jointnlg.follower.flaws import cost
-from jointnlg.follower.interpreter import READING, SEARCH, SKIP, Interpreter, Option, start_flaws
+from jointnlg.follower.interpreter import READING, SEARCH, SKIP, Interpreter, Option
 from jointnlg.follower.trail import Trail
 from jointnlg.language.commands import Command
 from jointnlg.world.grid import NOWHERE, Pose, is_walk
@@ -111,8 +110,7 @@ class Search:
             return
         for heading in range(4):
             pose = Pose(self._best.pose.cell, heading)
-            start = cost(start_flaws(self.trail.world, pose), self.interpreter.weights)
-            self._expand(self._best._replace(total=start + self._noise(), pose=pose))
+            self._expand(self._best._replace(total=self._noise(), pose=pose))
 
     def _is_weary(self) -> bool:
         wasted = self.trail.retraced + self._searched
@@ -138,10 +136,11 @@ class Search:
         options, noise = self._options(guess, 0), self._noise
         self._weighed += len(options)
         total, tolerance, tried = guess.total, self.manner.tolerance, self._tried
+        paid = self.interpreter.weights["search"] if guess.option and guess.option.searching else 0
         for option in options:
             done = guess.done + (option.kind != SEARCH)
             if (done, option.end) not in tried and (self._patient or done > guess.done):
-                drawn = total + option.cost + noise()
+                drawn = total + option.cost + noise() - (paid and paid * option.searching)
                 fields = drawn, done, option.end, option, guess, not option.unsure
                 heappush(self._open, (drawn - tolerance * done, next(self._order), fields))
 

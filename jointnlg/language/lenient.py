@@ -29,6 +29,8 @@ def understand(text: str, parser: Parser, nouns: str = "") -> tuple[Command, ...
     for sentence in (each for each in said if each.strip() and not _is_errand(each)):
         for each in _strictly(sentence, parser) or loosely(sentence, parser, nouns):
             commands.append(_after(commands[-1], each) if commands else each)
+    if any(each.action != "check" for each in commands) and commands[-1].action == "check":
+        commands[-1] = commands[-1]._replace(action="locate")  # The last words describe the goal.
     return tuple(commands)
 
 
@@ -39,8 +41,14 @@ def _is_errand(sentence: str) -> bool:
 
 
 def _after(before: Command, command: Command) -> Command:
-    """Join a command to the one before, whose last cue is what an "it" stands for."""
+    """Join a command to the one before, whose last cue is what an "it" stands for.
+
+    What follows a turn lies ahead, unless it says otherwise.
+    """
     cues = command.cues
+    turned = before.action == "turn" or (before.action, before.way) == ("check", "ahead")
+    if turned and cues is not None and command.action != "turn":
+        command = command._replace(way=command.way or "ahead")
     if cues and before.cues:
         meant = before.cues[-1].features
         cues = tuple(replace(cue, features=meant) if cue.features == IT else cue for cue in cues)
@@ -67,15 +75,8 @@ def _first(cue: Cue, kind: str) -> Word | None:
 
 
 def _settled(cue: Cue, clause: Clause) -> Cue:
-    """Give the cue one of the roles that the follower knows, and join the words for one floor."""
-    features: list[Word] = []
-    for word in cue.features:
-        looks = features[-1].names if features and features[-1].kind == "look" else ()
-        both = tuple(name for name in word.names if name in looks)
-        if both:  # "red brick"
-            features[-1] = word._replace(names=both)
-        else:
-            features.append(word)
+    """Give the cue one of the roles that the follower knows."""
+    features = list(dict.fromkeys(cue.features))
     role, kinds = cue.role, {word.kind for word in features}
     if "picture" in kinds or ("look" in kinds and role != "so"):
         features = [word for word in features if word[:2] != ("shape", "wall")]
@@ -85,7 +86,7 @@ def _settled(cue: Cue, clause: Clause) -> Cue:
         role = "along" if is_hall and not (stops and role in ("into", "on")) else "to"
         if clause.verb in ("be", "see"):
             role = "so"
-    elif role in ("until", "beside"):
+    elif role in ("until", "beside") or (role == "so" and clause.verb == "go"):
         role = "to"
     return replace(cue, role=role, features=tuple(features))
 
@@ -135,13 +136,12 @@ def _cues(clause: Clause) -> list[Cue]:
     cues: list[Cue] = []
     for cue in (_settled(cue, clause) for cue in clause.cues if cue.role != "from"):
         things = [word for word in cue.features if word.kind == "thing"]
-        if (
-            cue.role in ("past", "before")
-            and cues
-            and cues[-1].rank
-            and not _first(cues[-1], "thing")
-        ):
+        lengths = tuple(word for word in cue.features if word.meaning in ("long", "short"))
+        counts = cues and cues[-1].rank and not _first(cues[-1], "thing")
+        if cue.role in ("past", "before") and counts:
             cue = replace(cue, offset=cues.pop().rank or 0)  # "the second junction after the lamp"
+        if cue.role == "to" and lengths:
+            cues.append(Cue("towards", lengths))  # "to the longer end"
         if cue.role == "past" and len(things) > 1:
             cues += [replace(cue, features=(word,)) for word in things]
         else:
@@ -150,7 +150,8 @@ def _cues(clause: Clause) -> list[Cue]:
 
 
 def _commands(clause: Clause) -> Iterator[Command]:
-    stating = clause.verb in ("be", "see")
+    describing = clause.has_topic and not clause.way and any(cue.side for cue in clause.cues)
+    stating = clause.verb in ("be", "see") or (describing and not clause.verb)
     if any("alarm" in _shapes(cue) for cue in clause.cues) and (
         clause.negated or stating or not clause.verb
     ):
@@ -160,16 +161,23 @@ def _commands(clause: Clause) -> Iterator[Command]:
     elif control := _control(clause):
         yield _command(clause, "use", until=control)
     elif stating:
-        roles = ("at", "so") if clause.names_goal else ("at",)
-        cues = [replace(c, role="to") if c.role in roles else c for c in _cues(clause)]
-        if cues:
-            yield _command(clause, "locate" if clause.names_goal else "check", cues)
+        yield from _statement(clause)
     elif clause.verb not in ("turn", "face") and (found := _target(clause)):
         yield from _passage(clause, *found)
     elif clause.lost and clause.way in (None, "ahead"):
         yield _command(clause, "ask")
     else:
         yield from _movement(clause, _cues(clause))
+
+
+def _statement(clause: Clause) -> Iterator[Command]:
+    """Yield what is said of the goal, or of where one is. What is some steps off is only seen."""
+    there = "see" if clause.count else "to" if clause.names_goal else "so"
+    roles = {"at": "to", "so": there, "": there}
+    if cues := [replace(cue, role=roles.get(cue.role, cue.role)) for cue in _cues(clause)]:
+        yield _command(clause, "locate" if clause.names_goal else "check", cues)
+    elif clause.names_goal and clause.count:  # "the goal is two steps further"
+        yield _command(clause, "walk", way="ahead")
 
 
 def _command(
@@ -224,6 +232,8 @@ def _movement(clause: Clause, cues: list[Cue]) -> Iterator[Command]:
     ends = [cue for cue in cues if cue.role in _ENDS]
     if turning and not measured and all(cue.role != "to" for cue in ends):
         ends = []  # "turn left after the lamp"
+    if any("winding" in _shapes(cue) for cue in cues if cue.role == "along"):
+        ends.append(Cue("to", (Word("shape", "winding"),)))
     if clause.far and not ends:
         ends = [Cue("to", (Word("shape", "end"),))]
     before = [cue for cue in cues if cue not in ends]

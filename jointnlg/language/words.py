@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -14,6 +15,7 @@ from jointnlg.language.parsing import Parser
 
 UNKNOWN = "unknown"
 _TOKEN = re.compile(r"\d+\.\d+|\w+(?:'\w+)*|[.,;:!?\n]")
+_ENDING = re.compile(r"(\w{2,}?)(?:ing|ed|e?s)")
 _NUMBER = re.compile(rf"{NUMBER}(?= |$)")
 
 
@@ -54,9 +56,6 @@ class Lexicon:
             for meaning, phrases in table.items():
                 for phrase in phrases:
                     words[phrase] = _word(kind, meaning, phrase, table, parser)
-        for name in sorted(parser.things):
-            if words.get(f"{name}s", Word("thing", "")).kind == "thing":
-                words[f"{name}s"] = Word("thing", name, (name,))
         words |= {name: Word("thing", name, (name,)) for name in parser.things}
         words |= {name: Word("room", name) for name in parser.rooms}
         self._phrases = {
@@ -76,21 +75,36 @@ class Lexicon:
             if number and number[0].count(" ") >= size:
                 word, size = Word("number", str(read_number(number[0]))), number[0].count(" ") + 1
             else:
-                word = self._phrases[tuple(tokens[at : at + size])] if size else Word(UNKNOWN, "")
+                phrases = [tuple(tokens[at : at + size]), *zip(_stems(tokens[at]))]
+                word = next(filter(None, map(self._phrases.get, phrases)), Word(UNKNOWN, ""))
             yield word
             at += size or 1
 
     def _corrected(self, token: str) -> str:
-        """Return the nearest known word, if it is one slip away, or two in a long word."""
+        """Return the nearest known word, unless this one is known with or without its ending.
+
+        A typo is one slip, or two in a long word. Of equally near words, the one that keeps most
+        of the typed letters wins, since people swap and drop letters more than they add them.
+        """
         if token in self._known or not 3 <= len(token) <= 20 or _NUMBER.match(token):
             return token
-        most, best = 1 + (len(token) > 7), token
-        for word in self._known:
-            if _could_be(word, token):
-                distance = OSA.distance(word, token, score_cutoff=most)
-                if distance <= most:
-                    most, best = distance - 1, word
-        return best
+        if any(stem in self._known for stem in _stems(token)):
+            return token
+        slips = [
+            (OSA.distance(word, form), len(Counter(token) - Counter(word)), word)
+            for form in (token, token.removesuffix("s"))
+            for word in self._known
+            if _could_be(word, form)
+        ]
+        distance, _, word = min(slips, default=(0, 0, token))
+        return word if distance <= 1 + (len(token) > 7) else token
+
+
+def _stems(token: str) -> list[str]:
+    """Return what a word may be without its ending, as "move" for "moving"."""
+    if not (found := _ENDING.fullmatch(token)):
+        return []
+    return [found[1] + "e", found[1], re.sub(r"(.)\1$", r"\1", found[1])]
 
 
 def _could_be(word: str, typed: str) -> bool:

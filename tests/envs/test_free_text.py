@@ -79,6 +79,13 @@ def test_free_text_in_rooms_worked_by_hand(grammar, start, words, end):
         (3, 1, WEST, "walk until there is red brick on your left", (1, 1, WEST)),
         (3, 1, WEST, "stop one block before the sofa", (1, 1, WEST)),
         (3, 1, WEST, "you should see a sofa ahead", None),
+        (1, 1, NORTH, "stand so the lamp is on your left and the rack is ahead", (1, 1, EAST)),
+        (1, 1, None, "with the lamp on your right, advance", (0, 1, WEST)),
+        (3, 1, WEST, "keep going unitl the bricks, then make a rt", (1, 1, NORTH)),
+        (1, 2, NORTH, "stroll until you can turn left", (1, 1, NORTH)),
+        (1, 2, NORTH, "hang a right onto the grass and the very next section is 4", (2, 1, EAST)),
+        (1, 2, NORTH, "hang a right onto the grass. 4 is two sections down", (3, 1, EAST)),
+        (1, 1, EAST, "the goal is two segments past the bench", (2, 1, EAST)),
     ],
 )
 def test_free_text_in_a_maze_worked_by_hand(grammar, x, y, heading, words, end):

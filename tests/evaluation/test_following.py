@@ -84,6 +84,15 @@ def test_the_figures_the_outputs_and_the_plot(cli, files, tmp_path):
     assert out.read_text() == before  # the same seed
 
 
+def test_simulated_people_arrive_at_the_goal_and_not_where_misleading_words_lead(files):
+    short = ROUTE.format("short", "take the green hall one step").replace(", (1, 1, 180)", "")
+    turning = ROUTE.format("turning", "take the green hall one step, then hang a right")
+    files[3].write_text(f"<examples>{short}{turning}</examples>")
+    found = jointnlg.follow(files[1], files[3], samples=20)
+    assert found.accuracy == 1  # Each recorded path is walked, the second after its last turn too.
+    assert found.success[0] < 0.2 < 0.8 < found.success[1]
+
+
 @pytest.mark.parametrize(
     ("walks", "message"),
     [

@@ -1,7 +1,7 @@
 """Searching, going back, and people's limits."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from random import Random
 from statistics import fmean, pstdev
 
@@ -94,6 +94,33 @@ def test_it_searches_a_maze_for_what_is_out_of_sight(make):
     assert read(make(patience=0), COMB, pose(0, 2, EAST), "find the lamp")[1] == [""]
 
 
+def staircase(bends):
+    """Return a hall that leads east and south by turns, with a lamp at its end, and that cell."""
+    cells = [cell_at((n + 1) // 2, n // 2) for n in range(bends + 2)]
+    return maze(dict.fromkeys(pairwise(cells), Hall("wood", "")), {cells[-1]: "lamp"}), cells[-1]
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["go all the way down the winding hall", "follow it around to the dead end", "go to the lamp"],
+)
+def test_it_follows_a_hall_round_its_bends(make, words):
+    world, end = staircase(2)
+    assert read(make(), world, pose(0, 0, EAST), words)[0].cell == end
+
+
+def test_a_search_that_has_begun_goes_on_through_many_halls(make):
+    world, end = staircase(6)
+    assert read(make(), world, pose(0, 0, EAST), "the goal is at the lamp")[0].cell == end
+
+
+def test_some_walk_on_to_what_is_only_said_to_be_in_sight(make):
+    text, start = "Go forward one step. There is a sofa to your left.", pose(0, 2, EAST)
+    assert read(make(), COMB, start, text)[0] == pose(1, 2, EAST)
+    ends = [read(make(n, **PEOPLE), COMB, start, text)[0].cell for n in range(200)]
+    assert ends.count(cell_at(1, 2)) > ends.count(cell_at(1, 0)) > 20
+
+
 def test_it_walks_back_when_the_words_stop_fitting(make):
     """The lab has two doorways, and only from beyond the southern one is a lift in sight."""
     text, start, detours = "Go through the doorway. Go to the lift.", pose(0, 0, EAST), 0
@@ -156,7 +183,7 @@ def test_what_it_has_not_seen_has_no_bearing_on_its_moves(make):
 
 def test_readings_are_drawn_in_proportion_to_exp_of_minus_cost_over_temperature(make):
     """One step is worth 1 here, and nothing else tells the two junctions apart."""
-    ends, weights = [], dict.fromkeys(HAND_SET, 100.0) | {"step": 1.0, "overshoot": 0.0}
+    ends, weights = [], dict.fromkeys(HAND_SET, 100.0) | {"step": 1.0}
     for seed in range(1500):
         follower = make(seed, temperature=2.0, patience=0)
         follower.weights = weights
