@@ -42,7 +42,7 @@ def _at(word: Word, world: World, pose: Pose) -> float:
         case "end" | "wall":
             return ahead
         case "dead":
-            return 0 if count == 1 else 1 if ahead or bends else _ALIKE
+            return 1 if ahead or bends else 0 if count == 1 else _ALIKE
         case "corner":
             return 0 if bends else _ALIKE if not ahead else 1
         case "winding":  # A winding hall does not end at a bend.

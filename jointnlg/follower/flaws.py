@@ -29,10 +29,11 @@ HAND_SET: Weights = {
     "contrary": 1.5,  # a turn where the words say "ahead", or none where they say "turn"
     # Moves that were not said:
     "unsaid_turn": 2.5,
-    "unsaid_walk": 2.5,  # before a turn, or to make a statement true
+    "unsaid_walk": 2.5,  # before a turn, to make a statement true, or to look further on
     "lured": 1.0,  # a walk to what was only said to be in sight from the goal
     "search": 3.5,  # setting out to look for something
-    "detour": 1.0,  # for each bend that is followed, and each hall that is tried in a search
+    "other_hall": 0.5,  # for each hall that is tried in that search
+    "detour": 1.0,  # following a hall round a bend, or turning to look about
     # Other departures:
     "not_literal": 3.0,  # the strict parser reads the words otherwise
     "skip": 6.0,  # the command is passed over

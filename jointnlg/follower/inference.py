@@ -166,7 +166,8 @@ class Inference:
     def _stopping(self, cues: Sequence[Cue], line: Sequence[_Seen]) -> tuple[list[Flaws], bool]:
         """Return the flaws of stopping at each pose by all the cues, and whether any cue fits."""
         found = [self._stops(cue, line) for cue in cues]
-        stops = [each or [flaw("missing")] * len(line) for each in found]
+        nowhere = (flaw("missing", len(landmarks([cue]).features) or 1) for cue in cues)
+        stops = [each or [flaws] * len(line) for each, flaws in zip(found, nowhere, strict=True)]
         return [sum((each[n] for each in stops), ()) for n in range(len(line))], any(found)
 
     def _facing(self, cues: Sequence[Cue], at: _Seen) -> tuple[Flaws, bool]:

@@ -17,6 +17,7 @@ from jointnlg.follower.readings import readings
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import loosely
 from jointnlg.language.parsing import Parser
+from jointnlg.language.speaking import FIRST
 from jointnlg.world.grid import BEARINGS, TURNS, Pose, World
 from jointnlg.world.view import View
 
@@ -76,19 +77,18 @@ class Interpreter:
         if len(self._kept) > _COMMANDS_KEPT:
             self._kept, self._judge = {}, Judge(self.world)
         words = command.words if command.cues is None else ""
-        return self._kept.setdefault(command._replace(words=words, length=0, join=""), {})
+        return self._kept.setdefault(command._replace(words=words, length=0), {})
 
     def options(self, command: Command, view: View, reach: int = 0) -> list[Option]:
         """Return the options of someone who has seen the first ``reach`` steps of each."""
         table = self.table(command)
         if (view.pose, reach) not in table:
-            skip = flaw("skip", 1 + (command.action == "locate"))
-            found = [(each, READING) for each in self._readings(command, view, reach)]
-            found += [
-                (each, SEARCH)
-                for each in _searches(self._loose(command) or command, view, bool(found))
-            ]
-            found.append((("", skip), SKIP))
+            found = self._readings(command, view, reach)
+            kinds = {
+                READING: found,
+                SEARCH: _searches(self._loose(command) or command, view, found),
+                SKIP: [("", flaw("skip", 2 if command.action == "locate" else 1))],
+            }
             table[view.pose, reach] = [
                 Option(
                     cost(flaws, self.weights),
@@ -98,7 +98,8 @@ class Interpreter:
                     flaws,
                     (UNSEEN, 1) in flaws,
                 )
-                for (moves, flaws), kind in found
+                for kind, flawed in kinds.items()
+                for moves, flaws in flawed
             ]
         return table[view.pose, reach]
 
@@ -126,45 +127,48 @@ class Interpreter:
         if command.cues is not None or not self.world.is_maze:
             return None
         again = loosely(command.words, self.parser, nouns_of(self.world))
-        return again[0] if len(again) == 1 else None
+        return again[0]._replace(join=command.join) if len(again) == 1 else None
 
 
 def _is_cut_short(command: Command, moves: str) -> bool:
     return moves.count("F") + moves.count("B") < round(command.amount or 0)
 
 
-def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flawed]:
+def _searches(command: Command, view: View, found: list[Flawed]) -> Iterator[Flawed]:
     """Yield the moves by which one may look for what the command names.
 
-    In a maze one walks to where a side hall begins. In a building one turns round or walks on
+    In a building one turns round or walks on
     along the corridor, and only if nothing fits. One tries no doorway.
     """
     world, until = view.world, command.until
     if not (until or command.cues) or command.action in ("check", "ask", "heed"):
         return
     if not world.is_maze:
-        if has_readings or is_hopeless(command):
+        if found or is_hopeless(command):
             return
         sides = [cue.side for cue in command.cues or ()]
         if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):
             yield from ((turn, flaw("detour")) for turn in TURNS[1:])
         if view.corridor:
-            yield view.along(view.next_fork()), flaw("unsaid_walk", 1.75)
+            yield view.along(view.next_fork()), flaw("unsaid_walk")
     elif command.amount is None:
-        yield from _legs(command, view)
+        fits = any({"missing", UNSEEN}.isdisjoint(dict(flaws)) for _, flaws in found)
+        yield from _legs(command, view, fits)
 
 
-def _legs(command: Command, view: View) -> Iterator[Flawed]:
+def _legs(command: Command, view: View, fits: bool) -> Iterator[Flawed]:
     """Yield the walks in a maze into each side hall that begins in sight.
 
     One follows one's own hall round a bend for any command. One tries other halls only in search
-    of a landmark, and first those that show a part of it, such as its floor.
+    of a landmark, if no reading ``fits`` in sight, and first those that show a part of it, such as
+    its floor. Whoever is told no way sets out more readily, and at once if that is all they know.
     """
     world, (here, facing) = view.world, view.pose
     cues = command.cues or ()
-    sought = landmarks(cues)
-    told_how = command.way or any(cue.role in ("along", "towards") for cue in cues)
-    search = flaw("search", HALF if command.action != "turn" and not told_how else 1)
+    sought = landmarks(() if fits else cues)
+    steered = any(cue.role in ("along", "towards") for cue in cues)
+    told_way = steered or command.way or command.action == "turn"
+    search = flaw("search", 1 if told_way else HALF * (command.join != FIRST))
     for quarters, turn in enumerate(TURNS if sought.features else TURNS[:1]):
         heading = (facing + quarters) % 4
         for steps, cell in enumerate(world.line(here, heading), 1):
@@ -175,7 +179,7 @@ def _legs(command: Command, view: View) -> Iterator[Flawed]:
                     yield moves, flaw("detour") + flaw("step", steps)
                 if sought.features:
                     shown = misfits(replace(sought, role="along"), world, turned, heading % 2)
-                    yield moves, search + flaw("detour", HALF if 0 in shown else 1)
+                    yield moves, search + flaw("other_hall", HALF if 0 in shown else 1)
 
 
 _last: list[Interpreter] = []
