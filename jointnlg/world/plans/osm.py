@@ -12,7 +12,7 @@ from defusedxml.ElementTree import ParseError, iterparse
 from jointnlg.core.errors import WorldError
 from jointnlg.core.extras import require
 from jointnlg.core.storage import read_bytes
-from jointnlg.world.plans.features import MOST_ELEMENTS, Feature, check_size, tags_of
+from jointnlg.world.plans.features import MOST_ELEMENTS, MOST_TAGGED, Feature, check_size, tags_of
 from jointnlg.world.plans.model import XY
 
 _MOST_PBF_BYTES = 20 * 2**20  # A larger file holds more than MOST_ELEMENTS.
@@ -25,9 +25,8 @@ class _Element(NamedTuple):
     body: Any  # a node's longitude and latitude, a way's nodes, or a relation's ways
 
 
-def read_osm(path: Path) -> list[Feature]:
+def read_osm(path: Path, is_pbf: bool) -> list[Feature]:
     data = read_bytes(path)
-    is_pbf = path.suffix.lower() == ".pbf"
     try:
         return _features(_from_pbf(data, path) if is_pbf else _from_xml(data), path)
     except DefusedXmlException:
@@ -45,7 +44,7 @@ def _from_xml(data: bytes) -> Iterator[_Element]:
         body: Any
         if element.get("action") == "delete" or element.get("visible") == "false":
             continue
-        if element.tag == "node":
+        if element.tag == "node" and "lon" in element.attrib:
             body = float(element.attrib["lon"]), float(element.attrib["lat"])
         elif element.tag == "way":
             body = [int(node.attrib["ref"]) for node in element.iter("nd")]
@@ -85,6 +84,7 @@ def _features(elements: Iterable[_Element], path: Path) -> list[Feature]:
             ways[element.id] = element.body
         if element.tags:
             tagged.append(element)
+            check_size(path, len(tagged), MOST_TAGGED, "features with tags")
 
     def line(way: int) -> shapely.Geometry | None:
         points = [nodes.get(node) for node in ways.get(way, [])]
