@@ -166,7 +166,7 @@ def _legs(command: Command, view: View, fits: bool) -> Iterator[Flawed]:
     world, (here, facing) = view.world, view.pose
     cues = command.cues or ()
     sought = landmarks(() if fits else cues)
-    steered = any(cue.role in ("along", "towards") for cue in cues)
+    steered = any(cue.side or cue.role in ("along", "towards") for cue in cues)
     told_way = steered or command.way or command.action == "turn"
     search = flaw("search", 1 if told_way else HALF * (command.join != FIRST))
     for quarters, turn in enumerate(TURNS if sought.features else TURNS[:1]):
