@@ -106,7 +106,7 @@ class _Reader:
             elif word.kind == "link":
                 self._link(word.meaning, after, coming)
             elif word.kind == UNKNOWN:
-                self.clause.puzzling = True
+                self.clause.puzzling, self._able = True, False
                 self.clause.lost |= self._pending in ("to", "until", "into", "through", "towards")
 
     def _verb(self, verb: str) -> None:
@@ -186,8 +186,8 @@ class _Reader:
         elif link == "it" and self._pending in ("to", "towards") and not clause.cues:
             clause.cues.append(Cue(self._pending, self._last))
             self._pending = ""
-        elif link == "it" and not clause.verb:  # "at the end there is"
-            self._open = False
+        elif link == "it":  # "at the end there is", "until you get there"
+            self._open, self._able = self._open and bool(clause.verb), False
 
     def _direction(self, side: str, before: Word, after: Word, coming: str | None) -> None:
         """A side tells which way to go, or where the last noun is, or where the next one is."""
