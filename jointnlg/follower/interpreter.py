@@ -5,16 +5,19 @@ passing the command over.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from jointnlg.core import limits
 from jointnlg.corpora.sail import sail_nouns
-from jointnlg.follower.flaws import HAND_SET, UNSEEN, Flaws, Weights, cost
-from jointnlg.follower.inference import Flawed, Inference, Judge
+from jointnlg.follower.cues import misfits
+from jointnlg.follower.flaws import HALF, HAND_SET, UNSEEN, Flaws, Weights, cost, flaw
+from jointnlg.follower.inference import Flawed, Inference, Judge, landmarks
 from jointnlg.follower.readings import readings
 from jointnlg.language.commands import Command
 from jointnlg.language.lenient import loosely
 from jointnlg.language.parsing import Parser
+from jointnlg.language.speaking import FIRST
 from jointnlg.world.grid import BEARINGS, TURNS, Pose, World
 from jointnlg.world.view import View
 
@@ -33,6 +36,11 @@ class Option(NamedTuple):
     flaws: Flaws
     unsure: bool  # its cost rests on something that can be seen only from the way
 
+    @property
+    def searching(self) -> float:
+        """How much of the flaw "search" it has, which only the first leg of a search pays."""
+        return dict(self.flaws).get("search", 0) if self.kind == SEARCH else 0
+
 
 def nouns_of(world: World) -> str:
     """Return the lexicon's further tables for a world. Only SAIL's mazes have any."""
@@ -47,12 +55,6 @@ def is_plain(command: Command, view: View) -> bool:
 def is_hopeless(command: Command) -> bool:
     """Tell whether a command that has no reading here would have none anywhere else either."""
     return command.action == "ask" or bool(command.until and command.until.relation == "room")
-
-
-def start_flaws(world: World, pose: Pose) -> Flaws:
-    """Return the flaws of a heading at the start of directions that do not give one."""
-    ahead, behind = (world.step(pose.cell, pose.heading ^ turn) for turn in (0, 2))
-    return ("start_blocked", ahead is None), ("start_open_behind", behind is not None)
 
 
 class Interpreter:
@@ -75,18 +77,18 @@ class Interpreter:
         if len(self._kept) > _COMMANDS_KEPT:
             self._kept, self._judge = {}, Judge(self.world)
         words = command.words if command.cues is None else ""
-        return self._kept.setdefault(command._replace(words=words, length=0, join=""), {})
+        return self._kept.setdefault(command._replace(words=words, length=0), {})
 
     def options(self, command: Command, view: View, reach: int = 0) -> list[Option]:
         """Return the options of someone who has seen the first ``reach`` steps of each."""
         table = self.table(command)
         if (view.pose, reach) not in table:
-            skip = (
-                f"skip_{command.action}" if f"skip_{command.action}" in HAND_SET else "skip_other"
-            )
-            found = [(each, READING) for each in self._readings(command, view, reach)]
-            found += [(each, SEARCH) for each in _searches(command, view, bool(found))]
-            found.append((("", ((skip, 1),)), SKIP))
+            found = self._readings(command, view, reach)
+            kinds = {
+                READING: found,
+                SEARCH: _searches(self._loose(command) or command, view, found),
+                SKIP: [("", flaw("skip", 2 if command.action == "locate" else 1))],
+            }
             table[view.pose, reach] = [
                 Option(
                     cost(flaws, self.weights),
@@ -96,7 +98,8 @@ class Interpreter:
                     flaws,
                     (UNSEEN, 1) in flaws,
                 )
-                for (moves, flaws), kind in found
+                for kind, flawed in kinds.items()
+                for moves, flaws in flawed
             ]
         return table[view.pose, reach]
 
@@ -110,45 +113,73 @@ class Interpreter:
         found: dict[str, Flaws] = {}
         for moves in ways:
             if command.action != "turn":
-                found[moves] = (("cut_short", _is_cut_short(command, moves)),)
+                found[moves] = flaw("miscount", _is_cut_short(command, moves))
             elif self.world.step(*self.world.walk(view.pose, moves)) is not None:
                 found[moves] = ()
-        if len(again := loosely(command.words, self.parser, nouns_of(self.world))) == 1:
-            extra = (("not_literal", bool(found)),)
-            for moves, flaws in self._readings(again[0], view, reach):
+        if loose := self._loose(command):
+            extra = flaw("not_literal", bool(found))
+            for moves, flaws in self._readings(loose, view, reach):
                 found.setdefault(moves, flaws + extra)
         return list(found.items())
+
+    def _loose(self, command: Command) -> Command | None:
+        """Return what the lenient parser makes of a strict command in a maze, if it is one too."""
+        if command.cues is not None or not self.world.is_maze:
+            return None
+        again = loosely(command.words, self.parser, nouns_of(self.world))
+        return again[0]._replace(join=command.join) if len(again) == 1 else None
 
 
 def _is_cut_short(command: Command, moves: str) -> bool:
     return moves.count("F") + moves.count("B") < round(command.amount or 0)
 
 
-def _searches(command: Command, view: View, has_readings: bool) -> Iterator[Flawed]:
+def _searches(command: Command, view: View, found: list[Flawed]) -> Iterator[Flawed]:
     """Yield the moves by which one may look for what the command names.
 
-    In a maze one walks to where a side hall begins. In a building one turns round or walks on
+    In a building one turns round or walks on
     along the corridor, and only if nothing fits. One tries no doorway.
     """
     world, until = view.world, command.until
     if not (until or command.cues) or command.action in ("check", "ask", "heed"):
         return
     if not world.is_maze:
-        if has_readings or is_hopeless(command):
+        if found or is_hopeless(command):
             return
         sides = [cue.side for cue in command.cues or ()]
         if {*sides, command.way, until and until.bearing}.isdisjoint(BEARINGS):
-            yield from ((turn, (("look_about", 1),)) for turn in TURNS[1:])
+            yield from ((turn, flaw("detour")) for turn in TURNS[1:])
         if view.corridor:
-            yield view.along(view.next_fork()), (("search_way", 1),)
+            yield view.along(view.next_fork()), flaw("unsaid_walk")
     elif command.amount is None:
-        placed = until or any(cue.role in ("to", "at") for cue in command.cues or ())
-        name = "goal" if command.action == "locate" else "place" if placed else "way"
-        for quarters, turn in enumerate(TURNS):
-            heading = (view.pose.heading + quarters) % 4
-            for steps, cell in enumerate(world.line(view.pose.cell, heading), 1):
-                if any(world.step(cell, heading ^ side) is not None for side in (1, 3)):
-                    yield turn + "F" * steps, ((f"search_{name}", 1), ("step", steps))
+        fits = any({"missing", UNSEEN}.isdisjoint(dict(flaws)) for _, flaws in found)
+        yield from _legs(command, view, fits)
+
+
+def _legs(command: Command, view: View, fits: bool) -> Iterator[Flawed]:
+    """Yield the walks in a maze into each side hall that begins in sight.
+
+    One follows one's own hall round a bend for any command. One tries other halls only in search
+    of a landmark, if no reading ``fits`` in sight, and first those that show a part of it, such as
+    its floor. Whoever is told no way sets out more readily, and at once if that is all they know.
+    """
+    world, (here, facing) = view.world, view.pose
+    cues = command.cues or ()
+    sought = landmarks(() if fits else cues)
+    steered = any(cue.side or cue.role in ("along", "towards") for cue in cues)
+    told_way = steered or command.way or command.action == "turn"
+    search = flaw("search", 1 if told_way else HALF * (command.join != FIRST))
+    for quarters, turn in enumerate(TURNS if sought.features else TURNS[:1]):
+        heading = (facing + quarters) % 4
+        for steps, cell in enumerate(world.line(here, heading), 1):
+            ways = [n for n in (0, 1, 3) if world.step(cell, (heading + n) % 4) is not None]
+            for side in filter(None, ways):
+                moves, turned = turn + "F" * steps + TURNS[side], Pose(cell, (heading + side) % 4)
+                if len(ways) == 1 and not quarters:
+                    yield moves, flaw("detour") + flaw("step", steps)
+                if sought.features:
+                    shown = misfits(replace(sought, role="along"), world, turned, heading % 2)
+                    yield moves, search + flaw("other_hall", HALF if 0 in shown else 1)
 
 
 _last: list[Interpreter] = []
