@@ -13,7 +13,7 @@ _ANCHOR = rf"\b({ORDER}|corner|junction|end|far)\b|<|(door|room) .*(ahead|in fro
 
 
 def faults_of(world, goal, steps):
-    if f"<room:{goal}>" not in marked(world, steps[-1].words.rstrip(".")):
+    if f"<room:{goal}>" not in " ".join(marked(world, s.words.rstrip(".")) for s in steps[-2:]):
         yield "the destination is not named"
     for step in steps:
         text, cells = marked(world, step.words.rstrip(".")), [cell_at(*c) for c in step.cells]

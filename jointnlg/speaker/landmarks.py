@@ -24,9 +24,12 @@ def _is_passable(now: Situation, mark: VisibleObject) -> bool:
 
 
 def passed(now: Situation) -> tuple[Facts, Meaning]:
-    """Describe the last landmark on the way to the referent, or else on the way straight on."""
+    """Describe the last landmark on the way to the referent, or else on the way straight on.
+
+    A thing is preferred to a room, whose sign one has to read.
+    """
     view, end = now.view, now.referent
-    for mark in reversed(now.landmarks):
+    for mark in sorted(reversed(now.landmarks), key=lambda each: each.beyond is not None):
         if is_on_way(mark, end, view) if end else _is_passable(now, mark):
             break
     else:

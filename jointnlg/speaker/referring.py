@@ -5,6 +5,7 @@ from jointnlg.language.commands import Target
 from jointnlg.language.grammar import ABSENT
 from jointnlg.language.meanings import PLACES, Meaning
 from jointnlg.speaker.situation import Content, Situation, content
+from jointnlg.world.survey import LEFT, RIGHT
 from jointnlg.world.view import VisibleControl
 
 REFER = "refer"  # the level of an instruction to use a control
@@ -33,9 +34,10 @@ def _describe(now: Situation) -> tuple[Meaning, str]:
     coloured = bare._replace(colour=meant.colour)
 
     # Buttons along a side wall stand one behind the other, and are all on that side.
+    wall = (meant.wall - view.pose.heading) % 4
     holds = {
-        "left": meant.slant < 0,
-        "right": meant.slant > 0,
+        "left": meant.slant < 0 and wall != RIGHT,
+        "right": meant.slant > 0 and wall != LEFT,
         "middle": all(each.wall == view.pose.heading for each in controls_meant(bare, view)),
     }
     true_places = [at for at in PLACES if holds.get(at, True)]

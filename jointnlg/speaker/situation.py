@@ -251,7 +251,8 @@ class Situation:
                 return []
         for other in self.view.sights:
             if at_side and other.bearing == sight.bearing and other.forward < sight.forward:
-                is_beside = other.noun == DOORWAY and other.forward <= 1 and not other.been_there
+                is_level = other.forward <= self.view.survey.abreast
+                is_beside = other.noun == DOORWAY and is_level and not other.been_there
                 is_odd = other.noun in (OPENING, LIFT)
                 if is_beside or is_odd:
                     return []

@@ -94,6 +94,8 @@ class Stretch(NamedTuple):
 class Survey(ABC):
     """Tells what is seen in one world, and how to get to it."""
 
+    abreast = 0  # A door that is at most so many steps ahead may be taken to be level with one.
+
     def __init__(self, world: World) -> None:
         self.world = world
         self._outlooks: dict[Pose, Outlook] = {}

@@ -23,8 +23,10 @@ DECIDED_BY = {
 
 
 def at_the_verb(env, kind="direction", detail="none"):
-    """Before a turn to the left, or before six steps straight on."""
-    env.reset(seed=0, options={"task": task(2, 4, SOUTH if kind == "direction" else EAST)})
+    """Before a turn to the left, or before two steps straight on."""
+    env.reset(
+        seed=0, options={"task": task(*((2, 4, SOUTH) if kind == "direction" else (6, 4, EAST)))}
+    )
     decide(env, "move:navigate", "count:1", "level:low", f"type:{kind}")
     observation, _, _, _, info = env.step(env.vocabulary.action_number[f"detail:{detail}"])
     assert not info["masked"]
@@ -114,13 +116,13 @@ def test_anchored_draws_from_the_prior_times_exp_q(env):
 
 def test_argmax_takes_the_best_variant_above_the_floor(env):
     observation, info = at_the_verb(env)
-    info["prior"] = (0.7, 0.2, 0.08, 0.01, 0.01)
+    info["prior"] = (0.7, 0.29, 0.01)
     agent = tabular(env, policy="argmax")
     learner = agent.learners["direction"]
-    for action, value in zip(info["legal"], (-5, -3, -1, 50, 60), strict=True):
+    for action, value in zip(info["legal"], (-5, -1, 60), strict=True):
         for _ in range(50):
             learner.table.update(learner.state(observation.tolist()), action, value)
-    assert list(draws(agent, observation, info)) == [info["legal"][2]]
+    assert list(draws(agent, observation, info)) == [info["legal"][1]]
 
 
 @pytest.mark.parametrize("policy", ["greedy", "sampling", "random"])

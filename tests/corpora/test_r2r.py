@@ -15,7 +15,7 @@ from jointnlg.language.grammar import builtin_grammar
 
 # An invented direction.
 DIRECTION = (
-    "Leave the aviary, turn left and then walk past the harp and drum. "
+    "Leave the aviary, turn left and then walk past the harp like a cat. "
     "It is loud there! Then go up the stairs and stop by the gong."
 )
 
@@ -38,7 +38,7 @@ def test_a_direction_is_cut_into_clauses_that_keep_their_joins():
     assert list(clauses(DIRECTION)) == [
         ("leave the aviary", "first"),
         ("turn left", "comma"),
-        ("walk past the harp and drum", "then"),
+        ("walk past the harp like a cat", "then"),
         ("go up the stairs", "sentence then"),
         ("stop by the gong", "and"),
     ]

@@ -113,7 +113,7 @@ def test_a_repeat_costs_as_much_as_saying_it_afresh(env):
         ["move:repair", "repair:repeat"],
     ):
         env.reset(seed=0, options={"task": task(2, 4, SOUTH), "familiar": False})
-        env.dialogue.follower.react = lambda *_: Response("help", "", False)
+        env.dialogue.follower.react = lambda *_: Response("hesitate", "", False)
         decide(env, "move:navigate", "count:1", *TURN)
         rewards, info = decide(env, *second)
         assert info["instruction"] == "turn left"

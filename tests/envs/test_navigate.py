@@ -85,17 +85,21 @@ def test_the_papers_examples_can_be_generated(env):
         spoken(
             corridor,
             "path",
-            "position",
+            "landmark",
             "go",
             "none",
             "past",
             "the",
             "{via}",
-            "on your {side}",
+            "on your {via_side}",
             "none",
         ),
-        spoken(corridor, "path", "none", "pass", "none", "none", "the", "{via}", "none", "none"),
-        spoken(corridor, "direction", "none", "turn", "none", "{side}", "none", "at the {thing}"),
+        spoken(
+            corridor, "path", "landmark", "pass", "none", "none", "the", "{via}", "none", "none"
+        ),
+        spoken(
+            corridor, "direction", "landmark", "turn", "none", "{side}", "none", "at the {thing}"
+        ),
         spoken(
             (2, 4, SOUTH),
             "direction",
@@ -108,7 +112,7 @@ def test_the_papers_examples_can_be_generated(env):
             level="low",
         ),
         spoken((2, 4, 3), "orientation", "extent", "turn", "none", "around", "none", level="low"),
-        spoken(corridor, "straight", "none", "go", "none", "forward", "none", level="low"),
+        spoken((6, 4, EAST), "straight", "none", "go", "none", "forward", "none", level="low"),
     ] == [
         "go to the end of the corridor",
         "head to the end of the corridor past the lift on your left",
@@ -188,7 +192,7 @@ def test_the_mask_leaves_helpfulness_to_learning_unless_told_otherwise(env):
     strict = NavigateEnv("hmm", {"enforce_detail": True})
     opening = ["move:navigate", "count:1", "level:low", "type:straight", "detail:extent"]
     for each, can_omit in ((env, True), (strict, False)):
-        each.reset(seed=0, options={"task": task(2, 4, EAST)})
+        each.reset(seed=0, options={"task": task(6, 4, EAST)})
         _, info = decide(each, *opening, *say("go", "none", "forward"))
         assert (each.vocabulary.action_number["say:none"] in info["legal"]) == can_omit
     assert decide(env, "say:none")[1]["contradiction"]
@@ -207,7 +211,7 @@ def test_the_prior_is_the_realisers_over_the_allowed_variants():
             "detail:none",
         )
         row = env.simulation.lookup.realiser.next_distribution("direction", (), Context(need))
-        verbs = ("turn", "go", "head", "take a", "make a")  # no "bear", and no "rotate"
+        verbs = ("turn", "take a", "make a")  # no "bear", "rotate" or "go"
         allowed = {f"say:{name}": row[name] for name in verbs}
         names = [env.vocabulary.actions[action] for action in info["legal"]]
         assert dict(zip(names, info["prior"], strict=True)) == pytest.approx(

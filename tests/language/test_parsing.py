@@ -34,6 +34,10 @@ VALUES = {
     "floor": "first floor",
     "lean": "left",
     "faced": "sofa",
+    "beside": "plant",
+    "beside_side": "right",
+    "berth": "right",
+    "beyond": "office",
 }
 REACHING = ("when you reach", "once you reach", "when you get to", "once you get to")
 PAPER = {
@@ -72,12 +76,16 @@ def drawn_wording(kind, choose):
     "name", ["destination", "direction", "orientation", "path", "straight", "stop"]
 )
 def test_wordings_with_every_variant_parse_back_to_themselves(grammar, parser, name):
-    """A path alone has 770,000 wordings, so they are drawn."""
+    """A path alone has millions of wordings, so they are drawn."""
     kind, rng = grammar.types[name], Random(0)
-    wordings = sorted({drawn_wording(kind, rng.choice) for _ in range(4000)})
-    for part, drawn in zip(kind.constituents, zip(*wordings, strict=True), strict=True):
-        assert {*drawn} == {*part.variants}
-    for wording in wordings:
+    wordings = {drawn_wording(kind, rng.choice) for _ in range(2000)}
+    prefixes = {frozenset(): ()}  # and one with each variant, however rare it is
+    for n, part in enumerate(kind.constituents):
+        longer = [(*p, v.name) for tags, p in prefixes.items() for v in kind.allowed(n, tags, None)]
+        prefixes = {kind.tags(prefix): prefix for prefix in longer}
+        last = {prefix[-1]: prefix for prefix in longer}
+        wordings |= {next(kind.wordings(None, last[variant])) for variant in part.variants}
+    for wording in sorted(wordings):
         instruction = filled(name, wording)
         (parsed,) = parser.parse(speak(instruction))
         if name == "stop" and wording[2] in REACHING and wording[4] in ("{here}", "{doorway}"):

@@ -40,7 +40,7 @@ def test_it_keeps_the_contract(realiser, grammar):
 
 @pytest.mark.parametrize("need", ["low", "high", None])
 def test_all_wordings_sum_to_one(realiser, grammar, need):
-    for name in ("direction", "orientation"):
+    for name in ("straight", "orientation"):
         wordings = product(*(part.variants for part in grammar.types[name].constituents))
         total = sum(realiser.probability(name, wording, Context(need)) for wording in wordings)
         assert total == pytest.approx(1)
@@ -56,10 +56,9 @@ def test_unseen_words_and_contexts_get_a_small_probability(realiser):
 def test_it_beats_a_uniform_model_on_unseen_speakers(realiser, grammar):
     tables = builtin_tables("r2r")
     sample = observed(tables.pooled(tables.held_out), grammar)
-    uniform = math.log2(
-        min(len(list(grammar.types[name].wordings())) for name in ("direction", "orientation"))
-    )
-    assert log_likelihood(realiser, sample) > -uniform
+    for name in ("straight", "orientation"):
+        uniform = math.log2(len(list(grammar.types[name].wordings())))
+        assert log_likelihood(realiser, {name: sample[name]}) > 2 - uniform
 
 
 def test_held_out_speakers_do_not_touch_the_fit(realiser, settings, grammar):
@@ -80,7 +79,7 @@ def test_it_is_the_same_after_storing_and_copying(realiser, settings, grammar):
 def test_the_likeliest_true_wording_is_found(realiser, grammar, detail):
     kind, facts = (
         grammar.types["straight"],
-        frozenset({"can_go_on", "is_natural", "distance", "compass"}),
+        frozenset({"can_go_on", "has_one_end", "distance", "compass"}),
     )
     true = [
         w

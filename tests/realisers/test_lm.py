@@ -78,7 +78,7 @@ def test_with_enough_memory_a_wording_has_its_share_of_all_scores():
 def test_merged_beginnings_keep_the_grammar_and_the_contract(grammar, memory):
     realiser = AutomatonRealiser(grammar, {"types": compile_grammar(grammar, memory, arbitrary)})
     check_contract(realiser, grammar, wordings=3)
-    for name in ("direction", "orientation"):
+    for name in ("straight", "orientation"):
         shares = [realiser.probability(name, w, Context()) for w in grammar.types[name].wordings()]
         assert sum(shares) == pytest.approx(1)
         assert min(shares) > 1e-8

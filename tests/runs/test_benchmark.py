@@ -41,7 +41,7 @@ def transcripts(path):
 
 @pytest.mark.parametrize(
     ("suite", "digest"),
-    list(zip(SUITES, ["23e16aa8", "b6092f3b", "5b76b92d"], strict=True)),
+    list(zip(SUITES, ["57137d83", "c6d79c59", "8e7a9226"], strict=True)),
     ids=lambda x: x[0],
 )
 def test_a_suite_keeps_its_worlds(suite, digest):

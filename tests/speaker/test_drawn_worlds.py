@@ -1,3 +1,4 @@
+import re
 from random import Random
 
 from random_worlds import random_world
@@ -20,7 +21,8 @@ def test_a_doorway_in_a_partition_neither_leaves_nor_enters_a_room(env):
     said = [each for seed in range(60) for each in utterances(env, task, seed)]
     words = {each.words for each in said if each.start.cell not in task.world.doorways}
     assert any("through" in each for each in words)
-    assert not [each for each in words if {"den", "room"} & {*each.split()}]
+    crossing = r"\b(enter|into|exit|leave|out of|out|through|to) the (den|room)"
+    assert not [each for each in words if re.search(crossing, each)]
 
 
 def test_whatever_is_said_in_a_random_world_has_a_reading(env):

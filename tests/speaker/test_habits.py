@@ -14,7 +14,7 @@ from jointnlg.speaker.habits import Habits
 
 GRAMMAR = builtin_grammar()
 LEVELS = {"direction": "low", "path": "high", "stop": "high"}
-SAID = {"turn left": 6, "walk past the table": 3, "walk past the table on the left": 1}
+SAID = {"turn left": 6, "walk through the door": 3, "walk through the door on the left": 1}
 DIRECTIONS = [
     [("direction", "sentence"), ("path", "and"), ("stop", "sentence")],
     [("direction", "sentence"), ("path", "and"), ("stop", "then")],

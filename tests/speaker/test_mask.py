@@ -49,6 +49,11 @@ e = lift
 """,
     "showroom",
 )
+GALLERY = read_map_file(
+    "map:\n......p#K.\n..t....+..\n.......#.r\n"
+    "legend:\nK = room kitchen\np = plant\nt = table\nr = rug",
+    "gallery",
+)
 GOALS = [
     "1.2",
     "office",
@@ -87,6 +92,14 @@ def in_the_showroom():
         yield Task(world, min(poses), SHOWROOM.cell(goal), None, SHOWROOM.is_room(goal)), poses
 
 
+def in_the_gallery():
+    """Do the same where landmarks stand in the way, beside a door and underfoot."""
+    world = GALLERY.world
+    poses = [Pose(cell, heading) for cell in world.area_of for heading in range(4)]
+    for goal in ("rug", "7,1", "8,0"):
+        yield Task(world, min(poses), GALLERY.cell(goal)), poses
+
+
 def in_a_forked_corridor(folder):
     """Do the same in a plan, whose long corridor has a plain, a slight and a sharp turning."""
     arms = [(0, 0), (50, 0)], [(20, 0), (20, 8)], [(26, 0), (36, -8)], [(46, 0), (36, 8)]
@@ -98,7 +111,8 @@ def in_a_forked_corridor(folder):
     poses = [Pose(cell, way.out) for cell in world.area_of for way in world.ways[cell]]
     poses += [Pose(way.to, way.arrival) for cell in world.area_of for way in world.ways[cell]]
     for goal in (cell for cell in world.area_of if len(world.ways[cell]) == 1):
-        yield Task(world, next(each for each in poses if each.cell != goal), goal), poses
+        start = next(each for each in poses if world.area_of[each.cell] != world.area_of[goal])
+        yield Task(world, start, goal, None, bool(world.area(goal).name)), poses
 
 
 def facts_met(settings, tasks):
@@ -113,7 +127,8 @@ def facts_met(settings, tasks):
             draft.pose = pose
             draft.visited = frozenset(range(len(world.areas)) if rng.random() < 0.3 else ())
             bearing = BEARINGS[game.route(pose).turn.bearing]
-            draft.again = rng.choice(["direction", "orientation", "straight"]), bearing
+            draft.again = rng.choice(["direction", "orientation", "straight", "path"]), bearing
+            draft.failed = composer.silence() if rng.random() < 0.2 else None
             composer.look()
             yield from (
                 (kind, composer.offer.content(kind).facts) for kind in composer.offer.levels
@@ -122,7 +137,7 @@ def facts_met(settings, tasks):
 
 def test_every_variant_can_be_spoken_in_some_scene(tmp_path):
     types, spoken = NavigateEnv("hmm").simulation.grammar.types, set()
-    tasks = [*in_the_showroom(), *in_a_forked_corridor(tmp_path)]
+    tasks = [*in_the_showroom(), *in_the_gallery(), *in_a_forked_corridor(tmp_path)]
     for kind, facts in {*facts_met(None, tasks), *facts_met(ROBOT, tasks)}:
         states = {frozenset()}
         for n, part in enumerate(types[kind].constituents):

@@ -44,6 +44,7 @@ def _quarter(angle: float) -> int:
 
 class PlanSurvey(Survey):
     world: PlanWorld
+    abreast = 1
 
     def turns(self, pose: Pose) -> Sequence[Turn]:
         """At a junction a plain turn takes an arm, so a door's side is a further way to turn to."""

@@ -168,7 +168,7 @@ def test_the_library(library):
 def test_a_picture_shows_the_levels_of_its_route(library):
     assert len(draw_plan(library.plan).axes) == 2
     lines = [(1, edge.line) for edge in route(library, "101", "Map room").edges]
-    figure = draw_plan(library.plan, lines, [(level, points[0]) for level, points in lines[:2]])
+    figure = draw_plan(library.plan, lines, {"1": (1, lines[0][1][0]), "2": (1, lines[1][1][0])})
     [axes] = figure.axes
     assert axes.get_title() == "First floor"
     assert {"Map room", "1", "2"} <= {text.get_text() for text in axes.texts}
