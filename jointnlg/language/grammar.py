@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
-from itertools import product
+from itertools import product, repeat
+from typing import NamedTuple
 
 from jointnlg.core.storage import Json
 
@@ -28,6 +29,7 @@ _DELIVERED = frozenset({*CONTENTS, *_ATTRIBUTES})
 Tags = frozenset[str]
 Wording = tuple[str, ...]  # one variant's name for each constituent of a type
 NO_TAGS: Tags = frozenset()
+_SITUATED = 1  # the bit which says that facts are known, so that truth counts as well as grammar
 
 
 @cache
@@ -55,12 +57,6 @@ class Condition:
             alternatives.append((needed, frozenset(word[1:] for word in words if word[0] == "!")))
         return cls(tuple(alternatives))
 
-    def holds(self, tags: Tags) -> bool:
-        for yes, no in self.alternatives:  # noqa: SIM110  (a generator takes twice as long)
-            if yes <= tags and no.isdisjoint(tags):
-                return True
-        return False
-
     @property
     def tested(self) -> Tags:
         return NO_TAGS.union(*(yes | no for yes, no in self.alternatives))
@@ -83,22 +79,67 @@ class Constituent:
     variants: Mapping[str, Variant]
 
 
+class _Rule(NamedTuple):
+    """A variant, with its tags and conditions as bits."""
+
+    variant: Variant
+    gives: int
+    ways: tuple[tuple[int, int], ...]  # the bits that must be set, and all that are tested
+
+
+@cache
+def union(*sets: Tags) -> Tags:
+    """Return the union, as one object however often it is asked for."""
+    return NO_TAGS.union(*sets)
+
+
 class InstructionType:
-    """A sequence of constituents, with the grammar and truth conditions that bind them."""
+    """A sequence of constituents, with the grammar and truth conditions that bind them.
+
+    Its answers are kept, since training asks the same ones again and again. To keep them small, a
+    set of tags and facts is held as a number, with a bit for each name that a condition tests.
+    """
 
     def __init__(self, name: str, constituents: Sequence[Constituent]) -> None:
         self.name = name
         self.constituents = tuple(constituents)
+        variants = [list(part.variants.values()) for part in constituents]
         tested = [
-            NO_TAGS.union(
-                *(v.slots | v.after.tested | v.true_if.tested for v in part.variants.values())
-            )
-            for part in constituents
+            NO_TAGS.union(*(v.slots | v.after.tested | v.true_if.tested for v in each))
+            for each in variants
         ]
-        # The tags and facts that still matter from each position on. Answers are kept by these.
+        # The tags and facts that still matter from each position on.
         self.relevant = [NO_TAGS.union(*tested[n:]) for n in range(len(tested) + 1)]
-        self._allowed: dict[tuple[int, Tags, Tags | None], tuple[Variant, ...]] = {}
-        self._details: dict[tuple[int, Tags, Tags], Tags] = {}
+        names = sorted(self.relevant[0] | _DELIVERED)
+        self._bit = {name: 2 << number for number, name in enumerate(names)}
+        self._masks = [_SITUATED | self.bits(each) for each in self.relevant]
+        self._delivered = self.bits(_DELIVERED)
+        self._rules = [[self._rule(variant) for variant in each] for each in variants]
+        self._allowed: list[dict[int, tuple[_Rule, ...]]] = [{} for _ in variants]
+        self._details: list[dict[int, Tags]] = [{} for _ in self.relevant]
+
+    def bits(self, names: Tags) -> int:
+        return sum(map(self._bit.get, names, repeat(0)))
+
+    def _rule(self, variant: Variant) -> _Rule:
+        """Join a variant's conditions. Only its grammar counts where there is no situation."""
+        ways = []
+        for yes, no in variant.after.alternatives:
+            if yes.isdisjoint(no):
+                ways.append((self.bits(yes), self.bits(yes | no) | _SITUATED))
+            for true, untrue in variant.true_if.alternatives:
+                needed = yes | true | variant.slots
+                if needed.isdisjoint(no | untrue):
+                    ways.append((self.bits(needed), self.bits(needed | no | untrue)))
+        return _Rule(variant, self.bits(variant.gives), tuple(ways))
+
+    def known(self, facts: Tags | None) -> int:
+        """Return the facts as a number, which stands for them in ``choices``."""
+        return 0 if facts is None else _SITUATED | self.bits(facts)
+
+    def pertinent(self, position: int, known: int) -> int:
+        """Forget the facts that no longer matter from this position on."""
+        return known & self._masks[position]
 
     def allowed(self, position: int, tags: Tags, facts: Tags | None) -> tuple[Variant, ...]:
         """Return the variants at this position after which the instruction can still be finished.
@@ -106,35 +147,45 @@ class InstructionType:
         ``facts`` holds what is so in the situation, and the slots that it has values for. With
         ``None``, only grammar counts.
         """
-        relevant = self.relevant[position]
-        key = (position, tags & relevant, facts and facts & relevant)
-        found = self._allowed.get(key)
-        if found is None:
-            last = position == len(self.constituents) - 1
-            found = self._allowed[key] = tuple(
-                variant
-                for variant in self.constituents[position].variants.values()
-                if variant.after.holds(tags)
-                and (
-                    facts is None
-                    or (variant.slots <= facts and variant.true_if.holds(tags | facts))
-                )
-                and (last or self.allowed(position + 1, tags | variant.gives, facts))
-            )
-        return found
+        rules = self._open(position, self.bits(tags) | self.known(facts))
+        return tuple([rule.variant for rule in rules])
+
+    def choices(self, position: int, tags: Tags, known: int, detail: str | None) -> Wording:
+        """Name the allowed variants after which the detail can still be given, if one is named."""
+        state = self.bits(tags) | known
+        return tuple(
+            rule.variant.name
+            for rule in self._open(position, state)
+            if detail is None or detail in self._reached(position + 1, state | rule.gives)
+        )
 
     def details(self, position: int, tags: Tags, facts: Tags) -> Tags:
         """Return those of ``CONTENTS`` that some true ending from this position delivers."""
-        if position == len(self.constituents):
-            return contents_of(tags)
-        relevant = self.relevant[position]
-        key = (position, (tags & relevant) | (tags & _DELIVERED), facts & relevant)
-        if key not in self._details:
-            onward = {tags | variant.gives for variant in self.allowed(position, tags, facts)}
-            self._details[key] = NO_TAGS.union(
-                *(self.details(position + 1, t, facts) for t in onward)
-            )
-        return self._details[key]
+        return self._reached(position, self.bits(tags) | self.known(facts))
+
+    def _open(self, position: int, state: int) -> tuple[_Rule, ...]:
+        state &= self._masks[position]
+        if (found := self._allowed[position].get(state)) is None:
+            is_last, rules = position == len(self.constituents) - 1, []
+            for rule in self._rules[position]:
+                for needed, tested in rule.ways:
+                    if state & tested == needed:
+                        if is_last or self._open(position + 1, state | rule.gives):
+                            rules.append(rule)
+                        break
+            found = self._allowed[position][state] = tuple(rules)
+        return found
+
+    def _reached(self, position: int, state: int) -> Tags:
+        state &= self._masks[position] | self._delivered
+        if (found := self._details[position].get(state)) is None:
+            if position == len(self.constituents):
+                found = contents_of(frozenset(n for n in _DELIVERED if state & self._bit[n]))
+            else:
+                onward = {state | rule.gives for rule in self._open(position, state)}
+                found = union(*{self._reached(position + 1, each) for each in onward})
+            self._details[position][state] = found
+        return found
 
     def tags(self, wording: Wording) -> Tags:
         """Return the tags of a wording, or of its beginning."""

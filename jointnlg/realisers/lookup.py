@@ -66,7 +66,7 @@ class Lookup:
         self, kind: InstructionType, prefix: Wording, need: str, facts: Tags, detail: str | None
     ) -> Wording | None:
         """Find the likeliest true wording that has the prefix, and the detail if one is named."""
-        key = (kind.name, prefix, need, facts, detail)
+        key = (kind.name, prefix, need, known := kind.known(facts), detail)
         if key in self._best:
             return self._best[key]
         frontier = [(-1.0, prefix)]
@@ -76,7 +76,6 @@ class Lookup:
             if position == len(kind.constituents):
                 return keep(self._best, key, wording)
             row = self.realiser.next_distribution(kind.name, wording, _CONTEXTS[need])
-            for variant in kind.allowed(position, tags, facts):
-                if detail in (None, *kind.details(position + 1, tags | variant.gives, facts)):
-                    heapq.heappush(frontier, (score * row[variant.name], (*wording, variant.name)))
+            for name in kind.choices(position, tags, known, detail):
+                heapq.heappush(frontier, (score * row[name], (*wording, name)))
         return keep(self._best, key, None)

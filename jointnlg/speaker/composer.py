@@ -126,7 +126,8 @@ class Composer:
         if draft.decision == SAY:
             binds = self.speaker.enforce_detail or draft.type in must_add(self.offer, draft)
             self.enforced = draft.detail if binds else None
-            self.place = vocabulary.state(draft.type, 0, NO_TAGS, self.content.facts, self.enforced)
+            known = vocabulary.grammar.types[draft.type].known(self.content.facts)
+            self.place = vocabulary.state(draft.type, 0, NO_TAGS, known, self.enforced)
             assert self.place.legal is not None
             self.legal, draft.due = self.place.legal, self.place.constituent
         else:

@@ -137,6 +137,8 @@ def _turn_in_room(now: Situation) -> Meaning:
     view, run, then = now.view, now.route.run, now.route.then
     if view.corridor or not (then and now.side(then.bearing)) or run > len(view.line):
         return {}
+    if now.has_turned and run == 1:  # The last turn may have been at the same landmark.
+        return {}
     thing = landmarks.at_turning(now, then.bearing, run)
     return {"side": now.side(then.bearing), "thing": thing} if thing else {}
 

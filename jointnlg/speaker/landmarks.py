@@ -18,7 +18,9 @@ def _is_passable(now: Situation, mark: VisibleObject) -> bool:
     if now.bearing != "ahead" or abs(mark.right) > _WITHIN_REACH:
         return False
     line = now.view.line[: now.route.run]
-    if not 0 < mark.forward < len(line) or (mark.beyond and mark.bearing == AHEAD):
+    if not 0 < mark.forward < len(line):
+        return False
+    if mark.beyond and (mark.bearing == AHEAD or mark.forward == 1):  # One is at its door already.
         return False
     return now.view.world.doorways.isdisjoint(line[: mark.forward + 1])
 
@@ -29,7 +31,7 @@ def passed(now: Situation) -> tuple[Facts, Meaning]:
     A thing is preferred to a room, whose sign one has to read.
     """
     view, end = now.view, now.referent
-    for mark in sorted(reversed(now.landmarks), key=lambda each: each.beyond is not None):
+    for mark in sorted(now.landmarks[::-1], key=lambda each: each.beyond is not None):
         if is_on_way(mark, end, view) if end else _is_passable(now, mark):
             break
     else:
@@ -89,7 +91,7 @@ def before_turning(now: Situation, side: int, steps: int) -> str | None:
 
 
 def faced(view: View) -> str | None:
-    """Name the thing that is most nearly straight ahead, unless the way there leads round a wall."""
+    """Name the thing that is most nearly straight ahead, unless a wall is in the way."""
     if view.outlook.detour:
         return None
     things = [s for s in landmarks_in(view) if not s.beyond and 2 * abs(s.right) < s.forward]

@@ -18,6 +18,7 @@ from jointnlg.language.grammar import (
     Grammar,
     Tags,
     contents_of,
+    union,
 )
 from jointnlg.speaker.custom import CustomVariable
 from jointnlg.speaker.decisions import DECISIONS, SAY
@@ -25,7 +26,7 @@ from jointnlg.speaker.referring import REFER
 from jointnlg.speaker.variables import VARIABLES, Variable
 
 # The type, the position, the tags so far, the facts, and the detail if the mask enforces one.
-_Key = tuple[str, int, Tags, Tags, str | None]
+_Key = tuple[str, int, Tags, int, str | None]
 
 
 class LegalActions(NamedTuple):
@@ -172,25 +173,18 @@ class Vocabulary:
             )
         return found
 
-    def state(
-        self, name: str, at: int, tags: Tags, facts: Tags, detail: str | None
-    ) -> GrammarState:
+    def state(self, name: str, at: int, tags: Tags, known: int, detail: str | None) -> GrammarState:
         kind = self.grammar.types[name]
-        key = (name, at, tags, facts & kind.relevant[at], detail)
+        key = (name, at, tags, kind.pertinent(at, known), detail)
         if found := self._states.get(key):
             return found
         if at == len(kind.constituents):
             return self._states.setdefault(key, GrammarState(key, "", None))
-        choices = [
-            variant.name
-            for variant in kind.allowed(at, tags, facts)
-            if detail is None or detail in kind.details(at + 1, tags | variant.gives, facts)
-        ]
-        legal = self.legal(SAY, tuple(choices))
+        legal = self.legal(SAY, kind.choices(at, tags, known, detail))
         return self._states.setdefault(key, GrammarState(key, kind.constituents[at].name, legal))
 
     def after(self, state: GrammarState, choice: str) -> GrammarState:
-        name, at, tags, facts, detail = state.key
+        name, at, tags, known, detail = state.key
         gives = self.grammar.types[name].constituents[at].variants[choice].gives
-        state.onward[choice] = self.state(name, at + 1, tags | gives, facts, detail)
+        state.onward[choice] = self.state(name, at + 1, union(tags, gives), known, detail)
         return state.onward[choice]
