@@ -127,10 +127,8 @@ class Scene:
             return Walk(self.floors, last.level, self.line).arriving
         if self.moves:
             headings = last.arriving
-            if claim and claim.phrases and claim.phrases[-1].kind == "corridor" and not last.doors:
-                if claim.link.endswith("into") or claim.then or claim.verb in ("enter", "take"):
-                    # Whoever walks into the mouth of a corridor looks along it.
-                    headings = [*headings, last.zone.deepest(last.end, headings[0], 80)]
+            if claim and claim.enters_corridor and not last.doors:  # One then looks along it.
+                headings = [*headings, last.zone.deepest(last.end, headings[0], 80)]
         if claim and claim.act == "about":
             return [heading + 180 for heading in headings]
         if claim and claim.act == "face" and (things := self._things(claim.phrases[0])):

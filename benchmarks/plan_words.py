@@ -45,13 +45,14 @@ _COURSE = r"straight ahead|straight forward|straight on|straight|forwards?|ahead
 _SENTENCES = {
     "stop": r"(?:you have arrived|stop|wait|stand|you are)"
     r"(?: right there| there| here| just| right)?"
-    r"(?: (?P<link>at|by|near|next to|beside|in front of|close to|in|inside|inside of|once inside|on"
-    r"|(?:when|once|after) you (?:reach|get to|enter|are in)|after entering) @)?"
+    r"(?: (?P<link>at|by|near|next to|beside|in front of|close to|in|inside|inside of|once inside"
+    r"|on|(?:when|once|after) you (?:reach|get to|enter|are in)|after entering) @)?"
     r"(?: (?:by|near|next to|in front of|in|to|of) @)?",
     "turn": r"(?:(?P<slight>bear|veer)|turn|go|move|head|walk|(?:take|make) (?:a|another)"
     rf"|take (?:the|your) (?P<rank>{_ORDER}))(?P<sharp> sharp| hard)?(?P<barely> slight(?:ly)?)?"
     r"(?: to the| to your| towards the)? (?P<side>left|right)(?: again| turn)?"
-    r"(?: here| (?P<link>at|by|in|into|to enter|through|towards?|down|when you (?:reach|get to)) @)?",
+    r"(?: here| (?P<link>at|by|in|into|to enter|through|towards?|down"
+    r"|when you (?:reach|get to)) @)?",
     "about": r"turn around(?: (?P<link>to face) @)?",
     "face": r"(?:face|turn to face|turn and face|turn towards?) @",
     "go": rf"(?P<verb>{_GO}|follow|pass|enter|exit|leave|take|climb|cross|approach)"
@@ -100,6 +101,11 @@ class Claim:
     passed: Phrase | None = None  # the landmark on the way, which is not among the phrases
     berth: str = ""  # the side on which it is passed
     beside: Phrase | None = None  # the landmark next to a door
+
+    @property
+    def enters_corridor(self):
+        is_into = self.link.endswith("into") or self.then or self.verb in ("enter", "take")
+        return is_into and self.phrases and self.phrases[-1].kind == "corridor"
 
 
 def plain(name):

@@ -3,8 +3,9 @@
 python benchmarks/plans.py [RUN] [--data FOLDER] [--routes 200] [--first 1000] [--show] [--no-costs]
 
 Truth and the shortest way are judged by plan_truth.py and plan_floors.py, which state their
-tolerances. The routes below 1,000 serve for development. A route for which no directions are found counts against every share. The two controls
-spoil each route that passed, and give the share of those that then fail.
+tolerances. The routes below 1,000 serve for development. A route for which no directions are found
+counts against every share. The two controls spoil each route that passed, and give the share of
+those that then fail.
 """
 
 import argparse

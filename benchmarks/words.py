@@ -29,6 +29,7 @@ _TURN = (
     r"(?:turn|(?:make|take) (?:a|another)|go|head|bear|veer)(?: to (?:the|your))? (?:left|right)"
 )
 _NEXT = r"(?:\.|,| and)(?: then)? "
+_STOP = "(stop|wait|stand)"
 _DOOR = r"the (?:\w+ )?door(?:way)?"
 PATTERNS = {
     "Names what is passed or headed for": r"\b(past|pass|towards?)\b",
@@ -45,7 +46,7 @@ PATTERNS = {
     '"and … and" in one sentence': r"\band\b[^.]*\band\b",
     "Stairs, and not whether up or down": r"\btake the stairs(?! up| down)",
     "Stops at the stairs just climbed": (
-        rf"\b(up|down) the stairs[^.,]*{_NEXT}(stop|wait|stand) (\w+|next to|in front of) the stairs"
+        rf"\b(up|down) the stairs[^.,]*{_NEXT}{_STOP} (\w+|next to|in front of) the stairs"
     ),
     "Speaks of a map": r"\bmap\b",
     "A doubled full stop": r"(?<!\.)\.\.(?!\.)",

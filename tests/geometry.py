@@ -379,11 +379,11 @@ def _near(me, cell):
 
 
 def _reference(me, end, text, phrase):
-    link, order, noun, place = phrase.group("link", "order", "noun", "place")
+    order, noun, place = phrase.group("order", "noun", "place")
     before = text[: phrase.start("noun")]
     if noun.startswith("<floor:"):
         return
-    after_door = re.search(rf"door(way)? (next to|by|\w+of) the $", before)
+    after_door = re.search(r"door(way)? (next to|by|\w+of) the $", before)
     is_passed = re.search(r"\b(past|pass|after|around|leftof|rightof) (the|this) $", before)
     if is_passed and not after_door:
         yield from _passed(me, end, text, phrase)

@@ -9,9 +9,12 @@ HSMQ-learning. For each instruction:
 4. the decisions that opened its turn are regressed on the errors from there on.
 """
 
+import warnings
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from random import Random
 from typing import Literal
 
@@ -44,7 +47,7 @@ _BUT_LUCK = np.array([1, 0, 0, 1], np.float32)  # there, failures are not counte
 _FOREGONE = 0.98  # A choice that was this likely teaches too little to be worth the time.
 _ONE = np.ones(1, np.float32)
 # Some BLAS builds flag finite products of short 32-bit vectors as invalid.
-_quietly = np.errstate(invalid="ignore")
+warnings.filterwarnings("ignore", "invalid value encountered in dot", module="jointnlg.agents")
 
 
 class HierarchySettings(SubtaskSettings):
@@ -117,6 +120,7 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         chance = exploration and exploration / (exploration + self.dialogues)
         self._exploration = min(chance, _MOST_EXPLORATION)
         self._price = [each.all() for each in self.prices]
+        self._premium = self._price[1] - self._price[0]  # for a familiar follower
         self._state: Features | None = None  # the critic's, before the instruction in hand
         self._rewards: list[float] = []  # since that state
         self._paid = 0.0  # of the product, before it
@@ -142,11 +146,9 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         rows = table.rows(observation, learning)
         features, others = table.describe(legal, prior, info["balance"])
         strangers, familiars = table.followers(observation, learning)
+        price = self._price[bool(familiars)]
         if strangers and familiars:
-            share = familiars / (strangers + familiars)
-            price = (1 - share) * self._price[0] + share * self._price[1]
-        else:
-            price = self._price[bool(familiars)]
+            price = self._price[0] + familiars / (strangers + familiars) * self._premium
         q = features.dot(price.dot(total(table.table.average.take(rows, 0)))).tolist()
         explore = self._exploration * learning
         if learner.varies_when_stuck and observation[self._failures] == 2:
@@ -158,7 +160,6 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         chances = [w * share + p * explore for w, p in zip(weights, others, strict=False)]
         return table, rows, features, q, chances
 
-    @_quietly
     def _judge(
         self, learner: _Learner, observation: State, info: Json
     ) -> tuple[list[float], Sequence[float]]:
@@ -166,11 +167,11 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         mean = sum(value * chance for value, chance in zip(q, chances, strict=True))
         return [value - mean for value in q], chances
 
-    @_quietly
     def _choose(self, learner: _Learner, observation: State, info: Json) -> int:
         legal: Sequence[int] = info["legal"]
         table, rows, features, _, chances = self._weigh(learner, observation, info, self._learning)
-        (at,) = self._rng.choices(range(len(legal)), chances)
+        totals = [*accumulate(chances)]  # which is `choices`, without its checks
+        at = bisect(totals, self._rng.random() * totals[-1], hi=len(totals) - 1)
         if self._learning:
             table.followers(observation, True)[self._follower] += 1
             table.tries[self.vocabulary.actions[legal[at]]] += 1
@@ -190,7 +191,6 @@ class ActorCriticAgent(HierarchicalAgent[_Learner]):
         if "instruction" in info:
             self._learn_instruction(observation, info)
 
-    @_quietly
     def _learn_instruction(self, observation: State, info: Json) -> None:
         error = self._td_error(observation, info)
         said, prices = self._said[-1], self.prices[self._follower]

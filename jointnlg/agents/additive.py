@@ -130,6 +130,7 @@ def regress(terms: Sequence[Term], targets: Numbers) -> Numbers:
         taken.append((estimate, variance, squares))
     step, shrink = (error / spread)[:, None], (1 / spread)[:, None]
     for (table, rows, features), (estimate, variance, squares) in zip(terms, taken, strict=True):
-        table.estimate[rows] = estimate + variance * (step * features)
-        table.variance[rows] = variance - variance * variance * (shrink * squares)
+        estimate += variance * (step * features)
+        variance -= variance * variance * (shrink * squares)
+        table.estimate[rows], table.variance[rows] = estimate, variance
     return error

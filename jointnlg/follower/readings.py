@@ -171,6 +171,15 @@ def controls_meant(target: Target, view: View) -> list[VisibleControl]:
 def readings(command: Command, view: View, knows_names: bool) -> list[str]:
     """Return the command's readings: each distinct sequence of moves that carries it out."""
     until = command.until
+    if until and until.relation == "room":
+        return _readings(command, view, knows_names)
+    if view.read is None or view.read[0] is not command:  # The speaker has often just read it.
+        view.read = command, _readings(command, view, knows_names)
+    return view.read[1]
+
+
+def _readings(command: Command, view: View, knows_names: bool) -> list[str]:
+    until = command.until
     if stays(command, view):
         return [""]
     if command.action == "turn":

@@ -79,12 +79,23 @@ class Constituent:
     variants: Mapping[str, Variant]
 
 
+_Ways = tuple[tuple[int, int], ...]  # for each alternative, the bits to be set and all it tests
+
+
+def _holds(ways: _Ways, state: int) -> bool:
+    for needed, tested in ways:  # noqa: SIM110  (a generator takes twice as long)
+        if state & tested == needed:
+            return True
+    return False
+
+
 class _Rule(NamedTuple):
     """A variant, with its tags and conditions as bits."""
 
     variant: Variant
     gives: int
-    ways: tuple[tuple[int, int], ...]  # the bits that must be set, and all that are tested
+    after: _Ways
+    true_if: _Ways
 
 
 @cache
@@ -115,6 +126,8 @@ class InstructionType:
         self._masks = [_SITUATED | self.bits(each) for each in self.relevant]
         self._delivered = self.bits(_DELIVERED)
         self._rules = [[self._rule(variant) for variant in each] for each in variants]
+        self._tags = self.bits(NO_TAGS.union(*(v.after.tested for each in variants for v in each)))
+        self._grammatical: dict[tuple[int, int], list[_Rule]] = {}
         self._allowed: list[dict[int, tuple[_Rule, ...]]] = [{} for _ in variants]
         self._details: list[dict[int, Tags]] = [{} for _ in self.relevant]
 
@@ -122,16 +135,13 @@ class InstructionType:
         return sum(map(self._bit.get, names, repeat(0)))
 
     def _rule(self, variant: Variant) -> _Rule:
-        """Join a variant's conditions. Only its grammar counts where there is no situation."""
-        ways = []
-        for yes, no in variant.after.alternatives:
-            if yes.isdisjoint(no):
-                ways.append((self.bits(yes), self.bits(yes | no) | _SITUATED))
-            for true, untrue in variant.true_if.alternatives:
-                needed = yes | true | variant.slots
-                if needed.isdisjoint(no | untrue):
-                    ways.append((self.bits(needed), self.bits(needed | no | untrue)))
-        return _Rule(variant, self.bits(variant.gives), tuple(ways))
+        def ways(condition: Condition, slots: Tags) -> _Ways:
+            possible = (each for each in condition.alternatives if each[1].isdisjoint(each[0]))
+            return tuple((self.bits(y | slots), self.bits(y | no | slots)) for y, no in possible)
+
+        unsituated = (0, _SITUATED)  # where there are no facts, only grammar counts
+        true_if = (*ways(variant.true_if, variant.slots), unsituated)
+        return _Rule(variant, self.bits(variant.gives), ways(variant.after, NO_TAGS), true_if)
 
     def known(self, facts: Tags | None) -> int:
         """Return the facts as a number, which stands for them in ``choices``."""
@@ -163,17 +173,23 @@ class InstructionType:
         """Return those of ``CONTENTS`` that some true ending from this position delivers."""
         return self._reached(position, self.bits(tags) | self.known(facts))
 
+    def _after(self, position: int, tags: int) -> list[_Rule]:
+        if (key := (position, tags)) not in self._grammatical:
+            self._grammatical[key] = [r for r in self._rules[position] if _holds(r.after, tags)]
+        return self._grammatical[key]
+
     def _open(self, position: int, state: int) -> tuple[_Rule, ...]:
         state &= self._masks[position]
         if (found := self._allowed[position].get(state)) is None:
-            is_last, rules = position == len(self.constituents) - 1, []
-            for rule in self._rules[position]:
-                for needed, tested in rule.ways:
-                    if state & tested == needed:
-                        if is_last or self._open(position + 1, state | rule.gives):
-                            rules.append(rule)
-                        break
-            found = self._allowed[position][state] = tuple(rules)
+            is_last = position == len(self.constituents) - 1
+            found = self._allowed[position][state] = tuple(
+                [
+                    rule
+                    for rule in self._after(position, state & self._tags)
+                    if _holds(rule.true_if, state)
+                    and (is_last or self._open(position + 1, state | rule.gives))
+                ]
+            )
         return found
 
     def _reached(self, position: int, state: int) -> Tags:

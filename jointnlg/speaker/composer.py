@@ -103,7 +103,6 @@ class Composer:
             where = self.view.here.name or f"a {self.view.here.noun}"
             raise WorldError(f"no true instruction leads on from {where}. Choose another route.")
         self._meaning: dict[str, Any] = {}  # of the slots in the wording so far
-        self._balances: dict[str, int] = {}  # of the variants that have been on offer
         self.place: GrammarState | None = None  # while an instruction is being worded
         draft.recent_words = frozenset[str]().union(*draft.recent)
         draft.length, draft.echoed, draft.given = 0, 0, ABSENT
@@ -179,16 +178,12 @@ class Composer:
         choices, recent = self.legal.choices, self.draft.recent_words
         if not recent or len(choices) == 1 or not (self.place or self.draft.due == "join"):
             return (0,) * len(choices)
-        found, so_far, known = [], 2 * self.draft.echoed - self.draft.length, self._balances
+        found, so_far = [], 2 * self.draft.echoed - self.draft.length
         for choice in choices:
-            if (own := known.get(choice)) is None:
-                words = self._words_of(choice) if self.place else JOIN_WORDS[choice]
-                own = 2 * sum(map(recent.__contains__, words)) - len(words)
-                if self.place:
-                    known[choice] = own
-            found.append(
-                _CLIPPED.get(own + so_far, MOST_BALANCE if own > -so_far else -MOST_BALANCE)
-            )
+            balance = so_far
+            for word in self._words_of(choice) if self.place else JOIN_WORDS[choice]:
+                balance += 1 if word in recent else -1
+            found.append(_CLIPPED.get(balance, MOST_BALANCE if balance > 0 else -MOST_BALANCE))
         return tuple(found)
 
     def _words_of(self, variant: str) -> Sequence[str]:

@@ -246,6 +246,8 @@ def _path_level(now: Situation) -> str | None:
         return HIGH
     if _follows_corridor(now):
         return HIGH
+    if now.bearing != "ahead" and not _named_end(now):
+        return None
     facts, via = landmarks.passed(now)
     return HIGH if facts.get("is_passable") or (via and _named_end(now)) else None
 

@@ -30,7 +30,7 @@ def must_add(offer: Offer, draft: Draft) -> dict[str, Choices]:
         return {}
     lacked, switched = {}, {}
     for name, level in offer.levels.items():
-        details = [each for each in CONTENTS if each != ABSENT and each in offer.details(name)]
+        details = [*filter(offer.details(name).__contains__, CONTENTS[1:])]  # but for none
         if level in (LOW, HIGH) and (new := [d for d in details if d not in failed.given]):
             lacked[name] = tuple(new)
         elif level in (LOW, HIGH) and level != failed.level and details:

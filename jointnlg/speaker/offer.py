@@ -22,6 +22,7 @@ class Offer:
             if (level := INSTRUCTION_TYPES[name].level(situation))
         }
         self._contents: dict[str, Content] = {}
+        self._details: dict[str, Tags] = {}
         if situation.readings in ("order", "both"):  # where no true wording may be left
             self.levels = {name: at for name, at in self.levels.items() if self.details(name)}
 
@@ -32,4 +33,6 @@ class Offer:
 
     def details(self, kind: str) -> Tags:
         """Return the details that some true wording of the type gives."""
-        return self.types[kind].details(0, NO_TAGS, self.content(kind).facts)
+        if kind not in self._details:
+            self._details[kind] = self.types[kind].details(0, NO_TAGS, self.content(kind).facts)
+        return self._details[kind]

@@ -207,7 +207,7 @@ class Situation:
         """
         sight, unit = self.referent, self.hearer.unit
         if not (
-            sight and (self.is_far or self.is_vague or self.is_repair and sight.range >= _CLOSE)
+            sight and (self.is_far or self.is_vague or (self.is_repair and sight.range >= _CLOSE))
         ):
             return None
         return (rounded if self._is_found_by_range() else finely)(sight.range, unit)

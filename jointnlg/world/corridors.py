@@ -86,7 +86,9 @@ class Corridors:
         while True:
             while area_of.get(cell + delta) == area:
                 cell += delta
-            if not (self.world.area(cell).hallway and (size := self._pillar(cell, delta))):
+            goes_on = area in (area_of.get(cell + 2 * delta), area_of.get(cell + 3 * delta))
+            is_wide = goes_on and self.world.area(cell).hallway
+            if not (is_wide and (size := self._pillar(cell, delta))):
                 return cell
             cell += (size + 1) * delta
 

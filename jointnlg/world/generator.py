@@ -226,6 +226,14 @@ class _Builder:
         row = self.settings.furniture.get(label, self.settings.landmarks)
         return {name: each for name, each in row.items() if name not in (STAIRS, LIFT)} or {**row}
 
+    def furnish_numbered(self) -> list[list[Cell]]:
+        """Put one landmark into each numbered room, and return its cell."""
+        row = self.furniture("room")
+        names = self.rng.choices([*row], [*row.values()], k=len(self.numbered))
+        cells = [self.rng.choice(self.cells[index]) for index in self.numbered]
+        self.landmarks.update(zip(cells, map(Landmark, names), strict=True))
+        return [[cell] for cell in cells]
+
     def furnish(self, index: int) -> list[Cell]:
         """Put landmarks into an area. Return their cells, if it is a room."""
         area, cells, rng = self.areas[index], self.cells[index], self.rng
@@ -238,11 +246,10 @@ class _Builder:
                     self.landmarks[cell] = Landmark(_take_one(unused, rng), rng.choice(walls))
             return []
         names, unused, label = list[str](), {}, area.name or area.kind
-        is_numbered = index in self.numbered
-        for _ in range(1 if is_numbered else rng.randint(*self.settings.landmarks_per_room)):
+        for _ in range(rng.randint(*self.settings.landmarks_per_room)):
             unused = unused or self.furniture(label)
             names.append(_take_one(unused, rng))
-        if not is_numbered and rng.random() < self.settings.duplicates:
+        if rng.random() < self.settings.duplicates:
             names.append(names[0])
         places = rng.sample(cells, min(len(names), len(cells)))
         self.landmarks.update(zip(places, map(Landmark, names), strict=False))
@@ -289,7 +296,8 @@ def generate(settings: WorldSettings, rng: Random) -> MapFile:
     builder.finish_floors()
     if settings.pillars or settings.partitions:
         builder.obstruct()
-    places = [builder.furnish(index) for index in range(len(builder.areas))]
+    places = dict(zip(builder.numbered, builder.furnish_numbered(), strict=True))
+    places |= {n: builder.furnish(n) for n in range(len(builder.areas)) if n not in places}
     world = World(
         builder.area_of,
         tuple(builder.areas),

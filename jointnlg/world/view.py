@@ -37,6 +37,7 @@ class View:
         self.here, self.inside = world.area(pose.cell), self.survey.inside(pose)
         self.in_room = world.area(self.inside).noun == "room"
         self._sights: list[VisibleObject] | None = None
+        self.read: tuple[object, list[str]] | None = None  # the last command, and its readings
 
     @property
     def sights(self) -> list[VisibleObject]:
