@@ -57,7 +57,7 @@ class FollowerSettings(Settings):
         "fitted", description="of a reading's flaws; `fitted` to people's walks in SAIL"
     )
     temperature: float = Field(
-        0.4, ge=0, le=100, description="of the draw among readings; at 0 it takes a best one"
+        0.25, ge=0, le=100, description="of the draw among readings; at 0 it takes a best one"
     )
     patience: int = Field(
         120, ge=0, le=10_000, description="steps of searching and going back, in one turn or text"

@@ -31,7 +31,7 @@ def passed(now: Situation) -> tuple[Facts, Meaning]:
     A thing is preferred to a room, whose sign one has to read.
     """
     view, end = now.view, now.referent
-    for mark in sorted(now.landmarks[::-1], key=lambda each: each.beyond is not None):
+    for mark in sorted(now.landmarks, key=lambda each: (each.beyond is not None, -each.distance)):
         if is_on_way(mark, end, view) if end else _is_passable(now, mark):
             break
     else:
