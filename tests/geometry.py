@@ -299,7 +299,8 @@ def _following(me, end, side):
         yield "the corridor bends the other way"
     for (cell, before, after), (onward, *_) in pairwise([*bends, end]):
         is_turn = max(map(abs, position(onward - cell))) > 3  # and no mere step aside
-        if is_turn and max(me.depth(cell, before), me.depth(cell, after ^ 2)) > 5:
+        is_lane = after == me.heading and abs(me.offset(cell)[1]) <= 3  # one has only changed
+        if is_turn and not is_lane and max(me.depth(cell, before), me.depth(cell, after ^ 2)) > 5:
             yield "a turn is left unsaid"
 
 

@@ -20,12 +20,12 @@ def describe(now: Situation) -> tuple[Facts, Meaning]:
     is_bent, is_ahead = view.is_bent(sight), sight.bearing == AHEAD
     is_in_front = is_ahead and abs(sight.right) <= sight.forward
     others_ahead = [s for s in now.rivals if s.bearing == AHEAD and s is not sight]
-    away = now.range()
+    away, steps_aside = now.range(), {*view.outlook.detour[: sight.forward]} - {"F"}
     facts: Facts = {
         "can_go_on": sight.onward and not (sight.right and view.in_room) and not is_bent,
         "been_there": sight.been_there and not sight.is_inner,
         "is_nearest": sight.noun != OPENING and now.is_nearest(sight),
-        "is_ahead": is_ahead and not sight.right and not is_bent,
+        "is_ahead": is_ahead and not (sight.right or is_bent or steps_aside),
         "is_behind": sight.bearing == BEHIND,
         "is_door": sight.beyond,
         "is_climb": sight.cell in view.world.connections,

@@ -145,7 +145,10 @@ class Situation:
         """Tell whether the referent must have more than a side: its sign, count or distance."""
         if self.referent and self.readings == "both":
             return self.referent.range >= _CLOSE or self.needs_name()
-        return self.readings == "order" and self.route.leg == "stairs"
+        if self.readings != "order":
+            return False
+        is_unsigned = self.route.leg == "door" and not self.name_beyond(self.referent)
+        return self.route.leg == "stairs" or (is_unsigned and bool(self.view.corridor))
 
     def _is_target(self, sight: VisibleObject) -> bool:
         if sight.cell != self.route.target:
@@ -238,7 +241,7 @@ class Situation:
         if sight.noun == OPENING or (self.view.in_room and not at_side):
             return []
         row = [s for s in self.rivals if s.bearing == sight.bearing and s.forward > 0]
-        so_far = [s for s in row if s.forward <= sight.forward]
+        so_far = [s for s in row if s.forward <= sight.forward or not self.view.corridor]
         if sight not in row or any(s.right != sight.right for s in so_far):
             return []
         if any(one.forward == other.forward for one, other in pairwise(so_far)):
