@@ -38,8 +38,9 @@ def passed(now: Situation) -> tuple[Facts, Meaning]:
         return {}, {}
     side = now.side(mark.bearing) if view.corridor else mark.lean
     off_the_way = end.forward * mark.right - end.right * mark.forward if end else mark.right
-    if not view.corridor and off_the_way * mark.right <= 0:
-        side = None  # It is on one side as one stands, and on the other as one walks.
+    is_clear = off_the_way * mark.right > 0 and abs(off_the_way) >= (end.range if end else 1)
+    if not (view.corridor or is_clear):
+        side = None  # It is on one side as one stands, but not clearly so as one walks.
     others = [s for s in now.rivals if s != end and is_on_way(mark, s, view)]
     earlier = end and [s for s in now.alike(end) if s in others and s.distance <= end.distance]
     facts: Facts = {
