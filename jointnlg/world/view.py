@@ -122,10 +122,11 @@ class View:
             offsets = (-y, x, y, -x)
             forward, right = offsets[heading], offsets[(heading + 1) % 4]
             if forward >= abs(right) and (not is_open or in_sight(world, self.inside, cell)):
+                shown = {sight.cell for sight in self.sights}
                 beside = {
                     DOORWAY if leaving is not None else world.landmarks[other].name
                     for other, leaving in world.contents[area]
-                    if max(map(abs, position(other - cell))) == 1
+                    if max(map(abs, position(other - cell))) == 1 and other in shown
                 }
                 found.append(VisibleControl(cell, *control, right / forward, tuple(sorted(beside))))
         return sorted(found, key=lambda sight: (sight.slant, sight.cell))
