@@ -1,9 +1,9 @@
 """Directions in six real buildings: whether they are true, short and enough, and what they cost.
 
-python benchmarks/plans.py [RUN] [--data FOLDER] [--routes 200] [--first 1000] [--show] [--no-costs]
+python benchmarks/plans.py [RUN] [--data FOLDER] [--routes 200] [--first 2000] [--show] [--no-costs]
 
 Truth and the shortest way are judged by plan_truth.py and plan_floors.py, which state their
-tolerances. The routes below 1,000 serve for development. A route for which no directions are found
+tolerances. The routes below 2,000 served for development. A route for which no directions are found
 counts against every share. The two controls spoil each route that passed, and give the share of
 those that then fail.
 """
@@ -140,7 +140,7 @@ def main():
     data = Path(os.environ.get("JOINTNLG_DATA", "."), "plans")
     parser.add_argument("--data", type=Path, default=data, help="the folder that holds the plans")
     parser.add_argument("--routes", type=int, default=200, help="how many in each building")
-    parser.add_argument("--first", type=int, default=1000, help="the number of the first route")
+    parser.add_argument("--first", type=int, default=2000, help="the number of the first route")
     parser.add_argument("--show", action="store_true", help="print each false statement")
     parser.add_argument("--no-costs", action="store_true", help="leave out time and memory")
     options = parser.parse_args()
