@@ -12,11 +12,15 @@ from jointnlg.world.reading import read_map_file
 _ANCHOR = rf"\b({ORDER}|corner|junction|end|far)\b|<|(door|room) .*(ahead|in front)"
 
 
+def _marked(world, step):
+    return marked(world, step.words.rstrip(".").replace(",", ""))
+
+
 def faults_of(world, goal, steps):
-    if f"<room:{goal}>" not in " ".join(marked(world, s.words.rstrip(".")) for s in steps[-2:]):
+    if f"<room:{goal}>" not in " ".join(_marked(world, s) for s in steps[-2:]):
         yield "the destination is not named"
     for step in steps:
-        text, cells = marked(world, step.words.rstrip(".")), [cell_at(*c) for c in step.cells]
+        text, cells = _marked(world, step), [cell_at(*c) for c in step.cells]
         if re.search(ROBOT, re.sub("<[^>]*>", "", text)):
             yield "a compass point, degrees or a count above seven"
         along = [cell for cell in cells[1:-1] if world.area(cell).noun == "corridor"]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal
@@ -168,6 +168,11 @@ class Tables:
         return total
 
     def fitting_counts(self) -> Counts:
+        """Return what the models are fitted on. It is kept, and must not be changed."""
+        return self._fitting_counts
+
+    @cached_property
+    def _fitting_counts(self) -> Counts:
         total = self.pooled(self.fitting)
         total.update(self.borrowed)
         return total

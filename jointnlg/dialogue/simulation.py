@@ -1,6 +1,7 @@
 """What all dialogues of one environment share: its settings and its fitted models."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from random import Random
 
 from jointnlg.core.errors import SettingsError
@@ -26,6 +27,9 @@ from jointnlg.world.hunt_generator import generate_hunt
 from jointnlg.world.settings import FLOOR_NAMES
 
 
+_habits = lru_cache(4)(Habits)  # since a comparison makes many simulations of one corpus
+
+
 def stream(seed: int, split: str, episode: int, owner: str) -> Random:
     """Return the random stream of the world, the follower or the agent in one episode."""
     return Random(f"{seed}/{split}/{episode}/{owner}")
@@ -40,7 +44,7 @@ class Simulation:
         reactions: ReactionModel,
         tables: Tables,
     ) -> None:
-        self.habits = Habits(tables, grammar) if settings.anchor_content else None
+        self.habits = _habits(tables, grammar) if settings.anchor_content else None
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
         things, rooms = (self.plan.world if self.plan else settings.world).names()
         if settings.kind == HUNT:

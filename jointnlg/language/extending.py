@@ -142,12 +142,12 @@ def _clashes(parser: Parser, likeness: Mapping[str, str]) -> Iterator[tuple[Plac
         prefixes = {kind.tags(()): tuple[str, ...]()}
         for position, part in enumerate(kind.constituents):
             longer = [
-                (*prefix, variant.name)
+                (tags | variant.gives, (*prefix, variant.name))
                 for tags, prefix in prefixes.items()
                 for variant in kind.allowed(position, tags, None)
             ]
-            prefixes = {kind.tags(prefix): prefix for prefix in reversed(longer)}
-            first = {prefix[-1]: prefix for prefix in reversed(longer)}
+            prefixes = {tags & kind.relevant[position + 1]: each for tags, each in longer[::-1]}
+            first = {prefix[-1]: prefix for _, prefix in reversed(longer)}
             for name, old in likeness.items():
                 if name in first and old in first:
                     wording, usual = (next(kind.wordings(None, first[n])) for n in (name, old))

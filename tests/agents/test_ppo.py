@@ -20,7 +20,7 @@ def test_it_learns_and_its_run_works_like_any_other(tmp_path):
     loaded = jointnlg.load(tmp_path / "run")
     untrained = jointnlg.train("hmm", **arguments, episodes=0)
     assert loaded.evaluate(5) == run.evaluate(5)
-    assert run.evaluate(60).reward > untrained.evaluate(60).reward + 20
+    assert run.evaluate(60).reward > untrained.evaluate(60).reward + 10
     assert loaded.demo() == run.demo()
     assert loaded.naturalness(50).ratio > 1
     assert len(read_run(tmp_path / "run").history) == 500

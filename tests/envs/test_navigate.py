@@ -62,7 +62,7 @@ def test_a_guess_leads_astray_only_where_the_words_were_unclear(wandered):
     astray = [each for each in exchanges if each.reaction == "astray"]
     assert len(astray) > 3
     # A clear distance may still be misjudged.
-    judged = [each for each in astray if "range" in each.said.instruction.values]
+    judged = [each for each in astray if "metres" in each.said.words]
     assert all(each.caused or each in judged for each in astray)
 
 

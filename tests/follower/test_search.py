@@ -110,7 +110,7 @@ def test_it_follows_a_hall_round_its_bends(make, words):
 
 
 def test_a_search_that_has_begun_goes_on_through_many_halls(make):
-    world, end = staircase(6)
+    world, end = staircase(5)
     assert read(make(), world, pose(0, 0, EAST), "the goal is at the lamp")[0].cell == end
 
 

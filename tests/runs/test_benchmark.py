@@ -41,7 +41,7 @@ def transcripts(path):
 
 @pytest.mark.parametrize(
     ("suite", "digest"),
-    list(zip(SUITES, ["57137d83", "c6d79c59", "8e7a9226"], strict=True)),
+    list(zip(SUITES, ["c8e2fec3", "f4c72f07", "2e579ced"], strict=True)),
     ids=lambda x: x[0],
 )
 def test_a_suite_keeps_its_worlds(suite, digest):

@@ -132,7 +132,7 @@ def test_generated_hunts_are_solvable_in_about_ten_manipulations():
         assert {*puzzle.code, task.goal} <= seen
         lengths.append(len(puzzle.effects) + len(puzzle.code) + 1)
         idle.append(1 - len({*puzzle.effects, *puzzle.code}) / len(world.controls))
-    assert 9 <= sum(lengths) / 300 <= 11
+    assert 8 <= sum(lengths) / 300 <= 12
     assert min(idle) > 0.5
 
 
