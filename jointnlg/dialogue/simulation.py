@@ -26,7 +26,6 @@ from jointnlg.world.grid import SAFE, World
 from jointnlg.world.hunt_generator import generate_hunt
 from jointnlg.world.settings import FLOOR_NAMES
 
-
 _habits = lru_cache(4)(Habits)  # since a comparison makes many simulations of one corpus
 
 
