@@ -17,12 +17,12 @@ from jointnlg.language.meanings import SLOTS, Meaning
 from jointnlg.language.parsing import Parser, normalise
 from jointnlg.language.speaking import FIRST, JOIN_WORDS, Instruction, speak
 from jointnlg.speaker.alignment import repeated_share
-from jointnlg.speaker.content import LOW, STOP
+from jointnlg.speaker.content import STOP
 from jointnlg.speaker.decisions import DECISIONS, REPEAT, SAY, must_add
 from jointnlg.speaker.draft import Draft, Utterance
 from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.referring import REFER
-from jointnlg.speaker.situation import SEVERAL, Content, Hearer, Situation
+from jointnlg.speaker.situation import LOW, SEVERAL, Content, Hearer, Situation
 from jointnlg.speaker.variables import ASTRAY
 from jointnlg.speaker.vocabulary import GrammarState, LegalActions, Vocabulary, given
 from jointnlg.tasks.navigation import Game

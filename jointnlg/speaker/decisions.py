@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from jointnlg.language.grammar import ABSENT, CONTENTS, REFERENCES
 from jointnlg.language.speaking import JOIN_WORDS, JOINS
-from jointnlg.speaker.content import HIGH, INSTRUCTION_TYPES, LOW, WARN
+from jointnlg.speaker.content import INSTRUCTION_TYPES, WARN
 from jointnlg.speaker.draft import Draft
 from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.referring import CLOSER, REFER
+from jointnlg.speaker.situation import HIGH, LOW
 
 SAY = "say"  # the decision that words a constituent
 REPEAT = "repeat"

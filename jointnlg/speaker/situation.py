@@ -20,6 +20,8 @@ from jointnlg.world.view import View
 # What a bare instruction would leave open: nothing, or the detail that would settle it.
 READINGS = ("one", "extent", "position", "order", "either", "both", "out of sight")
 SEVERAL = frozenset(READINGS[1:-1])
+LOW, HIGH = "low", "high"  # the levels of navigation: step by step, and by landmark
+AT_HAND = 2  # the most steps to a doorway that one is told to turn or step into
 _FAR = 20  # steps, or 15 metres, beyond which a thing is named only with its distance
 _CLOSE = 3  # steps, within which no distance is given
 _IN_SIGHT = 40  # steps, beyond which nobody makes a landmark out
@@ -186,6 +188,17 @@ class Situation:
             return False
         legible = MOST_STEPS if door.forward > 1 else _CLOSE + 1
         return self.hearer.familiar or door.distance <= legible or door.noun == OPENING
+
+    def content(
+        self,
+        facts: Mapping[str, object],
+        meaning: Meaning,
+        readings: str = "one",
+        referent: VisibleObject | None = None,
+    ) -> Content:
+        """Build content, with the facts about the follower that every type of navigation tests."""
+        own = {"is_robot": self.hearer.is_robot, "is_repair": self.is_repair}
+        return content({**facts, **own}, meaning, readings, referent)
 
     def side(self, bearing: int) -> str | None:
         """Return left or right for a bearing to the follower's side, and else None."""

@@ -7,12 +7,13 @@ from jointnlg.corpora.records import REACTIONS
 from jointnlg.language.grammar import ABSENT, REFERENCES
 from jointnlg.language.speaking import FIRST, JOINS
 from jointnlg.realisers.protocol import NEEDS
-from jointnlg.speaker.content import WARN, door_at_side
+from jointnlg.speaker.content import WARN
 from jointnlg.speaker.decisions import DECISIONS, SAY
 from jointnlg.speaker.draft import Draft
 from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.referring import CLOSER, settled_by
 from jointnlg.speaker.situation import READINGS
+from jointnlg.speaker.turns import door_at_side
 from jointnlg.tasks.route import LEGS
 from jointnlg.world.grid import position
 from jointnlg.world.survey import DOORWAY
