@@ -1,7 +1,7 @@
 """Reads corpora of dialogue acts as they are published: a file, or a folder of split files.
 
-A file is a table (E2E, ViGGO), lines of ``act & sentence`` (FewShotWOZ) or a JSON list of rows
-(RNNLG).
+A file is a table (E2E, ViGGO, GEM), lines of ``act & sentence`` (FewShotWOZ), a JSON list of rows
+(RNNLG) or a list of dialogues (Schema-Guided Dialogue, ConvLab-3).
 """
 
 import json
@@ -9,7 +9,7 @@ import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -24,6 +24,7 @@ from jointnlg.acts.corpus import (
     three_one_one,
     with_validation,
 )
+from jointnlg.acts.dialogues import has_several_domains, holds_dialogues, system_turns
 from jointnlg.acts.slot_errors import SlotCheck
 from jointnlg.acts.syntax import Act, parse_act
 from jointnlg.acts.templates import RNNLGTokeniser
@@ -70,6 +71,9 @@ def read_data(data: str | os.PathLike[str], split: str) -> ActCorpus:
 def read_published(path: Path) -> ActCorpus:
     """Read a corpus with just the parts that it names. If it names none, it is ``UNDIVIDED``."""
     found: Parts = {part: [] for part in PARTS}
+    name = path.resolve().name if path.is_dir() else path.name
+    if dialogues := _dialogue_files(path):
+        return ActCorpus(name, found | _read_dialogues(path, dialogues))
     if path.is_dir():
         folder, files = path.resolve(), split_files(path)
         for part, some in files.items():
@@ -80,7 +84,6 @@ def read_published(path: Path) -> ActCorpus:
     else:
         folder, read = path.resolve().parent, [path]
         found |= _read_file(path)
-    name = path.resolve().name if path.is_dir() else path.name
     is_domain = sorted(file.name for file in read) == sorted(f"{part}.json" for part in PARTS)
     if all(map(_lists_rows, read)) and (is_domain or _above(folder, _DETECT)):
         return _under_rnnlgs_protocol(name, found, folder)
@@ -162,6 +165,30 @@ def split_files(folder: Path) -> dict[str, list[Path]]:
     )
 
 
+def _dialogue_files(path: Path) -> dict[Path, str]:
+    """Find the files of dialogues, each with the split that its own or its folder's name gives."""
+    if not path.is_dir():
+        return {path: ""} if holds_dialogues(path) else {}
+    files = {file: "" for file in sorted(path.glob("dialogues*.json"))}
+    for inner in ("data", *_SPELLINGS):
+        found = sorted(path.glob(f"{inner}/dialogues*.json"))
+        files |= dict.fromkeys(found, _SPELLINGS.get(inner, ""))
+    files = files or {file: part for part, some in split_files(path).items() for file in some}
+    return files if holds_dialogues(next(iter(files))) else {}
+
+
+def _read_dialogues(path: Path, files: dict[Path, str]) -> Parts:
+    turns = [
+        turn._replace(split=turn.split or split)
+        for file, split in files.items()
+        for turn in system_turns(file)
+    ]
+    if not turns:
+        raise CorpusError(f"{path} has no turn of the speaker 'system' with acts and an utterance.")
+    with_domains = has_several_domains(turns)
+    return _by_split([(x.place, x.act(with_domains), x.text, x.split, "") for x in turns])
+
+
 def _note_other_formats(read: list[Path]) -> None:
     for file in read:
         for other in map(file.with_suffix, _SUFFIXES):
@@ -203,13 +230,17 @@ def _read_file(path: Path) -> Parts:
             raise
         lines = enumerate(_without_banner(text).split("\n"), 1)
         return {UNDIVIDED: [_line(f"{path}, line {n}", line) for n, line in lines if line.strip()]}
+    return _by_split([(row.place, *map(row.cells.__getitem__, _COLUMNS)) for row in table])
+
+
+def _by_split(rows: Sequence[tuple[str, ...]]) -> Parts:
+    """Parse rows, each of which is its place and then ``_COLUMNS``, and sort them by split."""
     parts: Parts = defaultdict(list)
-    has_splits = any(row.cells["split"] for row in table)
-    for row in table:
-        written, text, named, handcrafted = map(row.cells.__getitem__, _COLUMNS)
+    has_splits = any(named for *_, named, _ in rows)
+    for place, written, text, named, handcrafted in rows:
         if has_splits and named.lower() not in _SPELLINGS:
-            raise CorpusError(f"{row.place}: unknown split {named!r}. {suggest(named, PARTS)}")
-        utterance = Utterance(written, act_at(row.place, written), text, handcrafted)
+            raise CorpusError(f"{place}: unknown split {named!r}. {suggest(named, PARTS)}")
+        utterance = Utterance(written, act_at(place, written), text, handcrafted)
         parts[_SPELLINGS.get(named.lower(), UNDIVIDED)].append(utterance)
     return dict(parts)
 

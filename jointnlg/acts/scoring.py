@@ -264,7 +264,8 @@ def score(
 
 def _refuse_as_references(outputs: Path, data: Path) -> None:
     """Refuse outputs among a folder's split files, which would be their own references."""
-    for part, files in split_files(data).items() if data.is_dir() else ():
+    is_beside = data.is_dir() and identity(outputs.parent) == identity(data)
+    for part, files in split_files(data).items() if is_beside else ():
         if len(files) > 1 and identity(outputs) in map(identity, files):
             raise CorpusError(
                 f"{outputs} would also be read as part of the {part} split. "

@@ -155,3 +155,77 @@ def test_a_table_is_split_as_the_first_release_split_it(tmp_path):
     """A stored model is evaluated on this split, so it must not move."""
     found = towns(read_data(write(tmp_path / "t.csv", TOWNS, "da.csv"), "standard"))
     assert (found["valid"], found["test"]) == (["Bath", "Hull"], ["Wells", "Leek"])
+
+
+def guided(town, service="Buses_1"):
+    actions = [
+        {"act": "OFFER", "slot": "to", "values": [town], "canonical_values": ["X"]},
+        {"act": "REQUEST", "slot": "day", "values": []},
+        {"act": "REQ_MORE", "slot": "", "values": []},
+    ]
+    user = {"speaker": "USER", "utterance": "Hi.", "frames": [{"actions": actions[1:]}]}
+    frames = [{"service": service, "actions": actions}]
+    return {"turns": [user, {"speaker": "SYSTEM", "utterance": f"{town}? When?", "frames": frames}]}
+
+
+def unified(town, split=""):
+    kinds = {
+        "categorical": [],
+        "non-categorical": [{"intent": "offer", "domain": "bus", "slot": "to", "value": town}],
+        "binary": [
+            {"intent": "request", "domain": "bus", "slot": "day"},
+            {"intent": "req_more", "domain": "general", "slot": ""},
+        ],
+    }
+    turn = {"speaker": "system", "utterance": f"{town}? When?", "dialogue_acts": kinds}
+    return {"data_split": split, "turns": [turn, turn | {"dialogue_acts": {"binary": []}}]}
+
+
+def gems(town):
+    actions = [(11, "to", [town]), (13, "day", []), (15, "", [])]
+    listed = [dict(zip(("act", "slot", "values"), each, strict=True)) for each in actions]
+    return {"dialog_acts": listed, "service": "Buses_1", "target": f"{town}? When?"}
+
+
+def dump(path, records):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(records))
+    return path
+
+
+@pytest.mark.parametrize("layout", [guided, unified, gems])
+def test_the_systems_turns_are_read_from_dialogues(tmp_path, layout):
+    town = r"Jo's; (a\b)='c'"
+    (row,) = read_published(dump(tmp_path / "d.json", [layout(town)])).rows
+    assert (row.act.name, row.text) == ("offer@request@req_more", f"{town}? When?")
+    assert [(x.act, x.name, x.value) for x in row.act.slots] == [
+        ("offer", "to", town),
+        ("request", "day", None),
+    ]
+
+
+def test_dialogues_keep_their_published_splits(tmp_path):
+    for folder, town in (("train", "Ely"), ("dev", "Rye"), ("test", "Ayr")):
+        dump(tmp_path / folder / "dialogues_001.json", [guided(town)])
+        dump(tmp_path / folder / "schema.json", [{"service_name": "Buses_1"}])
+    expected = {"train": ["Ely"], "valid": ["Rye"], "test": ["Ayr"]}
+    assert towns(read_published(tmp_path)) == expected
+    (tmp_path / "lab").mkdir()
+    splits = {"Ely": "train", "Rye": "validation", "Ayr": "test"}
+    dump(tmp_path / "lab/data/dialogues.json", [unified(*each) for each in splits.items()])
+    assert towns(read_published(tmp_path / "lab")) == expected
+
+
+def test_acts_name_their_domain_where_there_are_several(tmp_path):
+    data = dump(tmp_path / "d.json", [guided("Ely", x) for x in ("Buses_1", "Buses_2", "Trains_1")])
+    names = [row.act.names[0] for row in read_published(data).rows]
+    assert names == ["buses-offer", "buses-offer", "trains-offer"]
+
+
+def test_a_damaged_dialogue_is_named(tmp_path):
+    spoilt = guided("Ely")
+    del spoilt["turns"][1]["utterance"]
+    with pytest.raises(JointNLGError, match=r"item 2: turns\.1\.utterance is not as"):
+        read_published(dump(tmp_path / "d.json", [guided("Rye"), spoilt]))
+    with pytest.raises(JointNLGError, match="no turn of the speaker 'system'"):
+        read_published(dump(tmp_path / "d.json", [{"turns": spoilt["turns"][:1]}]))
