@@ -1,107 +1,66 @@
-"""The look-up and the SC-LSTM on E2E, ViGGO and FewShotWOZ, with what they cost on one core.
+"""The look-up and the SC-LSTM on E2E, ViGGO and FewShotWOZ, and the truth of 50 outputs of each.
 
     python benchmarks/acts_data_sets.py DATA --out DIR
 
-DATA holds the folders e2e, viggo and fewshotwoz/train. DIR keeps the models and their outputs, so
-the command goes on where it stopped.
+DATA holds the folders e2e, viggo and fewshotwoz/train. DIR keeps the models, their scores and their
+outputs, so the command goes on where it stopped. It also gets the judged samples, to be read.
 """
 
 import argparse
-import csv
 import json
-import re
+from dataclasses import asdict
 from pathlib import Path
+from random import Random
 
-from measuring import keep_to_one_core, measure
+from acts_judge import VERDICTS, Judge
 from printing import print_table
 
 from jointnlg import acts
 
 SETS = ("e2e", "viggo", "fewshotwoz/train")
-MODELS = (("lookup", {}), ("sclstm", {}), ("sclstm", {"keywords": "none"}))
-# How people name ViGGO's genres and platforms. It shares nothing with what a model learns.
-# A longer name comes before a shorter one that it holds.
-MENTIONS = {
-    "action-adventure": r"action[- ]adventure",
-    "text adventure": r"text[- ](based )?adventure",
-    "real-time strategy": r"real[- ]time( strategy)?|\brts\b",
-    "turn-based strategy": r"turn[- ]based( strategy)?",
-    "mmorpg": r"\bmmo\w*|massively",
-    "nintendo switch": r"(nintendo )?\bswitch\b",
-    "action": r"\baction",
-    "adventure": r"adventur",
-    "arcade": r"arcade",
-    "driving/racing": r"\bdriv(ing|er)|\brac(ing|er)",
-    "fighting": r"\bfight",
-    "hack-and-slash": r"\bhack|\bslash",
-    "indie": r"\bindie",
-    "music": r"\bmusic|rhythm",
-    "platformer": r"platform(er|ing)",
-    "point-and-click": r"point[- ]and[- ]click",
-    "puzzle": r"puzzl",
-    "role-playing": r"role[- ]?play|\brpg",
-    "shooter": r"\bshoot|\bfps\b",
-    "simulation": r"\bsim(s|ulat\w*)?\b",
-    "sport": r"\bsport",
-    "strategy": r"strateg",
-    "tactical": r"\btactic",
-    "trivia/board game": r"trivia|board game",
-    "vehicular combat": r"vehic",
-    "no value of the data": r"horror|survival|stealth|sandbox|open[- ]world|\bmobile|\bwii",
-    "pc": r"\bpcs?\b",
-    "playstation": r"playstation|\bps\d",
-    "xbox": r"xbox",
-    "nintendo": r"nintendo",
-}
+SAMPLE = 50
 
 
-def names_another(act: str, sentence: str) -> bool:
-    """Say whether a sentence names a genre or a platform that its ViGGO act lacks."""
-    slots = dict(re.findall(r"(\w+)\[([^]]*)\]", act.lower()))
-    own = f"{slots.get('genres', '')}, {slots.get('platforms', '')}"
-    text = sentence.lower()
-    for slot in ("name", "developer", "specifier"):
-        text = text.replace(slots.get(slot) or "\0", "_")
-    for value, pattern in MENTIONS.items():
-        text, found = re.subn(pattern, "_", text)
-        parts = value.split("-") if value == "action-adventure" else [value]
-        if found and not all(part in own for part in parts):
-            return True
-    return False
+def trained(data: Path, name: str, kind: str, out: Path) -> Path:
+    """Return the folder of a model, which is trained unless it is there."""
+    folder = out / f"{name.partition('/')[0]}-{kind}"
+    if not folder.exists():
+        acts.train(data / name, kind, out=folder)
+    return folder
+
+
+def scores(data: Path, folder: Path) -> dict:
+    if not (path := folder.with_suffix(".json")).exists():
+        found = acts.load(folder).evaluate(data, outputs=folder.with_suffix(".jsonl"))
+        path.write_text(json.dumps(asdict(found)))
+    return json.loads(path.read_text())
+
+
+def sample(folder: Path) -> list[tuple[str, str]]:
+    """Return random acts among those that were answered, each with its best output."""
+    lines = map(json.loads, folder.with_suffix(".jsonl").read_text("utf-8").splitlines())
+    answered = sorted({(x["act"], x["outputs"][0]) for x in lines if x["outputs"][0]})
+    return Random(0).sample(answered, SAMPLE)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--part", default="test")
-    given, table, costs, strays = parser.parse_args(), [], [], []
-    given.out.mkdir(parents=True, exist_ok=True)
-    keep_to_one_core()
-    for name in given.sets:
-        data = given.data / name
-        for kind, decoding in MODELS:
-            folder = given.out / f"{name.partition('/')[0]}-{kind}"
-            if not folder.exists():
-                command = "-m", "jointnlg", "acts", "train", data, "--model", kind, "--out", folder
-                costs.append((name, kind, *measure(*command)))
-            label = kind + " without keywords" * bool(decoding)
-            outputs = folder.with_name(f"{folder.name}{'-plain' * bool(decoding)}.jsonl")
-            model = acts.load(folder)
-            found = model.evaluate(data, part=given.part, outputs=outputs, decoding=decoding)
-            shares = (f"{100 * x:.1f}" for x in (found.faithfulness, found.human_faithfulness))
-            table.append((name, label, f"{found.bleu:.3f}", f"{found.err:.2f}", *shares))
-            if name == "viggo":
-                lines = map(json.loads, outputs.read_text().splitlines())
-                strays.append((label, {(x["act"], x["outputs"][0]) for x in lines}))
-    if strays:
-        with (given.data / f"viggo/{given.part}.csv").open(encoding="utf-8-sig") as file:
-            strays.append(("people", [(row["mr"], row["ref"]) for row in csv.DictReader(file)]))
-    print_table("Scores", ("Data", "Model", "BLEU", "ERR", "Faithful %", "People %"), table)
-    counts = [(who, sum(names_another(*x) for x in said), len(said)) for who, said in strays]
-    print_table("ViGGO: a genre or platform that the act lacks", ("By", "In", "Of"), counts)
-    print_table("Training", ("Data", "Model", "Seconds", "MB"), costs)
+    given, table, verdicts = parser.parse_args(), [], []
+    judge = Judge(given.out)
+    for name in SETS:
+        for kind in ("lookup", "sclstm"):
+            found = scores(given.data / name, trained(given.data, name, kind, given.out))
+            shares = (f"{100 * found[x] / found['rows']:.1f}" for x in ("composed", "unanswered"))
+            table.append((name, kind, f"{found['bleu']:.3f}", f"{found['err']:.2f}", *shares))
+    print_table("Scores", ("Data", "Model", "BLEU", "ERR", "Composed %", "Refused %"), table)
+    for name in SETS:
+        folder = trained(given.data, name, "sclstm", given.out)
+        judged = [(judge.verdict(*pair), *pair) for pair in sample(folder)]
+        folder.with_suffix(".tsv").write_text("".join("\t".join(x) + "\n" for x in judged), "utf-8")
+        verdicts.append((name, *(sum(x[0] == each for x in judged) for each in VERDICTS)))
+    print_table(f"The judge on {SAMPLE} outputs of the SC-LSTM", ("Data", *VERDICTS), verdicts)
 
 
 if __name__ == "__main__":

@@ -5,24 +5,24 @@ near 1 where the value is said. A model's reranker has one, and faithfulness is 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from jointnlg.acts.alignment import paraphrased_slots
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import (
     AGAIN,
-    FINAL_MARKS,
     GLUE,
     SLOT,
     UNSPACED,
     Pairs,
     Tokens,
+    sentences,
     slot_token,
     split_marks,
     with_values,
@@ -34,10 +34,8 @@ _REACH = 7  # words, at most, from the first of a pair to the second
 _ROUNDS, _PER_ROUND = 3, 500  # features are chosen in rounds, for what the others leave unexplained
 _SETTLED = 3  # uses of a place for each slot that is seen in it
 _STEM, _ENDING = 3, 2  # letters that inflection keeps at least, and changes at most
-_RIDGE = 1.0
-_SAID = 0.5  # the score from which a value counts as said
+_SAID, _TRACE = 0.5, 0.25  # the scores from which a value counts as said, and as hinted at
 _ACT = "="  # begins the label of an act's name
-_Matrix = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -62,28 +60,26 @@ class ValueReader:
     def of(cls, pairs: Pairs) -> "ValueReader":
         """Fit a reader to aligned acts and their templates."""
         pairs = pairs[:: 1 + len(pairs) // _SENTENCES]
-        labels, numbers = _labels(pairs), {"": 0}
+        labels = _labels(pairs)
         if not labels:
             return cls([], [""], [[]], _names(pairs), _places(pairs))
         keys = {label.partition("=")[0] for label in labels}
-        found = _Features([_words(act, template, keys) for act, template in pairs])
         has = ({*act.meanings, *_act_labels(act)} for act, _ in pairs)
         said = np.array([[label in each for label in labels] for each in has], float)
-        chosen, weights = _fit(found.matrix(), said)
+        features, weights, scores = _fit([_features(*pair, keys) for pair in pairs], said)
         # An answer that leaves no trace in sentences, such as none=none, cannot be judged.
-        recall = ((found.matrix()[:, chosen] @ weights >= _SAID) * said).sum(0) / said.sum(0)
-        valued = {s.meaning for act, _ in pairs for s in act.slots if s.is_worded or not s.closed}
+        recall = ((scores >= _SAID) * said).sum(0) / said.sum(0)
+        valued = {slot.meaning for act, _ in pairs for slot in act.valued}
         kept = [n for n, label in enumerate(labels) if recall[n] >= 0.5 or label in valued]
-        return cls(
-            [labels[n] for n in kept],
-            [*numbers, *map(found.name, chosen[1:])],
-            weights[:, kept].round(3).tolist(),
-            _names(pairs),
-            _places(pairs),
-        )
+        rows = weights[:, kept].round(3).tolist()
+        return cls([labels[n] for n in kept], features, rows, _names(pairs), _places(pairs))
 
     @cached_property
-    def _matrix(self) -> _Matrix:
+    def _rows(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.features)}
+
+    @cached_property
+    def _matrix(self) -> NDArray[np.float64]:
         return np.array(self.weights, float).reshape(len(self.features), len(self.labels))
 
     @cached_property
@@ -94,29 +90,31 @@ class ValueReader:
             slots[label.partition("=")[0]][label] = number
         return dict(slots)
 
-    def errors(self, pairs: Pairs) -> list[set[str]]:
-        """Read sentences against their acts.
+    def _scores(self, act: Act, template: Tokens) -> list[float]:
+        found = self._rows.keys() & _features(act, template, self._slots)
+        return list(self._matrix[[0, *sorted(map(self._rows.__getitem__, found))]].sum(0).tolist())
 
-        Args:
-            pairs: Aligned acts with templates. A value that is not worded counts as quoted.
+    def errors(self, act: Act, template: Tokens, is_wary: bool = False) -> set[str]:
+        """Return the values that an aligned act has and its template lacks, or the other way round.
 
-        Returns:
-            For each, the values that the act has and the sentence lacks, and the other way round.
+        A value that is not worded counts as quoted. A wary reading objects even to a trace of
+        another value for one of the act's slots.
         """
-        found = []
-        for start in range(0, len(pairs), _SENTENCES):
-            some = pairs[start : start + _SENTENCES]
-            words = _Features([_words(act, template, self._slots) for act, template in some])
-            scores = words.matrix(self.features) @ self._matrix
-            found += [
-                {
-                    *self._lacking(act, template, row),
-                    *self._added(act, row),
-                    *self._misnamed(act, template),
-                }
-                for (act, template), row in zip(some, scores.tolist(), strict=True)
-            ]
-        return found
+        scores = self._scores(act, template)
+        lacking = self._lacking(act, template, scores)
+        return {*lacking, *self._added(act, scores, is_wary), *self._misnamed(act, template)}
+
+    def shows_kind(self, act: Act, template: Tokens) -> bool:
+        """Say whether the template reads as each of the act's names, as far as they can be read."""
+        scores, names = self._scores(act, template), self._slots.get("", {})
+        return all(scores[names[x]] > _TRACE for x in _act_labels(act) if x in names)
+
+    def locate(self, act: Act, pieces: Sequence[Tokens], labels: Sequence[str]) -> dict[str, int]:
+        """Return the number of the piece that says each label most clearly, if that can be told."""
+        if len(pieces) == 1 or not labels:
+            return dict.fromkeys(labels, 0)
+        best = np.argmax([self._scores(act, piece) for piece in pieces], axis=0)
+        return {x: int(best[self.labels.index(x)]) for x in labels if x in self._known}
 
     def _lacking(self, act: Act, template: Tokens, scores: list[float]) -> Iterator[str]:
         for slot in act.slots:
@@ -128,19 +126,19 @@ class ValueReader:
             elif slot.is_worded and not _is_inflected(str(slot.value), template):
                 yield slot.meaning
 
-    def _added(self, act: Act, scores: list[float]) -> Iterator[str]:
+    def _added(self, act: Act, scores: list[float], is_wary: bool) -> Iterator[str]:
         """A value that the reader never saw looks like those it did, so its slot is passed over."""
         own = act.meanings.union(_act_labels(act))
         new = {s.key for s in act.slots if not s.closed and s.meaning not in self._known}
         least = {  # to count, another value must outscore the slot's own, unless it holds a list
-            slot.key: max(scores[self._slots[slot.key][slot.meaning]], _SAID)
+            slot.key: _TRACE if is_wary else max(scores[self._slots[slot.key][slot.meaning]], _SAID)
             for slot in act.slots
             if not slot.is_item and slot.meaning in self._known
         }
         names = self._slots.get("", {})
         least[""] = max(min(scores[names[x]] if x in names else 0 for x in _act_labels(act)), _SAID)
         for label, score in zip(self.labels, scores, strict=True):
-            if score > _SAID and label not in own:
+            if score > _TRACE and label not in own:
                 key = label.partition("=")[0]
                 if key not in new and score > least.get(key, _SAID):
                     yield label
@@ -250,86 +248,45 @@ def _names(pairs: Pairs) -> dict[str, list[str]]:
     return {name: sorted(names[name]) for name in sorted(names) if 10 * strays[name] < quoted[name]}
 
 
-def _words(act: Act, template: Tokens, keys: Mapping[str, object] | set[str]) -> list[str]:
-    """Return the words that are read. Values of other slots stay hidden, lest they give a hint."""
+def _features(act: Act, template: Tokens, keys: Container[str]) -> list[str]:
+    """Return each "word", "two words" and, with two spaces, "two  apart" within one sentence.
+
+    The values of slots other than ``keys`` stay hidden, lest they give a hint.
+    """
     shown = {slot_token(key) + again for key in act.values if key in keys for again in ("", AGAIN)}
     text = " ".join(
         _spelt(word) if token in shown and is_value else token
         for token, (word, is_value) in zip(template, with_values(template, act), strict=True)
     )
     text = text.replace(GLUE, "").replace("-", " ")
-    return (text if text.isascii() else UNSPACED.sub(r" \g<0> ", text)).split()
-
-
-class _Features:
-    """Finds the words of texts, their neighbours, and pairs of words within one sentence.
-
-    A feature is numbered by its two words, and by whether they are next to each other. A word
-    alone is paired with the empty word, whose number is 0.
-    """
-
-    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
-        self._words = ["", *sorted({word for text in texts for word in text})]
-        self._numbers = {word: number for number, word in enumerate(self._words)}
-        words = np.array([self._numbers[word] for text in texts for word in text], np.int64)
-        rows = np.repeat(np.arange(len(texts)), [*map(len, texts)])
-        stops = np.isin(words, [self._numbers.get(mark, -1) for mark in FINAL_MARKS])
-        sentences = rows + np.cumsum(stops) - stops
-        found = [(np.arange(len(texts)), np.zeros(len(texts), np.int64))]
-        found.append((rows, self._code(words, 0, 0)))
+    found = (text if text.isascii() else UNSPACED.sub(r" \g<0> ", text)).split()
+    for words in sentences(found):
+        found += map(" ".join, pairwise(words))
         for gap in range(1, _REACH + 1):
-            near = sentences[gap:] == sentences[:-gap]
-            first, second, where = words[:-gap][near], words[gap:][near], rows[gap:][near]
-            found += [(where, self._code(first, second, kind)) for kind in range(1 + (gap == 1))]
-        self._codes, columns = np.unique(np.hstack([c for _, c in found]), return_inverse=True)
-        places = np.hstack([where for where, _ in found]), columns
-        shape = len(texts), len(self._codes) + 1  # the last column is for what is not found
-        self._matrix = sparse.csc_array((np.ones(len(columns)), places), shape)
-        self._matrix.data[:] = 1
-
-    def _code(
-        self,
-        first: NDArray[np.int64],
-        second: NDArray[np.int64] | int,
-        adjacent: NDArray[np.int64] | int,
-    ) -> NDArray[np.int64]:
-        return np.asarray(2 * (first * len(self._words) + second) + adjacent, np.int64)
-
-    def name(self, column: int) -> str:
-        """Return a feature as "word", as "two words" or as "two  apart", with two spaces."""
-        pair, adjacent = divmod(int(self._codes[column]), 2)
-        first, second = divmod(pair, len(self._words))
-        return f"{self._words[first]}{' ' * (2 - adjacent)}{self._words[second]}".strip()
-
-    def matrix(self, names: Sequence[str] | None = None) -> sparse.csc_array:
-        """Return a row for each text, with a column for each named feature, or else for all."""
-        if names is None:
-            return self._matrix
-        pairs = np.array(
-            [[self._numbers.get(w, -1) for w in [*x.split(), "", ""][:2]] for x in names]
-        )
-        adjacent = np.array([name.count(" ") == 1 for name in names], np.int64)
-        codes = np.where(pairs.min(1) < 0, -1, self._code(pairs[:, 0], pairs[:, 1], adjacent))
-        at = np.searchsorted(self._codes, codes).clip(max=len(self._codes) - 1)
-        return self._matrix[:, np.where(self._codes[at] == codes, at, len(self._codes))]
+            found += map("  ".join, zip(words, words[gap:], strict=False))
+    return found
 
 
-def _fit(features: sparse.csc_array, said: _Matrix) -> tuple[list[int], _Matrix]:
-    """Choose the features that explain the labels best, and return them with their weights."""
-    rows, counts = len(said), np.diff(features.indptr)
-    usable = np.flatnonzero(counts >= min(5, 1 + rows // 200))
-    candidates, spread = (
-        features[:, usable].T,
-        counts[usable] * (1 - counts[usable] / rows) + _RIDGE,
-    )
-    chosen, residuals = [0], said - said.mean(0)
-    each = min(max(_PER_ROUND // said.shape[1], 2), 30, len(usable))
+def _fit(
+    texts: Sequence[list[str]], said: NDArray[np.float64]
+) -> tuple[list[str], NDArray[np.float64], NDArray[np.float64]]:
+    """Return the features that explain the labels best, their weights, and the texts' scores."""
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.feature_selection import r_regression
+    from sklearn.linear_model import Ridge
+
+    least = min(5, 1 + len(texts) // 200)
+    vectoriser = CountVectorizer(analyzer=iter, binary=True, min_df=least, dtype=np.float64)
+    found = vectoriser.fit_transform([*texts, *[[" "]] * least])[: len(texts)]  # never without any
+    each, chosen, scores = min(max(_PER_ROUND // said.shape[1], 2), 30), set[int](), 0 * said
     for _ in range(_ROUNDS):
-        merits = (candidates @ residuals) ** 2 / spread[:, None]
-        best = np.argpartition(-merits.round(6), each - 1, axis=0)[:each]
-        chosen = sorted({*chosen, *usable[best].ravel().tolist()})
-        some = features[:, chosen]
-        ridge = np.diag([1e-6, *[_RIDGE] * (len(chosen) - 1)])  # the bias is left free
-        weights = np.linalg.solve((some.T @ some).toarray() + ridge, some.T @ said)
-        residuals = said - some @ weights
-    return chosen, weights
+        for residuals in (said - scores).T:
+            with np.errstate(invalid="ignore"):
+                merits = abs(r_regression(found, residuals)).round(6)
+            chosen.update(np.argsort(-merits, kind="stable")[:each].tolist())
+        some = found[:, sorted(chosen)].toarray()
+        ridge = Ridge().fit(some, said)
+        scores = ridge.predict(some).reshape(said.shape)
+    names = vectoriser.get_feature_names_out()[sorted(chosen)]
+    weights = np.vstack([ridge.intercept_, ridge.coef_.reshape(said.shape[1], -1).T])
+    return ["", *names], weights, scores

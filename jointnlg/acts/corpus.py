@@ -83,6 +83,8 @@ class ActCorpus:
 
     def reusable(self, part: str) -> Pairs:
         """Return the aligned rows in a form whose templates hold for any other copied values."""
+        if self.lists_its_slots:
+            return self.pairs(part)
         if part not in self._reusable:
             paraphrased = paraphrased_slots(self.aligned("train"))
             self._reusable[part] = [
@@ -90,11 +92,6 @@ class ActCorpus:
                 for row, (act, template) in zip(self.parts[part], self.aligned(part), strict=True)
             ]
         return self._reusable[part]
-
-    @property
-    def templates(self) -> dict[str, list[Tokens]]:
-        """Return the templates by part."""
-        return {part: [template for _, template in self.aligned(part)] for part in self.parts}
 
     def pairs(self, part: str) -> Pairs:
         """Return each row's itemised act, with no value worded, and its template."""

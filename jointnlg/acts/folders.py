@@ -15,7 +15,7 @@ from jointnlg.acts.heldout import RowHashes
 from jointnlg.acts.models.baselines import ClassLM, Memory, Retriever
 from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory
-from jointnlg.acts.models.retrieval import MatchingRetriever
+from jointnlg.acts.models.phrasebook import Phrasebook
 from jointnlg.acts.settings import KINDS, ClassLMSettings, ModelSettings, NeuralSettings
 from jointnlg.acts.style import Style
 from jointnlg.core.errors import StorageError
@@ -39,7 +39,7 @@ from jointnlg.core.weights import Arrays, from_safetensors, to_safetensors
 from jointnlg.migrations.acts import upgrade_model
 from jointnlg.realisers.sclstm.settings import check_shapes, require_torch
 
-VERSION = 3  # of the folder, and of every file in it
+VERSION = 4  # of the folder, and of every file in it
 _MODEL, _WEIGHTS, _PROGRESS = "model.json", "weights.safetensors", "progress.csv"
 _Words = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], Field(min_length=1)]
 _Counts = Annotated[list[tuple[tuple[str, ...], PositiveInt]], Field(min_length=1)]
@@ -52,6 +52,7 @@ class ModelParts:
     settings: ModelSettings
     origin: Json  # the seed, the corpus, its split and the libraries' versions
     inventory: Inventory
+    phrasebook: Phrasebook
     style: Style
     alternations: Sequence[Alternation]
     memory: Memory
@@ -66,11 +67,7 @@ class ModelParts:
             return NeuralProposer.restore(self.settings, self.inventory, self.arrays, device)
         if isinstance(self.settings, ClassLMSettings):
             return ClassLM(self.settings, self.inventory, self.memory)
-        if self.inventory.lexicon:
-            return MatchingRetriever(
-                self.memory, self.inventory.lexicon, self.settings.kind == "knn"
-            )
-        return Retriever(self.memory, self.inventory.constants, self.settings.kind == "knn")
+        return Retriever(self.memory, self.inventory, self.settings.kind == "knn")
 
 
 class _Origin(BaseModel, extra="allow"):
@@ -92,6 +89,7 @@ class _Learnt(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
     inventory: Inventory
+    phrasebook: Phrasebook
     style: Style
     alternations: list[Alternation]
     memory: list[tuple[_Words, _Counts]]
@@ -105,13 +103,16 @@ class _Learnt(BaseModel):
             raise ValueError("the inventory is incomplete")
         if not all(self.style.spellings.values()):
             raise ValueError("a spelling is empty")
-        if inventory.lexicon:
-            reader = inventory.lexicon.reader
-            sizes = [len(row) for row in reader.weights]
-            if not sizes or sizes != [len(reader.labels)] * len(reader.features):
-                raise ValueError("the reader's weights do not fit its features and labels")
-            if not all(name.strip() and slots for name, slots in reader.names.items()):
-                raise ValueError("one of the reader's names is empty")
+        reader = inventory.lexicon.reader
+        sizes = [len(row) for row in reader.weights]
+        if not sizes or sizes != [len(reader.labels)] * len(reader.features):
+            raise ValueError("the reader's weights do not fit its features and labels")
+        if not all(name.strip() and slots for name, slots in reader.names.items()):
+            raise ValueError("one of the reader's names is empty")
+        if not all(inventory.lexicon.cues.values()):
+            raise ValueError("a cue belongs to nothing")
+        if not all(part.words and all(part.words) for part in self.phrasebook.parts):
+            raise ValueError("a part of a sentence has no words")
         return self
 
 
@@ -131,6 +132,7 @@ def claim_for_model(folder: Path) -> Iterator[None]:
 def write_model(parts: ModelParts, folder: Path) -> None:
     body = {
         "inventory": asdict(parts.inventory),
+        "phrasebook": vars(parts.phrasebook),
         "style": asdict(parts.style),
         "alternations": [asdict(each) for each in parts.alternations],
         "memory": [[features, list(counts.items())] for features, counts in parts.memory.items()],
@@ -166,6 +168,7 @@ def read_model(folder: Path, device: str) -> tuple[ModelParts, Proposer]:
         settings,
         config.origin.model_dump(),
         learnt.inventory,
+        learnt.phrasebook,
         learnt.style,
         learnt.alternations,
         {features: Counter(dict(counts)) for features, counts in learnt.memory},

@@ -43,9 +43,8 @@ def unfaithful(
     found: dict[int, set[str]] = {}
     for fold in range(min(folds, len(acts))):
         known = [x for row, x in zip(rows, references, strict=True) if fold_of[row.act] != fold]
-        numbers = [number for number, each in enumerate(dealt) if each == fold]
-        errors = ValueReader.of(known + others).errors([pairs[number] for number in numbers])
-        found |= zip(numbers, errors, strict=True)
+        reader = ValueReader.of(known + others)
+        found |= {n: reader.errors(*pairs[n]) for n, each in enumerate(dealt) if each == fold}
     every = [found[number] | _unfilled(*pair) for number, pair in enumerate(pairs)]
     return every[: len(outputs)], every[len(outputs) :]
 

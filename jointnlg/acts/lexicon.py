@@ -1,18 +1,17 @@
 """How the training sentences say values: by a copy, item by item, or in words of their own."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 from jointnlg.acts.alignment import paraphrased_slots, worded
 from jointnlg.acts.classifier import ValueReader
 from jointnlg.acts.corpus import ActCorpus
-from jointnlg.acts.cues import learn_cues, learn_topic_cues
+from jointnlg.acts.cues import learn_cues
 from jointnlg.acts.lists import ListStyle, itemised
-from jointnlg.acts.syntax import REQUESTED, Act, Slot
-from jointnlg.acts.templates import FINAL_MARKS, Pairs, Tokens, slot_token
+from jointnlg.acts.syntax import Act, Slot
+from jointnlg.acts.templates import Pairs
 from jointnlg.core.errors import ActError
 
 OTHER = "*"  # in a network's training, any worded value that it will not be asked to word
@@ -36,8 +35,6 @@ class Lexicon:
         hinted: The values that the model is conditioned on even where they are copied.
         cues: By word, the topics of which an act must have one for the word to be said.
         reader: Reads the values from a sentence.
-        leads: By the token of each slot that holds no list, the words that training has before it.
-            The empty word is the start of a sentence.
     """
 
     lists: Mapping[str, ListStyle]
@@ -47,7 +44,6 @@ class Lexicon:
     hinted: Sequence[str]
     cues: Mapping[str, Sequence[str]]
     reader: ValueReader
-    leads: Mapping[str, Sequence[str]]
 
     @classmethod
     def of(cls, corpus: ActCorpus, forms: Collection[str], most: int | None) -> "Lexicon":
@@ -58,11 +54,14 @@ class Lexicon:
             forms: Words that agree with the next one, and so are no cues for it.
             most: The most values of one slot that may be worded, or None for any number.
         """
-        pairs, reusable = corpus.aligned("train"), corpus.reusable("train")
+        reusable = corpus.reusable("train")
+        pairs = reusable if corpus.lists_its_slots else corpus.aligned("train")
+        lists = {key: ListStyle.of(key, reusable) for key in corpus.lists}
+        free = {*forms, *(word for x in lists.values() for link in x.links for word in link)}
         cues = learn_cues(corpus.tokeniser, reusable)
-        cues = {word: meanings for word, meanings in cues.items() if word not in forms}
+        cues = {word: meanings for word, meanings in cues.items() if word not in free}
         cued = {meaning for meanings in cues.values() for meaning in meanings}
-        slots = [s for act, _ in pairs for s in act.slots if s.is_worded or not s.closed]
+        slots = [slot for act, _ in pairs for slot in act.valued]
         copies, given = Counter(s.meaning for s in slots if not s.is_worded), Counter[str]()
         by_key: dict[str, dict[str, str]] = defaultdict(dict)
         for slot in slots:
@@ -80,18 +79,9 @@ class Lexicon:
                 closed[key] = [written[each] for each in values if each not in unsaid]
             if key in paraphrased and key not in corpus.lists and 1 < len(values) <= _HINTS:
                 hinted += [each for each in values if given[each] > 2]
-        lists = {key: ListStyle.of(key, reusable) for key in corpus.lists}
-        free = {*forms, *(word for x in lists.values() for link in x.links for word in link)}
-        return cls(
-            lists,
-            closed,
-            sorted(own_words),
-            _by_act(pairs, paraphrased - closed.keys(), most),
-            sorted(hinted),
-            {x: y for x, y in learn_topic_cues(reusable).items() if x not in free} | cues,
-            ValueReader.of(pairs),
-            _leads(reusable, by_key.keys() - {*corpus.lists}),
-        )
+        by_act = _by_act(pairs, paraphrased - closed.keys(), most)
+        reader = ValueReader.of(pairs)
+        return cls(lists, closed, sorted(own_words), by_act, sorted(hinted), cues, reader)
 
     @cached_property
     def _worded(self) -> frozenset[str]:
@@ -142,36 +132,13 @@ class Lexicon:
             for act, template in pairs
         ]
 
-    def with_known_lengths(self, act: Act) -> Act:
-        """Return the act with each list cut or padded to the nearest length seen in training."""
-        slots = [slot for slot in act.slots if slot.closed or not slot.is_item]
-        for key, style in self.lists.items():
-            if items := [slot for slot in act.slots if slot.key == key and not slot.closed]:
-                length = style.nearest_length(len(items))
-                slots += (items + items[:1] * length)[:length]
-        return replace(act, slots=tuple(slots)) if len(slots) != len(act.slots) else act
+    def list_style(self, key: str) -> ListStyle:
+        """Return how several values of a slot are joined."""
+        return self.lists.get(key) or ListStyle([])
 
-    def resized(self, template: Tokens, act: Act) -> Tokens:
-        """Return the template with a place for each item of the act's lists, where it can."""
-        for key, style in self.lists.items():
-            if key in act.values:
-                template = style.resized(template, slot_token(key), len(act.values[key]))
-        return template
-
-    def misplaced(self, template: Tokens, act: Act) -> set[str]:
-        """Return the values that follow a word which never led up to their slot in training."""
-        odd = {
-            token
-            for word, token in _after_words(template)
-            if token in self.leads and word not in self.leads[token]
-        }
-        return {slot.meaning for slot in act.slots if odd and slot_token(slot.key) in odd}
-
-    def is_about_value(self, word: str) -> bool:
-        """Say whether the word is a cue for a value, and not just for a slot or a request."""
-        return any(
-            each.partition("=")[2] not in ("", REQUESTED) for each in self.cues.get(word, ())
-        )
+    def is_another_value(self, word: str, act: Act) -> bool:
+        """Say whether the word is a cue for values that the act lacks."""
+        return self.is_foreign(word, act) and "=" in self.cues[word][0]
 
     def is_foreign(self, word: str, act: Act) -> bool:
         """Say whether the word is a cue for topics that the act lacks."""
@@ -187,26 +154,13 @@ class Lexicon:
                 raise _refusal(slot, f"the sentences of {slot.act or act.name!r}", values)
 
 
-def _after_words(template: Tokens) -> Iterator[tuple[str, str]]:
-    """Yield each token after the word before it, which is empty at the start of a sentence."""
-    return (("" if x in FINAL_MARKS else x, y) for x, y in pairwise(("", *template)))
-
-
-def _leads(pairs: Pairs, keys: Collection[str]) -> dict[str, list[str]]:
-    tokens, found = {*map(slot_token, keys)}, defaultdict(set)
-    for _, template in pairs:
-        for word, token in _after_words(template):
-            if token in tokens:
-                found[token].add(word)
-    return {token: sorted(found[token]) for token in sorted(found)}
-
-
 def _refusal(slot: Slot, sentences: str, known: Sequence[str]) -> ActError:
     more = f" and {len(known) - _SHOWN} more" * (len(known) > _SHOWN)
+    shown = f"It knows: {', '.join(sorted(known[:_SHOWN]))}{more}."
     return ActError(
         f"the model cannot say {slot.value!r} for the slot {slot.name!r}: training has no words "
         f"for that value, and {sentences} do not quote this slot. "
-        f"It knows: {', '.join(sorted(known[:_SHOWN]))}{more}."
+        + (shown if known else "Train it again, on rows with that value.")
     )
 
 
@@ -218,8 +172,8 @@ def _by_act(pairs: Pairs, keys: Collection[str], most: int | None) -> dict[str, 
     """Find the acts that treat one of these slots in one way, as where a verb demands a case."""
     slots, found = defaultdict(list), dict[str, list[str] | None]()
     for act, _ in pairs:
-        for slot in act.slots:
-            if slot.key in keys and (slot.is_worded or not slot.closed):
+        for slot in act.valued:
+            if slot.key in keys:
                 slots[_place(act, slot)].append(slot)
     for place, some in sorted(slots.items()):
         unquoted = Counter(slot.meaning for slot in some if slot.is_worded)

@@ -71,11 +71,9 @@ class ListStyle:
     """How the training sentences say one slot's lists.
 
     Args:
-        lengths: The numbers of items that they quote.
         links: The words that stand between two items, the commonest first.
     """
 
-    lengths: Sequence[int]
     links: Sequence[Sequence[str]]
 
     @classmethod
@@ -83,12 +81,7 @@ class ListStyle:
         """Learn the style of the slot with this key from acts and their templates."""
         token = slot_token(key)
         links = Counter(link for _, template in pairs for _, link in _links(template, token))
-        lengths = {len(act.values[key]) for act, _ in pairs if key in act.values}
-        return cls(sorted(lengths), [link for link, _ in links.most_common(5)])
-
-    def nearest_length(self, items: int) -> int:
-        """Return the length seen in training that is nearest, or of two the shorter."""
-        return min(self.lengths, key=lambda length: abs(length - items), default=items)
+        return cls([link for link, _ in links.most_common(5)])
 
     def resized(self, template: Tokens, token: str, items: int) -> Tokens:
         """Give a template this many places for items, if it has a list that can grow or shrink."""

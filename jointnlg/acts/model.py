@@ -1,7 +1,6 @@
 """Trains, loads and runs a model of dialogue acts."""
 
 import dataclasses
-import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
@@ -19,7 +18,8 @@ from jointnlg.acts.lexicon import Lexicon
 from jointnlg.acts.models.baselines import handcrafted_sentences, training_sentences
 from jointnlg.acts.models.decoding import Proposer
 from jointnlg.acts.models.inventory import Inventory, learnt_pairs
-from jointnlg.acts.models.reranking import Ranked, search
+from jointnlg.acts.models.phrasebook import Phrasebook
+from jointnlg.acts.models.reranking import Said, search
 from jointnlg.acts.outputs import OUTPUTS, TOP, outputs_file
 from jointnlg.acts.readers import divided, read_for_training, read_published
 from jointnlg.acts.scoring import Scores, measure
@@ -32,10 +32,9 @@ from jointnlg.acts.settings import (
     NeuralSettings,
     check_part,
 )
-from jointnlg.acts.splicing import splices
 from jointnlg.acts.style import Style
 from jointnlg.acts.syntax import Act, parse_act
-from jointnlg.acts.templates import SLOT, Tokens, with_values
+from jointnlg.acts.templates import Tokens, with_values
 from jointnlg.core.arguments import FilePath, checked
 from jointnlg.core.errors import ActError, CorpusError, SettingsError
 from jointnlg.core.outputs import check_output
@@ -44,8 +43,7 @@ from jointnlg.core.storage import Json, write_atomically
 from jointnlg.realisers.sclstm.settings import require_torch
 
 _WORDED = 300  # the most values of one slot that a network learns words for
-_UNLIKELY = 2.5  # how much more than the best a sentence with a worded value may cost
-_AT_ONCE = 2000  # acts that are read together by a lexicon
+_AT_ONCE = 2000  # acts that are searched together
 _Overrides = Mapping[str, Any] | None
 
 
@@ -68,17 +66,12 @@ class Model:
             decoding: Decoding settings that replace the model's own for this call.
 
         Returns:
-            Different sentences in ordinary text, best first.
+            Different sentences in ordinary text, best first. There may be fewer than ``top``,
+            since each must be judged to say just what the act says.
         """
         if top < 1:
             raise SettingsError(f"top must be at least 1, not {top}.")
-        ranked = self._valid(act, top, seed, decoding)
-        if doubts := {each.partition("=")[0] or "the kind of act" for each in ranked[0].doubts}:
-            logging.getLogger("jointnlg").warning(
-                "Check the sentences: they may leave out, or be wrong about, %s.",
-                ", ".join(sorted(doubts)),
-            )
-        return list(dict.fromkeys(map(self._text, ranked)))[:top]
+        return list(dict.fromkeys(map(self._text, self._said(act, top, seed, decoding))))[:top]
 
     @checked
     def plot_gates(
@@ -110,7 +103,7 @@ class Model:
         from jointnlg.core.plotting import image
 
         assert isinstance(self._proposer, NeuralProposer)
-        template, parsed, *_ = self._valid(act, 1, seed, decoding)[0]
+        template, parsed, *_ = self._said(act, 1, seed, decoding)[0]
         figure = draw_gates(act, template, self._proposer.gates(parsed, template))
         write_atomically(Path(file), image(figure, kind, "gates"))
 
@@ -147,20 +140,21 @@ class Model:
         published = read_published(Path(data))
         corpus = for_testing(self._row_hashes(published), published, split, part)
         acts = [row.act for row in corpus.parts[part]]
-        if corpus.is_rnnlg:
-            said = [*zip(acts, self._outputs(corpus, acts, settings, seed), strict=True)]
-        else:
-            distinct = list(dict.fromkeys(acts))
-            texts = dict(
-                zip(distinct, self._outputs(corpus, distinct, settings, seed), strict=True)
-            )
-            said = [(act, texts[act]) for act in acts]
+        if corpus.is_rnnlg:  # Its protocol scores each row's five best candidates, true or not.
+            settings = settings.changed(verify=False).changed(**decoding or {})
+        asked = acts if corpus.is_rnnlg else list(dict.fromkeys(acts))
+        found = list(self._search(asked, settings, seed))
+        texts = [self._outputs(corpus, some) for some in found]
+        by_act = dict(zip(asked, texts, strict=True))
+        said = [*zip(acts, texts if asked is acts else map(by_act.__getitem__, acts), strict=True)]
         if outputs is not None:
             write_atomically(Path(outputs), outputs_file(corpus.parts[part], said, corpus.is_rnnlg))
         scores = measure(corpus, part, split, said)
-        by = _reranked_by(settings, self._parts.inventory.lexicon is not None)
-        how = f"|model:{self._parts.settings.kind}|reranked-by:{by}"
-        return dataclasses.replace(scores, signature=scores.signature + how)
+        composed = {act for act, x in zip(asked, found, strict=True) if x and x[0].is_composed}
+        how = f"|model:{self._parts.settings.kind}|reranked-by:{_reranked_by(settings)}"
+        return dataclasses.replace(
+            scores, signature=scores.signature + how, composed=sum(x in composed for x in acts)
+        )
 
     @checked
     def save(self, folder: FilePath) -> None:
@@ -187,92 +181,62 @@ class Model:
             "it has seen. Give that table unchanged, or train the model again."
         )
 
-    def _outputs(
-        self, corpus: ActCorpus, acts: Sequence[Act], decoding: Decoding, seed: int
-    ) -> list[list[str]]:
-        """Return each act's best sentences: for RNNLG as its tokens, and else as ordinary text."""
-        inventory, found = self._parts.inventory, []
-        for ranked in self._ranked([*map(inventory.planned, acts)], decoding, seed):
-            if ranked and not corpus.is_rnnlg and inventory.unsaid(ranked[0].act, inventory.words):
-                ranked = []
-            texts: dict[str, None] = {}
-            for each in ranked:
-                if corpus.is_rnnlg:
-                    texts[" ".join(corpus.tokeniser.fill(each.template, each.act))] = None
-                else:
-                    texts[self._text(each)] = None
-                if len(texts) == TOP:
-                    break
-            found.append(list(texts) or [""])
-        return found
+    def _outputs(self, corpus: ActCorpus, ranked: Sequence[Said]) -> list[str]:
+        """Return an act's best sentences: for RNNLG as its tokens, and else as ordinary text."""
+        texts: dict[str, None] = {}
+        for each in ranked:
+            if corpus.is_rnnlg:
+                texts[" ".join(corpus.tokeniser.fill(self._with_constants(each), each.act))] = None
+            else:
+                texts[self._text(each)] = None
+            if len(texts) == TOP:
+                break
+        return list(texts) or [""]
 
-    def _text(self, ranked: Ranked) -> str:
-        template = agreed(ranked.template, ranked.act, self._parts.alternations)
-        return self._parts.style.write(template, ranked.act)
+    def _text(self, said: Said) -> str:
+        parts, template = self._parts, self._with_constants(said)
+        template = agreed(template, said.act, parts.alternations, parts.inventory.numbers)
+        return parts.style.write(template, said.act)
 
-    def _ranked(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> Iterator[list[Ranked]]:
+    def _with_constants(self, said: Said) -> Tokens:
+        constants = self._parts.inventory.constants
+        filled = zip(said.template, with_values(said.template, said.act), strict=True)
+        return tuple(x if is_value else constants.get(x, x) for x, (_, is_value) in filled)
+
+    def _search(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> Iterator[list[Said]]:
+        """Yield each act's templates. With ``verify``, an act that must be refused has none."""
         if seed < 0:
             raise SettingsError(f"the seed must be at least 0, not {seed}.")
-        inventory, rng = self._parts.inventory, np.random.default_rng(seed)
-        size = _AT_ONCE if inventory.lexicon else len(acts)
-        for start in range(0, len(acts), size):
-            for some in search(
-                self._proposer, acts[start : start + size], inventory, decoding, rng
-            ):
-                yield [each._replace(template=self._with_constants(*each[:2])) for each in some]
+        inventory, phrasebook = self._parts.inventory, self._parts.phrasebook
+        rng = np.random.default_rng(seed)
+        for start in range(0, len(acts), _AT_ONCE):
+            planned = [*map(inventory.planned, acts[start : start + _AT_ONCE])]
+            refused = {act for act in planned if decoding.verify and not inventory.knows(act)}
+            asked = [act for act in planned if act not in refused]
+            found = iter(search(self._proposer, asked, inventory, phrasebook, decoding, rng))
+            yield from ([] if act in refused else next(found) for act in planned)
 
-    def _with_constants(self, template: Tokens, act: Act) -> Tokens:
-        constants = self._parts.inventory.constants
-        if constants.keys().isdisjoint(template):
-            return template
-        filled = zip(template, with_values(template, act), strict=True)
-        return tuple(
-            token if quoted else constants.get(token, token) for token, (_, quoted) in filled
+    def _said(self, written: str, top: int, seed: int, changes: _Overrides) -> list[Said]:
+        """Return an act's templates, best first, or refuse it with the reason."""
+        inventory, settings = self._parts.inventory, self._parts.settings
+        act = parse_act(written)
+        decoding = settings.decoding.changed(**changes or {})
+        inventory.refuse_unknown(inventory.planned(act))
+        wanted = min(2 * top, MOST_CANDIDATES)  # since some will be rejected
+        decoding = decoding.changed(candidates=max(decoding.candidates, wanted))
+        if found := next(self._search([act], decoding, seed)):
+            return found
+        raise ActError(
+            f"{settings.kind} has no sentence with just the slots and values of {written!r}. "
+            "Train it again, with more acts like this one."
         )
 
-    def _valid(self, written: str, top: int, seed: int, changes: _Overrides) -> list[Ranked]:
-        """Return the ranked templates that say the act's values and no others."""
-        inventory, settings = self._parts.inventory, self._parts.settings
-        act = inventory.planned(parse_act(written))
-        decoding = settings.decoding.changed(**changes or {})
-        inventory.refuse_unknown(act)
-        # A lexicon's reader rejects some of the candidates.
-        wanted = min(2 * top, MOST_CANDIDATES) if inventory.lexicon else top
-        decoding = decoding.changed(candidates=max(decoding.candidates, top, wanted))
-        stored = not isinstance(settings, NeuralSettings | ClassLMSettings)
-        # Without a lexicon, nothing else has checked that a stored sentence has its keywords.
-        check = inventory.check("corpus" if stored and not inventory.lexicon else "none")
-        valid = [
-            each
-            for each in next(self._ranked([act], decoding, seed))
-            if not each.faults
-            and not inventory.unsaid(each.act, each.template)
-            and not check.count(each.template, each.act)[0]
-            and all(
-                quoted or not word.startswith(SLOT)
-                for word, quoted in with_values(each.template, each.act)
-            )
-        ]
-        if not valid:
-            remedy = "Use the model sclstm" if stored else "Train on more acts like it"
-            raise ActError(
-                f"{settings.kind} has no sentence with just the slots and values of {written!r}. "
-                + remedy
-                + ("." if stored or decoding.enforce_values else ", or set enforce_values.")
-            )
-        fewest = min(each.errors for each in valid)
-        valid = [each for each in valid if each.errors == fewest]
-        if any(slot.is_worded for slot in act.slots):  # no copy vouches for an unlikely sentence
-            return [each for each in valid if each.cost <= valid[0].cost + _UNLIKELY]
-        return valid
 
-
-def _reranked_by(decoding: Decoding, has_reader: bool) -> str:
-    if not decoding.slot_penalty:
-        return "nothing"
-    if decoding.keywords == "none":
-        return "values"
-    return f"values+{decoding.keywords}-keywords" + "+reader" * has_reader
+def _reranked_by(decoding: Decoding) -> str:
+    checks = ["values"] if decoding.slot_penalty or decoding.verify else []
+    if checks and decoding.keywords != "none":
+        checks += [f"{decoding.keywords}-keywords", *["reader"] * decoding.verify]
+    return "+".join(checks) or "nothing"
 
 
 @checked
@@ -343,25 +307,23 @@ def train(
 
 def _counted(settings: ModelSettings, corpus: ActCorpus, origin: Json) -> ModelParts:
     """Learn all that a model needs but a network's weights."""
-    lexicon, generates = None, isinstance(settings, NeuralSettings | ClassLMSettings)
-    if corpus.lists_its_slots:
-        alternations = learn_alternations(corpus.pairs("train"))
-    else:
-        alternations = learn_alternations(corpus.reusable("train"))
-        forms = {form for each in alternations for form in each.forms}
-        lexicon = Lexicon.of(corpus, forms, _WORDED if generates else None)
+    generates = isinstance(settings, NeuralSettings | ClassLMSettings)
+    pairs = corpus.reusable("train")
+    alternations = learn_alternations(pairs)
+    forms = {"a", "an", *(form for each in alternations for form in each.forms)}
+    lexicon = Lexicon.of(corpus, forms, _WORDED if generates else None)
     if isinstance(settings, NeuralSettings):
         memory = {}
     elif settings.kind == "handcrafted":
-        memory = handcrafted_sentences(corpus, lexicon)
-    elif lexicon and not generates:
-        pairs = corpus.reusable("train")
-        memory = training_sentences([(lexicon.with_hints(act), words) for act, words in pairs])
-    else:
+        memory = handcrafted_sentences(corpus)
+    elif generates:
         memory = training_sentences(learnt_pairs(corpus, "train", lexicon))
-    inventory = Inventory.of(corpus, lexicon)
-    rows = RowHashes.of(corpus, origin["split"])
-    return ModelParts(settings, origin, inventory, Style.of(corpus), alternations, memory, rows)
+    else:
+        memory = training_sentences([(lexicon.with_hints(act), words) for act, words in pairs])
+    inventory = Inventory.of(corpus, lexicon, generates)
+    phrasebook = Phrasebook.of(pairs, lexicon, inventory.is_true)
+    style, rows = Style.of(corpus), RowHashes.of(corpus, origin["split"])
+    return ModelParts(settings, origin, inventory, phrasebook, style, alternations, memory, rows)
 
 
 def _with_network(
@@ -372,10 +334,7 @@ def _with_network(
     seed, history = parts.origin["seed"], []
     learner = NeuralProposer.untrained(settings, parts.inventory, seed, device)
     training, validation = (learnt_pairs(corpus, x, parts.inventory.lexicon) for x in PARTS[:2])
-    validation = validation or training
-    if lexicon := parts.inventory.lexicon:
-        training = [*training, *splices(training, lexicon.is_about_value, seed)]
-    for epoch in learner.learn(training, validation, seed):
+    for epoch in learner.learn(training, validation or training, seed):
         history.append(epoch)
         if progress:
             costs = f"{epoch.training_cost:.2f} in training, {epoch.validation_cost:.2f} validating"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from jointnlg.acts.syntax import NO, YES, Act, feature
-from jointnlg.acts.templates import SLOT, Pairs, Tokens
+from jointnlg.acts.syntax import NO, YES, Act
+from jointnlg.acts.templates import FINAL_MARKS, SLOT, Pairs, Tokens
 
-_BEFORE, _AFTER = 6, 3  # words
-_SURE = 2.0  # log odds, from which an answer counts as contradicted
+_BEFORE, _AFTER, _LINK = 6, 3, 2  # words, the last between two keywords of a list
+_SURE = 1.0  # log odds, below which an answer is in doubt
 
 
 class PolarityJudge:
@@ -43,12 +43,12 @@ class PolarityJudge:
         right = [(self._odds(x) > 0) == (answer == YES) for _, x, answer in self._cases(pairs)]
         return sum(right) / len(right) if self.weights and right else None
 
-    def contradictions(self, act: Act, template: Tokens) -> set[str]:
-        """Return the answers, such as ``wifi=no``, that the template gives against its act."""
+    def doubts(self, act: Act, template: Tokens) -> set[str]:
+        """Return the keys of the slots whose answer the template does not clearly give."""
         return {
-            feature(key, NO if answer == YES else YES)
+            key
             for key, context, answer in self._cases([(act, template)])
-            if self._odds(context) * (1 if answer == YES else -1) < -_SURE
+            if self.weights and self._odds(context) * (1 if answer == YES else -1) < _SURE
         }
 
     def _odds(self, context: Iterable[str]) -> float:
@@ -67,15 +67,20 @@ class PolarityJudge:
                         yield key, self._context(template, at), str(answers[0])
 
     def _context(self, template: Tokens, at: int) -> dict[str, int]:
-        """Return the words and word pairs on each side, up to another slot's keyword."""
+        """Return the words and word pairs on each side, up to a full stop or another keyword.
+
+        A keyword close before it is passed over, since one "not" may govern a list of them.
+        """
         features = {template[at]: 1}
-        sides = {"<": template[:at][::-1][:_BEFORE], ">": template[at + 1 :][:_AFTER]}
-        for side, nearby in sides.items():
-            words = [""]
+        sides = {"<": (template[:at][::-1], _BEFORE), ">": (template[at + 1 :], _AFTER)}
+        for side, (nearby, reach) in sides.items():
+            words, gap = [""], 0
             for word in nearby:
-                if word in self._any:
+                is_listed = word in self._any and side == "<" and gap <= _LINK
+                if gap == reach or word in FINAL_MARKS or (word in self._any and not is_listed):
                     break
-                words.append(SLOT if word.startswith(SLOT) else word)
+                gap = 0 if is_listed else gap + 1
+                words.append(SLOT if is_listed or word.startswith(SLOT) else word)
             features |= {f"{side} {word}": 1 for word in words[1:]}
             features |= {f"{side} {one} {other}": 1 for one, other in pairwise(words)}
         return features

@@ -169,7 +169,7 @@ def _dialogue_files(path: Path) -> dict[Path, str]:
     """Find the files of dialogues, each with the split that its own or its folder's name gives."""
     if not path.is_dir():
         return {path: ""} if holds_dialogues(path) else {}
-    files = {file: "" for file in sorted(path.glob("dialogues*.json"))}
+    files = dict.fromkeys(sorted(path.glob("dialogues*.json")), "")
     for inner in ("data", *_SPELLINGS):
         found = sorted(path.glob(f"{inner}/dialogues*.json"))
         files |= dict.fromkeys(found, _SPELLINGS.get(inner, ""))

@@ -31,6 +31,14 @@ __all__ = ["Scores", "measure", "read_outputs", "score"]
 _TYPED_FINAL_MARK = re.compile(r"(?<=\S)[.?!]\Z")
 _POSSESSIVE = re.compile(r"\b\w++['\u2019]s\b")
 _Lists = Counter[tuple[Act, tuple[str, ...]]]  # the rows that have each act with these outputs
+_OWN_JUDGE = (
+    "Faithfulness and polarity are judged by the kinds of classifier that choose jointnlg's own "
+    "sentences, so they flatter those."
+)
+_TOKENISED = (
+    "The references are tokenised, as FewShotWOZ's are. This BLEU is sacreBLEU's, and not that of "
+    "FewShotWOZ's published protocol, which tokenises and smooths otherwise."
+)
 _log = logging.getLogger("jointnlg")
 
 
@@ -56,6 +64,8 @@ class Scores:
         faithfulness: The share of outputs that are judged to say all of their act and no more.
         human_faithfulness: The same share of the references, by the same judge.
         unanswered: The number of rows without a sentence. All of their slots are errors.
+        composed: The number of rows for which a model fell back on parts of training sentences.
+        notes: What a reader must know before quoting these figures.
     """
 
     bleu: float
@@ -71,6 +81,8 @@ class Scores:
     faithfulness: float | None = None
     human_faithfulness: float | None = None
     unanswered: int = 0
+    composed: int = 0
+    notes: tuple[str, ...] = ()
 
 
 def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Scores:
@@ -128,7 +140,14 @@ def measure(corpus: ActCorpus, part: str, split: str, outputs: Outputs) -> Score
         sum(not values for values in wrong) / len(wrong),
         sum(not values for values in human_wrong) / len(human_wrong),
         len(silent),
+        notes=(_OWN_JUDGE, *[_TOKENISED] * _is_tokenised(corpus, part)),
     )
+
+
+def _is_tokenised(corpus: ActCorpus, part: str) -> bool:
+    """Say whether sacreBLEU was given references that mostly have a space before a full stop."""
+    text = "".join(row.text for row in corpus.parts[part])
+    return not corpus.is_rnnlg and 2 * text.count(" .") > text.count(".")
 
 
 def _first_outputs(corpus: ActCorpus, lists: _Lists) -> list[tuple[Act, str]]:

@@ -14,7 +14,8 @@ MOST_CANDIDATES = 1000
 class Decoding(Settings):
     search: Literal["beam", "sample"] = Field("beam", description="how to over-generate")
     candidates: int = Field(20, ge=1, le=MOST_CANDIDATES, description="over-generated for each act")
-    widen: int = Field(10, ge=1, description="times the candidates, where the best has an error")
+    verify: bool = Field(True, description="say only what is judged true, or else compose")
+    widen: int = Field(10, ge=1, description="times the candidates, where none is judged true")
     enforce_values: bool = Field(True, description="search only sentences with each value once")
     normalise: float = Field(0.5, ge=0, le=2, description="costs are over length to this power")
     slot_penalty: float = Field(100.0, ge=0, description="lambda in equation 14")

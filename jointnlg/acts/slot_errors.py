@@ -25,16 +25,16 @@ class SlotCheck:
         """Return the number of missing and redundant slots (p + q), and of slots that count (N)."""
         if act.name in self.skipped:
             return 0, 0
-        said, errors, slots = Counter(template), 0, 0
+        errors = slots = 0
         for key in self.quoted:
             wanted = len(act.values.get(key, ()))
-            errors += abs(said[slot_token(key)] - wanted)
+            errors += abs(template.count(slot_token(key)) - wanted)
             slots += wanted
         for key, words in self.keywords.items():
             closed = [slot.closed for slot in act.slots if slot.key == key and slot.closed]
             wanted = len(closed) - closed.count(REQUESTED)
             least, most = (wanted, wanted) if self.strict else (min(wanted, 1), len(closed))
-            mentions = sum(said[word] for word in words)
+            mentions = sum(map(template.count, words))
             errors += max(least - mentions, mentions - most, 0)
             slots += wanted
         return errors, slots

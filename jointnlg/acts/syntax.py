@@ -58,6 +58,11 @@ class Slot:
         return re.sub(r"[\s_]", "", self.name).lower()
 
     @cached_property
+    def own_key(self) -> str:
+        """Return the key without the act's name, which it gains where two acts quote one slot."""
+        return Slot(self.name.removeprefix(f"{self.act}."), None).key if self.act else self.key
+
+    @cached_property
     def closed(self) -> str | None:
         """Return what a sentence says without quoting it, or None for a value that is quoted.
 
@@ -94,8 +99,13 @@ class Act:
     @cached_property
     def topics(self) -> frozenset[str]:
         """Return what a sentence may speak of: the act's names, slots and slots with values."""
-        keys = (slot.key for slot in self.slots if slot.closed != "none")
+        keys = (key for x in self.slots if x.closed != "none" for key in (x.key, x.own_key))
         return self.meanings.union(keys, (f"{name}()" for name in self.names))
+
+    @cached_property
+    def valued(self) -> list[Slot]:
+        """Return the slots whose value is copied or worded, unlike yes, no or a request."""
+        return [slot for slot in self.slots if slot.is_worded or not slot.closed]
 
     @cached_property
     def values(self) -> dict[str, list[str]]:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from jointnlg.acts.syntax import Act
 
@@ -15,6 +16,7 @@ SLOT = "SLOT_"
 AGAIN = "+"  # after a slot token, for a further mention of its value
 GLUE = "\u2040"  # on the side of a token where no space parts it from a value
 FINAL_MARKS = (".", "?", "!")
+_RUN = 4
 _PERMUTED = 4  # a list of more alternatives than this is matched only in the act's own order
 _APOSTROPHES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 # A mark between two digits belongs to the number.
@@ -145,6 +147,24 @@ class RNNLGTokeniser(Tokeniser):
 
 def without_final_mark(tokens: Tokens) -> Tokens:
     return tokens[:-1] if len(tokens) > 1 and tokens[-1] in FINAL_MARKS else tokens
+
+
+def sentences(tokens: Sequence[str]) -> list[Tokens]:
+    """Cut a text after each final mark."""
+    ends = [at for at, token in enumerate(tokens[:-1], 1) if token in FINAL_MARKS]
+    return [tuple(tokens[start:end]) for start, end in pairwise([0, *ends, len(tokens)])]
+
+
+def runs(template: Tokens) -> set[str]:
+    """Return every run of four tokens. The template's start and its end count as tokens."""
+    whole = ("", *template, "")
+    return {" ".join(whole[at : at + _RUN]) for at in range(max(len(whole) - _RUN, 0) + 1)}
+
+
+def shared_runs(templates: Iterable[Tokens]) -> set[str]:
+    """Return the runs that several templates have, and which are thus no writer's slip."""
+    counts = Counter(run for template in templates for run in runs(template))
+    return {run for run, count in counts.items() if count > 1}
 
 
 def with_values(template: Tokens, act: Act) -> Iterator[tuple[str, bool]]:

@@ -43,10 +43,11 @@ def _report(scores: "Scores", as_json: bool) -> None:
         [
             ("BLEU", f"{scores.bleu:.4f}"),
             ("ERR", "-" if scores.err is None else f"{scores.err:.2f}%"),
-            ("faithful", percent(scores.faithfulness)),
+            ("faithful, by our own reader", percent(scores.faithfulness)),
             ("  in the references", percent(scores.human_faithfulness)),
             ("rows", str(scores.rows)),
             ("  without a sentence", str(scores.unanswered)),
+            ("  composed from parts", str(scores.composed)),
             ("outputs per row", f"{scores.outputs_per_row:.2f}"),
             ("right polarity", percent(scores.polarity)),
             ("  in the references", percent(scores.human_polarity)),
@@ -55,7 +56,7 @@ def _report(scores: "Scores", as_json: bool) -> None:
             ("not in training", percent(scores.novel)),
         ]
     )
-    print(scores.signature)
+    print(*scores.notes, scores.signature, sep="\n")
 
 
 @app.command()

@@ -53,7 +53,7 @@ def test_a_table_is_read_in_the_encoding_that_is_named(tmp_path, cli):
     assert acts.load(tmp_path / "m").generate("f(a=9)") == ["Поезд номер 9 уже здесь."]
 
 
-@pytest.mark.parametrize("damage", ['"weights": [[', '"lengths": ', '"cues": '])
+@pytest.mark.parametrize("damage", ['"weights": [[', '"links": ', '"cues": '])
 def test_a_damaged_lexicon_is_named(tmp_path, damage):
     rows = [(f"f(a[x{n}, y], b[no])", f"No b, y or x{n}.") for n in range(5)]
     acts.train(trains.write(tmp_path / "t.csv", rows), "lookup", out=tmp_path / "m")

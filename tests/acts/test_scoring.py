@@ -218,8 +218,8 @@ def test_what_a_model_cannot_say_counts_against_it(tmp_path, cli):
     data = trains.write(tmp_path / "t.csv", rows, ("act", "text", "split"))
     acts.train(data, "lookup", out=tmp_path / "m")
     scores = json.loads(cli("acts", "evaluate", tmp_path / "m", data, "--json")[1])
-    # Of the three acts' five slots, the bus, the day and the hour are missing.
-    assert (scores["rows"], scores["unanswered"], scores["err"]) == (4, 2, 60)
+    # Two of the three acts have slots that training lacks, and hold four of the five slots.
+    assert (scores["rows"], scores["unanswered"], scores["err"]) == (4, 3, 80)
 
 
 def test_outputs_are_never_read_as_a_folders_references(references, tmp_path):
@@ -285,3 +285,11 @@ def test_tgens_published_score_on_e2e_is_reproduced(rnnlg):
     scores = acts.score(data / "e2e/testset_w_refs.csv", data / "e2e-outputs/tgen.txt")
     assert scores.bleu == pytest.approx(0.6616, abs=0.0001)
     assert 0.5 < scores.human_faithfulness < scores.faithfulness < 0.95  # TGen leaves slots out
+
+
+@pytest.mark.parametrize(("stop", "is_marked"), [(" .", True), (".", False)])
+def test_figures_say_what_they_cannot_be_compared_with(tmp_path, cli, stop, is_marked):
+    data = plain_file(tmp_path / "test.txt", [f"f ( to = ely ) & we go to ely{stop}"])
+    _, out, _ = cli("acts", "score", data, plain_file(tmp_path / "said", ["we go to ely."]))
+    assert ("not that of FewShotWOZ's published protocol" in out) == is_marked
+    assert "so they flatter those" in out

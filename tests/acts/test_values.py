@@ -7,11 +7,11 @@ import pytest
 import trains
 
 from jointnlg import JointNLGError, acts
-from jointnlg.acts.cues import learn_topic_cues
+from jointnlg.acts.cues import learn_cues
 from jointnlg.acts.lists import ListStyle, list_slots
 from jointnlg.acts.polarity import PolarityJudge
-from jointnlg.acts.splicing import splices
 from jointnlg.acts.syntax import parse_act
+from jointnlg.acts.templates import Tokeniser
 
 NAMES = ["Arden", "Brill", "Corfe", "Deal", "Eyam", "Frome", "Goole", "Hythe", "Ince", "Jarrow"]
 SMALL = {"kind": "sclstm", "hidden": 16, "embedding": 8, "learning_rate": 0.03, "epochs": 4}
@@ -159,7 +159,7 @@ def test_a_date_with_a_comma_is_no_list():
 
 
 def test_a_list_that_is_spread_over_a_sentence_does_not_shrink():
-    style, template = ListStyle([2], [["and"]]), ("SLOT_A", "is", "far", "from", "SLOT_A")
+    style, template = ListStyle([["and"]]), ("SLOT_A", "is", "far", "from", "SLOT_A")
     assert style.resized(template, "SLOT_A", 1) == template
 
 
@@ -167,16 +167,14 @@ def templates(*rows):
     return [(parse_act(act), tuple(text.split())) for act, text in rows]
 
 
-def test_a_word_belongs_to_the_slot_or_request_that_it_always_goes_with():
+def test_a_word_belongs_to_the_topic_that_it_goes_with_more_often_than_by_chance():
     pairs = templates(
-        *[(f"f(to={x})", "it goes to SLOT_TO .") for x in NAMES],
-        ("f(to=Ely;fare=3)", "it goes to SLOT_TO for SLOT_FARE ."),
-        ("f(day)", "which day is it ?"),
+        *[(f"f(to={x})", "it goes to SLOT_TO .") for x in NAMES * 3],
+        *[(f"f(to=Ely;fare={n})", "it goes to SLOT_TO for SLOT_FARE .") for n in (3, 4)],
+        ("f(to=Arden)", "it goes to SLOT_TO today ."),
+        ("f(to=Brill)", "it goes to SLOT_TO after deal ."),
     )
-    assert learn_topic_cues(pairs) == {
-        "for": ["fare"],
-        **{word: ["day"] for word in ("which", "day", "is")},
-    }
+    assert learn_cues(Tokeniser({}), pairs) == {"for": ["fare"], "deal": ["to=deal"]}
 
 
 def test_a_number_that_a_writer_added_is_not_repeated_for_other_values(tmp_path):
@@ -191,26 +189,58 @@ def test_a_word_that_is_a_value_too_keeps_its_capital(tmp_path):
     assert said == ["Zed comes in L only."]
 
 
-def test_splices_have_the_slots_that_their_words_say():
-    pairs = templates(
-        ("f(a=1;b=2)", "SLOT_A has SLOT_B ."),
-        ("f(a=1) @ ask(c)", "SLOT_A is here . which c ?"),
-        ("f(a=1;d=no)", "SLOT_A lacks d ."),  # no token shows where d is said
-        ("f(a=1;e=2)", "SLOT_A steals SLOT_E ."),
-        ("sorry(g=1)", "no SLOT_G ."),  # no training act has both this and f
-    )
-    found = splices(pairs, lambda word: word == "steals", seed=0)
-    assert {" ".join(words): act.features for act, words in found} == {
-        "SLOT_A is here .": parse_act("f(a=1)").features,
-        "SLOT_A has SLOT_B . which c ?": parse_act("f(a=1;b=2) @ ask(c)").features,
-    }
-    assert splices(pairs * 50, lambda word: False, seed=0) == []
-
-
 def test_an_answer_the_wrong_way_round_is_a_contradiction():
     pairs = templates(("f(wifi=yes)", "it has wifi"), ("f(wifi=no)", "it has no wifi"))
     judge = PolarityJudge.of({"wifi": ["wifi"]}, pairs * 20)
     (yes, has), (no, lacks) = pairs
-    assert judge.contradictions(yes, has) == judge.contradictions(no, lacks) == set()
-    assert judge.contradictions(yes, lacks) == {"wifi=no"}
-    assert judge.contradictions(no, has) == {"wifi=yes"}
+    assert judge.doubts(yes, has) == judge.doubts(no, lacks) == set()
+    assert judge.doubts(yes, lacks) == judge.doubts(no, has) == {"wifi"}
+
+
+def test_one_not_governs_a_list_of_keywords():
+    pairs = templates(
+        ("f(tv=yes;spa=yes)", "it has a tv and spa"),
+        ("f(tv=no;spa=no)", "it lacks a tv and spa"),
+    )
+    judge = PolarityJudge.of({"tv": ["tv"], "spa": ["spa"]}, pairs * 20)
+    assert judge.doubts(*pairs[0]) == judge.doubts(*pairs[1]) == set()
+    assert judge.doubts(parse_act("f(tv=no;spa=yes)"), pairs[1][1]) == {"spa"}
+
+
+@pytest.fixture(scope="module")
+def english(tmp_path_factory):
+    said = {
+        "kind": "It is a {} inn.",
+        "beds": "It sleeps you in {} beds.",
+        "doors": "Count {} door.",
+        "count": "There are {} buses left.",
+        "line": "Bus {} leaves now.",
+        "stars": "It is a {} star inn.",
+    }
+    rows = [(f"f({x}={n})", text.format(n)) for x, text in said.items() for n in (3, 4)]
+    return trained(tmp_path_factory.mktemp("english"), rows)
+
+
+@pytest.mark.parametrize(
+    ("slot", "expected"),
+    [
+        *(
+            (f"kind={x}", f"It is a {x} inn.")
+            for x in ("Eurasian", "one-room", "180-bed", "useful")
+        ),
+        *((f"kind={x}", f"It is an {x} inn.") for x in ("heirloom", "18-bed", "80s", "Éire", "F1")),
+        ("beds=1", "It sleeps you in 1 bed."),
+        ("beds=21", "It sleeps you in 21 beds."),
+        ("doors=2", "Count 2 doors."),
+        ("count=one", "There is one bus left."),
+        ("line=1", "Bus 1 leaves now."),
+        ("stars=5", "It is a 5 star inn."),
+    ],
+)
+def test_english_articles_and_plurals_follow_the_value(english, slot, expected):
+    assert english.generate(f"f({slot})") == [expected]
+
+
+def test_english_rules_stay_out_of_other_languages(tmp_path):
+    rows = [(f"f(x={x})", f"Vamos a {x}.") for x in ("Lugo", "Vigo")]
+    assert trained(tmp_path, rows).generate("f(x=Oviedo)") == ["Vamos a Oviedo."]

@@ -1,16 +1,16 @@
 """The baselines without a network: look-up, kNN, handcrafted sentences and class n-grams."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jointnlg.acts.alignment import reusable
+from jointnlg.acts.alignment import reusable, unworded, worded
 from jointnlg.acts.corpus import PARTS, ActCorpus
-from jointnlg.acts.lexicon import Lexicon
 from jointnlg.acts.models.decoding import Candidate, Indices, Sentence, over_generate
 from jointnlg.acts.models.inventory import Inventory
 from jointnlg.acts.settings import ClassLMSettings, Decoding
@@ -41,15 +41,17 @@ def _typical_first(counts: Counter[Tokens]) -> Counter[Tokens]:
     return Counter({each: counts[each] for each in sorted(counts, key=lambda each: -merit[each])})
 
 
-def handcrafted_sentences(corpus: ActCorpus, lexicon: Lexicon | None) -> Memory:
+def handcrafted_sentences(corpus: ActCorpus) -> Memory:
     """Take each act's first handcrafted sentence. Nothing is learnt, so any split may give it."""
     memory: Memory = {}
     for row in (row for part in reversed(PARTS) for row in corpus.parts[part]):
-        if row.handcrafted and (lexicon or row.act.features not in memory):
+        if row.handcrafted:
             act, template = corpus.align(row.act, row.handcrafted)
-            if lexicon:
+            if corpus.lists_its_slots:
+                act = row.act
+            else:
                 act, template = reusable(corpus.tokeniser, act, row.handcrafted, template, ())
-            memory.setdefault((act if lexicon else row.act).features, Counter([template]))
+            memory.setdefault(act.features, Counter([template]))
     if not memory:
         raise CorpusError(f"{corpus.name} has no column 'handcrafted'. Choose another model.")
     return memory
@@ -64,18 +66,21 @@ def in_order(counts: Counter[Tokens], rng: np.random.Generator | None) -> list[T
 
 
 class Retriever:
-    """Repeats templates of the stored act that is nearest by cosine, by frequency or at random.
+    """Repeats the templates that are stored for an act, by frequency or at random.
 
-    Each feature in which that act differs is a fault, unless it is a slot that never varies.
+    A template that has its own words for a value serves only that value. An act that has no
+    templates gets those of the nearest act by cosine, marked with the features that differ.
     """
 
-    def __init__(self, memory: Memory, constants: Collection[str], at_random: bool) -> None:
-        self._memory, self._constants, self._at_random = memory, constants, at_random
+    def __init__(self, memory: Memory, inventory: Inventory, at_random: bool) -> None:
+        self._memory, self._inventory, self._at_random = memory, inventory, at_random
+        self._by_slots: dict[frozenset[str], list[Features]] = defaultdict(list)
+        for features in memory:
+            self._by_slots[_slots(features)].append(features)
+        self._nearest = lru_cache(maxsize=None)(self._by_cosine)
 
-    def nearest(self, features: Features) -> Features:
+    def _by_cosine(self, features: Features) -> Features:
         """Return the nearest stored act. Ties go to the same name, then to the most sentences."""
-        if features in self._memory:
-            return features
         wanted = set(features)
         return max(
             self._memory,
@@ -86,19 +91,47 @@ class Retriever:
             ),
         )
 
+    def _meaning(self, features: Features) -> set[str]:
+        """Leave out hints, the lengths of lists, and slots that never vary."""
+        return {
+            each
+            for each in features
+            if not _is_hint(each) and slot_token(each) not in self._inventory.constants
+            if not ("#" in each and each.partition("#")[0] in self._inventory.lexicon.lists)
+        }
+
+    def _matches(self, planned: Act) -> Iterator[tuple[Features, Act, int]]:
+        """Yield stored acts, each with the act as it would fill them, and what they differ in."""
+        plain, wanted = unworded(planned), {*planned.features}
+        alike = self._by_slots.get(_slots(planned.features), [])
+        pairs = [(x, worded(plain, x)) for x in sorted(alike, key=lambda x: len(wanted ^ {*x}))]
+        same = [(x, act) for x, act in pairs if self._meaning(x) == self._meaning(act.features)]
+        for stored, act in same or [(self._nearest(planned.features), planned)]:
+            yield stored, act, len(self._meaning(stored) ^ self._meaning(act.features))
+
     def propose(
         self, acts: Sequence[Act], decoding: Decoding, rng: np.random.Generator
     ) -> list[list[Candidate]]:
-        nearest = {features: self.nearest(features) for features in {a.features for a in acts}}
-        found = []
-        for act in acts:
-            stored = nearest[act.features]
-            differences = {*stored} ^ {*act.features}
-            faults = sum(slot_token(each) not in self._constants for each in differences)
-            templates = in_order(self._memory[stored], rng if self._at_random else None)
-            ranked = enumerate(templates[: decoding.candidates])
-            found.append([Candidate(x, n / decoding.candidates, None, faults) for n, x in ranked])
+        found, lists = [], self._inventory.lexicon.lists
+        for planned in acts:
+            some: list[Candidate] = []
+            for stored, act, omits in self._matches(planned):
+                for template in in_order(self._memory[stored], rng if self._at_random else None):
+                    for key in sorted(lists.keys() & act.values.keys()):
+                        items = len(act.values[key])
+                        template = lists[key].resized(template, slot_token(key), items)
+                    some.append(Candidate(template, len(some) / decoding.candidates, act, omits))
+            found.append(some[: decoding.candidates])
         return found
+
+
+def _is_hint(feature: str) -> bool:
+    return "~" in feature.partition("=")[0]
+
+
+def _slots(features: Features) -> frozenset[str]:
+    """Return an abstracted act's names and the keys of its slots."""
+    return frozenset(re.split("[=#]", x)[0] for x in features if not _is_hint(x))
 
 
 class ClassLM:

@@ -4,24 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from jointnlg.acts.models.inventory import UNKNOWN, Inventory
 from jointnlg.acts.settings import Decoding
 from jointnlg.acts.syntax import Act
-from jointnlg.acts.templates import AGAIN, FINAL_MARKS, Tokens, slot_token
+from jointnlg.acts.templates import AGAIN, Tokens, slot_token
 from jointnlg.realisers.sclstm.settings import BOUNDARY
 
 Indices = NDArray[np.intp]
 Sentence = tuple[int, ...]
 _ROWS_AT_ONCE = 2560  # unfinished sentences in one batch
-_RUN = 5  # words in a row that a banked beam never repeats
-_BRANCHES = 6  # the words that it tries after each sentence, besides the values
-_MISPLACED = 6.0  # what it charges for a value after a word that never led up to its slot
-_UNMENTIONED = 1.0  # and for a yes/no slot that a whole sentence has no keyword for
-_ANSWERS = 30  # the most yes/no slots of an act that it looks for
-_HOPELESS = 4.0  # how much more than its best a sentence may cost
 
 
 class Stepper(Protocol):
@@ -38,20 +31,6 @@ class Quotas(NamedTuple):
     least: Indices
     most: Indices
     banned: NDArray[np.bool_] | None = None  # by act, for the whole vocabulary
-    misplaced: NDArray[np.bool_] | None = None  # by the word before, for each of the tokens
-    answers: Indices | None = None  # by act, the bits of the yes/no slots that each word mentions
-
-    def owed(self, owners: Indices, said: Indices) -> Indices:
-        """Return how often each sentence must still say each of the tokens."""
-        counts = (said[:, :, None] == self.tokens).sum(axis=1)
-        return np.asarray(np.maximum(self.least[owners] - counts, 0), np.intp)
-
-    def unmentioned(self, owners: Indices, said: Indices) -> Indices:
-        """Return the bits of the yes/no slots for which each sentence has no keyword yet."""
-        if self.answers is None:
-            return 0 * owners
-        wanted = np.bitwise_or.reduce(self.answers, axis=1)[owners]
-        return np.asarray(wanted & ~np.bitwise_or.reduce(self.answers[owners[:, None], said], 1))
 
     def apply(
         self, logs: NDArray[np.floating], owners: Indices, said: Indices, steps_left: int
@@ -129,91 +108,6 @@ def beam(
     return [[sentence for _, sentence in sorted(each)[:number]] for each in found]
 
 
-def banked_beam(
-    stepper: Stepper, quotas: Quotas, number: int, longest: int, normalise: float
-) -> list[list[Sentence]]:
-    """Search as ``beam`` does, but keep room for sentences that have said more of their values.
-
-    A plain beam puts an unlikely value off for ever, and loops meanwhile. Here no run of words may
-    come twice, and half of the beam is shared among banks of sentences that owe equally many
-    values and keywords. That is the dynamic beam allocation of Post and Vilar (2018).
-    """
-    found: list[list[tuple[float, Sentence]]] = [[] for _ in quotas.least]
-    acts = parents = np.arange(len(found))
-    said, tokens = np.zeros((len(acts), 0), np.intp), np.full(len(acts), BOUNDARY)
-    totals, limits = np.zeros((len(acts), 1), np.float32), np.full(len(acts), np.inf)
-    while len(acts):
-        width, scale = totals.shape[1], (said.shape[1] + 1) ** -normalise
-        owners = acts.repeat(width)
-        logs = _constrained(stepper.advance(parents, tokens), quotas, owners, said, longest)
-        _ban_repeats(logs, said, quotas.tokens)
-        if quotas.misplaced is not None:
-            logs[:, quotas.tokens] -= _MISPLACED * quotas.misplaced[tokens]
-        logs += totals.reshape(-1, 1)
-        costs = _UNMENTIONED * _bits(quotas.unmentioned(owners, said)) - scale * logs[:, BOUNDARY]
-        for row in (ended := np.flatnonzero(costs < limits[owners])):
-            found[owners[row]].append((costs[row], tuple(said[row].tolist())))
-        for act in np.unique(owners[ended]):
-            limits[act] = min(_worst(found[act], number), min(found[act])[0] + _HOPELESS)
-        logs[:, BOUNDARY] = -np.inf
-        parents, tokens, totals = _allocated(logs, quotas, owners, said, width, number)
-        going = np.flatnonzero(-scale * totals.max(axis=1) < limits[acts])
-        acts, totals = acts[going], totals[going]
-        parents, tokens = parents[going].ravel(), tokens[going].ravel()
-        said = np.column_stack([said[parents], tokens])
-    return [[sentence for _, sentence in sorted(each)[:number]] for each in found]
-
-
-def _bits(numbers: Indices) -> Indices:
-    """Count the bits that are set in each number."""
-    places = np.arange(int(numbers.max(initial=0)).bit_length())
-    return np.asarray((numbers[..., None] >> places & 1).sum(axis=-1))
-
-
-def _ban_repeats(logs: NDArray[np.floating], said: Indices, spared: Indices) -> None:
-    """Ban each token that would end a run of words for the second time, unless it is a value's."""
-    if said.shape[1] >= _RUN:
-        runs = sliding_window_view(said, _RUN, axis=1)
-        same = (runs[:, :, :-1] == said[:, None, 1 - _RUN :]).all(axis=2)
-        rows, places = np.nonzero(same)
-        plain = ~np.isin(runs[rows, places], spared).any(axis=1)
-        logs[rows[plain], runs[rows, places, -1][plain]] = -np.inf
-
-
-def _allocated(
-    scores: NDArray[np.floating],
-    quotas: Quotas,
-    owners: Indices,
-    said: Indices,
-    width: int,
-    number: int,
-) -> tuple[Indices, Indices, NDArray[np.float32]]:
-    """Choose each act's next beam, as the rows of its parents, its tokens and its scores."""
-    rows, acts = np.arange(len(scores)), len(scores) // width
-    of_values = scores[:, quotas.tokens]
-    scores[:, quotas.tokens] = -np.inf
-    words, best = _top(scores, max(_BRANCHES, -(-number // width)))
-    tokens = np.hstack([words, np.broadcast_to(quotas.tokens, of_values.shape)])
-    owed = quotas.owed(owners, said)
-    banks = owed.sum(axis=1, keepdims=True) - np.hstack([0 * words, owed > 0])
-    if quotas.answers is not None:
-        unmentioned = quotas.unmentioned(owners, said)[:, None]
-        banks += _bits(unmentioned & ~quotas.answers[owners[:, None], tokens])
-    totals = np.hstack([best, of_values]).reshape(acts, -1)
-    order = np.argsort(-totals, axis=1, kind="stable")
-    banks = np.take_along_axis(banks.reshape(acts, -1), order, 1)
-    ranks = sum((banks == x) * (banks == x).cumsum(axis=1) for x in np.unique(banks))
-    turns = np.where(np.arange(order.shape[1]) < (number + 1) // 2, 0, ranks)
-    turns[np.isneginf(np.take_along_axis(totals, order, 1))] = order.shape[1] + 1
-    chosen = np.take_along_axis(order, np.argsort(turns, axis=1, kind="stable")[:, :number], 1)
-    parents = rows.repeat(tokens.shape[1])
-    return (
-        np.take_along_axis(parents.reshape(acts, -1), chosen, 1),
-        np.take_along_axis(tokens.reshape(acts, -1), chosen, 1),
-        np.take_along_axis(totals, chosen, 1),
-    )
-
-
 def _top(scores: NDArray[np.floating], number: int) -> tuple[Indices, NDArray[np.float32]]:
     """Return the positions and the values of each row's highest scores, best first."""
     number = min(number, scores.shape[1])
@@ -252,9 +146,7 @@ def over_generate(
     rng: np.random.Generator,
 ) -> list[list[Candidate]]:
     """Search with a model of the next token. A beam is run once for all acts that are alike."""
-    if inventory.lexicon:
-        acts = [*map(inventory.lexicon.with_known_lengths, acts)]
-    kinds = [(act.features, _allowed(inventory, act)) for act in acts]
+    kinds = [(act.features, _allowed(inventory, act) if decoding.verify else ()) for act in acts]
     alike = dict(zip(kinds, acts, strict=True))
     by_features = {act.features: act for act in acts}
     draws = decoding.search == "sample"
@@ -267,8 +159,7 @@ def over_generate(
         if draws:
             found += sample(stepper(some), quotas, number, longest, rng)
         else:
-            find = banked_beam if inventory.lexicon and decoding.enforce_values else beam
-            found += find(stepper(some), quotas, number, longest, decoding.normalise)
+            found += beam(stepper(some), quotas, number, longest, decoding.normalise)
     keys = [[(act.features, x) for x in each] for act, each in zip(wanted, found, strict=True)]
     distinct = list(dict.fromkeys(key for each in keys for key in each))
     totals = costs([(by_features[features], sentence) for features, sentence in distinct])
@@ -302,17 +193,6 @@ def _banned(inventory: Inventory, acts: Sequence[Act], keywords: str) -> NDArray
     return banned
 
 
-def _answers(inventory: Inventory, acts: Sequence[Act], keywords: str) -> Indices:
-    """Give each yes/no slot of an act a bit, and set it for that slot's keywords."""
-    answers = np.zeros((len(acts), len(inventory.words)), np.intp)
-    known = inventory.check(keywords).keywords
-    for row, act in zip(answers, acts, strict=True):
-        keys = sorted(known.keys() & {slot.key for slot in act.slots})
-        for bit, key in enumerate(keys[:_ANSWERS]):
-            row[inventory.tokens(tuple(known[key]))] |= 1 << bit
-    return answers
-
-
 def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Quotas:
     enforce = decoding.enforce_values
     keys = [key for key in inventory.slots if enforce and slot_token(key) in inventory.numbers]
@@ -323,13 +203,6 @@ def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Qu
     tokens += [tokens[n - 1] + AGAIN for n in again]
     least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
     quotas = Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most)
-    if not (enforce and inventory.lexicon):
+    if not decoding.verify:
         return quotas
-    misplaced = np.zeros((len(inventory.words), 1 + len(tokens)), bool)
-    for column, token in enumerate(tokens, 1):
-        if leads := inventory.lexicon.leads.get(token):
-            misplaced[:, column] = True
-            misplaced[inventory.tokens((*leads, *FINAL_MARKS * ("" in leads))), column] = False
-    banned = _banned(inventory, acts, decoding.keywords)
-    answers = _answers(inventory, acts, decoding.keywords)
-    return quotas._replace(banned=banned, misplaced=misplaced, answers=answers)
+    return quotas._replace(banned=_banned(inventory, acts, decoding.keywords))

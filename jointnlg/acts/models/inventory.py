@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from jointnlg.acts.corpus import ActCorpus
@@ -11,7 +11,7 @@ from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.settings import NeuralSettings
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
-from jointnlg.acts.templates import SLOT, Pairs, Tokens, slot_token
+from jointnlg.acts.templates import SLOT, Pairs, Tokens, runs, shared_runs, slot_token, with_values
 from jointnlg.core.errors import ActError
 from jointnlg.core.settings import suggest
 from jointnlg.realisers.sclstm.settings import Design
@@ -20,11 +20,12 @@ UNKNOWN = 1  # the token of a word that training did not have. It is never gener
 _RESERVED = ("", " ")  # the boundary and that token, which no word can equal
 _SMALL, _LARGEST = 1000, 4000  # vocabularies; one that is not small does without its rare words
 _RARE = 2  # uses
+_FEW = 1000  # sentences, below which a generator garbles what people did not write before it
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """What training showed. A model without a lexicon says a value only by copying it."""
+    """What training showed, and so what may be said."""
 
     words: Sequence[str]
     features: Sequence[str]  # the dimensions of the act's vector
@@ -33,12 +34,13 @@ class Inventory:
     constants: Mapping[str, str]  # the one value of a slot that is optional and never varies
     keywords: Mapping[str, Mapping[str, Sequence[str]]]  # by the setting of that name
     longest: int  # training sentence
-    lexicon: Lexicon | None = None
-    polarity: Mapping[str, float] = field(default_factory=dict)  # with a lexicon, a judge's weights
+    lexicon: Lexicon
+    polarity: Mapping[str, float]  # the weights of a judge of yes and no
+    runs: Sequence[str] | None  # the only runs of words that may be said, or None for any
 
     @classmethod
-    def of(cls, corpus: ActCorpus, lexicon: Lexicon | None = None) -> "Inventory":
-        """Learn the inventory from the training split."""
+    def of(cls, corpus: ActCorpus, lexicon: Lexicon, generates: bool) -> "Inventory":
+        """Learn from the training split, for a model that generates or one that only repeats."""
         pairs, values = learnt_pairs(corpus, "train", lexicon), defaultdict(set)
         for act, _ in pairs:
             for key, some in act.values.items():
@@ -46,7 +48,7 @@ class Inventory:
         words = _vocabulary(pairs, lexicon)
         listed = corpus.check.quoted if corpus.check else usually_quoted(pairs, 0.5)
         required = {*listed, *usually_quoted(pairs, 0.9)}
-        learnt = keywords(pairs)
+        learnt, may_garble = keywords(pairs), generates and len(pairs) < _FEW
         return cls(
             [*_RESERVED, *words],
             sorted({name for act, _ in pairs for name in act.features}),
@@ -60,7 +62,8 @@ class Inventory:
             {"corpus": corpus.check.keywords if corpus.check else learnt, "learnt": learnt},
             max(len(template) for _, template in pairs),
             lexicon,
-            PolarityJudge.of(learnt, pairs).weights if lexicon else {},
+            PolarityJudge.of(learnt, pairs).weights,
+            sorted(shared_runs(template for _, template in pairs)) if may_garble else None,
         )
 
     @cached_property
@@ -82,10 +85,53 @@ class Inventory:
         return SlotCheck(self.required, self.keywords.get(keywords, {}))
 
     @cached_property
+    def _known_runs(self) -> frozenset[str]:
+        return frozenset(self.runs or ())
+
+    def is_sound(self, act: Act, template: Tokens) -> bool:
+        """Say whether a generated template can be trusted to be a sentence for this kind of act.
+
+        After little training, people must have written every stretch of it.
+        """
+        if self.runs is not None and not (
+            runs(template) <= self._known_runs and self._dimensions.keys() >= {*act.features}
+        ):
+            return False
+        return self.lexicon.reader.shows_kind(act, template)
+
+    @cached_property
+    def _judge(self) -> PolarityJudge:
+        return PolarityJudge(self.keywords["learnt"], self.polarity)
+
+    def is_true(self, act: Act, template: Tokens, keywords: str = "corpus") -> bool:
+        """Judge whether a template says all of a planned act and nothing else."""
+        if self._miscopies(act, template) or self.check(keywords).count(template, act)[0]:
+            return False
+        if any(self.lexicon.is_foreign(word, act) for word in template):
+            return False
+        if keywords == "none":
+            return True
+        misread = {x.partition("=")[0] for x in self.lexicon.reader.errors(act, template, True)}
+        # Cues tell better what kind of act it is, and a keyword's neighbours what it answers.
+        misread -= {"", *(self.keywords["learnt"] if self.polarity else ())}
+        return not (misread or self._judge.doubts(act, template))
+
+    def _miscopies(self, act: Act, template: Tokens) -> bool:
+        """Say whether a value lacks its token, or a token its value. A constant needs neither."""
+        for token, (_, is_value) in zip(template, with_values(template, act), strict=True):
+            if token.startswith(SLOT) and not is_value and token not in self.constants:
+                return True
+        return any(
+            template.count(token := slot_token(key)) < len(values)
+            and [self.constants.get(token, "").lower()] != [*map(str.lower, values)]
+            for key, values in act.values.items()
+        )
+
+    @cached_property
     def guarded(self) -> dict[str, list[int]]:
         """Return the tokens that an act may use only if it has a certain topic, by that topic."""
         tokens = defaultdict(list)
-        for word, meanings in self.lexicon.cues.items() if self.lexicon else ():
+        for word, meanings in self.lexicon.cues.items():
             for meaning in meanings if word in self.numbers else ():
                 tokens[meaning].append(self.numbers[word])
         return dict(tokens)
@@ -102,11 +148,11 @@ class Inventory:
 
     def planned(self, act: Act) -> Act:
         """Return the act as the model is to say it."""
-        return self._merged(self.lexicon.planned(act) if self.lexicon else act)
+        return self._merged(self.lexicon.planned(act))
 
     def _merged(self, act: Act) -> Act:
         """Join a slot's values into one where it has more of them than training ever showed."""
-        link = ", " if self.lexicon and not {"and", "or"} & self.numbers.keys() else " and "
+        link = " and " if {"and", "or"} & self.numbers.keys() else ", "
         slots: list[Slot] = []
         last: dict[str, int] = {}
         repeats: Counter[str] = Counter()
@@ -122,19 +168,13 @@ class Inventory:
             slots.append(slot)
         return replace(act, slots=tuple(slots))
 
-    def unsaid(self, act: Act, tokens: Sequence[str]) -> list[Slot]:
-        """Return the slots whose values these tokens cannot say, in a model without a lexicon.
-
-        A value needs its slot's token, unless it is the only one that the slot ever had.
-        """
-        if self.lexicon:
-            return []
-        return [
-            slot
-            for slot in act.slots
-            if slot.closed is None and slot_token(slot.key) not in tokens
-            if self.constants.get(slot_token(slot.key), "").lower() != str(slot.value).lower()
-        ]
+    def knows(self, act: Act) -> bool:
+        """Say whether ``refuse_unknown`` lets a planned act pass."""
+        try:
+            self.refuse_unknown(act)
+        except ActError:
+            return False
+        return True
 
     def refuse_unknown(self, act: Act) -> None:
         """Refuse a planned act with a name, a slot or a value that training did not teach."""
@@ -142,14 +182,13 @@ class Inventory:
             if f"{name}()" not in self._dimensions:
                 names = [each.removesuffix("()") for each in self.features if each.endswith("()")]
                 raise ActError(f"the model never saw the act {name!r}. {suggest(name, names)}")
-        if self.lexicon:
-            self.lexicon.refuse_unknown(act)
+        self.lexicon.refuse_unknown(act)
         for slot in act.slots:
-            if slot.key not in self.slots:
+            if slot.own_key not in self.slots:
                 raise ActError(
                     f"the model never saw the slot {slot.name!r}. {suggest(slot.key, self.slots)}"
                 )
-            if feature(slot.key, slot.closed) not in self._dimensions:
+            if feature(slot.own_key, slot.closed) not in self._dimensions:
                 seen = [
                     _as_written(name)
                     for name in self.features
@@ -161,23 +200,17 @@ class Inventory:
                     f"the model never saw the slot {slot.name!r} {how}. "
                     f"It knows: {', '.join(seen)}."
                 )
-        if unsaid := self.unsaid(act, self.words):
-            raise ActError(
-                f"the model cannot say {unsaid[0].value!r} for the slot {unsaid[0].name!r}: it "
-                "only copies values, and its sentences never quote this slot. Train it again, on "
-                "rows with that value."
-            )
 
 
-def learnt_pairs(corpus: ActCorpus, part: str, lexicon: Lexicon | None) -> Pairs:
+def learnt_pairs(corpus: ActCorpus, part: str, lexicon: Lexicon) -> Pairs:
     """Return a part's acts and templates in the form that a model of the next word learns from."""
-    return lexicon.generalised(corpus.reusable(part)) if lexicon else corpus.pairs(part)
+    return lexicon.generalised(corpus.reusable(part))
 
 
-def _vocabulary(pairs: Pairs, lexicon: Lexicon | None) -> list[str]:
+def _vocabulary(pairs: Pairs, lexicon: Lexicon) -> list[str]:
     """Return the words that may be said. Rare words cost time, and often belong to one value."""
     counts = Counter(word for _, template in pairs for word in template)
-    if lexicon is None or len(counts) <= _SMALL:
+    if len(counts) <= _SMALL:
         return sorted(counts)
     worded = lexicon.wordable
     needed = (w for w in counts if w.startswith(SLOT) or worded & {*lexicon.cues.get(w, ())})
