@@ -3,7 +3,7 @@
     python benchmarks/acts_ablation.py DATA --out DIR
 
 DATA and DIR are as for acts_data_sets.py. FewShotWOZ has five validation rows, so its sample is
-filled up with its training acts, each without one slot. DIR gets the outputs that change, to be read.
+filled up with its training acts, each without one slot. DIR gets the outputs that change.
 """
 
 import argparse
@@ -62,7 +62,7 @@ def outputs(folder: Path, some: list, name: str) -> list[tuple[str, bool]]:
         model._parts.inventory.lexicon.cues.clear()
     with ExitStack() as stack:
         for owner, method, result in methods:
-            stack.enter_context(patch.object(owner, method, lambda *_, result=result: result))
+            stack.enter_context(patch.object(owner, method, lambda *_, x=result, **__: x))
         found = model._search(some, model._parts.settings.decoding.changed(**changes), 0)
         return [(model._text(x[0]), x[0].is_composed) if x else ("", False) for x in found]
 

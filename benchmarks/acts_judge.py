@@ -5,6 +5,8 @@
 An act is written out as plain facts. The model then reads the output after the facts, which shows
 what was added, and the facts after the output, which shows what was left out. This command checks
 the judge against acts_labelled.jsonl, whose 100 outputs for invented acts are model-labelled.
+An output is false there if it contradicts its act, adds a fact or leaves one out. About half were
+made with the checks off, so that some are false.
 """
 
 import argparse

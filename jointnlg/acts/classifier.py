@@ -104,6 +104,12 @@ class ValueReader:
         lacking = self._lacking(act, template, scores)
         return {*lacking, *self._added(act, scores, is_wary), *self._misnamed(act, template)}
 
+    def has_word_for(self, label: str, template: Tokens) -> bool:
+        """Say whether some word or pair of the template's own, and no copy, points to a value."""
+        found = self._rows.keys() & _features(Act("", ()), template, ())
+        column = self._matrix[:, self.labels.index(label)] if label in self._known else None
+        return column is None or any(column[self._rows[x]] > _TRACE for x in found if SLOT not in x)
+
     def shows_kind(self, act: Act, template: Tokens) -> bool:
         """Say whether the template reads as each of the act's names, as far as they can be read."""
         scores, names = self._scores(act, template), self._slots.get("", {})

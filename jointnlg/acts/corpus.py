@@ -83,8 +83,8 @@ class ActCorpus:
 
     def reusable(self, part: str) -> Pairs:
         """Return the aligned rows in a form whose templates hold for any other copied values."""
-        if self.lists_its_slots:
-            return self.pairs(part)
+        if part not in self._reusable and self.lists_its_slots:
+            self._reusable[part] = self.pairs(part)
         if part not in self._reusable:
             paraphrased = paraphrased_slots(self.aligned("train"))
             self._reusable[part] = [

@@ -1,6 +1,6 @@
-"""Learns cues: words that belong to one topic, as "bargain" does to ``price=low``.
+"""Learns cues: words that belong to one value, as "bargain" does to ``price=low``.
 
-A topic is a value, a slot or an act's name. A cue is said only for an act that has its topic.
+A cue is said only for an act that has its value.
 """
 
 import re
@@ -11,21 +11,21 @@ from itertools import pairwise
 from jointnlg.acts.syntax import Act
 from jointnlg.acts.templates import SLOT, Pairs, Tokeniser, slot_token
 
-_PRECISION = 0.95  # of the sentences with a cue, the least share whose act has its topic
-_CHANCE = 0.02  # at most, that so many of them have the topic by accident
+_PRECISION = 0.95  # of the sentences with a cue, the least share whose act has its value
+_CHANCE = 0.02  # at most, that so many of them have the value by accident
 _HOLDERS = 5  # the most values that a word may be part of, and still be their cue
 _DIGIT = re.compile(r"\d")
 
 
 def learn_cues(tokeniser: Tokeniser, pairs: Pairs) -> dict[str, list[str]]:
-    """Find the words of the templates that belong to certain topics.
+    """Find the words of the templates that belong to certain values.
 
     Args:
         tokeniser: The corpus's tokeniser.
         pairs: Aligned acts with their templates.
 
     Returns:
-        For each cue, the members of ``Act.topics`` that allow it.
+        For each cue, the values that allow it, written as ``price=low``.
     """
     acts_with: dict[str, list[Act]] = defaultdict(list)
     holders: dict[str, set[str]] = defaultdict(set)  # by word, the values that it is part of
@@ -42,13 +42,14 @@ def learn_cues(tokeniser: Tokeniser, pairs: Pairs) -> dict[str, list[str]]:
     for word, acts in sorted(acts_with.items()):
         own = [slot.meaning for slot in acts[0].valued]
         if _is_part(holders[word], acts, sizes, len(pairs)):
-            cues[word] = sorted(holders[word])
+            values = sorted(holders[word])
         elif own and _DIGIT.sub("0", word) in shapes and len({*acts}) == 1:
-            cues[word] = [min(own, key=sizes.__getitem__)]  # a fact that its writer added
-        elif topic := _topic(acts, sizes, len(pairs)):
-            key, _, value = topic.partition("=")
-            if not (value and (word, slot_token(key)) in neighbours):  # else it leads up to any
-                cues[word] = [topic]
+            values = [min(own, key=sizes.__getitem__)]  # a fact that its writer added
+        else:
+            values = _shared(acts, sizes)
+        # A word that leads up to a copy, as in "a rating of", may lead up to any other.
+        if values and (word, slot_token(values[0].partition("=")[0])) not in neighbours:
+            cues[word] = values
     return cues
 
 
@@ -61,22 +62,12 @@ def _is_part(values: Collection[str], acts: list[Act], sizes: Counter[str], rows
     return 2 * strays <= own and 10 * strays <= max(rows - own, 0)
 
 
-def _topic(acts: list[Act], sizes: Counter[str], rows: int) -> str:
-    """Return the rarest topic that these acts share by more than chance, or else "" for none.
-
-    A value must stand out among its slot's values, and any other topic among all rows.
-    """
-    counts = Counter(topic for act in acts for topic in act.topics)
-    for topic in sorted(
-        (each for each, count in counts.items() if count >= _PRECISION * len(acts)),
-        key=lambda each: (sizes[each], each),
-    ):
-        key, _, value = topic.partition("=")
-        rivals = sizes[key] if value and sizes[key] else rows
-        chance = (sizes[topic] / rivals) ** counts[topic]
-        if value:  # One of many values is more likely to stand out by accident.
-            chance *= rivals / sizes[topic]
-        is_general = sizes[topic] >= _PRECISION**2 * rivals
-        if chance <= _CHANCE and not is_general:
-            return topic
-    return ""
+def _shared(acts: list[Act], sizes: Counter[str]) -> list[str]:
+    """Return the rarest value that these acts share by more than chance, if there is one."""
+    counts = Counter(meaning for act in acts for meaning in act.meanings)
+    shared = (each for each, count in counts.items() if count >= _PRECISION * len(acts))
+    for value in sorted(shared, key=lambda each: (sizes[each], each)):
+        share = sizes[value] / max(sizes[value.partition("=")[0]], sizes[value])  # of its slot's
+        if share < _PRECISION**2 and share ** (counts[value] - 1) <= _CHANCE:
+            return [value]
+    return []

@@ -11,7 +11,7 @@ from jointnlg.acts.corpus import ActCorpus
 from jointnlg.acts.cues import learn_cues
 from jointnlg.acts.lists import ListStyle, itemised
 from jointnlg.acts.syntax import Act, Slot
-from jointnlg.acts.templates import Pairs
+from jointnlg.acts.templates import Pairs, Tokens
 from jointnlg.core.errors import ActError
 
 OTHER = "*"  # in a network's training, any worded value that it will not be asked to word
@@ -33,7 +33,7 @@ class Lexicon:
         by_act: Exceptions to that, by a slot of an act, as in ``confirm(name)``: None where the act
             always copies the slot, and else the only values that it can say, which are worded.
         hinted: The values that the model is conditioned on even where they are copied.
-        cues: By word, the topics of which an act must have one for the word to be said.
+        cues: By word, the values of which an act must have one for the word to be said.
         reader: Reads the values from a sentence.
     """
 
@@ -123,25 +123,40 @@ class Lexicon:
     def generalised(self, pairs: Pairs) -> Pairs:
         """Return aligned pairs as a network learns from them, with hints and with ``OTHER``."""
 
-        def general(slot: Slot) -> Slot:
-            is_other = slot.is_worded and slot.meaning not in self.wordable
-            return replace(slot, value=OTHER) if is_other else slot
+        def general(act: Act) -> Act:
+            others = [x for x in act.slots if x.is_worded and x.meaning not in self.wordable]
+            slots = tuple(replace(x, value=OTHER) if x in others else x for x in act.slots)
+            return replace(act, slots=slots) if others else act
 
-        return [
-            (replace(self.with_hints(act), slots=tuple(map(general, act.slots))), template)
-            for act, template in pairs
-        ]
+        return [(general(self.with_hints(act)), template) for act, template in pairs]
 
     def list_style(self, key: str) -> ListStyle:
         """Return how several values of a slot are joined."""
         return self.lists.get(key) or ListStyle([])
 
-    def is_another_value(self, word: str, act: Act) -> bool:
-        """Say whether the word is a cue for values that the act lacks."""
-        return self.is_foreign(word, act) and "=" in self.cues[word][0]
+    def misread(self, act: Act, template: Tokens) -> set[str]:
+        """Return the keys of the slots that a template seems to leave out, add or get wrong.
+
+        The reader also guesses at values that often go with the act's others. So a value that
+        people mostly copy counts as paraphrased only if the template has a word for it.
+        """
+
+        def is_guess(meaning: str) -> bool:
+            key, _, value = meaning.partition("=")
+            return not (
+                meaning in self.wordable
+                or Slot(key, value).closed
+                or any(meaning in self.cues.get(word, ()) for word in template)
+                or self.reader.has_word_for(meaning, template)
+            )
+
+        read = self.reader.errors(act, template, is_wary=True)
+        wrong = [each for each in read if each in act.meanings or not is_guess(each)]
+        wrong += [slot.meaning for slot in act.slots if slot.is_worded and is_guess(slot.meaning)]
+        return {each.partition("=")[0] for each in wrong}
 
     def is_foreign(self, word: str, act: Act) -> bool:
-        """Say whether the word is a cue for topics that the act lacks."""
+        """Say whether the word is a cue for values that the act lacks."""
         return word in self.cues and act.topics.isdisjoint(self.cues[word])
 
     def refuse_unknown(self, act: Act) -> None:

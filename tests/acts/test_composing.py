@@ -1,4 +1,4 @@
-"""Where no candidate is true, a sentence is composed from parts of others, or the act is refused."""
+"""Where no candidate is true, a sentence is composed from parts, or the act is refused."""
 
 import json
 import re

@@ -44,12 +44,6 @@ def test_a_wide_beam_finds_every_allowed_sentence_in_order(seed, normalise):
         assert merits == pytest.approx(sorted(merits, reverse=True))
 
 
-def test_a_banned_word_is_never_said():
-    quotas = threes((1, 1))._replace(banned=np.array([[False, True, False, False]]))
-    every = [s for n in range(1, LONGEST + 1) for s in product((2, 3), repeat=n) if s.count(3) == 1]
-    assert sorted(beam(Bigrams(0), quotas, 200, LONGEST, 0)[0]) == sorted(every)
-
-
 def test_samples_are_as_frequent_as_the_model_says():
     model, draws = Bigrams(0), 20_000
     (found,) = sample(model, threes((0, 99)), draws, 60, np.random.default_rng(0))

@@ -167,14 +167,14 @@ def templates(*rows):
     return [(parse_act(act), tuple(text.split())) for act, text in rows]
 
 
-def test_a_word_belongs_to_the_topic_that_it_goes_with_more_often_than_by_chance():
+def test_a_word_belongs_to_the_value_that_it_goes_with_more_often_than_by_chance():
     pairs = templates(
         *[(f"f(to={x})", "it goes to SLOT_TO .") for x in NAMES * 3],
-        *[(f"f(to=Ely;fare={n})", "it goes to SLOT_TO for SLOT_FARE .") for n in (3, 4)],
+        *[("f(to=Ely)", "it goes to SLOT_TO cathedral .")] * 3,
         ("f(to=Arden)", "it goes to SLOT_TO today ."),
         ("f(to=Brill)", "it goes to SLOT_TO after deal ."),
     )
-    assert learn_cues(Tokeniser({}), pairs) == {"for": ["fare"], "deal": ["to=deal"]}
+    assert learn_cues(Tokeniser({}), pairs) == {"cathedral": ["to=ely"], "deal": ["to=deal"]}
 
 
 def test_a_number_that_a_writer_added_is_not_repeated_for_other_values(tmp_path):

@@ -30,13 +30,10 @@ class Quotas(NamedTuple):
     tokens: Indices
     least: Indices
     most: Indices
-    banned: NDArray[np.bool_] | None = None  # by act, for the whole vocabulary
 
     def apply(
         self, logs: NDArray[np.floating], owners: Indices, said: Indices, steps_left: int
     ) -> None:
-        if self.banned is not None:
-            logs[self.banned[owners]] = -np.inf
         counts = (said[:, :, None] == self.tokens).sum(axis=1)
         allowed = np.where(counts < self.most[owners], logs[:, self.tokens], -np.inf)
         owed = np.maximum(self.least[owners] - counts, 0)
@@ -146,11 +143,9 @@ def over_generate(
     rng: np.random.Generator,
 ) -> list[list[Candidate]]:
     """Search with a model of the next token. A beam is run once for all acts that are alike."""
-    kinds = [(act.features, _allowed(inventory, act) if decoding.verify else ()) for act in acts]
-    alike = dict(zip(kinds, acts, strict=True))
     by_features = {act.features: act for act in acts}
     draws = decoding.search == "sample"
-    wanted, number = list(acts if draws else alike.values()), decoding.candidates
+    wanted, number = list(acts if draws else by_features.values()), decoding.candidates
     found: list[list[Sentence]] = []
     for start in range(0, len(wanted), size := _ROWS_AT_ONCE // number):
         some = wanted[start : start + size]
@@ -173,24 +168,8 @@ def over_generate(
     lists = [[candidates[key] for key in dict.fromkeys(each)] for each in keys]
     if draws:
         return lists
-    by_kind = dict(zip(alike, lists, strict=True))
-    return [by_kind[kind] for kind in kinds]
-
-
-def _allowed(inventory: Inventory, act: Act) -> frozenset[int]:
-    """Return the cues that the act's topics allow."""
-    return frozenset(token for each in act.topics for token in inventory.guarded.get(each, ()))
-
-
-def _banned(inventory: Inventory, acts: Sequence[Act], keywords: str) -> NDArray[np.bool_]:
-    """Mark the cues of the topics, and the keywords of the yes/no slots, that each act lacks."""
-    banned = np.zeros((len(acts), len(inventory.words)), bool)
-    banned[:, [token for tokens in inventory.guarded.values() for token in tokens]] = True
-    for row, act in zip(banned, acts, strict=True):
-        row[[*_allowed(inventory, act)]] = False
-        for key, words in inventory.check(keywords).keywords.items():
-            row[inventory.tokens(tuple(words))] |= all(slot.key != key for slot in act.slots)
-    return banned
+    found_for = dict(zip(by_features, lists, strict=True))
+    return [found_for[act.features] for act in acts]
 
 
 def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Quotas:
@@ -202,7 +181,4 @@ def _quotas(inventory: Inventory, acts: Sequence[Act], decoding: Decoding) -> Qu
     again = [n for n, token in enumerate(tokens, 1) if token + AGAIN in inventory.numbers]
     tokens += [tokens[n - 1] + AGAIN for n in again]
     least, most = np.hstack([least, 0 * most[:, again]]), np.hstack([most, 2 * most[:, again]])
-    quotas = Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most)
-    if not decoding.verify:
-        return quotas
-    return quotas._replace(banned=_banned(inventory, acts, decoding.keywords))
+    return Quotas(np.array([UNKNOWN, *inventory.tokens(tuple(tokens))]), least, most)

@@ -111,8 +111,8 @@ class Inventory:
             return False
         if keywords == "none":
             return True
-        misread = {x.partition("=")[0] for x in self.lexicon.reader.errors(act, template, True)}
-        # Cues tell better what kind of act it is, and a keyword's neighbours what it answers.
+        misread = self.lexicon.misread(act, template)
+        # A part seldom shows its act's kind, and a keyword's neighbours tell yes from no better.
         misread -= {"", *(self.keywords["learnt"] if self.polarity else ())}
         return not (misread or self._judge.doubts(act, template))
 
@@ -126,15 +126,6 @@ class Inventory:
             and [self.constants.get(token, "").lower()] != [*map(str.lower, values)]
             for key, values in act.values.items()
         )
-
-    @cached_property
-    def guarded(self) -> dict[str, list[int]]:
-        """Return the tokens that an act may use only if it has a certain topic, by that topic."""
-        tokens = defaultdict(list)
-        for word, meanings in self.lexicon.cues.items():
-            for meaning in meanings if word in self.numbers else ():
-                tokens[meaning].append(self.numbers[word])
-        return dict(tokens)
 
     def design(self, settings: NeuralSettings) -> Design:
         """Return the sizes and gates of a network with these words and features."""

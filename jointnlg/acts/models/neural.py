@@ -31,10 +31,11 @@ def upsampled(pairs: Pairs, rows: int) -> Pairs:
 
 def _with_fewer_hints(pairs: Pairs) -> Pairs:
     """Hide some hints, so that the network also learns to place a value that it has never seen."""
-    return [
-        (replace(act, hints=tuple(x for n, x in enumerate(act.hints, row) if n % _UNHINTED)), words)
-        for row, (act, words) in enumerate(pairs)
-    ]
+    found = []
+    for row, (act, template) in enumerate(pairs):
+        hints = tuple(hint for n, hint in enumerate(act.hints, row) if n % _UNHINTED)
+        found.append((act if hints == act.hints else replace(act, hints=hints), template))
+    return found
 
 
 class NeuralProposer:

@@ -30,6 +30,7 @@ _LONGEST_PHRASE = 4  # words before its value
 _SHORTEST_HEAD = 3  # words of a sentence that has been cut short
 _JOINT = 15.0  # the cost of one more part, or of saying a value again, where a typical word costs 2
 _ODD = 5.0  # the cost of a run of words that no two sentences share
+_UNNAMED = 30.0  # and of a value that could be taken for another slot's
 _HEAD_ALONE = 0.7  # what a first part without a slot is worth, in slots
 _KEPT = 3  # wordings of each set of slots
 _LAST = 99  # the place of a slot that is given by its name
@@ -68,18 +69,16 @@ class Phrasebook:
         whole = [*_sentences(pairs, lexicon)]
         found = [*whole, *(cut for each in whole for cut in _cut_short(*each, joints))]
         found += [(Act(name, (Slot(x[-1].removeprefix(SLOT), "_"),)), x, -1) for name, x in uses]
-        cost, parts = _word_costs(pairs), {}
-        usual = shared_runs(each for _, template in pairs for each in sentences(template))
+        cost, parts = _costs(pairs), {}
         for act, words, place in found:
             features = tuple(sorted({feature(slot.key, slot.closed) for slot in act.slots}))
             body = without_final_mark(words)
             mark = "".join(words[len(body) :])
-            total = cost(body, act) + _ODD * len(runs(words) - usual)
-            parts[Part(total, act.name, features, body, mark, place)] = act
+            parts[Part(cost(words, act), act.name, features, body, mark, place)] = act
         kept, counts = [], Counter[object]()
         for part in sorted(parts):
             kind = part.name, part.features, part.place < 0
-            if counts[kind] < _KEPT and is_true(parts[part], part.words):
+            if counts[kind] < _KEPT and len(part.words) > 1 and is_true(parts[part], part.words):
                 counts[kind] += 1
                 kept.append(part)
         stating = Counter(x.act or act.name for act, _ in pairs for x in act.valued)
@@ -131,7 +130,7 @@ class Phrasebook:
             for owner in dict.fromkeys((name, self.plain))
             for part in self._by_name.get(owner, ())
             if offered.issuperset(part.features)
-            if not any(lexicon.is_another_value(word, act) for word in part.words)
+            if not any(lexicon.is_foreign(word, act) for word in part.words)
             for fitted in _fitted(part, left, counts, lexicon)
         ]
         chosen: list[Part] = []
@@ -252,17 +251,27 @@ def _cut_short(
             yield Act(act.name, slots), head + words[len(without_final_mark(words)) :], place
 
 
-def _word_costs(pairs: Pairs) -> Callable[[Tokens, Act], float]:
-    """Return the cost of a part. A word that a tenth of its slot's rows have costs ten."""
+def _costs(pairs: Pairs) -> Callable[[Tokens, Act], float]:
+    """Return what a part costs, for three ways in which it may be unclear.
+
+    A word that a tenth of its slot's rows have costs ten. A run of words that no two sentences
+    share costs more. So does not naming a slot whose values others have too, as in "a high pub".
+    """
+    usual = shared_runs(each for _, template in pairs for each in sentences(template))
     sizes, uses = Counter[str](), defaultdict[str, Counter[str]](Counter)
     for act, template in pairs:
         sizes.update(act.topics)
         for word in {*template}:
             uses[word].update(act.topics)
+    values = {(slot.key, slot.value) for act, _ in pairs for slot in act.valued}
+    owners = Counter(value for _, value in values)
+    alike = {key for key, value in values if owners[value] > 1}
 
     def cost(words: Tokens, act: Act) -> float:
         topics = [*(slot.key for slot in act.slots), f"{act.name}()"]
-        each = (min((sizes[x] + 1) / max(uses[word][x], 1) for x in topics) for word in words)
-        return round(sum(each), 2)
+        rare = sum(min((sizes[x] + 1) / max(uses[word][x], 1) for x in topics) for word in words)
+        stems = [word[:4] for word in words if len(word) >= 4]
+        unnamed = sum(not any(x in key for x in stems) for key in alike & act.values.keys())
+        return round(rare + _ODD * len(runs(words) - usual) + _UNNAMED * unnamed, 2)
 
     return cost

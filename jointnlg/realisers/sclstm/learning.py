@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch.optim.adam import adam
+from torch.optim.sgd import sgd
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.realisers.sclstm.network import Batch, Network, one_thread
@@ -18,12 +20,47 @@ _JITTER = 3.0  # sentences whose lengths differ by less than this may share a ba
 _SCORED_AT_ONCE, _LOGITS_AT_ONCE = 256, 2**24  # sentences, and numbers in their output layer
 _FUSING = ("cpu", "cuda")  # the devices on which torch takes all weights in one call
 _FEWEST_STEPS = 20  # in an epoch, for which a small corpus is repeated
+# Torch's own defaults, which its functions lack.
+_ADAM: dict[str, Any] = {
+    "beta1": 0.9,
+    "beta2": 0.999,
+    "eps": 1e-8,
+    "amsgrad": False,
+    "maximize": False,
+}
+_SGD: dict[str, Any] = {"momentum": 0, "dampening": 0, "nesterov": False, "maximize": False}
 
 
 class Epoch(NamedTuple):
     learning_rate: float
     training_cost: float  # per sentence and direction
     validation_cost: float
+
+
+class _Optimiser:
+    """Takes steps with torch's functions. Its classes would import its compiler, for a second."""
+
+    def __init__(self, weights: list[torch.Tensor], kind: str) -> None:
+        self._weights, self._kind = weights, kind
+        self._at_once = weights[0].device.type in _FUSING or None  # None leaves the choice to torch
+        self._means, self._squares = ([*map(torch.zeros_like, weights)] for _ in range(2))
+        self._steps = [
+            torch.zeros((), device=x.device if self._at_once else "cpu") for x in weights
+        ]
+
+    @torch.no_grad()
+    def step(self, rate: float, decay: float) -> None:
+        """Clip the gradients, follow them, and clear them."""
+        weights = self._weights
+        torch.nn.utils.clip_grad_norm_(weights, _CLIP, foreach=self._at_once)
+        slopes = [torch.zeros_like(x) if x.grad is None else x.grad for x in weights]
+        how: dict[str, Any] = {"lr": rate, "weight_decay": decay, "fused": self._at_once}
+        if self._kind == "adam":
+            adam(weights, slopes, self._means, self._squares, [], self._steps, **how, **_ADAM)
+        else:
+            sgd(weights, slopes, [None] * len(weights), **how, **_SGD)
+        for each in weights:
+            each.grad = None
 
 
 def learn(
@@ -33,10 +70,7 @@ def learn(
     settings, rng = network.settings, np.random.default_rng(seed)
     weights = [each.requires_grad_() for each in network.weights.values()]
     noise = torch.Generator(weights[0].device).manual_seed(int(rng.integers(2**62)))
-    kind = torch.optim.Adam if settings.optimiser == "adam" else torch.optim.SGD
-    at_once = weights[0].device.type in _FUSING or None  # None leaves the choice to torch
-    optimiser = kind(weights, lr=settings.learning_rate, fused=at_once)
-    (group,) = optimiser.param_groups
+    rate, optimiser = settings.learning_rate, _Optimiser(weights, settings.optimiser)
     training = [*training] * math.ceil(_FEWEST_STEPS * settings.batch / len(training))
     best, lowest, stalls = weights, math.inf, 0
     for _ in range(settings.epochs):
@@ -45,12 +79,9 @@ def learn(
             for batch in _batches(network, training, rng):
                 size = len(batch.lengths)
                 cost = (network.costs(batch) * batch.weights).sum()
-                optimiser.zero_grad()
                 (cost / settings.batch).backward()  # type: ignore[no-untyped-call]
-                torch.nn.utils.clip_grad_norm_(weights, _CLIP, foreach=at_once)
                 due = (seen + size) // _L2_EVERY - seen // _L2_EVERY
-                group["weight_decay"] = 2 * settings.l2 * due / settings.batch
-                optimiser.step()
+                optimiser.step(rate, decay=2 * settings.l2 * due / settings.batch)
                 total, seen = total + cost.item(), seen + size
         network.noise = None
         shares = [each.weight for each in validation]
@@ -58,11 +89,11 @@ def learn(
         if not math.isfinite(validated):
             raise SettingsError("training diverged. Lower the learning_rate.")
         mass = sum(each.weight for each in training) * network.design.directions
-        yield Epoch(group["lr"], total / mass, validated)
+        yield Epoch(rate, total / mass, validated)
         if validated < lowest:
             best, lowest = [each.detach().clone() for each in weights], validated
         elif (stalls := stalls + 1) < settings.patience:
-            group["lr"] /= 2
+            rate /= 2
         else:
             break
     for each, kept in zip(weights, best, strict=True):
