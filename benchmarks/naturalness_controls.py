@@ -1,10 +1,11 @@
 """Controls of the naturalness measures: real directions must pass, and spoilt ones must fail.
 
-python benchmarks/naturalness_controls.py R2R_FOLDER [--fitting] [--seeds N] [--directions N]
+python benchmarks/naturalness_controls.py R2R_FOLDER [--sail FOLDER] [--fitting] [--seeds N]
 
 The texts come from R2R's fitting buildings, and the reference is the held-out ones. With --fitting,
 11 of the fitting buildings are the reference instead, so that a design can be tried without
-touching the held-out ones.
+touching the held-out ones. --sail adds the routes of SAIL's writers, who are people too but
+describe another world.
 """
 
 import argparse
@@ -19,12 +20,13 @@ from printing import print_table
 from jointnlg.core.pseudonyms import pseudonym
 from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.r2r import clauses, read_r2r
+from jointnlg.corpora.sail import read_examples
 from jointnlg.corpora.tables import builtin_tables, tabulate
 from jointnlg.evaluation.naturalness import report
 from jointnlg.evaluation.samples import sample_of_lines
 from jointnlg.language.grammar import builtin_grammar
 
-MEASURES = ("ratio", "people_ratio", "auc", "auc_all")
+MEASURES = ("ratio", "people_ratio", "auc", "auc_wording", "auc_all", "unsaid")
 
 
 def controls(directions: list[str], rng: random.Random) -> dict[str, list[str]]:
@@ -50,6 +52,7 @@ def controls(directions: list[str], rng: random.Random) -> dict[str, list[str]]:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("r2r", type=Path)
+    options.add_argument("--sail", type=Path)
     options.add_argument("--fitting", action="store_true")
     options.add_argument("--seeds", type=int, default=5)
     options.add_argument("--directions", type=int, default=1000)
@@ -62,10 +65,14 @@ def main() -> None:
         tables = tabulate(replace(corpus, records=records, held_out=(*fitting[::5][:11],)), grammar)
     others, parser = set(tables.fitting), CorpusParser(grammar)
     directions = [text for speaker, text in corpus.directions if pseudonym(speaker) in others]
-    found = defaultdict(list)
+    found, others_text = defaultdict(list), {}
+    if given.sail:
+        routes = read_examples(given.sail / "data/Paragraph.xml")
+        others_text[f"SAIL's {len(routes)} routes"] = [each.text for each in routes]
     for seed in range(given.seeds):
         rng = random.Random(seed)
-        for name, lines in controls(rng.sample(directions, given.directions), rng).items():
+        texts = controls(rng.sample(directions, given.directions), rng) | others_text
+        for name, lines in texts.items():
             found[name].append(
                 report(sample_of_lines(lines, tables, parser), tables, grammar, seed)
             )

@@ -66,7 +66,7 @@ def test_every_python_example_runs_on_a_smaller_budget(code, checkout, first, ca
 )
 def test_every_command_runs_on_a_smaller_budget(name, cli, checkout, first, monkeypatch):
     """The README's two commands that install are run by .ci/run."""
-    monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+    monkeypatch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
     text = (ROOT / name).read_text()
     commands = re.findall(r"^jointnlg (\w+)(.*)", "".join(re.findall(SHELL, text)), re.M)
     assert len(commands) >= 2

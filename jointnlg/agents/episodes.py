@@ -40,6 +40,18 @@ class Episode(NamedTuple):
 
 
 @dataclass(frozen=True)
+class FollowerScores:
+    """The means over the dialogues with one kind of follower. ``Scores`` explains each."""
+
+    episodes: int
+    success: float
+    turns: float
+    satisfaction: float
+    reward: float
+    unaided: float | None = None
+
+
+@dataclass(frozen=True)
 class Scores:
     """A policy's means over dialogues.
 
@@ -51,6 +63,8 @@ class Scores:
         reward: The return, which is comparable only under one realiser.
         words_per_instruction: The length of an instruction.
         unaided: The share who arrive from the written directions alone, with no repair.
+        strangers: The means for followers who do not know the building, if there were any.
+        familiar: The means for those who know its rooms by name, if there were any.
     """
 
     episodes: int
@@ -60,6 +74,8 @@ class Scores:
     reward: float
     words_per_instruction: float
     unaided: float | None = None
+    strangers: FollowerScores | None = None
+    familiar: FollowerScores | None = None
 
 
 def play(
@@ -98,24 +114,39 @@ def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> O
 
 
 def held_out_episodes(
-    env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test"
+    env: NavigateEnv,
+    agent: Agent,
+    episodes: int,
+    seed: int,
+    split: str = "test",
+    familiar: bool | None = None,
 ) -> Iterator[Episode]:
     """Yield dialogues without learning, in worlds that no training run meets."""
     require_between("episodes", episodes, 1, limits.TEST_EPISODES)
     if seed < 0:
         raise SettingsError(f"the seed must be at least 0, not {seed}.")
-    return (play(env, agent, seed, split, episode) for episode in range(episodes))
+    return (play(env, agent, seed, split, n, familiar=familiar) for n in range(episodes))
 
 
 def score(episodes: Iterable[Episode]) -> Scores:
-    outcomes = [episode.outcome for episode in episodes]
+    played = [(episode.familiar, episode.outcome) for episode in episodes]
+    outcomes = [outcome for _, outcome in played]
+    strangers, familiar = ([x for knows, x in played if knows == kind] for kind in (False, True))
     return Scores(
+        *_means(outcomes),
+        sum(each.words for each in outcomes) / sum(each.instructions for each in outcomes),
+        strangers=FollowerScores(*_means(strangers)) if strangers else None,
+        familiar=FollowerScores(*_means(familiar)) if familiar else None,
+    )
+
+
+def _means(outcomes: Sequence[Outcome]) -> tuple[int, float, float, float, float]:
+    return (
         len(outcomes),
         fmean(each.success for each in outcomes),
         fmean(each.turns for each in outcomes),
         fmean(each.satisfaction for each in outcomes),
         fmean(each.reward for each in outcomes),
-        sum(each.words for each in outcomes) / sum(each.instructions for each in outcomes),
     )
 
 

@@ -122,7 +122,7 @@ def naturalness(
     ],
     corpus: options.Corpus = None,
     words: options.Words = None,
-    episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues to sample a run.")] = 500,
+    episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues with strangers.")] = 500,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
     encoding: options.Encoding = None,
@@ -173,12 +173,14 @@ def _print_naturalness(result: "Naturalness") -> None:
         rows.append((name, *cells, "" if suffix else percent(row["coverage"])))
     print_table(rows)
     print(f"\n{percent(result.system_coverage)} of its {result.instructions} instructions parse.")
+    if result.unsaid is not None:
+        print(f"It never used the pattern of {percent(result.unsaid)} of people's (unsaid).")
+    if size := max(row["sample"] for row in result.by_type.values()):
+        print(f"A sample has {size} of each type. Larger samples would give a larger ratio.")
     if result.people_ratio is not None:
         print(f"The people whom realisers are fitted on get a ratio of {result.people_ratio:.2f}.")
     if result.unscored_types:
-        print(
-            f"Left out of the mean, with too few instructions: {', '.join(result.unscored_types)}."
-        )
+        print(f"Left out, since people said too few: {', '.join(result.unscored_types)}.")
     for title, gaps in (("Overused", result.overused), ("Underused", result.underused)):
         print()
         lines = [
@@ -193,6 +195,7 @@ def _print_naturalness(result: "Naturalness") -> None:
 def _print_classifier(result: "Naturalness") -> None:
     for name, auc, text in (
         ("auc", result.auc, "an instruction that parses"),
+        ("auc_wording", result.auc_wording, "one with the same type and detail"),
         ("auc_all", result.auc_all, "a passage of any text"),
     ):
         if auc is None:

@@ -16,23 +16,29 @@ from jointnlg.core.errors import StorageError
 from jointnlg.core.storage import CHECKPOINT
 
 if TYPE_CHECKING:
-    from jointnlg.agents.episodes import Scores
+    from jointnlg.agents.episodes import FollowerScores, Scores
     from jointnlg.dialogue.settings import EnvSettings
 
 
 def _print_scores(scores: "Scores", settings: "EnvSettings") -> None:
     where = "dialogues in the given world" if settings.map else "unseen worlds"
     print(f"In {scores.episodes} {where}:")
+    kinds = {"strangers": scores.strangers, "familiar": scores.familiar}
+    met = {name: each for name, each in kinds.items() if each}
+    columns: dict[str, Scores | FollowerScores] = (
+        {**met, "all": scores} if len(met) > 1 else {**met}
+    )
     print_table(
         [
-            ("  success", percent(scores.success)),
-            ("  success unaided", percent(scores.unaided)),
-            ("  turns", f"{scores.turns:.2f}"),
-            ("  satisfaction", f"{scores.satisfaction:.3f}"),
-            ("  reward", f"{scores.reward:.1f}"),
-            ("  words per instruction", f"{scores.words_per_instruction:.2f}"),
+            ("", *columns),
+            ("  success", *(percent(each.success) for each in columns.values())),
+            ("  success unaided", *(percent(each.unaided) for each in columns.values())),
+            ("  turns", *(f"{each.turns:.2f}" for each in columns.values())),
+            ("  satisfaction", *(f"{each.satisfaction:.3f}" for each in columns.values())),
+            ("  reward", *(f"{each.reward:.1f}" for each in columns.values())),
         ]
     )
+    print(f"An instruction has {scores.words_per_instruction:.2f} words.")
 
 
 def train(

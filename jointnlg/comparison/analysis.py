@@ -1,12 +1,12 @@
 """Turns trials into means with intervals and into paired tests, with the seed as the unit."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from statistics import median
 
 from jointnlg.comparison.claims import judge_claims
 from jointnlg.comparison.findings import answers, judge_findings
-from jointnlg.comparison.measures import MEASURES
+from jointnlg.comparison.measures import BY_FOLLOWER, FOLLOWERS, MEASURES
 from jointnlg.comparison.paired_results import Trials, paired, scored
 from jointnlg.comparison.plans import Entry
 from jointnlg.core.storage import Json
@@ -17,18 +17,24 @@ RANKED = {"reward": -1, "turns": 1, "success": -1, "unaided": -1, "auc": 1}  # 1
 SATURATED = 0.97  # A share is saturated when half of the conditions reach this.
 
 
+def _means(trials: Mapping[int, Json], measures: Iterable[str]) -> Json:
+    row: Json = {}
+    intervals, nothing = {}, (None, None, None)
+    for name in measures:
+        values = list(scored(trials, name).values())
+        row[name], *intervals[name] = MEASURES[name].estimate(values) if values else nothing
+    return row | {"intervals": intervals}
+
+
 def summary_of(trials: Mapping[int, Json]) -> Json:
     """Return each measure's mean over one condition's trials, with its interval and its values."""
-    row: Json = {"seeds": len(trials)}
-    intervals = {}
-    for name, measure in MEASURES.items():
-        values = list(scored(trials, name).values())
-        row[name], *intervals[name] = measure.estimate(values) if values else (None, None, None)
-    by_seed = [
-        {"seed": seed} | {m: trial.get(m) for m in (*MEASURES, "signature", "auc_signature")}
-        for seed, trial in trials.items()
-    ]
-    return row | {"intervals": intervals, "by_seed": by_seed}
+    row = {"seeds": len(trials)} | _means(trials, MEASURES)
+    for kind in FOLLOWERS:
+        own = {seed: trial[kind] for seed, trial in trials.items() if trial.get(kind)}
+        row[kind] = _means(own, BY_FOLLOWER) if own else None
+    kept = (*MEASURES, *FOLLOWERS, "signature", "auc_signature")
+    by_seed = [{"seed": seed} | {m: trial.get(m) for m in kept} for seed, trial in trials.items()]
+    return row | {"by_seed": by_seed}
 
 
 def rows_of(conditions: Sequence[Entry], trials: Trials) -> list[Json]:

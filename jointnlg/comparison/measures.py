@@ -33,8 +33,12 @@ MEASURES = {
     "words_per_instruction": Measure("Words", 1),
     "unaided": Measure("Unaided", 3, most=1),
     "auc": Measure("AUC", 2, most=1),
+    "auc_wording": Measure("AUC of wording", 2, most=1),
+    "unsaid": Measure("Unsaid", 2, most=1),
     "auc_all": Measure("AUC of all text", 2, most=1),
     "people_ratio": Measure("People's ratio", 2),
     "probability": Measure("P(words)", 3, most=1),
     "cas": Measure("CAS", 3, most=1),
 }
+FOLLOWERS = ("strangers", "familiar")
+BY_FOLLOWER = ("success", "turns", "satisfaction", "reward", "unaided")  # also for each of those

@@ -1,12 +1,12 @@
 """A trial is one condition of a comparison or a sweep, trained and scored with one seed."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from itertools import chain
 from statistics import fmean
 
-from jointnlg.agents.episodes import Episode, held_out_episodes, score, summarise
+from jointnlg.agents.episodes import Episode, held_out_episodes, play, score, summarise
 from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent, make_trainer, require_libraries
 from jointnlg.agents.protocol import Agent
@@ -20,7 +20,7 @@ from jointnlg.dialogue.reward import FACTORS
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.behaviour import behaviour
 from jointnlg.evaluation.naturalness import report_on_dialogues
-from jointnlg.evaluation.unaided import unaided
+from jointnlg.evaluation.unaided import with_unaided
 from jointnlg.language.grammar import Grammar
 from jointnlg.render.text import draw_turns, turns_of
 from jointnlg.runs.record import RunParts, RunRecord
@@ -64,11 +64,13 @@ def run_trial(record: RunRecord, condition: Condition, test_episodes: int, seed:
     """Train and score the condition. A control is spared the scores that no finding asks of it."""
     parts = record.restore()
     env, agent, curve = _trained(parts, condition, seed)
-    episodes, result = _scored(env, agent, test_episodes, seed)
-    if not condition.control:
-        result["unaided"] = unaided(env, agent, test_episodes, seed)
+    episodes, result = _scored(env, agent, test_episodes, seed, not condition.control)
     if not condition.control or condition.mode == UNTRAINED:
-        result |= _naturalness(episodes, parts, seed)
+        strangers = (
+            play(env, agent, seed, "test", number, familiar=False) if each.familiar else each
+            for number, each in enumerate(episodes)
+        )
+        result |= _naturalness(strangers, parts, seed)
     first = {episode.familiar: episode for episode in reversed(episodes)}
     return result | {
         "behaviour": behaviour(episodes, parts.realiser.grammar.types),
@@ -94,7 +96,9 @@ def _trained(
     return *agent_of(Run(parts), condition.scored_in), curve
 
 
-def _scored(env: NavigateEnv, agent: Agent, count: int, seed: int) -> tuple[list[Episode], Json]:
+def _scored(
+    env: NavigateEnv, agent: Agent, count: int, seed: int, unaided: bool
+) -> tuple[list[Episode], Json]:
     """Play the test worlds, and return their dialogues and the means over them.
 
     P(words) and CAS are those that the reward pays for, which are of whole dialogues.
@@ -110,12 +114,25 @@ def _scored(env: NavigateEnv, agent: Agent, count: int, seed: int) -> tuple[list
     }
     turns = sum(each.outcome.turns for each in episodes)
     more = {"factors": factors, "instructions_per_turn": len(said) / turns}
-    return episodes, asdict(score(episodes)) | paid | more
+    scores = score(episodes)
+    return episodes, asdict(
+        with_unaided(scores, env, agent, seed) if unaided else scores
+    ) | paid | more
 
 
-def _naturalness(episodes: Sequence[Episode], parts: RunParts, seed: int) -> Json:
+def _naturalness(episodes: Iterable[Episode], parts: RunParts, seed: int) -> Json:
     report = report_on_dialogues(episodes, parts.tables, parts.realiser.grammar, seed)
-    same = ("kl", "human_kl", "people_ratio", "auc", "auc_all", "signature", "auc_signature")
+    same = (
+        "kl",
+        "human_kl",
+        "people_ratio",
+        "auc",
+        "auc_wording",
+        "auc_all",
+        "unsaid",
+        "signature",
+        "auc_signature",
+    )
     return {name: getattr(report, name) for name in same} | {
         "kl_ratio": report.ratio,
         "kl_ratio_all": report.ratio_all,

@@ -143,6 +143,7 @@ def _cross_validate(
     from sklearn.metrics import roc_auc_score
 
     counts = vstack(list(chain(*folds)), format="csr")
+    counts.sort_indices()  # so that equal units are summed in one order, and tie exactly
     sizes = [side.shape[0] for side in chain(*folds)]
     fold_of, is_system = np.divmod(np.repeat(np.arange(len(sizes)), sizes), 2)
     for fold in range(len(folds)):

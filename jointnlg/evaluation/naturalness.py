@@ -4,36 +4,35 @@ The report has the 2012 paper's KL divergence (section 5), and the AUC of a clas
 to tell the system from people.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
-from typing import cast
+from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from jointnlg.agents.episodes import Episode
 from jointnlg.core.errors import CorpusError
 from jointnlg.core.storage import Json
 from jointnlg.corpora.passages import JOIN, START, Passages, masked_clauses, word_pairs
 from jointnlg.corpora.tables import BUILTIN, Counts, Key, Tables, builtin_tables
+from jointnlg.evaluation import kl
 from jointnlg.evaluation.classifier import DRAWS, FOLDS, PENALTY, Separation, separate
-from jointnlg.evaluation.kl import SMOOTHING, symmetric_kl
+from jointnlg.evaluation.kl import FEWEST, SMOOTHING, Bits, Reference
 from jointnlg.evaluation.samples import Sample, sample_of_dialogues
-from jointnlg.language.grammar import Grammar
+from jointnlg.language.grammar import Grammar, contents_of
 from jointnlg.language.speaking import pattern
 
-SPLITS = 200
-FEWEST = 10  # instructions of a type, in each sample, for that type to be scored
 _LISTED = 5
 _NO_PASSAGES = (
     "needs counts of the corpus's word pairs, which these tables lack. Give the corpus itself "
-    "with --corpus, for a run of a -v1 task or a file"
+    "with --corpus"
 )
 
 Interval = tuple[float, float]
+Spoken = Sequence[Sequence[Key]]  # the instructions of each dialogue, line or speaker
 
 
 @dataclass(frozen=True)
@@ -44,8 +43,8 @@ class Naturalness:
     """
 
     kl: float | None  # the system against people, over the instructions that parse
-    human_kl: float | None  # people against people, at the same sample sizes
-    ratio: float | None
+    human_kl: float | None  # people against people, which is the same beside every system
+    ratio: float | None  # which grows with the size of a sample
     kl_all: float | None  # the same three over all instructions
     human_kl_all: float | None
     ratio_all: float | None
@@ -54,17 +53,19 @@ class Naturalness:
     instructions: int  # of the system
     system_coverage: float | None
     by_type: Mapping[str, Json]
-    unscored_types: Sequence[str]  # with too few instructions on one side
+    unscored_types: Sequence[str]  # of which people have too few instructions
     overused: Sequence[Json]
     underused: Sequence[Json]
     signature: str
-    people_ratio: float | None = None  # the ratio of the fitting speakers, at the same sample sizes
+    people_ratio: float | None = None  # the ratio of the fitting speakers
+    unsaid: float | None = None  # the share of people's instructions whose pattern it never used
     auc: float | None = None  # over the instructions that parse. 0.5 is like people, and 1 unlike.
+    auc_wording: float | None = None  # the same, with types and details matched on both sides
     auc_all: float | None = None  # over all text
     # For each AUC, the features that most mark the "system" and the "people".
     giveaways: Mapping[str, Mapping[str, Sequence[Json]]] = field(default_factory=dict)
     auc_signature: str = ""
-    notes: Sequence[str] = ()  # why a figure is missing
+    notes: Sequence[str] = ()  # why a figure is missing, or rests on little
 
 
 def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter[Key]:
@@ -74,60 +75,19 @@ def _patterns(counts: Counts, unparsed: bool, by_shape: bool = False) -> Counter
     return found
 
 
-def _divergences(
-    system: Counter[Key],
-    people: Sequence[Counter[Key]],
-    types: Sequence[str],
-    seed: int,
-    most: Counter[str] | None = None,
-) -> NDArray[np.float64]:
-    """Return the system's KL, the people's and the sample size (or NaNs) by split and type.
-
-    ``most`` limits each type's samples.
-    """
-    orders = np.random.default_rng([seed, 0]).permuted(
-        np.tile(range(len(people)), (SPLITS, 1)), axis=1
-    )
-    found = np.full((SPLITS, len(types), 3), np.nan)
-    for column, kind in enumerate(types):
-        # People are drawn from a stream of their own, so that their figure is the same beside
-        # every system that has enough instructions.
-        theirs, ours = (np.random.default_rng([seed, n, column]) for n in (1, 2))
-        keys = sorted({key for each in people for key in each if key[0] == kind})
-        human = np.array([[each[key] for key in keys] for each in people], dtype=np.int64)
-        keys += sorted({key for key in system if key[0] == kind}.difference(keys))
-        generated = np.array([system[key] for key in keys], dtype=np.int64)
-        unsaid = np.zeros(len(keys) - human.shape[1], dtype=np.int64)  # by any person
-        for row, order in enumerate(orders):
-            halves = [human[half].sum(axis=0) for half in np.array_split(order, 2)]
-            size = min(int(each.sum()) for each in (*halves, generated))
-            size = size if most is None else min(size, most[kind])
-            if size < FEWEST:
-                continue
-            one, other = (
-                np.concatenate([theirs.multivariate_hypergeometric(half, size), unsaid])
-                for half in halves
-            )
-            sample = ours.multivariate_hypergeometric(generated, size)
-            against = (symmetric_kl(sample, one) + symmetric_kl(sample, other)) / 2
-            found[row, column] = against, symmetric_kl(one, other), size
-    return found
-
-
-def _summary(found: NDArray[np.float64]) -> tuple[Json, Json]:
-    """Average each split over the types that it scored, and return means and intervals."""
-    scored = found[~np.isnan(found[:, :, 0]).all(axis=1)]
-    means: Json = dict.fromkeys(("kl", "human_kl", "ratio"))
-    intervals: Json = dict(means)
-    if len(scored):
-        system, human, _ = np.nanmean(scored, axis=1).T
-        series = {"kl": system, "human_kl": human, "ratio": system[human > 0] / human[human > 0]}
-        intervals |= {
-            n: tuple(np.quantile(v, [0.025, 0.975]).tolist()) for n, v in series.items() if len(v)
-        }
-        means |= {"kl": float(system.mean()), "human_kl": float(human.mean())}
-        means["ratio"] = means["kl"] / means["human_kl"] if means["human_kl"] else None
-    return means, intervals
+def _summary(system: Bits, human: Bits) -> tuple[Json, Json]:
+    """Average each split over the types, and return means and intervals."""
+    if not system.size:
+        nothing = dict.fromkeys(("kl", "human_kl", "ratio"))
+        return nothing, nothing
+    ours, theirs = system.mean(axis=0), human.mean(axis=0)
+    series = {"kl": ours, "human_kl": theirs, "ratio": ours[theirs > 0] / theirs[theirs > 0]}
+    means: Json = {"kl": float(ours.mean()), "human_kl": float(theirs.mean())}
+    means["ratio"] = means["kl"] / means["human_kl"] if means["human_kl"] else None
+    return means, {
+        name: tuple(np.quantile(values, [0.025, 0.975]).tolist()) if len(values) else None
+        for name, values in series.items()
+    }
 
 
 def _gaps(system: Counter[Key], human: Counter[Key], types: Sequence[str]) -> list[Json]:
@@ -141,7 +101,7 @@ def _gaps(system: Counter[Key], human: Counter[Key], types: Sequence[str]) -> li
             {
                 "type": kind,
                 "pattern": p,
-                "system": ours[p] / ours.total(),
+                "system": ours[p] / max(ours.total(), 1),
                 "human": theirs[p] / theirs.total(),
             }
             for p in sorted(ours | theirs)
@@ -169,35 +129,42 @@ def naturalness(
     require_speakers(tables)
     people = tables.pooled(speakers)
     by_shape = bool(people.shapes)  # R2R's tables know no more of what does not parse
-    parsed, everything = (
-        _divergences(
-            _patterns(system, unparsed, by_shape),
-            [_patterns(tables.speakers[name], unparsed, by_shape) for name in speakers],
-            types,
-            seed,
+    parsed, whole = (
+        Reference(
+            [_patterns(tables.speakers[s], unparsed, by_shape) for s in speakers], types, seed
         )
         for unparsed in (False, True)
     )
-    if np.isnan(everything).all():
+    if not whole.types or system.lines.total() < FEWEST:
         raise CorpusError(
-            f"too few instructions to compare: some type needs {FEWEST} from the system, which "
-            f"gave {system.lines.total()} in all, and {FEWEST} from each half of the speakers."
+            f"too few instructions to compare: it needs {FEWEST} from the system, which gave "
+            f"{system.lines.total()}, and {FEWEST} of some type from each half of the speakers."
         )
+    ours, theirs = _patterns(system, False), _patterns(people, False)
+    found = parsed.divergences(ours) if ours else np.array([])
+    found_all = whole.divergences(_patterns(system, True, by_shape))
+
+    def of_type(kind: str, reference: Reference, divergences: Bits) -> tuple[Json, Json]:
+        rows = [n for n, each in enumerate(reference.types) if each == kind and divergences.size]
+        return _summary(divergences[rows], reference.human[rows])
+
     by_type = {}
-    for column, kind in enumerate(types):
-        means, intervals = _summary(parsed[:, [column]])
-        sizes = parsed[:, column, 2]
+    for kind in types:
+        means, intervals = of_type(kind, parsed, found)
         by_type[kind] = means | {
-            "ratio_all": _summary(everything[:, [column]])[0]["ratio"],
+            "ratio_all": of_type(kind, whole, found_all)[0]["ratio"],
             "intervals": intervals,
             "coverage": people.coverage(kind)[1],
             "instructions": system.coverage(kind)[0],
-            "sample": 0 if np.isnan(sizes).all() else round(float(np.nanmean(sizes))),
+            "sample": parsed.size if kind in parsed.types else 0,
         }
-    scored = [kind for kind in types if by_type[kind]["sample"]]
-    gaps = _gaps(_patterns(system, False), _patterns(people, False), scored)
-    (means, intervals), (means_all, intervals_all) = _summary(parsed), _summary(everything)
-    sizes_used = "/".join(str(by_type[kind]["sample"]) for kind in types)
+    means, intervals = _summary(found, parsed.human)
+    means_all, intervals_all = _summary(found_all, whole.human)
+    fitting = _patterns(tables.pooled(() if everyone else tables.fitting), False)
+    mark = _summary(parsed.divergences(fitting), parsed.human)[0]["ratio"] if fitting else None
+    said = Counter(kind for kind, _ in ours.elements())
+    gaps = _gaps(ours, theirs, [kind for kind in parsed.types if said[kind]])
+    unsaid = sum(count for key, count in theirs.items() if not ours[key])
     return Naturalness(
         **means,
         **{f"{name}_all": value for name, value in means_all.items()},
@@ -206,25 +173,29 @@ def naturalness(
         instructions=system.lines.total(),
         system_coverage=system.coverage()[1],
         by_type=by_type,
-        unscored_types=[kind for kind in types if kind not in scored],
+        unscored_types=[kind for kind in types if kind not in parsed.types],
         overused=[gap for gap in gaps[:_LISTED] if gap["system"] > gap["human"]],
         underused=[gap for gap in gaps[::-1][:_LISTED] if gap["system"] < gap["human"]],
         signature=(
             f"kl:symmetric-mean|bits|add:{SMOOTHING}|corpus:{tables.checksum[:8]}"
-            f"|speakers:{len(speakers)}|splits:{SPLITS}|samples:{sizes_used}"
+            f"|speakers:{len(speakers)}|splits:{kl.SPLITS}|sample:{parsed.size}"
+            f"|types:{','.join(parsed.types)}|all:{whole.size}x{len(whole.types)}"
             f"|space:{grammar.checksum[:8]}|seed:{seed}"
         ),
+        people_ratio=mark,
+        unsaid=unsaid / theirs.total() if theirs else None,
+        notes=_scarce(said, parsed) if ours else [],
     )
 
 
-def people_ratio(system: Counts, tables: Tables, grammar: Grammar, seed: int) -> float | None:
-    """Return the ratio that the fitting speakers get, in samples as large as the system's."""
-    held_out = (tables.speakers[name] for name in tables.held_out)
-    theirs = [_patterns(each, False) for each in held_out if each.lines]
-    fitting = _patterns(tables.pooled(tables.fitting), False)
-    said = Counter(key[0] for key in system.wordings.elements())
-    means, _ = _summary(_divergences(fitting, theirs, list(grammar.types), seed, said))
-    return cast(float | None, means["ratio"])
+def _scarce(said: Counter[str], reference: Reference) -> list[str]:
+    """Tell of the types of which the system said less than a sample."""
+    few = ", ".join(f"{said[k]} of {k}" for k in reference.types if said[k] < reference.size)
+    note = (
+        f"KL takes {reference.size} instructions of each type, and the system gave {few}. That "
+        "raises it: a few are drawn again and again, and none count as words that nobody says."
+    )
+    return [note] if few else []
 
 
 @cache
@@ -241,13 +212,43 @@ def _with_words(pairs: Sequence[str], joins: bool = False) -> list[str]:
     return kept + [word for word in words if word not in (JOIN, START)]
 
 
-def separate_parsed(system: Sample, people: Iterable[Counts], seed: int) -> Separation:
-    """Classify single instructions that parse, by their types and patterns."""
+def separate_parsed(
+    system: Sample, people: Iterable[Counts], seed: int, matched_in: Grammar | None = None
+) -> Separation:
+    """Classify single instructions that parse. Given a grammar, match their content first."""
+    sides: list[Spoken] = [system.instructions, [sorted(x.wordings.elements()) for x in people]]
+    ours, theirs = with_content_matched(sides, matched_in, seed) if matched_in else sides
     return separate(
-        [list(map(_features, each)) for each in system.instructions],
-        [[(_features(key), 1) for key in sorted(each.wordings.elements())] for each in people],
+        [list(map(_features, each)) for each in ours],
+        [[(_features(key), 1) for key in each] for each in theirs],
         seed,
     )
+
+
+def with_content_matched(sides: Sequence[Spoken], grammar: Grammar, seed: int) -> list[Spoken]:
+    """Drop instructions at random, until each side has as many of each type with each detail."""
+
+    @cache
+    def content(key: Key) -> tuple[str, ...]:
+        kind, *wording = key
+        parts = grammar.types[kind].constituents if kind in grammar.types else ()
+        variants = (part.variants.get(name) for part, name in zip(parts, wording, strict=False))
+        tags = frozenset(tag for each in variants if each for tag in each.gives)
+        return kind, *sorted(contents_of(tags))
+
+    counts = [Counter(map(content, chain(*side))) for side in sides]
+    random, matched = Random(seed), list[Spoken]()
+    for side in sides:
+        found = defaultdict(list)
+        for group, keys in enumerate(side):
+            for key in keys:
+                found[content(key)].append((group, key))
+        kept: list[list[Key]] = [[] for _ in side]
+        for name, alike in found.items():
+            for group, key in random.sample(alike, min(each[name] for each in counts)):
+                kept[group].append(key)
+        matched.append(kept)
+    return matched
 
 
 def separate_all(texts: Sequence[str], people: Passages, seed: int) -> tuple[Separation, bool]:
@@ -271,8 +272,9 @@ def separate_all(texts: Sequence[str], people: Passages, seed: int) -> tuple[Sep
 
 def _passages(tables: Tables) -> Passages | None:
     """Return the tables' own passages, or the built-in ones if they are of the same corpus."""
-    builtin = (builtin_tables(name, len(BUILTIN) - 1) for name in BUILTIN)
-    same = (each for each in chain([tables], builtin) if each.checksum == tables.checksum)
+    same = (
+        x for x in chain([tables], map(builtin_tables, BUILTIN)) if x.checksum == tables.checksum
+    )
     return next((each.passages for each in same if each.passages), None)
 
 
@@ -282,24 +284,33 @@ def report(
     """Return the whole report: the KL figures of ``naturalness``, and the classifier's."""
     result = naturalness(system.counts, tables, grammar, seed, everyone)
     speakers = list(tables.speakers) if everyone else tables.held_out
-    parsed = separate_parsed(system, (tables.speakers[name] for name in speakers), seed)
+    people = [tables.speakers[name] for name in speakers]
+    parsed = separate_parsed(system, people, seed)
+    wording = separate_parsed(system, people, seed, matched_in=grammar)
     whole, joins = Separation(lack=_NO_PASSAGES), False
     if passages := _passages(tables):
         whole, joins = separate_all(system.texts, passages, seed)
-    found = {"auc": parsed, "auc_all": whole}
-    counted = {"auc": "auc, which counts only what parses,", "auc_all": "auc_all"}
+    found = {"auc": parsed, "auc_wording": wording, "auc_all": whole}
+    lacks = []
+    if parsed.lack:
+        lacks.append(f"auc, which counts only what parses, {parsed.lack}.")
+    elif wording.lack:
+        lacks.append(f"auc_wording, once both sides' content is matched, {wording.lack}.")
+    if whole.lack:
+        lacks.append(f"auc_all {whole.lack}.")
     return replace(
         result,
-        people_ratio=None if everyone else people_ratio(system.counts, tables, grammar, seed),
         auc=parsed.auc,
+        auc_wording=wording.auc,
         auc_all=whole.auc,
         giveaways={name: {"system": x.system, "people": x.people} for name, x in found.items()},
         auc_signature=(
             f"auc:logistic|C:{PENALTY}|folds:{FOLDS}x{DRAWS}|corpus:{tables.checksum[:8]}"
             f"|speakers:{len(speakers)}|clauses:{parsed.size}/{whole.size}"
-            f"|joins:{'yes' if joins else 'no'}|space:{grammar.checksum[:8]}|seed:{seed}"
+            f"|matched:{wording.size}|joins:{'yes' if joins else 'no'}"
+            f"|space:{grammar.checksum[:8]}|seed:{seed}"
         ),
-        notes=[f"{counted[name]} {each.lack}." for name, each in found.items() if each.lack],
+        notes=[*lacks, *result.notes],
     )
 
 

@@ -1,9 +1,12 @@
 """The share of followers who arrive from written directions alone, with nobody to repair them."""
 
+from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 from random import Random
 from statistics import fmean
 
+from jointnlg.agents.episodes import FollowerScores, Scores
 from jointnlg.agents.protocol import Agent
 from jointnlg.dialogue.decisions import DecisionDialogue
 from jointnlg.dialogue.engine import read_out
@@ -44,12 +47,32 @@ def written_directions(
     return [exchange.said.command for exchange in dialogue.log]
 
 
-def unaided(env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test") -> float:
-    """Write directions for each world, and count the followers who end at the goal by them."""
-    arrived = []
+def _arrivals(
+    env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str
+) -> Iterator[tuple[bool, bool]]:
+    """Yield for each world whether its follower is familiar, and whether it ends at the goal."""
     for episode in range(episodes):
         game, follower = env.simulation.episode(seed, split, episode)
         rng = stream(seed, split, episode, "writer")
         read_out(follower, game, written_directions(env, agent, game, follower, rng))
-        arrived.append(game.arrived)
-    return fmean(arrived)
+        yield follower.familiar, game.arrived
+
+
+def unaided(env: NavigateEnv, agent: Agent, episodes: int, seed: int, split: str = "test") -> float:
+    """Write directions for each world, and count the followers who end at the goal by them."""
+    return fmean(arrived for _, arrived in _arrivals(env, agent, episodes, seed, split))
+
+
+def with_unaided(scores: Scores, env: NavigateEnv, agent: Agent, seed: int) -> Scores:
+    """Add to the scores of this seed's test worlds the shares who arrive unaided in them."""
+    found = list(_arrivals(env, agent, scores.episodes, seed, "test"))
+
+    def of(part: FollowerScores | None, familiar: bool) -> FollowerScores | None:
+        return part and replace(part, unaided=fmean(x for kind, x in found if kind == familiar))
+
+    return replace(
+        scores,
+        unaided=fmean(arrived for _, arrived in found),
+        strangers=of(scores.strangers, False),
+        familiar=of(scores.familiar, True),
+    )

@@ -20,7 +20,7 @@ from jointnlg.dialogue.simulation import Simulation
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.naturalness import Naturalness, report
 from jointnlg.evaluation.samples import sample_of_dialogues
-from jointnlg.evaluation.unaided import unaided
+from jointnlg.evaluation.unaided import with_unaided
 from jointnlg.follower.reactions import fit_reactions
 from jointnlg.render.text import draw_map, draw_turns, turns_of
 from jointnlg.runs import transcripts
@@ -66,6 +66,7 @@ class Run:
 
         Returns:
             The means of success, turns, satisfaction and more, and the share who arrive unaided.
+            ``strangers`` and ``familiar`` have them for each kind of follower.
         """
         check_output(dialogues, transcripts.KIND, replace, [self._folder, env])
         instructor = agent_of(self, None if env is None else settings_of(self, env))
@@ -73,8 +74,7 @@ class Run:
         if dialogues is not None:
             own = [*instructor.env.simulation.settings.reward.custom]
             played = transcripts.write_dialogues(Path(dialogues), played, own)
-        scores = score(played)
-        return dataclasses.replace(scores, unaided=unaided(*instructor, episodes, seed))
+        return with_unaided(score(played), *instructor, seed)
 
     @checked
     def naturalness(
@@ -88,7 +88,8 @@ class Run:
         """Measure how far the agent's wording is from that of people whom it was not fitted on.
 
         Args:
-            episodes: How many dialogues to sample the wording from.
+            episodes: How many dialogues to sample the wording from. All are with strangers, since
+                the directions of the default corpus were written for strangers.
             seed: The same seed gives the same dialogues and the same splits of the speakers.
             corpus: Another corpus. All its speakers count if the run was fitted on none of them.
             encoding: The encoding of text files that are not Unicode, in place of a guess.
@@ -103,9 +104,10 @@ class Run:
             if corpus is None
             else load_tables(corpus, parts.realiser.grammar, fitting=False)
         )
-        said = sample_of_dialogues(held_out_episodes(*parts.instructor, episodes, seed))
-        strangers = tables.speakers.keys().isdisjoint(parts.tables.fitting)
-        return report(said, tables, parts.realiser.grammar, seed, strangers and bool(corpus))
+        played = held_out_episodes(*parts.instructor, episodes, seed, familiar=False)
+        said = sample_of_dialogues(played)
+        are_others = tables.speakers.keys().isdisjoint(parts.tables.fitting)
+        return report(said, tables, parts.realiser.grammar, seed, are_others and bool(corpus))
 
     @checked
     def demo(self, seed: int = 0, gif: FilePath | None = None, *, replace: bool = False) -> str:

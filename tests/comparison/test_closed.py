@@ -68,7 +68,7 @@ def test_a_lost_report_is_drawn_from_the_trials_alone():
     stored, kept = read("sweep/results.json"), snapshot("sweep", "*seed*") | snapshot(".", "swe*.*")
     for name in ("sweep", "second"):
         Path(name, "results.json").unlink()
-    assert jointnlg.sweep(out="sweep")["points"] == stored["points"]
+    assert figures(jointnlg.sweep(out="sweep")) == figures(stored)
     assert "<svg" in Path("sweep/plot.svg").read_text()
     assert kept.items() <= snapshot(".").items()
     jointnlg.compare(out="second")

@@ -22,7 +22,7 @@ DRAW = report._write_figures
 def cheap():
     """Few seeds by default, and few splits of the speakers."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+        patch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
         patch.setattr(experiment, "SEEDS", 2)
         patch.setattr(experiment, "FEWER_SEEDS", 1)
         yield

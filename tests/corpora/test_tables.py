@@ -82,13 +82,12 @@ def test_a_realiser_fitted_on_r2r_keeps_the_contract_and_suits_unseen_buildings(
     assert log_likelihood(fitted, unseen) > log_likelihood(other, unseen) + 2
 
 
-def test_naturalness_leaves_a_type_unscored_that_one_side_lacks(cli, tmp_path):
+def test_naturalness_leaves_a_type_unscored_that_the_corpus_lacks(cli, tmp_path):
     (tmp_path / "said.txt").write_text(ROWS)
     r2r, scout = (
         json.loads(cli("naturalness", tmp_path / "said.txt", "--json", *flag)[1])
         for flag in ([], ["--corpus", "scout"])
     )
-    assert r2r["unscored_types"] == ["orientation", "straight"]
-    assert scout["unscored_types"] == ["orientation", "straight", "stop"]
+    assert (r2r["unscored_types"], scout["unscored_types"]) == ([], ["stop"])
     assert r2r["system_coverage"] == 0.8
     assert r2r["by_type"]["stop"]["ratio"] > 1

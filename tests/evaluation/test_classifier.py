@@ -12,7 +12,7 @@ from jointnlg.corpora.phrases import CorpusParser
 from jointnlg.corpora.r2r import clauses, read_r2r
 from jointnlg.corpora.tables import builtin_tables
 from jointnlg.evaluation.classifier import _folds, separate
-from jointnlg.evaluation.naturalness import naturalness, people_ratio, separate_all
+from jointnlg.evaluation.naturalness import naturalness, separate_all
 from jointnlg.evaluation.samples import sample_of_lines
 from jointnlg.language.grammar import builtin_grammar
 
@@ -86,7 +86,8 @@ def test_a_direction_counts_as_its_clauses_do():
 def test_the_fitting_speakers_ratio_is_the_peoples_ratio(grammar):
     tables = builtin_tables("scout")
     said = tables.pooled(tables.fitting)
-    assert people_ratio(said, tables, grammar, 0) == naturalness(said, tables, grammar).ratio < 1
+    found = naturalness(said, tables, grammar)
+    assert found.people_ratio == found.ratio < 1
 
 
 def test_too_little_text_gets_the_kl_figures_and_a_note(cli, tmp_path):
@@ -94,7 +95,11 @@ def test_too_little_text_gets_the_kl_figures_and_a_note(cli, tmp_path):
     result = json.loads(cli("naturalness", tmp_path / "said.txt", "--json")[1])
     assert (result["auc"], result["auc_all"]) == (None, None)
     assert result["ratio"] > result["people_ratio"]
-    assert ["needs 500 clauses" in note and "gave 60" in note for note in result["notes"]] == [1, 1]
+    assert ["needs 500 clauses" in note and "gave 60" in note for note in result["notes"]] == [
+        1,
+        1,
+        0,
+    ]
 
 
 def test_a_users_corpus_gets_both_figures_from_its_saved_tables(cli, tmp_path):

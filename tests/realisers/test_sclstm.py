@@ -167,7 +167,7 @@ def test_a_run_keeps_its_network_in_safetensors(tmp_path):
 
 
 def test_it_joins_a_comparison(tmp_path, cli, monkeypatch):
-    monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+    monkeypatch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
     arguments = "--realisers sclstm --seeds 1 --episodes 3 --test-episodes 50 --jobs 1 --json"
     (hall := tmp_path / "hall.world").write_text("map:\n>..\n##*\n")
     flags = "--no-controls", "--env", hall, "--out", tmp_path / "out"

@@ -79,7 +79,7 @@ def test_an_instance_steers_the_wording_and_must_be_given_again(tmp_path):
 
 
 def test_a_scorer_and_other_agents_join_a_comparison(tmp_path, monkeypatch):
-    monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+    monkeypatch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
     ppo = {"kind": "ppo", "envs": 2, "steps": 64, "batch": 64}
     tiny = {"seeds": 1, "episodes": 2, "test_episodes": 50, "controls": False}
     tiny["env"] = {"map": "map:\n>..\n##*"}
