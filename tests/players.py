@@ -8,6 +8,7 @@ import sys
 import threading
 from contextlib import contextmanager, redirect_stdout
 
+import jointnlg.studies.games
 from jointnlg.cli import main
 from jointnlg.studies.games import MOVES
 from jointnlg.studies.server import listen, make_app, server_of
@@ -60,6 +61,7 @@ def free_port():
 def _run(arguments, folder, environment, pipe):
     os.chdir(folder)
     os.environ.update(environment)
+    jointnlg.studies.games._SIMULATED = 10
     with open(pipe.fileno(), "w", closefd=False) as out, redirect_stdout(out):
         sys.stderr = open(os.devnull, "w")  # noqa: PTH123, SIM115
         main(arguments)
@@ -76,9 +78,8 @@ class Command:
 
     def __enter__(self):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(
-            ["jointnlg.cli", "jointnlg.studies.server", "jointnlg.runs.run"]
-        )
+        modules = ("cli", "runs.run", "studies.server", "studies.systems", "studies.records")
+        context.set_forkserver_preload([f"jointnlg.{name}" for name in modules])
         ours, theirs = context.Pipe(duplex=False)
         arguments = self.arguments, os.getcwd(), dict(os.environ), theirs  # noqa: PTH109
         self.process = context.Process(target=_run, args=arguments, daemon=True)
@@ -101,15 +102,15 @@ class Command:
 
 
 @contextmanager
-def serving(study, *names):
-    with listen("127.0.0.1", 0) as listener:
+def serving(study, *names, port=0):
+    with listen("127.0.0.1", port) as listener:
         server = server_of(make_app(study, names))
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:
-            server.should_exit = True
+            server.should_exit = server.force_exit = True
             thread.join()
 
 

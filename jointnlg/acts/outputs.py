@@ -161,6 +161,9 @@ class OutputsFile:
     def __len__(self) -> int:
         return len(self._records or self._lines)
 
+    def contents(self) -> tuple[list[_Record], list[str]]:
+        return self._records, self._lines
+
     def answering(self, rows: Sequence[Utterance], what: str) -> Outputs:
         """Pair the outputs with acts. There must be a line for each row, or for each distinct act.
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +15,7 @@ from jointnlg.cli import options
 from jointnlg.cli.options import print_json
 from jointnlg.core.errors import SettingsError
 from jointnlg.core.extras import require
-from jointnlg.core.storage import checksum_of, claim
+from jointnlg.core.storage import claim
 
 if TYPE_CHECKING:
     from jointnlg.agents.protocol import Instructor
@@ -64,18 +64,20 @@ def _serve(
     hosts: Sequence[str] | None,
     scripted: bool,
     as_json: bool,
+    todays: Mapping[str, str],
 ) -> None:
     """Serve the study in the ``log`` folder, or else the one that these systems already have.
 
     ``systems`` has each one's path and identity. ``prepare`` gets their names and a list for notes.
-    It runs before a new log is made, so that bad input leaves nothing behind.
+    It runs before a new log is made, so that bad input leaves nothing behind. ``todays`` has the
+    systems' checksums by those that an earlier release gave them.
     """
     from jointnlg.studies.log import FILE, Log
     from jointnlg.studies.server import listen, make_app, server_of
     from jointnlg.studies.systems import name_systems, study_of
 
     paths, known_by = zip(*systems, strict=True)
-    log, stored, notes = log or study_of(paths, known_by), {}, list[str]()
+    log, stored, notes = log or study_of(paths, known_by, todays), {}, list[str]()
     with ExitStack() as stack:
         listener = stack.enter_context(listen(*address))
 
@@ -85,6 +87,7 @@ def _serve(
             return folder, stack.enter_context(closing(Log(folder, create=True)))
 
         if begun := open_log() if log and (log / FILE).is_file() else None:
+            begun[1].replace_checksums(todays)
             stored = begun[1].systems()
         names = name_systems(paths, known_by, stored)
         make = prepare(names, notes)
@@ -136,11 +139,15 @@ def play(
         checksums = {name: each.checksum for name, (_, each) in zip(names, systems, strict=True)}
         return lambda opened: Games(opened, by_name, checksums, seed)
 
-    _serve(prepare, systems, log, (host, port), name, scripted, as_json)
+    _serve(prepare, systems, log, (host, port), name, scripted, as_json, {})
 
 
 def rate(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Two or more systems' outputs.")],
+    acts: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="What plain lines answer: a corpus, or an act on each line."),
+    ] = None,
     pairs: Annotated[int, Option(min=1, max=1000, metavar="N", help="In a rater's round.")] = 10,
     port: Port = 8000,
     host: Host = "127.0.0.1",
@@ -154,21 +161,26 @@ def rate(
     ] = False,
     encoding: options.Encoding = None,
 ) -> None:
-    """Let people rate systems' sentences blind. `acts evaluate --outputs` writes such files."""
+    """Let people rate systems' sentences blind. It reads what `acts score` reads."""
     require("play", "`rate`", "fastapi", "uvicorn")
+    from jointnlg.migrations.logs import former_checksums
     from jointnlg.studies.log import System
-    from jointnlg.studies.ratings import Ratings, pairs_of
+    from jointnlg.studies.pairs import pairs_of
+    from jointnlg.studies.ratings import Ratings
+    from jointnlg.studies.submissions import read_submissions
 
     if len(files) < 2:
         raise SettingsError("a rating needs the files of at least two systems.")
+    outputs = read_submissions(files, acts)
+    systems = [(each.path, System(each.checksum())) for each in outputs]
+    todays = {old: each.checksum for path, each in systems for old in former_checksums(path)}
 
     def prepare(names: Sequence[str], notes: list[str]) -> Study:
-        named = dict(zip(names, files, strict=True))
-        items = pairs_of(named, notes, tokenised)
-        return lambda opened: Ratings(opened, named, items, pairs)
+        items = pairs_of(dict(zip(names, outputs, strict=True)), notes, tokenised)
+        checksums = {name: each.checksum for name, (_, each) in zip(names, systems, strict=True)}
+        return lambda opened: Ratings(opened, checksums, items, pairs)
 
-    systems = [(path, System(checksum_of([path]))) for path in files]
-    _serve(prepare, systems, log, (host, port), name, scripted, as_json)
+    _serve(prepare, systems, log, (host, port), name, scripted, as_json, todays)
 
 
 @app.command()

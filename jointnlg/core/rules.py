@@ -17,7 +17,7 @@ BYSTANDERS = {
     *("analysis.py", "claims.py", "findings.py", "gaps.py", "statistics.py"),
     *("report.py", "report_tables.py", "exports.py", "closed.py"),
     *("animation.py", "curves.py", "figures.py", "pictures.py", "plotting.py", "sweep_figure.py"),
-    *("explanations.py", "pairs.py", "ratings.py"),
+    *("explanations.py", "pairs.py", "ratings.py", "submissions.py"),
 }
 SUFFIXES = (".py", ".toml", ".json")
 _OWN_IMPORT = re.compile(rb"^ *from jointnlg\S* import (\([^)]*\)|.*)\n", re.MULTILINE)

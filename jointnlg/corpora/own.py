@@ -49,6 +49,7 @@ def read_table(path: Path, grammar: Grammar) -> Corpus:
         "type": grammar.types,
         "need": ("low", "high"),
         "specified": FEATURES["specified"],
+        "place_in_turn": FEATURES["place"],
         "giver": ("person", "system"),
     }
 
@@ -62,7 +63,7 @@ def read_table(path: Path, grammar: Grammar) -> Corpus:
     rows = read_rows(path, ["text"], ["speaker", "follower", *labels], notes=notes)
     records = [
         replace(
-            _record(row.cells["text"], row.cells["speaker"]),
+            _record(row.cells["text"], row.cells["speaker"], label(row, "place_in_turn")),
             reaction=label(row, "reaction"),
             type=label(row, "type"),
             need=label(row, "need"),
@@ -92,9 +93,11 @@ def read_sail(path: Path, grammar: Grammar) -> Corpus:
     return _corpus(path.name, records, [text for text, _ in said], grammar)
 
 
-def _record(text: str, speaker: str) -> Record:
+def _record(text: str, speaker: str, place: str | None = None) -> Record:
     opening, rest = split_opening(text)
     join = "then" if "then" in opening else "and" if "and" in opening else FIRST
+    if join == FIRST and place == "later":
+        join = "sentence"
     return Record(rest or " ".join(opening), speaker, join, None)
 
 

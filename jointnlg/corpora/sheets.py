@@ -10,7 +10,8 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -21,6 +22,7 @@ from jointnlg.core.storage import read_bytes, read_text
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _ABOVE_HEADER = 20  # lines of titles and notes that may come first
+_AS_TYPED = ContextVar("as_typed", default=False)
 _NOT_SPACE = re.compile(r"\S")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _LIST_IN_CELL = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+\]")  # as pandas saves one
@@ -106,7 +108,7 @@ class _Columns:
 
     def row(self, place: str, found: Mapping[str, object]) -> Row:
         cells = {column: cell_text(found.get(column)) for column in self.wanted}
-        if len(self.required) == 1:
+        if len(self.required) == 1 and not _AS_TYPED.get():
             cells[self.required[0]] = _LIST_MARK.sub("", cells[self.required[0]])
         return Row(place, cells)
 
@@ -208,10 +210,20 @@ def _list(columns: Sequence[str]) -> str:
     return " and ".join(map(repr, columns))
 
 
+@contextmanager
+def as_typed() -> Iterator[None]:
+    """Within this, a cell keeps its inner spaces, its line breaks and any number before it."""
+    token = _AS_TYPED.set(True)
+    try:
+        yield
+    finally:
+        _AS_TYPED.reset(token)
+
+
 def cell_text(value: object) -> str:
     """Return a cell as text, with single spaces and each accented letter as one character."""
     text = "" if value is None else str(value).encode(errors="replace").decode()
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return text.strip() if _AS_TYPED.get() else " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _listed(place: str, cell: object) -> list[str]:

@@ -5,7 +5,12 @@ add games to a system of the first. The facts that a release stored of each inst
 apart, so each system is split into one for each set of rules.
 """
 
+import hashlib
+import re
 import sqlite3
+from pathlib import Path
+
+from jointnlg.core.storage import Json, read_bytes
 
 VERSION = 3
 
@@ -24,6 +29,24 @@ FROM games LEFT JOIN (
 ) ON game = games.id
 GROUP BY games.id ORDER BY games.id
 """
+
+
+def former_checksums(path: Path) -> set[str]:
+    """Return the checksums that earlier releases may have stored for a file of outputs.
+
+    Those were of its bytes, to which empty lines may have been added since.
+    """
+    data = read_bytes(path)
+    packed = re.sub(rb"(?m)^[ \t\r]*\n", b"", data)
+    return {hashlib.sha256(each).hexdigest() for each in (data, packed, packed.rstrip(b"\r\n"))}
+
+
+def instruction(facts: Json) -> Json:
+    """Earlier releases marked a turn's later instructions with a "then" that was never shown."""
+    if "place_in_turn" in facts:
+        return facts
+    text = facts["text"].removeprefix("then ")
+    return facts | {"text": text, "place_in_turn": "first" if text == facts["text"] else "later"}
 
 
 def is_current(version: int) -> bool:

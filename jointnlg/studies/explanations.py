@@ -1,9 +1,11 @@
 """Puts a dialogue act into plain words for a rater: what the sentence is to do, and with what."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
-from jointnlg.acts.syntax import NO, REQUESTED, YES, Slot, parse_act
+from jointnlg.acts.syntax import REQUESTED, Act, Slot, parse_act
 from jointnlg.core.errors import ActError
 from jointnlg.core.storage import Json
 
@@ -64,23 +66,58 @@ _SLOTS = {
     "screensizerange": "screen size range",
     "weightrange": "weight range",
 }
-_VALUES = {YES: "yes", NO: "no", "dont_care": "any will do", "none": "none"}
+_ANY = ("dont_care", "dontcare")
+_NAME = re.compile(r"\s*(\??[\w.-]+)(\s*)\(")
+_FIRST_OF_E2E = re.compile(r"\s*[a-z]\w*( \w+)?\[[^\]]*[^\W\d][^\]]*\]\s*(,|\Z)")  # name[The Mill],
 
 
 def _words(name: str) -> str:
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_?]", " ", name).lower().split())
 
 
+def _purpose(name: str) -> str | None:
+    return _PURPOSES.get(_words(name).replace(" ", ""))
+
+
+@lru_cache(maxsize=2**14)
+def act_in(written: str) -> Act | None:
+    """Parse a text that is plainly an act. The parser alone would also take "Paris (France)"."""
+    try:
+        act = parse_act(unicodedata.normalize("NFC", written))
+    except ActError:
+        return None
+    if _FIRST_OF_E2E.match(written):
+        return act
+    if not (found := _NAME.match(written)):
+        return None
+    name, gap = found.groups()
+    has_values = any(slot.value for slot in act.slots)
+    if gap and not name.islower():  # as in a sentence
+        return act if has_values and _purpose(name) else None
+    return act if has_values or not act.slots or _purpose(name) or name[0] == "?" else None
+
+
+def meaning_of(written: str) -> Hashable:
+    """Return what all spellings of one act share, whatever their quotes, spaces or order."""
+    if (act := act_in(written)) is None:
+        return " ".join(unicodedata.normalize("NFC", written).split())
+    slots = sorted(act.slots, key=lambda slot: (slot.act, slot.key))
+    return act.name, *((slot.act, slot.key, slot.value or REQUESTED) for slot in slots)
+
+
 def _detail(slot: Slot, asks: bool) -> list[str]:
-    unknown = "to be asked for" if asks else "no value is given"
-    value = unknown if slot.closed == REQUESTED else _VALUES.get(slot.closed or "", slot.value)
-    return [_SLOTS.get(slot.key) or _words(slot.name), value or ""]
+    """Return a slot's label, and its value as it was typed, unless that is no word."""
+    value = slot.value or REQUESTED
+    if value == REQUESTED:
+        value = "to be asked for" if asks else "no value is given"
+    elif value in _ANY:
+        value = "any will do"
+    return [_SLOTS.get(slot.key) or _words(slot.name), value]
 
 
 def _part(name: str, slots: Iterable[Slot]) -> Json:
-    known = _PURPOSES.get(_words(name).replace(" ", ""))
     aim = "Ask a question" if name.startswith("?") else "Say something"
-    purpose = known or f"{aim} whose aim is \u201c{_words(name)}\u201d"
+    purpose = _purpose(name) or f"{aim} whose aim is \u201c{_words(name)}\u201d"
     asks = purpose.startswith(("Ask", "Check"))
     return {"purpose": purpose, "details": [_detail(slot, asks) for slot in slots]}
 
@@ -93,13 +130,11 @@ def explain(written: str) -> list[Json]:
 
     Returns:
         For each act, its ``purpose`` as a sentence and its ``details`` as pairs of a label and a
-        value. The list is empty if the text is not an act, and the page then shows it as it is.
+        value. The list is empty if the text is not an act.
     """
-    try:
-        act = parse_act(written)
-    except ActError:
+    if (act := act_in(written)) is None:
         return []
     return [
-        _part(name, (slot for slot in act.slots if getattr(slot, "act", "") in ("", name)))
+        _part(name, (slot for slot in act.slots if slot.act in ("", name)))
         for name in dict.fromkeys(act.name.split("@"))
     ]

@@ -90,9 +90,11 @@ def _corpus_row(said: Json, who: str) -> Json:
         "type": said["type"],
         "need": said["need"],
         "specified": "under" if said["readings"] > 1 else "full",
+        "place_in_turn": said["place_in_turn"],
         "giver": "system",
         "follower": who,
         **{key: said[key] for key in ("observed", "system", "game", "turn")},
+        "shown": said.get("shown"),
     }
 
 

@@ -1,4 +1,4 @@
-"""What the game tells a player of their own actions: the steps walked, and what a press did."""
+"""What the game tells a player of their own actions: the steps, a press, and how it all ended."""
 
 from collections.abc import Set
 from itertools import pairwise, takewhile
@@ -6,19 +6,18 @@ from itertools import pairwise, takewhile
 from jointnlg.core.storage import Json
 from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.tasks.hunt import Hunt
+from jointnlg.tasks.navigation import Game
 from jointnlg.world.grid import DELTAS, Cell
 
 BLOCKED = "A wall is in the way."
 NOTHING_TO_USE = "There is nothing to press here. Stand right in front of it, and face it."
 HELPED = "You asked for help, which cost a turn."
+NOT_MOVED = "You pressed Done without moving, which cost a turn."
+ALREADY_DONE = "A press ends the turn by itself, so Done was ignored. The words above are new."
 
 
 def steps_walked(dialogue: LiveDialogue) -> int:
-    """Count the steps ahead on the present straight stretch. Steps back are taken off.
-
-    The count begins again at a turn, and where one walk of the guide's words runs into the next.
-    That is done only if the words leave no doubt where the first ends, so it gives nothing away.
-    """
+    """Count the steps ahead since the player last turned or got new words, less the steps back."""
     here, heading = dialogue.trail[-1]
     ahead = DELTAS[heading]
     straight = takewhile(
@@ -28,13 +27,15 @@ def steps_walked(dialogue: LiveDialogue) -> int:
         pairwise(reversed(dialogue.trail)),
     )
     start = [here, *(earlier.cell for _, earlier in straight)][-1]
-    steps = (here - start) // ahead
-    joints = {
-        first.end.cell
-        for (first, second), ways in zip(pairwise(dialogue.turn), dialogue.ways, strict=False)
-        if len(ways) == 1 and second.command.action == "walk" and second.end != second.start
-    }
-    return next((n for n in range(1, steps) if here - n * ahead in joints), steps)
+    return (here - start) // ahead
+
+
+def goal_of(game: Game) -> str:
+    """Name the place that the player was led to, if it has a name."""
+    world = game.world
+    if game.goal in world.landmarks and not game.task.to_room:
+        return world.spelling(world.landmarks[game.goal].name)
+    return world.spelling(world.area(game.goal).name or "")
 
 
 def press_notice(game: Hunt, standing: Set[Cell], entered: int) -> str:

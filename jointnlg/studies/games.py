@@ -31,6 +31,11 @@ MOVES = {"forward": "F", "back": "B", "left": "L", "right": "R", "use": USE, "up
 _ABANDONED = 15 * 60  # seconds without an action, after which a game no longer counts for balance
 _SIMULATED = 200  # dialogues behind the simulator's prediction
 _MOST_MOVES = 1000  # in a turn
+_IGNORE_WARNINGS = """
+UPDATE instructions SET facts = json_set(facts, '$.observed', 'undesired')
+WHERE game = ? AND json_extract(facts, '$.observed') = 'perform'
+AND ? IN (SELECT value FROM json_each(facts, '$.alarms'))
+"""
 _KEPT = 200  # games that are kept in memory between moves
 
 
@@ -38,7 +43,7 @@ class _Turn(NamedTuple):
     """A game as it stands, with the stored text that it was read from or written to."""
 
     state: str
-    body: Json  # what that text holds, with a notice of what came of the last action
+    body: Json  # what that text holds, with the last action's notice and the count of steps
     dialogue: LiveDialogue
 
 
@@ -109,16 +114,8 @@ class Games:
                 raise RequestError(409, "the game has moved on. Fetch it again.")
             (_, body, dialogue), now = self._turn(row), time.time()
             del self._turns[row["id"]]  # It is about to differ from what is stored.
-            ending, notice = _take(dialogue, action)
-            game, outcome = dialogue.game, None
-            before = (game.standing, game.entered) if isinstance(game, Hunt) else (frozenset(), 0)
-            if ending:
-                outcome = self._close_turn(db, row, dialogue, ending)
-            if ending == "used" and isinstance(game, Hunt) and not game.over:
-                notice = feedback.press_notice(game, *before)
-            # Within a turn only the trail changes, and the building takes long to write out.
-            body = dialogue.to_json() if ending else body | dialogue.trail_to_json()
-            state = json.dumps(body := body | {"notice": notice})
+            outcome, body = self._advance(db, row, dialogue, body, action)
+            state = json.dumps(body)
             db.execute(
                 "INSERT INTO actions VALUES (?, ?, ?, ?)",
                 [row["id"], step, action, round(now - row["touched"], 3)],
@@ -127,9 +124,33 @@ class Games:
                 "UPDATE games SET state = ?, steps = ?, touched = ?, outcome = ? WHERE id = ?",
                 [state, step + 1, now, outcome, row["id"]],
             )
-            if not ending:  # A new turn is read back, so it is the same with or without a restart.
+            # A new turn is read back, so it is the same with or without a restart.
+            if len(dialogue.trail) > 1:
                 self._turns[row["id"]] = _Turn(state, body, dialogue)
             return self._page(self._own(db, token))
+
+    def _advance(
+        self, db: sqlite3.Connection, row: sqlite3.Row, live: LiveDialogue, body: Json, action: str
+    ) -> tuple[str | None, Json]:
+        """Return the outcome, if the action ends the game, and the state that is to be stored."""
+        if action == "done" and body.get("pressed"):
+            return None, body | {"notice": feedback.ALREADY_DONE, "pressed": False}
+        game, cell = live.game, live.trail[-1].cell
+        ending, notice = _take(live, action)
+        paces = body.get("paces", 0) + (live.trail[-1].cell != cell)
+        extras = {"notice": notice, "paces": paces, "pressed": ending == "used"}
+        if not ending:  # Only the trail has changed, and the building takes long to write out.
+            return None, body | live.trail_to_json() | extras
+        before = (game.standing, game.entered) if isinstance(game, Hunt) else (frozenset(), 0)
+        has_moved = len(live.trail) > 1
+        reactions = self._judge(db, row, live, ending)
+        if ending == "used" and isinstance(game, Hunt) and not game.over:
+            extras["notice"] = feedback.press_notice(game, *before)
+        elif "hesitate" in reactions and not has_moved:
+            extras["notice"] = feedback.NOT_MOVED
+        if not live.ended:
+            self._speak(row["system"], row["world"], live)
+        return _outcome(live) if live.ended else None, live.to_json() | extras
 
     def answer(self, token: str | None, answers: Json, shown: str | None = None) -> Json:
         """Store the answers to the questionnaire."""
@@ -219,62 +240,69 @@ class Games:
         env.dialogue, dialogue.suggest = dialogue, agent.suggest
         dialogue.speak(agent.act)
 
-    def _close_turn(
+    def _judge(
         self, db: sqlite3.Connection, row: sqlite3.Row, dialogue: LiveDialogue, ending: str
-    ) -> str | None:
-        """Return the outcome if the game is over, and else have the next turn said."""
-        game = dialogue.game
-        for exchange, facts in zip(dialogue.finish_turn(ending), facts_of(dialogue), strict=True):
-            facts["observed"] = exchange.reaction
-            db.execute(
-                "INSERT INTO instructions VALUES (?, ?, ?)",
-                [row["id"], game.turns, json.dumps(facts)],
-            )
-        if not dialogue.ended:
-            self._speak(row["system"], row["world"], dialogue)
-            return None
-        turns = game.limit if game.tripped else game.turns
-        success, brevity = dialogue.reward.satisfaction_terms(
-            game.arrived, game.share_done(), turns, game.limit
-        )
-        return json.dumps(
-            {
-                "ending": "won" if game.arrived else "alarm" if game.tripped else "out of turns",
-                "turns": game.turns,
-                "graded_success": success,
-                "brevity": brevity,
-                "satisfaction": dialogue.ending()["dialogue_satisfaction"],
-            }
-        )
+    ) -> list[str]:
+        """End the turn, and store and return the reaction to each of its instructions."""
+        game, described = dialogue.game, facts_of(dialogue)
+        reactions = [exchange.reaction for exchange in dialogue.finish_turn(ending)]
+        for facts, reaction in zip(described, reactions, strict=True):
+            values = [row["id"], game.turns, json.dumps(facts | {"observed": reaction})]
+            db.execute("INSERT INTO instructions VALUES (?, ?, ?)", values)
+        if game.tripped:  # A warning of that alarm was not heeded, in whichever turn it came.
+            db.execute(_IGNORE_WARNINGS, [row["id"], game.tripped.cell])
+        return reactions
 
     def _page(self, row: sqlite3.Row) -> Json:
         page = {"id": self.log.screen_id(row["id"]), "person": row["person"]} | self._task
         if row["outcome"] is not None and row["answers"] is None:
             outcome = json.loads(row["outcome"])
-            return page | {
-                "phase": "questions",
-                "ending": outcome["ending"],
-                "turn": outcome["turns"],
-            }
+            page |= {"phase": "questions", "ending": outcome["ending"], "turn": outcome["turns"]}
+            if row["system"] not in self.agents:  # A game under other rules cannot be drawn.
+                return page
+            dialogue = self._turn(row).dialogue
+            return page | _picture(dialogue) | {"goal": feedback.goal_of(dialogue.game)}
         if not self._goes_on(row):
             return page | {"phase": "thanks", "more": not self._one_building}
         _, body, dialogue = self._turn(row)
-        game, view, hearer = dialogue.game, dialogue.view(), dialogue.composer.hearer
-        if isinstance(game, Hunt):
-            code, lit = feedback.hunt_progress(game)
-            places = [place_of(view, each.cell) for each in view.controls if each.cell in lit]
-            page |= code | {"lit": places}
         return page | {
             "phase": "playing",
-            "turn": game.turns,
-            "limit": game.limit,
+            "turn": dialogue.game.turns,
+            "limit": dialogue.game.limit,
             "step": row["steps"],
             "words": speak_turn([said.instruction for said in dialogue.turn]),
             "notice": body.get("notice", ""),
             "walked": feedback.steps_walked(dialogue),
-            "view": seen(view, hearer.compass),
-            "behind": behind(view),
+            "paces": body.get("paces", 0),
+            **_picture(dialogue),
         }
+
+
+def _picture(dialogue: LiveDialogue) -> Json:
+    """Return all that the page needs to draw what the player sees."""
+    game, view = dialogue.game, dialogue.view()
+    found: Json = {"view": seen(view, dialogue.composer.hearer.compass), "behind": behind(view)}
+    if isinstance(game, Hunt):
+        code, lit = feedback.hunt_progress(game)
+        found |= code | {"lit": [place_of(view, c.cell) for c in view.controls if c.cell in lit]}
+    return found
+
+
+def _outcome(dialogue: LiveDialogue) -> str:
+    game = dialogue.game
+    turns = game.limit if game.tripped else game.turns
+    success, brevity = dialogue.reward.satisfaction_terms(
+        game.arrived, game.share_done(), turns, game.limit
+    )
+    return json.dumps(
+        {
+            "ending": "won" if game.arrived else "alarm" if game.tripped else "out of turns",
+            "turns": game.turns,
+            "graded_success": success,
+            "brevity": brevity,
+            "satisfaction": dialogue.ending()["dialogue_satisfaction"],
+        }
+    )
 
 
 def _take(dialogue: LiveDialogue, action: str) -> tuple[str, str]:

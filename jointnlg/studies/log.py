@@ -11,7 +11,7 @@ import secrets
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -90,9 +90,9 @@ class Log:
             if create:
                 self._db.executescript("PRAGMA journal_mode = DELETE; PRAGMA locking_mode = NORMAL")
                 Path(f"{source}-shm").unlink(missing_ok=True)
+            else:  # A reader leaves the file as it is, and holds up no server.
+                self._db = opened.enter_context(closing(_in_memory(self._db)))
             if not is_current(version):
-                if not create:  # A reader leaves the file as it is.
-                    self._db = opened.enter_context(closing(_in_memory(self._db)))
                 with self.transaction() as db:
                     upgrade(db, version)
             self.id: str = self._db.execute("SELECT id FROM about").fetchone()[0]
@@ -118,7 +118,8 @@ class Log:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise StorageError(f"cannot use {self.path}: {error}.") from None
+            remedy = " Close any other program that has it open." * ("locked" in str(error))
+            raise StorageError(f"cannot use {self.path}: {error}.{remedy}") from None
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -151,6 +152,12 @@ class Log:
         with self.transaction() as db:
             rows = db.execute("SELECT name, checksum, rules FROM systems ORDER BY rowid")
             return {name: System(checksum, rules) for name, checksum, rules in rows}
+
+    def replace_checksums(self, todays: Mapping[str, str]) -> None:
+        """Know systems by today's checksums, which are given for the former ones."""
+        with self.transaction() as db:
+            rows = [(new, old) for old, new in todays.items()]
+            db.executemany("UPDATE systems SET checksum = ? WHERE checksum = ?", rows)
 
     def is_new(self, name: str, system: System) -> bool:
         """Return whether the system is new to the log. Refuse a name that another system has."""

@@ -4,16 +4,13 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from pathlib import Path
 from random import SystemRandom
 
 from jointnlg.core.errors import RequestError
-from jointnlg.core.storage import Json, checksum_of
+from jointnlg.core.storage import Json
 from jointnlg.studies.explanations import explain
 from jointnlg.studies.log import Log, System, admit, person_of
-from jointnlg.studies.pairs import Pairs, identity_of, pairs_of
-
-__all__ = ["Ratings", "pairs_of"]
+from jointnlg.studies.pairs import Pairs, identities_of
 
 
 class Ratings:
@@ -21,16 +18,16 @@ class Ratings:
 
     Args:
         log: Where the pairs that are dealt and their answers are stored.
-        files: Each system's outputs, by the system's name.
-        pairs: What ``pairs_of`` made of those files.
+        checksums: By which the log knows each system again, by the system's name.
+        pairs: What ``pairs_of`` made of the systems' outputs.
         per_round: How many pairs a rater gets at a time.
     """
 
-    def __init__(self, log: Log, files: Mapping[str, Path], pairs: Pairs, per_round: int) -> None:
+    def __init__(self, log: Log, checksums: Mapping[str, str], pairs: Pairs, per_round: int) -> None:
         self.log, self._pairs, self._per_round, self._rng = log, pairs, per_round, SystemRandom()
         with log.transaction() as db:
-            for name, path in files.items():
-                if log.is_new(name, System(checksum := checksum_of([path]))):
+            for name, checksum in checksums.items():
+                if log.is_new(name, System(checksum)):
                     db.execute("INSERT INTO systems VALUES (?, ?, NULL, NULL)", [name, checksum])
 
     def current(self, token: str | None) -> Json:
@@ -71,8 +68,8 @@ class Ratings:
                 filter(left.get, left), key=lambda p: (counts[frozenset(p)], self._rng.random())
             )
             act, *texts = left[pair].pop(self._rng.randrange(len(left[pair])))
-            if identity_of(act, *texts) not in met:
-                met.add(identity_of(act, *texts))
+            if met.isdisjoint(identities := identities_of(act, *texts)):
+                met |= identities
                 counts[frozenset(pair)] += 1
                 order = self._rng.choice((1, -1))
                 rows.append((act, *pair[::order], *texts[::order]))
@@ -105,7 +102,7 @@ class Ratings:
             met, items = _met(rows), (item for each in self._pairs.values() for item in each)
             return page | {
                 "phase": "thanks",
-                "more": any(identity_of(*i) not in met for i in items),
+                "more": any(met.isdisjoint(identities_of(*item)) for item in items),
             }
         return page | {
             "phase": "rating",
@@ -118,4 +115,5 @@ class Ratings:
 
 
 def _met(rows: Sequence[sqlite3.Row]) -> set[Hashable]:
-    return {identity_of(row["act"], row["first_text"], row["second_text"]) for row in rows}
+    pairs = ((row["act"], row["first_text"], row["second_text"]) for row in rows)
+    return {identity for pair in pairs for identity in identities_of(*pair)}

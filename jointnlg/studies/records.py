@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from jointnlg.core.storage import Json
 from jointnlg.core.validation import reporting_damage
+from jointnlg.migrations.logs import instruction
 from jointnlg.studies.log import Log
 
 _GAMES = """
@@ -98,7 +99,7 @@ def _records(db: sqlite3.Connection, scripted: bool, lacks_wal: bool) -> Records
         [
             {key: own[row["game"]][key] for key in ("game", "player", "system", "rules")}
             | {"turn": row["turn"]}
-            | _checked(_Instruction, row["facts"])
+            | instruction(_checked(_Instruction, row["facts"]))
             for row in db.execute("SELECT * FROM instructions ORDER BY rowid")
             if row["game"] in own
         ],

@@ -21,7 +21,7 @@ from jointnlg.dialogue.live import LiveDialogue
 from jointnlg.follower.reactions import ReactionModel, fit_reactions
 from jointnlg.follower.simulated import FollowerSettings
 from jointnlg.language.grammar import builtin_grammar
-from jointnlg.language.speaking import FIRST
+from jointnlg.language.speaking import FIRST, speak, speak_turn
 
 FEWEST_REACTIONS = 30  # for a rate, or for a setting
 
@@ -29,11 +29,15 @@ FEWEST_REACTIONS = 30  # for a rate, or for a setting
 def facts_of(dialogue: LiveDialogue) -> list[Json]:
     """Describe a turn's instructions, with the simulated follower's chance of each reaction."""
     follower, held, found = dialogue.follower, 0, []
+    shown = speak_turn([said.instruction for said in dialogue.turn])
     for said, ways in zip(dialogue.turn, dialogue.ways, strict=True):
         command, span = said.command, follower.settings.span
         held += (moves := command.action in ("turn", "walk", "use"))
+        words, join = speak(said.instruction), said.instruction.join
         facts: Json = {
-            "text": said.words if said.instruction.join == FIRST else f"then {said.words}",
+            "text": words[0].upper() + words[1:] if join in (FIRST, "sentence") else words,
+            "place_in_turn": "first" if join == FIRST else "later",
+            "shown": shown,
             "type": said.instruction.type,
             "need": said.need,
             "readings": len(ways),
@@ -42,6 +46,8 @@ def facts_of(dialogue: LiveDialogue) -> list[Json]:
             "beyond_span": moves and 0 < span < held,
             "span": span,
         }
+        if command.action == "heed":
+            facts["alarms"] = sorted(dialogue.game.view().at(said.start).alarms)
         if command.until and command.until.stay and ways == [""]:  # "You are in the kitchen."
             facts |= {"stays": True, "predicted": [1.0, 0.0, 0.0, 0.0]}
         else:

@@ -20,6 +20,7 @@ from jointnlg.dialogue.settings import EnvSettings
 from jointnlg.studies.log import FILE, Log, System
 
 _FILES_OF_RUN = (CONFIG, "policy.*", "realiser.*", "follower.*", "space.*")
+_SUFFIXES = (".jsonl", ".csv", ".tsv", ".txt", ".xlsx")
 _RULES_IN_NAME = re.compile(r" \(rules [\w-]+\)$")
 
 
@@ -30,11 +31,17 @@ def system_of(run: Path, settings: EnvSettings, seed: int) -> System:
     return System(checksum_of(files, f"{seed} {worlds}"), rules())
 
 
-def study_of(paths: Sequence[Path], systems: Sequence[System]) -> Path | None:
-    """Return the newest folder in ``runs/`` whose study has exactly these systems, if any has."""
+def study_of(
+    paths: Sequence[Path], systems: Sequence[System], todays: Mapping[str, str] | None = None
+) -> Path | None:
+    """Return the newest folder in ``runs/`` whose study has exactly these systems, if any has.
+
+    ``todays`` has the systems' checksums by those that an earlier release gave them.
+    """
     for path in sorted(Path("runs").glob(f"*-people*/{FILE}"), reverse=True):
         try:
             with closing(Log(path)) as log:
+                log.replace_checksums(todays or {})
                 if _is_study_of(log.systems(), paths, systems):
                     return path.parent
         except StorageError as error:
@@ -53,8 +60,14 @@ def _is_study_of(
 
 
 def _name(path: Path, parts: int) -> str:
-    name = "/".join(path.resolve().parts[-parts:]).removesuffix(".jsonl")
-    return name.encode(errors="replace").decode()
+    return "/".join(path.parts[-parts:]).encode(errors="replace").decode()
+
+
+def _without_suffixes(paths: Sequence[Path]) -> list[Path]:
+    """Return whole paths. A file keeps its suffix only if nothing else tells it from another."""
+    whole = [path.resolve() for path in paths]
+    short = [path.with_suffix("") if path.suffix.lower() in _SUFFIXES else path for path in whole]
+    return [stem if short.count(stem) == 1 else path for path, stem in zip(whole, short, strict=True)]
 
 
 def name_systems(
@@ -83,7 +96,8 @@ def _names(paths: Sequence[Path], checksums: Sequence[str], stored: Mapping[str,
     Returns:
         The names, in the order of the paths.
     """
-    depths = range(1, 1 + max(len(path.resolve().parts) for path in paths))
+    given, paths = paths, _without_suffixes(paths)
+    depths = range(1, 1 + max(len(path.parts) for path in paths))
     if len({_name(path, depths[-1]) for path in paths}) < len(paths):
         raise SettingsError("a system is given twice. Give each once, under a name of its own.")
     kept: dict[int, str] = {}
@@ -98,7 +112,7 @@ def _names(paths: Sequence[Path], checksums: Sequence[str], stored: Mapping[str,
         absent = {_name(paths[n], parts) for parts in depths} & stored.keys() - {*kept.values()}
         if absent:
             raise StorageError(
-                f"the log holds another system called {min(absent)!r}: {paths[n]} or its "
+                f"the log holds another system called {min(absent)!r}: {given[n]} or its "
                 "settings have changed. Give it a new name, or choose another --log."
             )
     for parts in depths:

@@ -185,9 +185,7 @@ def test_a_rooms_corner_may_be_rounded_at_a_distance(simulation, steps, reaction
     assert judge(simulation, cell_at(6, 0), words, moves, (0, 5, 1), world=BENT)[0] == [reaction]
 
 
-def test_the_step_counter_begins_again_where_a_second_walk_does(simulation):
-    def counts(words):
-        return [steps_walked(walked(simulation, TABLE, words, "F" * n)) for n in range(1, 6)]
-
-    assert counts("go to the desk. walk forward two steps") == [1, 2, 3, 1, 2]
-    assert counts("go to the desk. turn left") == [1, 2, 3, 4, 5]
+def test_the_step_counter_runs_on_from_one_walk_into_the_next(simulation):
+    words = "go to the desk. walk forward two steps"
+    counts = [steps_walked(walked(simulation, TABLE, words, "F" * n)) for n in range(1, 6)]
+    assert counts == [1, 2, 3, 4, 5]

@@ -9,7 +9,9 @@ import jointnlg
 from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.studies import games
 from jointnlg.studies.log import Log
-from jointnlg.studies.ratings import Ratings, pairs_of
+from jointnlg.studies.pairs import pairs_of
+from jointnlg.studies.ratings import Ratings
+from jointnlg.studies.submissions import read_submissions
 
 
 @pytest.fixture
@@ -37,12 +39,17 @@ def program():
     return find
 
 
+@pytest.fixture(scope="session")
+def run_walk(run_folder):
+    return jointnlg.load(run_folder)
+
+
 @pytest.fixture
-def make_games(log, run_folder, monkeypatch):
-    monkeypatch.setattr(games, "_SIMULATED", 10)
+def make_games(log, run_walk, monkeypatch):
+    monkeypatch.setattr(games, "_SIMULATED", 2)
 
     def make(*names, env=None, run=None):
-        run = run or jointnlg.load(run_folder)
+        run = run or run_walk
         agent = agent_of(run, None if env is None else settings_of(run, env))
         return games.Games(log, dict.fromkeys(names, agent), dict.fromkeys(names, ""))
 
@@ -65,9 +72,19 @@ def write_outputs(tmp_path):
 
 
 @pytest.fixture
-def make_ratings(log, write_outputs):
-    def make(outputs, per_round):
+def make_pairs(write_outputs):
+    def make(outputs, notes=None, tokenised=False):
         files = write_outputs(outputs)
-        return Ratings(log, files, pairs_of(files), per_round)
+        systems = dict(zip(files, read_submissions(files.values()), strict=True))
+        return pairs_of(systems, notes, tokenised)
+
+    return make
+
+
+@pytest.fixture
+def make_ratings(log, make_pairs):
+    def make(outputs, per_round, tokenised=False):
+        pairs = make_pairs(outputs, tokenised=tokenised)
+        return Ratings(log, {name: name for name in outputs}, pairs, per_round)
 
     return make

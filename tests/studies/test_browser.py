@@ -1,5 +1,7 @@
-"""The pages in headless Chromium. JOINTNLG_SCREENSHOTS names a folder for pictures of them."""
+"""The pages in headless Chromium and Firefox. JOINTNLG_SCREENSHOTS names a folder for pictures."""
 
+import json
+import math
 import os
 import re
 import socket
@@ -10,133 +12,118 @@ from contextlib import closing, contextmanager
 from itertools import combinations
 from pathlib import Path
 
+import browsers
 import pytest
-from players import ACTIONS, TOWER, VAULT, Command, free_port, serving, turn_of
-from playwright.sync_api import expect, sync_playwright
+from players import ACTIONS, TOWER, VAULT, Command, free_port, serving
 
-import jointnlg
+from jointnlg.agents.episodes import play
 from jointnlg.runs.run import agent_of, settings_of
-from jointnlg.studies.games import Games
-from jointnlg.studies.log import Log
 from jointnlg.studies.records import read_records
+from jointnlg.studies.scene import behind, seen
+from jointnlg.world.view import View
 
-KEYS = {
-    "forward": "ArrowUp",
-    "back": "s",
-    "left": "ArrowLeft",
-    "right": "d",
-    "use": "e",
-    "up": "u",
-    "down": "j",
-    "done": " ",
-    "help": "h",
-}
+ROOT = Path(__file__).parents[2]
+KEYS = {"forward": "ArrowUp", "back": "s", "left": "ArrowLeft", "right": "d", "use": "e"}
+KEYS |= {"up": "u", "down": "j", "done": " ", "help": "h"}
 MARKUP = "<img src=x onerror=alert(1)>"
-DEVICES = {
-    "phone": {"viewport": {"width": 390, "height": 700}, "is_mobile": True, "has_touch": True},
-    "desktop": {"viewport": {"width": 1280, "height": 800}},
-    "landscape": {"viewport": {"width": 760, "height": 340}, "is_mobile": True},
-}
+PHONE, LANDSCAPE, DESKTOP = (320, 568), (760, 340), (1000, 700)
 SCREENSHOTS = os.environ.get("JOINTNLG_SCREENSHOTS")
-both_widths = pytest.mark.parametrize("page", ["phone", "desktop"], indirect=True)
-expect.set_options(timeout=30_000)
-
-# Notes the box behind each label of the last picture, which begins by filling the whole canvas.
-LABEL_BOXES = """
-const pen = CanvasRenderingContext2D.prototype, { fillRect, roundRect } = pen;
-pen.fillRect = function (...box) { window.boxes = []; fillRect.apply(this, box); };
-pen.roundRect = function (...box) { window.boxes.push(box); roundRect.apply(this, box); };
-"""
-# The page's clock is slowed, so that a busy machine cannot pull a double click apart.
-SLOW_SETTLING = """
-const wait = setTimeout;
-window.setTimeout = (act, ms) => wait(act, window.doubling && ms === 500 ? 20000 : ms);
-"""
+# What lies beyond the window's sides, or has more in it than it shows.
+CUT_OFF = """visible("main :is(button, p, li, code, .meaning):not(.spoken)").filter((each) => {
+  const { left, right } = each.getBoundingClientRect();
+  const hides = each.scrollHeight > each.clientHeight + 3 || each.scrollWidth > each.clientWidth + 1;
+  return left < 0 || right > innerWidth || (each.clientWidth && hides);
+}).map((each) => each.innerText)"""
 
 
-@pytest.fixture(scope="module")
-def browser(program):
-    # The shell has the same engine, and opens a page in a quarter of the time.
-    path = program("chromium-headless-shell", "chromium", "chromium-browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def tab(request, program, tmp_path_factory):
+    if request.param == "firefox":
+        opened = browsers.firefox(program("firefox-esr", "firefox"), tmp_path_factory.mktemp("ff"))
+    else:  # The shell has the same engine, and opens a page in a quarter of the time.
+        opened = browsers.chromium(program("chromium-headless-shell", "chromium", "chromium-browser"))
+    with opened as page:
+        yield page
 
 
 @pytest.fixture
-def page(browser, request):
-    """A page that keeps, in ``acknowledged``, each POST that the server accepted."""
-    device = DEVICES[getattr(request, "param", "phone")]
-    page = browser.new_page(**device, reduced_motion="reduce", ignore_https_errors=True)
-    faults, asked, page.acknowledged = [], [], []
-    page.add_init_script(LABEL_BOXES + SLOW_SETTLING)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: asked.append(request.url))
-    page.on(
-        "response",
-        lambda response: (
-            response.ok
-            and response.request.method == "POST"
-            and page.acknowledged.append(response.request.post_data_json)
-        ),
-    )
-    yield page
-    assert not faults
-    assert all(re.match(r"https?://127\.0\.0\.1:", url) for url in asked)
-    page.close()
+def page(tab):
+    """The tests share a tab. Each has a port and a cookie of its own, so none sees another's."""
+    tab.resize(*PHONE)
+    yield tab
+    assert tab.js("noted('faults')") == []
+    tab.js("sessionStorage.clear()")
 
 
-def look(page, name):
-    """Check that the screen fits the window, and that no label of the picture covers another."""
-    width = page.viewport_size["width"]
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    for (x, y, wide, high, _), other in combinations(page.evaluate("window.boxes ?? []"), 2):
-        assert not (-other[2] < other[0] - x < wide and abs(other[1] - y) < high)
+def look(page, name=None):
+    """Check that nothing is cut off, and that no label of the picture covers another."""
+    assert page.js(CUT_OFF) == []
+    assert_apart(page.js("window.labels ?? []"))
     if name and SCREENSHOTS:
-        page.wait_for_timeout(700)
-        page.screenshot(path=Path(SCREENSHOTS, f"{name}-{width}.png"))
+        name = f"{name}-{type(page).__name__}-{page.js('innerWidth')}.png"
+        page.js("Promise.all(document.getAnimations().map((each) => each.finished)).then(() => 0)")
+        page.screenshot(path=Path(SCREENSHOTS, name))
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name)
+def assert_apart(labels):
+    for (x, y, wide, high), other in combinations((each["box"] for each in labels), 2):
+        assert not (-other[2] < other[0] - x < wide and abs(other[1] - y) < high)
+
+
+def gap(label, dot):
+    """Return how many pixels lie between a label and the dot on what it names."""
+    (left, top, wide, high), (x, y) = label["box"], dot
+    return math.hypot(max(left - x, 0, x - left - wide), max(top - y, 0, y - top - high))
 
 
 def twice(page, press, sign):
-    """Press once, wait for the next screen, which ``sign`` is part of, and press again."""
-    page.evaluate("window.doubling = true")
+    """Press once, wait for the next screen, which has the text ``sign``, and press again."""
+    page.until("!$('.settling')")
+    page.js("window.doubling = true")
     press()
-    expect(sign).to_be_visible()
+    page.shows(sign)
     press()
-    page.wait_for_timeout(150)
-    page.evaluate("window.doubling = false; document.body.classList.remove('settling')")
+    page.js("[window.doubling = false, document.body.classList.remove('settling')]")
 
 
-def double_click(page, target, sign):
-    target.hover()
-    twice(page, lambda: (page.mouse.down(), page.mouse.up()), sign)
+def double_click(page, name, sign):
+    place = page.middle_of(name)
+    twice(page, lambda: page.mouse(*place), sign)
 
 
 def double_enter(page, sign):
-    twice(page, lambda: page.keyboard.press("Enter"), sign)
+    twice(page, lambda: page.keys("Enter"), sign)
 
 
 def press(page, *actions):
     for action in actions:
-        if action in ("done", "help", "use") and page.last == action:
-            expect(page.locator("body.settling")).to_have_count(0)
-        step, page.last = page.locator("body").get_attribute("data-step"), action
-        page.keyboard.press(KEYS[action])
-        expect(page.locator("body")).not_to_have_attribute("data-step", step)
+        step = page.js("until(() => !$('.settling')).then(() => document.body.dataset.step)")
+        page.keys(KEYS[action])
+        page.until(f"document.body.dataset.step !== '{step}'")
 
 
-def begin(page):
-    button(page, "Start").click()
-    expect(page.locator("#words")).not_to_be_empty()
-    page.last = "done"
+def begin(page, url):
+    page.goto(url)
+    page.click("Start")
+    page.shows("Participant")
+
+
+def tab_to(page, name):
+    """Press Tab until the button of this name has the focus."""
+    for _ in range(15):
+        if page.js(f"document.activeElement === button({json.dumps(name)})"):
+            return
+        page.keys("Tab")
+    pytest.fail(f"the keyboard does not reach {name}")
 
 
 def leave_and_come_back(page, url):
     page.goto(f"{url}pages/icon.svg")
-    page.go_back()
+    page.back()
+
+
+def picture(page):
+    return page.js("$('#scene').ariaLabel")
 
 
 def table(folder, query):
@@ -144,7 +131,6 @@ def table(folder, query):
         return db.execute(query).fetchall()
 
 
-@both_widths
 def test_a_game_study_loses_nothing_and_adds_nothing(page, run_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("hall.world").write_text("map:\n>.....d\n.......\n.......\nlegend:\nd = desk")
@@ -152,57 +138,52 @@ def test_a_game_study_loses_nothing_and_adds_nothing(page, run_folder, tmp_path,
     with Command("play", run_folder, "--env", "env.toml") as server:
         folder = Path(server.printed["log"])
         page.goto(server.url)
-        expect(page.get_by_text("Your task is to reach a place")).to_be_visible()
+        page.shows("Your task is to reach a place")
         look(page, "welcome")
-        double_click(page, button(page, "Start"), page.get_by_text("Turn 1 of 9: 8 left"))
-        page.last = None
+        double_click(page, "Start", "Turn 1 of 9")
         press(page, "forward", "forward", "forward", "back")
         for again in (page.reload, lambda: leave_and_come_back(page, server.url)):
             again()
-            expect(page.locator("#steps")).to_have_text("2 steps")
+            page.shows("2 steps straight, 4 in all")
         look(page, "game")
-        double_click(page, button(page, "Done"), page.get_by_text("Turn 2 of"))
-        button(page, "Step back").click()
-        expect(page.locator("#steps")).to_have_text("1 step back")
-        double_enter(page, page.get_by_text("Turn 3 of"))
+        double_click(page, "Done", "Turn 2 of")
+        page.click("Step back")
+        page.shows("1 step back, 5 in all")
+        double_enter(page, "Turn 3 of")
         with server.killed():
-            expect(page.get_by_text("The server does not answer")).to_be_visible()  # unasked
-            for key in ("ArrowUp", "ArrowUp", "h", " "):
-                page.keyboard.press(key)
-            expect(button(page, "Done")).to_be_disabled()
+            page.shows("The server does not answer")  # unasked
+            page.keys("ArrowUp", "ArrowUp", "h", " ")
+            assert page.js("button('Done').disabled")
             look(page, "away")
-        expect(page.locator("#trouble")).to_be_hidden()
-        button(page, "Help").click()
-        expect(page.locator("#notice")).to_contain_text("cost a turn")
-        with closing(Log(folder)) as log:
-            run = jointnlg.load(run_folder)
-            agents = {"hmm": agent_of(run, settings_of(run, "env.toml"))}
-            while page.locator("#playing").is_visible():
-                checksums = {"hmm": log.systems()["hmm"].checksum}
-                press(page, *turn_of(Games(log, agents, checksums)))
-        expect(page.locator("#ending")).to_have_text("You have arrived!")
-        for key in ["Tab", "ArrowRight"] * 3 + ["Tab"]:
-            page.keyboard.press(key)
-        page.keyboard.insert_text(MARKUP)
+        page.click("Help")
+        page.shows("You asked for help, which cost a turn")
+        page.resize(*DESKTOP)
+        press(page, "done")
+        page.shows("You pressed Done without moving")
+        look(page, "game")
+        press(page, *["forward"] * 5, "done")
+        page.shows("You were led to: desk. You used 5 turns.")
+        assert "desk 0 ahead" in page.js("visible('canvas').map((each) => each.ariaLabel)")[0]
+        page.resize(*PHONE)
+        page.keys(*["Tab", "ArrowRight"] * 3, "Tab")
+        page.type(MARKUP)
         for again in (lambda: leave_and_come_back(page, server.url), page.reload):
             again()
-            expect(page.get_by_role("textbox")).to_have_value(MARKUP)
+            page.until(f"$('textarea')?.value === {json.dumps(MARKUP)}")
         look(page, "questions")
-        button(page, "Send").focus()
-        double_enter(page, page.get_by_text("That was all"))
-        expect(button(page, "Play again")).to_be_hidden()  # as it is the same building
+        tab_to(page, "Send")
+        double_enter(page, "That was all")
+        assert not page.js("!!button('Play again')")  # as it is the same building
         look(page, "thanks")
-        double_click(
-            page, button(page, "Next participant"), page.get_by_text("Your task is to reach")
-        )
-        button(page, "Start").focus()
-        double_enter(page, page.get_by_text("Participant 2"))
-        button(page, "Not you?").click()
+        double_click(page, "Next participant", "Your task is to reach")
+        tab_to(page, "Start")
+        double_enter(page, "Participant 2")
+        page.click("Not you?")
         look(page, "handover")
-        button(page, "Yes, a new participant").click()
-        expect(button(page, "Start")).to_be_visible()
-    actions = [body["action"] for body in page.acknowledged if "action" in body]
-    assert actions[:8] == [*["forward"] * 3, "back", "done", "back", "done", "help"]
+        page.click("Yes, a new participant")
+        page.shows("Your task is to reach")
+    actions = [body["action"] for body in page.js("noted('acknowledged')") if "action" in body]
+    assert actions[:9] == [*["forward"] * 3, "back", "done", "back", "done", "help", "done"]
     assert table(folder, "SELECT game, action FROM actions") == [(1, each) for each in actions]
     first, second = read_records(folder, scripted=True).games
     assert (first["ending"], first["clear"], first["comment"]) == ("won", 2, MARKUP)
@@ -211,148 +192,212 @@ def test_a_game_study_loses_nothing_and_adds_nothing(page, run_folder, tmp_path,
 
 
 def choose(page, place):
-    """Check the radio button at this place in every group, by the keyboard."""
-    for group in page.locator(".scale:visible").all():
-        group.get_by_role("radio").nth(place).press(" ")
+    """From the top of the page, check the radio button at this place in each group, by keyboard."""
+    page.js("$('#title').focus()")
+    for options in (3, 3, 3, 3, 2):
+        page.keys("Tab", " ")
+        now = page.js("Number(document.activeElement.value)") - 1
+        page.keys(*["ArrowRight"] * ((place - now) % options))
 
 
-@both_widths
 def test_a_rating_study_loses_nothing_and_adds_nothing(page, write_outputs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     typed, arabic = f"Rooms  from 30 s:\n- {MARKUP}\n- suite", "هل تريد فندقًا قريبًا؟"
     acts = [f"?confirm(name=Inn {n};pricerange=dont_care;dogsallowed=no;area)" for n in range(9)]
-    files = write_outputs({"x": {a: [typed] for a in acts}, "y": {a: [arabic] for a in acts}})
-    with Command("rate", *files.values(), "--pairs", 3) as server:
+    Path("x.csv").write_text("mr,output\n" + "".join(f'{act},"{typed}"\n' for act in acts))
+    Path("y.txt").write_text(f"{arabic}\n" * 9, "utf-8")
+    with Command("rate", "x.csv", "y.txt", "--acts", "x.csv", "--pairs", 3) as server:
         page.goto(server.url)
-        expect(button(page, "Start")).to_be_focused()
+        page.until("document.activeElement === button('Start')")
         look(page, "rate-welcome")
-        double_click(page, button(page, "Start"), page.get_by_text("3 to go"))
-        shown = page.locator("#rating .sentence")
-        assert {*shown.all_inner_texts()} == {typed, arabic}
-        assert page.get_by_text(arabic).evaluate("e => getComputedStyle(e).direction") == "rtl"
+        double_click(page, "Start", "3 to go")
+        shown = "visible('.sentence').map((e) => [e.innerText, getComputedStyle(e).direction])"
+        assert dict(page.js(shown)) == {typed: "ltr", arabic: "rtl"}
+        assert page.text("#act") in acts
         look(page, "rating")
         choose(page, -1)
         for again in (page.reload, lambda: leave_and_come_back(page, server.url)):
             again()
-            expect(page.locator(":checked")).to_have_count(5)
-        button(page, "Next").scroll_into_view_if_needed()
-        expect(page.get_by_text("price range: any will do")).to_be_in_viewport(ratio=1)
+            page.until("visible(':checked').length === 5")
+        page.middle_of("Next")
+        assert "price range: any will do" in page.text("#meaning")
+        page.until("scrollY > 0 && Math.abs($('#meaning').getBoundingClientRect().top) < 1")
         look(page, "rating-choice")
-        double_click(page, button(page, "Next"), page.get_by_text("2 to go"))
-        expect(page.locator(":checked")).to_have_count(0)
+        double_click(page, "Next", "2 to go")
+        assert page.js("visible(':checked').length") == 0
         choose(page, -1)
         with server.killed():
-            page.keyboard.press("Enter")
-            expect(page.get_by_text("The server does not answer")).to_be_visible()
+            page.keys("Enter")
+            page.shows("The server does not answer")
             choose(page, 0)  # a correction
             look(page, "rating-away")
-        button(page, "Next").click()
-        expect(page.get_by_text("1 to go")).to_be_visible()
+        page.click("Next")
+        page.shows("1 to go")
+        page.resize(*DESKTOP)
         choose(page, 1)
-        double_enter(page, page.get_by_text("Your ratings are saved"))
-        look(page, "rate-thanks")
-        page.goto(f"{server.url}?")  # as the next participant would
-        expect(button(page, "I have taken part here before")).to_be_visible()
-        look(page, "rate-returning")
-        double_click(page, button(page, "Start"), page.get_by_text("Participant 2"))
-        assert not page.locator("img").count()
+        look(page, "rating")
+        double_enter(page, "Your ratings are saved")
+        page.resize(*PHONE)
+        for number, (answer, sign) in enumerate((("No", "Participant 1"), ("Yes", "Participant 2"))):
+            page.goto(f"{server.url}?{number}")  # The link is opened again.
+            page.until("document.activeElement === button('Start')")
+            double_enter(page, "Are you new here?")
+            look(page, "rate-returning")
+            tab_to(page, answer)
+            double_enter(page, sign)
+        assert not page.js("!!$('img')")
     folder = Path(server.printed["log"])
-    sent = [body["naturalness"] for body in page.acknowledged if "naturalness" in body]
+    sent = [x["naturalness"] for x in page.js("noted('acknowledged')") if "naturalness" in x]
     stored = [row["naturalness"] for row in read_records(folder, True).ratings]
     assert stored == sent == [[3, 3], [1, 1], [2, 2]]
     assert table(folder, "SELECT person, count(*) FROM ratings GROUP BY person") == [(1, 3), (2, 3)]
 
 
-def test_an_answer_that_is_stored_but_not_acknowledged_counts_once(page, make_ratings, tmp_path):
-    rows = {"x": {"a()": [""], "b()": [" "]}, "y": {"a()": ["Hi."], "b()": ["Bye."]}}
+def test_a_meaning_is_shown_whole_and_a_cut_off_answer_counts_once(page, make_ratings, tmp_path):
+    long = f"inform({';'.join(f'feature_{n}=value number {n}' for n in range(24))})"
+    acts = {"Bergen  Airport (Norway)", long}
+    rows = {"x": dict.fromkeys(acts, (" ",)), "y": dict.fromkeys(acts, ("Hi.",))}
     with serving(make_ratings(rows, 1)) as url:
-        page.goto(url)
-        button(page, "Start").click()
-        expect(page.get_by_text("the system said nothing")).to_be_visible()
+        begin(page, url)
+        page.shows("the system said nothing")
+        assert [page.count("group", f"Sentence {side}") for side in "AB"] == [1, 1]
+        assert (page.count("radio", "Partly"), page.count("button", "Next")) == (2, 1)
+        shown = "visible('#act, #plain > bdi').map((each) => each.innerText)"
+        first = page.js(shown)
+        look(page, "meaning-1")
         choose(page, 0)
-        page.route("**/api/rating", lambda route: (route.fetch(), route.abort()))
-        page.keyboard.press("Enter")
-        button(page, "Rate more").click()
-        expect(page.get_by_text("1 to go")).to_be_visible()
+        page.js("window.cutOff = true")  # The answer is stored, and the page is not told.
+        page.keys("Enter")
+        page.click("Rate more")
+        page.shows("1 to go")
+        assert {*first, *page.js(shown)} == acts
+        look(page, "meaning-2")
     assert table(tmp_path, "SELECT person, answers IS NULL FROM ratings") == [(1, 0), (1, 1)]
 
 
-@pytest.mark.parametrize("page", DEVICES if SCREENSHOTS else ["phone"], indirect=True)
-def test_a_game_over_three_floors(page, make_games):
-    games, views = make_games("a", env={"map": TOWER}), []
-    with serving(games) as url:
+def test_a_game_over_three_floors_by_keyboard_and_screen_reader(page, make_games):
+    with serving(make_games("a", env={"map": TOWER})) as url:
         page.goto(url)
-        expect(page.get_by_text("You have no compass")).to_be_visible()
-        look(page, "welcome-v1")
-        begin(page)
-        page.keyboard.press("u")  # which is not sent, away from the lift
-        for move in "FFFAAFFFFF":
-            view = page.locator("#scene").get_attribute("aria-label")
-            views.append(
-                (view, [*map(str.split, page.locator(".climb:visible").all_inner_texts())])
-            )
-            look(page, {3: "lift", 6: "signs"}.get(len(views) - 1))
-            if move == "A" and view.startswith("first floor"):
-                button(page, "Go up: second floor").click()
-                expect(page.locator("#scene")).to_have_attribute(
-                    "aria-label", re.compile("^second")
-                )
-            else:
-                press(page, ACTIONS[move])
-        press(page, *(ACTIONS[move] for move in "FFFFLFF"), "done")
-        expect(page.locator("#ending")).to_have_text("You have arrived!")
-    offered = {(view.split(".")[0], *(b[0] for b in buttons)) for view, buttons in views if buttons}
-    assert offered == {
-        ("ground floor", "Up"),
-        ("first floor", "Up", "Down"),
-        ("second floor", "Down"),
-    }
-    assert all(bool(buttons) == ("lift 0 ahead" in view) for view, buttons in views)
-    assert any("doorway to X-ray room 5 ahead, 1 left" in view for view, _ in views)
-    assert not any("You face" in view for view, _ in views)
+        page.shows("You have no compass")
+        page.keys("Enter")
+        page.shows("Turn 1")
+        assert page.js("document.activeElement.id") == "guide"
+        assert page.text("#way") == "4 steps free ahead, up to a wall, wall to the left, wall to the right"
+        assert page.count("button", "Step forward") == page.count("group", "Your guide") == 1
+        page.js(  # A screen reader would say the words again at each change.
+            "new MutationObserver(() => (window.repeated = true))"
+            ".observe($('#guide [aria-live]'), {subtree: true, childList: true})"
+        )
+        page.keys("u")  # which is not sent, away from the lift
+        press(page, "forward", "forward", "forward")
+        assert page.text("#way").endswith("you can go up")
+        climbs = "visible('.climb').map((each) => each.ariaLabel)"
+        assert page.js(climbs) == ["Go up: first floor"]
+        tab_to(page, "Go up")
+        page.keys("Enter")
+        page.until("$('#scene').ariaLabel.startsWith('first floor')")
+        assert page.js(climbs) == ["Go up: second floor", "Go down: ground floor"]
+        look(page, "lift")
+        page.keys("Enter")
+        page.until("$('#scene').ariaLabel.startsWith('second floor')")
+        assert page.js(climbs) == ["Go down: first floor"]
+        assert page.js("document.activeElement.id") == "guide"  # and not a button that is gone
+        assert "doorway to X-ray room 5 ahead, 1 left" in picture(page)
+        assert "You face" not in picture(page)
+        look(page, "signs")
+        press(page, *(ACTIONS[move] for move in "FFFFFFFFFLFF"))
+        assert (page.js(climbs), page.js("window.repeated")) == ([], None)
+        press(page, "done")
+        page.shows("You were led to: room 2.14.")
+        assert page.js("document.activeElement.innerText") == "You have arrived!"
 
 
-@pytest.mark.parametrize("page", DEVICES if SCREENSHOTS else ["landscape"], indirect=True)
-def test_a_hunt_shows_what_a_press_did(page, make_games, run_hunt):
+def test_a_hunt_shows_what_a_press_did(page, make_games, run_hunt, tmp_path):
     with serving(make_games("a", run=run_hunt, env={"map": VAULT})) as url:
-        page.goto(url)
-        expect(page.get_by_text("Your task is to take a trophy")).to_be_visible()
-        look(page, "welcome-hunt")
-        begin(page)
-        for part in ("#words", "#scene", "#pads"):
-            expect(page.locator(part)).to_be_in_viewport(ratio=1)
-        look(page, "hunt")
-        button(page, "How to play").click()
+        begin(page, url)
+        for size in (LANDSCAPE, PHONE):
+            page.resize(*size)
+            page.until("$('#pads').getBoundingClientRect().bottom <= innerHeight")
+            look(page, "hunt")
+        page.click("How to play")
+        page.shows("unless you have just pressed a button")
         look(page, "rules")
-        page.keyboard.press("Escape")
+        page.keys("Escape")
         press(page, "forward", "forward", "left")
-        twice(page, lambda: page.keyboard.press("e"), page.get_by_text("That is 1 of 2"))
+        twice(page, lambda: page.keys("e"), "That is 1 of 2")
         page.reload()
-        expect(page.locator("#notice")).to_contain_text("red button. That is 1 of 2")
+        page.shows("red button. That is 1 of 2")
+        twice(page, lambda: page.keys(" "), "Done was ignored")
+        page.shows("Turn 2 of")
         look(page, "pressed")
+        page.reload()
+        page.shows("Turn 2 of")
         press(page, *(ACTIONS[move] for move in "RFFLURFFL"))
         look(page, "trophy")
-        button(page, "Take").click()
-        expect(page.locator("#ending")).to_have_text("The trophy is yours!")
+        page.click("Take")
+        page.shows("The trophy is yours!")
+    said = read_records(tmp_path, True).instructions
+    assert ({e["turn"] for e in said}, "hesitate" in {e["observed"] for e in said}) == ({1, 2, 3}, False)
 
 
-def test_labels_keep_apart_and_a_name_is_text(page, make_games):
-    crowded = (
-        f"map:\n>....x\n.....y\n.....z\nlegend:\nx = {MARKUP}\ny = filing cabinet\nz = coat stand"
-    )
-    with serving(make_games("a", env={"map": crowded})) as url:
-        page.goto(url)
-        begin(page)
-        assert f"{MARKUP} 5 ahead" in page.locator("#scene").get_attribute("aria-label")
-        assert len(page.evaluate("boxes")) == 3
+def test_a_label_is_by_what_it_names_and_a_name_is_text(page, make_games):
+    rows = ["#K#########", "#+#########", "#t...s...x#", "#........y#", "#........z#", "#.....^..*#"]
+    legend = f"K = room kitchen\nt = table\ns = stairs\nx = {MARKUP}\ny = filing cabinet\nz = coat stand"
+    upstairs = "map first floor:\n" + "\n".join(["#" * 11] * 2 + ["#####s.####"])
+    world = "map ground floor:\n" + "\n".join(rows) + f"\n\n{upstairs}\n\nlegend:\n{legend}"
+    with serving(make_games("a", env={"map": world})) as url:
+        begin(page, url)
+        assert f"{MARKUP} 3 ahead" in picture(page)
+        assert not page.js("!!$('img')")
         look(page, "crowded")
-        assert not page.locator("img").count()
+        _, *labels = page.js("labels")  # The first is the floor's name.
+        gaps = {each["text"]: gap(each, dot) for each, dot in zip(labels, page.js("dots"), strict=True)}
+    assert gaps.keys() == {"kitchen", "table", "stairs ↑", MARKUP, "filing cabinet", "coat stand"}
+    assert max(gaps["kitchen"], gaps["table"]) < 20
+
+
+@pytest.fixture(scope="module")
+def named_in_views(run_walk):
+    """The words' landmarks and rooms, each with the view in which the player is to find them."""
+    run, found = run_walk, []
+    for env in (None, ROOT / "envs/clinic.world", ROOT / "envs/institute.world"):
+        instructor = agent_of(run, env and settings_of(run, env))
+        for number in range(int(os.environ.get("JOINTNLG_VIEWS", 4))):
+            play(*instructor, 0, "test", number, familiar=False)
+            world = instructor.env.dialogue.game.world
+            known = {name for names in world.names() for name in names}
+            for said in (exchange.said for exchange in instructor.env.dialogue.log):
+                for slot, name in said.instruction.values.items():
+                    if name in known and "behind" not in said.words:
+                        turned = slot == "faced" or "towards" in said.words.partition("turn")[2]
+                        view = View(world, said.end if turned else said.start, frozenset())
+                        state = {"view": seen(view, False), "behind": behind(view)}
+                        found.append((world.spelling(name), said.words, state))
+    return found
+
+
+def test_each_landmark_in_the_words_has_its_label_on_a_phone(page, make_games, named_in_views):
+    assert len(named_in_views) > 40
+    with serving(make_games("a")) as url:
+        begin(page, url)
+        drawn = page.js(
+            f"import('{url}/pages/scene.js').then(({{ Scene }}) => "
+            f"{json.dumps([state for *_, state in named_in_views])}.map((state) => "
+            "(new Scene($('#scene')).show(state), [labels, dots])))"
+        )
+        width, height = page.js("[$('#scene').clientWidth, $('#scene').clientHeight]")
+    for (name, words, _), (labels, dots) in zip(named_in_views, drawn, strict=True):
+        assert_apart(labels)
+        texts = [each["text"].rstrip(" ↑↓").removeprefix("You are in: ") for each in labels]
+        assert name in texts, words
+        for label, (x, y) in zip(labels[len(labels) - len(dots) :], dots, strict=True):
+            assert (0 <= x <= width, 0 <= y <= height, gap(label, (x, y)) < 70) == (True,) * 3, words
 
 
 @contextmanager
 def behind_nginx(program, folder, url):
     """Start nginx on loopback with the manual's lines and a new certificate, and give its URL."""
-    manual = (Path(__file__).parents[2] / "docs/people.md").read_text()
+    manual = (ROOT / "docs/people.md").read_text()
     lines, port = re.search(r"```nginx\n(.*?)```", manual, re.S)[1], free_port()
     lines = lines.replace("8443", f"127.0.0.1:{port}").replace("/etc/ssl", str(folder))
     lines = lines.replace("http://127.0.0.1:8000", url)
@@ -376,27 +421,20 @@ def behind_nginx(program, folder, url):
             nginx.terminate()
 
 
-def test_both_pages_work_behind_nginx(page, program, run_folder, write_outputs, tmp_path):
-    files = write_outputs({"x": {"f()": ["Hi."]}, "y": {"f()": ["Hello."]}})
-    for arguments in (("play", run_folder), ("rate", *files.values())):
-        folder = tmp_path / arguments[0]
-        with (
-            Command(*arguments, "--log", folder) as server,
-            behind_nginx(program, tmp_path, server.url.rstrip("/")) as url,
-        ):
-            page.goto(url)  # without its last slash
-            button(page, "Start").click()
-            expect(page.get_by_text("Participant 1")).to_be_visible()
-            if arguments[0] == "play":
-                with server.killed():  # nginx now answers in the server's place
-                    page.keyboard.press("d")
-                    expect(page.get_by_text("The server does not answer")).to_be_visible()
-                button(page, "Turn left").click()
-                expect(page.locator("body")).to_have_attribute("data-step", "1")
-            else:
-                choose(page, 0)
-                page.keyboard.press("Enter")
-                expect(page.get_by_text("That was all")).to_be_visible()
-    assert [cookie["secure"] for cookie in page.context.cookies()] == [True, True]
-    assert table(tmp_path / "play", "SELECT action FROM actions") == [("left",)]
-    assert len(read_records(tmp_path / "rate", True).ratings) == 1
+def test_both_pages_work_behind_nginx(page, program, make_games, make_ratings, tmp_path):
+    with serving(make_games("a")) as own, behind_nginx(program, tmp_path, own) as url:
+        begin(page, url)  # without its last slash
+        page.click("Turn left")
+        page.until("document.body.dataset.step === '1'")
+    ratings, port = make_ratings({"x": {"f()": ["Hi."]}, "y": {"f()": ["Hello."]}}, 1), free_port()
+    with behind_nginx(program, tmp_path, f"http://127.0.0.1:{port}") as url:
+        with serving(ratings, port=port):
+            begin(page, url)
+            choose(page, 0)
+        page.shows("The server does not answer")  # nginx now answers in the server's place
+        with serving(ratings, port=port):
+            page.click("Next")
+            page.shows("That was all")
+    assert page.secure_cookies() == 1
+    assert table(tmp_path, "SELECT action FROM actions") == [("left",)]
+    assert len(read_records(tmp_path, True).ratings) == 1

@@ -1,5 +1,6 @@
-import { Scene, describe } from "./scene.js";
-import { Session, byId, formValues } from "./shared.js";
+import { counted, describeWay } from "./describe.js";
+import { Scene } from "./scene.js";
+import { Session, byId, formValues, setText } from "./shared.js";
 
 const KEYS = {
   arrowup: "forward", w: "forward", arrowdown: "back", s: "back", arrowleft: "left", a: "left",
@@ -14,8 +15,7 @@ const ENDINGS = {
   "out of turns": () => "You have run out of turns.",
 };
 
-const scene = new Scene(byId("scene"));
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const [scene, place] = [new Scene(byId("scene")), new Scene(byId("place"))];
 const waiting = [];
 let last = "done"; // the last action. Start counts as Done, since the same keys press both.
 
@@ -26,27 +26,34 @@ function render(state, before, action) {
   byId("show-rules").hidden = state.phase !== "playing";
   if (state.phase === "playing") renderTurn(state, state.turn !== before.turn, action);
   else last = "done";
-  if (state.phase === "questions") {
-    byId("ending").textContent = ENDINGS[state.ending](state);
-    byId("tally").textContent = `You used ${counted(state.turn, "turn")}.`;
-  }
+  if (state.phase === "questions") renderEnding(state);
+}
+
+function renderEnding(state) {
+  const where = state.ending === "won" ? "You were led to" : "The guide was leading you to";
+  byId("ending").textContent = ENDINGS[state.ending](state);
+  byId("tally").textContent = `${state.goal && !state.hunt ? `${where}: ${state.goal}. ` : ""}You used ${counted(state.turn, "turn")}.`;
+  byId("place").hidden = !state.view;
+  if (state.view) place.show(state);
 }
 
 function renderTurn(state, isNew, action) {
-  const { view, walked, code } = state;
-  const left = state.limit - state.turn;
-  byId("turn").textContent = `Turn ${state.turn} of ${state.limit}: ${left ? `${left} left after this` : "your last"}`;
-  byId("words").textContent = state.words;
-  byId("steps").textContent = walked ? counted(Math.abs(walked), "step") + (walked < 0 ? " back" : "") : "";
-  byId("notice").textContent = state.notice || (code ? (code[0] < code[1] ? `The safe's code: ${code[0]} of ${code[1]} entered.` : "The safe is open.") : "");
+  const { view, walked, paces, code } = state;
+  const stretch = walked ? `${counted(Math.abs(walked), "step")} ${walked < 0 ? "back" : "straight"}, ` : "";
+  const progress = code && (code[0] < code[1] ? `The safe's code: ${code[0]} of ${code[1]} entered.` : "The safe is open.");
+  setText("turn", `Turn ${state.turn} of ${state.limit}${state.turn < state.limit ? "" : ", your last"}`);
+  setText("words", state.words);
+  setText("steps", stretch ? `${stretch}${paces} in all` : `${counted(paces, "step")} in all`);
+  setText("way", stretch + describeWay(view));
+  setText("notice", state.notice || progress || "");
   byId("use-verb").textContent = view.controls.some(({ noun }) => noun === "trophy") ? "Take" : "Press";
   for (const way of CLIMBS) {
     const floor = view.climbs?.[way];
+    if (!floor && document.activeElement === byId(way)) byId("guide").focus();
     byId(way).hidden = !floor;
     byId(way).title = byId(way).ariaLabel = floor ? `Go ${way}: ${floor}` : "";
   }
-  byId("scene").setAttribute("aria-label", describe(view));
-  scene.show({ ...view, behind: state.behind, lit: state.lit ?? [] }, action);
+  scene.show(state, action);
   const flash = (id) => byId(id).animate({ backgroundColor: ["#5c4a1c", "#1b232e"] }, { duration: 600, easing: "steps(4)" });
   if (isNew) flash("guide");
   if (action && state.notice) flash("notice");
@@ -64,7 +71,8 @@ async function act(action) {
     const { turn, step } = session.state;
     session.settle(false);
     const taken = await session.send("action", { step, action: (last = waiting[0]) });
-    const goesOn = taken && !session.lagged && session.state.phase === "playing" && session.state.turn === turn;
+    const goesOn = taken && !session.lagged && session.state.phase === "playing" && session.state.turn === turn && last !== "done";
+    if (last === "done") session.settle(true); // An ignored Done may be half of a double click too.
     waiting.splice(0, goesOn ? 1 : Infinity);
   }
 }

@@ -18,12 +18,19 @@ function render(state) {
     element("ul", ...details.map(([label, value]) => element("li", element("bdi", label), ": ", element("b", element("bdi", value))))),
   ]);
   byId("plain").replaceChildren(...(parts.length ? parts : [element("bdi", state.act)]));
+  byId("plain").dir = parts.length ? "ltr" : "auto";
   state.sentences.forEach((text, side) => {
     const empty = !/[^\s\p{Cf}\p{Cc}]/u.test(text);
     byId(`sentence${side}`).textContent = byId("choice").children[side].dataset.text = empty ? EMPTY : text;
+    byId("choice").children[side].firstChild.setAttribute("aria-describedby", `sentence${side}`);
     byId(`sentence${side}`).classList.toggle("empty", empty);
   });
 }
+
+// The meaning stays at the top while the page scrolls, unless that would hide too much of the rest.
+const pin = () => byId("meaning").classList.toggle("pinned", byId("meaning").offsetHeight < 0.4 * innerHeight);
+new ResizeObserver(pin).observe(byId("meaning"));
+addEventListener("resize", pin);
 
 const session = new Session(render);
 

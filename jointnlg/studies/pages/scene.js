@@ -1,6 +1,7 @@
 // Draws the view from behind and above the player. A place is [steps ahead, steps to the right].
 // Labels keep clear of each other and of the way.
 
+import { describe } from "./describe.js";
 import { LABEL_HEIGHT, boxOf, placeLabels } from "./labels.js";
 
 const STEPS = [[1, 0], [0, 1], [-1, 0], [0, -1]]; // ahead, right, behind, left
@@ -18,6 +19,8 @@ const ARROWS = { up: "↑", down: "↓" };
 
 // A landmark stands against its wall, if it has one.
 const spot = ({ at, wall, joins }) => at.map((steps, axis) => steps + (joins ? 0 : 0.3 * (STEPS[wall]?.[axis] ?? 0)));
+// A thing and its label have a colour of their own, by its name.
+const hueOf = (name) => [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
 const mounting = ({ at, wall }) => at.map((steps, axis) => steps + 0.44 * STEPS[wall][axis]);
 
 export class Scene {
@@ -31,7 +34,9 @@ export class Scene {
   }
 
   // The world slides or swings from where it was before the action.
-  show(view, action) {
+  show(state, action) {
+    const view = { ...state.view, behind: state.behind, lit: state.lit ?? [] };
+    this.canvas.setAttribute("aria-label", describe(view));
     const changed = JSON.stringify(view) !== JSON.stringify(this.view);
     this.view = view;
     this.slide = changed ? ({ forward: 1, back: -1 }[action] ?? 0) : 0;
@@ -133,8 +138,9 @@ export class Scene {
     const { cells, things, controls, behind, lit } = this.view;
     const unseen = behind.cells.filter(({ at }) => !cells.some((cell) => `${cell.at}` === `${at}`));
     this.floor(cells);
-    for (const thing of things) {
-      if (thing.joins) this[thing.joins](thing.at);
+    for (const thing of [...things].sort((one, other) => other.at[0] - one.at[0])) {
+      if (thing.joins === "lift") this.lift(thing.at);
+      else if (thing.joins) this.stairs(thing);
       else this.thing(spot(thing), thing.name);
     }
     this.pen.globalAlpha = 0.35;
@@ -169,7 +175,7 @@ export class Scene {
     const named = [
       ...cells.filter(({ beyond }) => beyond).map(({ at, beyond, sign, walls }) =>
         [at, 0, sign || `to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
-      ...things.map((each) => [spot(each), 0.3, [each.name, ...(each.leads ?? []).map((way) => ARROWS[way])].join(" "), "#ffffff"]),
+      ...things.map((each) => [spot(each), 0.3, [each.name, ...(each.leads ?? []).map((way) => ARROWS[way])].join(" "), each.joins ? "#b7d9cc" : `hsl(${hueOf(each.name)} 85% 82%)`]),
       ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
     ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
     this.pen.font = FONT;
@@ -187,12 +193,12 @@ export class Scene {
     return [
       ...cells.map(({ at, kind, alarm }) => ({
         box: around(at, 0.5, 0),
-        cost: kind === "doorway" || alarm ? 1 : at[1] === 0 ? 0.3 : kind === "corridor" ? 0.1 : 0.01,
+        cost: kind === "doorway" || alarm ? 300 : at[1] === 0 ? 40 : kind === "corridor" ? 15 : 2,
       })),
-      ...things.map((each) => ({ box: around(spot(each), each.joins ? 0.4 : 0.2, 0.32), cost: 1 })),
-      ...controls.map((each) => ({ box: around(mounting(each), each.noun === "trophy" ? 0.3 : 0.16, each.noun === "trophy" ? 1 : 0.5), cost: 4 })),
-      { box: around([0, 0], 0.35, 0.1), cost: 2 },
-      ...(facing ? [{ box: [this.width - 76, 8, this.width - 8, 76], cost: 2 }] : []),
+      ...things.map((each) => ({ box: around(spot(each), each.joins ? 0.4 : 0.2, each.joins ? 0.7 : 0.32), cost: 700 })),
+      ...controls.map((each) => ({ box: around(mounting(each), each.noun === "trophy" ? 0.3 : 0.16, each.noun === "trophy" ? 1 : 0.5), cost: 2000 })),
+      { box: around([0, 0], 0.35, 0.1), cost: 1000 },
+      ...(facing ? [{ box: [this.width - 76, 8, this.width - 8, 76], cost: 4000 }] : []),
     ];
   }
 
@@ -200,19 +206,23 @@ export class Scene {
     const placed = this.labels().map((label, n) => ({ ...label, middle: this.offsets[n].map((by, axis) => label.anchor[axis] + by) }));
     for (const { anchor, middle, wide, colour } of placed.filter(({ free }) => !free)) {
       const nearest = Math.max(middle[0] - wide / 2 + 4, Math.min(anchor[0], middle[0] + wide / 2 - 4));
-      this.shape([anchor, [nearest, middle[1]]], `${colour}70`);
-      this.disc(anchor, 1.5, colour, colour);
+      this.shape([anchor, [nearest, middle[1]]], colour);
+      this.disc(anchor, 2, colour, "#10151c");
     }
     for (const { middle, text, colour } of placed) this.label(middle, text, colour);
   }
 
-  stairs([ahead, right]) {
-    for (const step of [3, 2, 1, 0]) {
-      const [near, high] = [ahead - 0.4 + step * 0.2, 0.07 * (step + 1)];
-      this.upright([near + 0.5, right], 2, 0.4, high - 0.07, high, "#5f7d73");
-      const tread = [[0, -0.4], [0.2, -0.4], [0.2, 0.4], [0, 0.4]];
-      this.shape(tread.map(([a, r]) => this.point([near + a, right + r], high)), "#b7d9cc");
+  // Stairs are seen from the side, where their steps show. They rise to the right if they lead up.
+  stairs({ at: [ahead, right], leads }) {
+    const rise = leads.includes("up") ? 1 : -1;
+    const edge = (step) => right + rise * (step * 0.22 - 0.44);
+    const [near, far, outline] = [ahead - 0.35, ahead - 0.1, []];
+    for (let step = 0; step < 4; step++) {
+      const [high, from, to] = [0.26 * (step + 1), edge(step), edge(step + 1)];
+      this.shape([[near, from], [far, from], [far, to], [near, to]].map((at) => this.point(at, high)), "#e4f5ee", "#1d3b33");
+      outline.push(this.point([near, from], high), this.point([near, to], high));
     }
+    this.shape([this.point([near, edge(0)]), ...outline, this.point([near, edge(4)])], "#5fa890", "#1d3b33");
   }
 
   lift(at) {
@@ -223,9 +233,9 @@ export class Scene {
     }
   }
 
-  // A thing has a colour of its own, by its name. One that is behind the player has none, and is grey.
+  // A thing that is behind the player has no name, and is grey.
   thing(at, name) {
-    const hue = [...name].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 7);
+    const hue = hueOf(name);
     const [half, corners] = [0.19, [[-1, -1], [1, -1], [1, 1], [-1, 1]]];
     this.tile([at[0] - 0.03, at[1]], 0.26, 0.26, "#00000040");
     this.upright([at[0] + 0.5 - half, at[1]], 2, half, 0, 0.32, `hsl(${hue} ${name ? 45 : 0}% 42%)`);
@@ -283,18 +293,4 @@ export class Scene {
       pen.fillText(letter, x + 22 * Math.sin(angle), y - 22 * Math.cos(angle));
     });
   }
-}
-
-// The same view in words, for a screen reader.
-export function describe({ facing, floor, room, cells, things, controls }) {
-  const where = ([ahead, right]) => `${ahead} ahead, ${Math.abs(right)} ${right < 0 ? "left" : "right"}`;
-  return [
-    ...[facing && `You face ${facing}`, floor, room && `You are in: ${room}`].filter(Boolean),
-    ...cells
-      .filter(({ beyond, sign }) => beyond || sign !== undefined)
-      .map(({ at, beyond, sign }) => `doorway ${sign === undefined || !beyond ? "" : `to ${sign || `a ${beyond}`} `}${where(at)}`),
-    ...cells.filter((cell) => cell.alarm).map(({ at }) => `alarm ${where(at)}`),
-    ...things.map(({ at, name }) => `${name} ${where(at)}`),
-    ...controls.map(({ at, noun, colour }) => `${colour} ${noun} ${where(at)}`),
-  ].join(". ");
 }

@@ -11,8 +11,13 @@ const SETTLE = 500; // for which a new screen ignores the second half of a doubl
 const AWAY = "The server does not answer. Nothing is lost, and this page will go on when it is back.";
 const DRAFT = `jointnlg-draft ${location.pathname}`;
 
+// A screen reader says a live region again whenever it is written to, even with the same text.
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
 function say(trouble) {
-  byId("trouble").textContent = trouble;
+  setText("trouble", trouble);
   byId("trouble").hidden = !trouble;
 }
 
@@ -40,7 +45,7 @@ export class Session {
   #poll;
   #settled;
   #unanswered; // the form as it was when it was sent, if no answer came
-  // Whoever opens the page anew after a finished session may be someone else.
+  // Whoever opens the page anew after a finished session may be someone else, and is asked.
   #stranger = performance.getEntriesByType("navigation")[0]?.type === "navigate";
 
   constructor(render) {
@@ -48,9 +53,11 @@ export class Session {
     buildScales();
     history.scrollRestoration = "manual";
     const on = (name, handle) => document.querySelectorAll(`[data-${name}]`).forEach((button) => (button.onclick = handle));
-    on("start", () => this.#start(this.state.phase === "thanks"));
-    on("again", () => (this.state.more ? this.#start(false) : this.#know()));
-    on("leave", () => (this.state.phase === "thanks" ? this.#leave() : byId("handover").showModal()));
+    on("start", () => (this.#stranger ? this.#ask("returning") : this.#start()));
+    on("known", () => this.#know());
+    on("new", async () => (await this.#leave()) && this.#start());
+    on("again", () => this.#start());
+    on("leave", () => (this.state.phase === "thanks" ? this.#leave() : this.#ask("handover")));
     on("hand-over", () => this.#leave());
     on("close", (event) => event.target.closest("dialog").close());
     byId("form").addEventListener("input", () => saveDraft(this.state.id));
@@ -58,17 +65,22 @@ export class Session {
     addEventListener("focus", () => this.refresh());
   }
 
-  async #start(asNewPerson) {
-    if (asNewPerson && !(await this.#leave())) return;
-    await this.send("start", { scripted: !!navigator.webdriver });
+  #ask(dialog) {
+    byId(dialog).showModal();
+    this.settle(true);
+  }
+
+  #start() {
+    return this.send("start", { scripted: !!navigator.webdriver });
   }
 
   #leave() {
-    byId("handover").close();
+    document.querySelector("dialog[open]")?.close();
     return this.send("leave", {});
   }
 
   #know() {
+    byId("returning").close();
     this.#stranger = false;
     this.#show(this.state);
   }
@@ -138,7 +150,6 @@ export class Session {
     const section = byId(this.#stranger ? "welcome" : state.phase);
     const fresh = section.hidden || state.id !== before.id;
     for (const each of document.querySelectorAll("main > section")) each.hidden = each !== section;
-    byId("returning").hidden = !this.#stranger;
     byId("who").hidden = !state.person || this.#stranger;
     byId("person").textContent = `Participant ${state.person}`;
     byId("more").hidden = !state.more;
