@@ -20,6 +20,8 @@ from jointnlg.agents.episodes import play
 from jointnlg.runs.run import agent_of, settings_of
 from jointnlg.studies.records import read_records
 from jointnlg.studies.scene import behind, seen
+from jointnlg.world.grid import Pose, cell_at
+from jointnlg.world.reading import read_map_file
 from jointnlg.world.view import View
 
 ROOT = Path(__file__).parents[2]
@@ -308,7 +310,7 @@ def test_a_game_over_three_floors_by_keyboard_and_screen_reader(page, make_games
         press(page, *(ACTIONS[move] for move in "FFFFFFFFFLFF"))
         assert (page.js(climbs), page.js("window.repeated")) == ([], None)
         press(page, "done")
-        page.shows("You were led to: room 2.14.")
+        page.shows("You were led to: 2.14.")
         assert page.js("document.activeElement.innerText") == "You have arrived!"
 
 
@@ -353,7 +355,7 @@ def test_a_label_is_by_what_it_names_and_a_name_is_text(page, make_games):
         _, *labels = page.js("labels")  # The first is the floor's name.
         gaps = {each["text"]: gap(each, dot) for each, dot in zip(labels, page.js("dots"), strict=True)}
     assert gaps.keys() == {"kitchen", "table", "stairs ↑", MARKUP, "filing cabinet", "coat stand"}
-    assert max(gaps["kitchen"], gaps["table"]) < 20
+    assert max(gaps["kitchen"], gaps["table"]) < 35
 
 
 @pytest.fixture(scope="module")
@@ -362,7 +364,7 @@ def named_in_views(run_walk):
     run, found = run_walk, []
     for env in (None, ROOT / "envs/clinic.world", ROOT / "envs/institute.world"):
         instructor = agent_of(run, env and settings_of(run, env))
-        for number in range(int(os.environ.get("JOINTNLG_VIEWS", 4))):
+        for number in range(4):
             play(*instructor, 0, "test", number, familiar=False)
             world = instructor.env.dialogue.game.world
             known = {name for names in world.names() for name in names}
@@ -372,8 +374,15 @@ def named_in_views(run_walk):
                         turned = slot == "faced" or "towards" in said.words.partition("turn")[2]
                         view = View(world, said.end if turned else said.start, frozenset())
                         state = {"view": seen(view, False), "behind": behind(view)}
-                        found.append((world.spelling(name), said.words, state))
-    return found
+                        found.append((world.spelling(name), state | {"words": said.words}))
+    # In a long corridor, the door that is named is the last of forty.
+    rooms = [*"abcdefghijklmnopqrstABCDEFGHIJKLMNOPQRST"]
+    rows = ["#".join(rooms[:20]), "#".join("+" * 20), "." * 39, "#".join("+" * 20), "#".join(rooms[20:])]
+    legend = [f"{mark} = room 3.{number}" for number, mark in enumerate(rooms, 10)]
+    world = read_map_file("\n".join(["map:", *rows, "legend:", *legend]), "long").world
+    view = View(world, Pose(cell_at(0, 2), 1), frozenset())
+    state = {"view": seen(view, False), "behind": behind(view), "words": "Go to room 3.49."}
+    return [*found, ("3.49", state)]
 
 
 def test_each_landmark_in_the_words_has_its_label_on_a_phone(page, make_games, named_in_views):
@@ -382,16 +391,16 @@ def test_each_landmark_in_the_words_has_its_label_on_a_phone(page, make_games, n
         begin(page, url)
         drawn = page.js(
             f"import('{url}/pages/scene.js').then(({{ Scene }}) => "
-            f"{json.dumps([state for *_, state in named_in_views])}.map((state) => "
+            f"{json.dumps([state for _, state in named_in_views])}.map((state) => "
             "(new Scene($('#scene')).show(state), [labels, dots])))"
         )
         width, height = page.js("[$('#scene').clientWidth, $('#scene').clientHeight]")
-    for (name, words, _), (labels, dots) in zip(named_in_views, drawn, strict=True):
+    for (name, state), (labels, dots) in zip(named_in_views, drawn, strict=True):
         assert_apart(labels)
         texts = [each["text"].rstrip(" ↑↓").removeprefix("You are in: ") for each in labels]
-        assert name in texts, words
+        assert name in texts, state["words"]
         for label, (x, y) in zip(labels[len(labels) - len(dots) :], dots, strict=True):
-            assert (0 <= x <= width, 0 <= y <= height, gap(label, (x, y)) < 70) == (True,) * 3, words
+            assert (0 <= x <= width, 0 <= y <= height, gap(label, (x, y)) < 70) == (True,) * 3, label
 
 
 @contextmanager

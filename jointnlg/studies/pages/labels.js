@@ -3,6 +3,7 @@
 export const LABEL_HEIGHT = 18;
 const GAP = 2;
 const ON_A_LABEL = 1e6; // a cost, like those below
+const WIDEST_GAP = 45; // pixels, beyond which a label that is not needed is left out
 // The cost of a gap, in pixels, between a label and what it names. It soon outweighs any obstacle.
 const straying = (gap) => gap + gap ** 2 / 10;
 
@@ -17,13 +18,14 @@ const overlap = (one, other) =>
 
 // Each label in turn takes the nearest place that covers little. An obstacle is a box with the cost of
 // covering all of it. A label with a `side` of -1 or 1 would rather be level with its anchor,
-// to the left or the right. Gives the offset of each label's middle from its anchor.
+// to the left or the right. Gives the offset of each label's middle from its anchor, or null if it is
+// not `needed` and has no room.
 export function placeLabels(labels, obstacles, [width, height]) {
   const taken = [];
-  return labels.map(({ anchor: [x, y], wide, side }) => {
+  return labels.map(({ anchor: [x, y], wide, side, needed }) => {
     const [halfWide, halfHigh] = [wide / 2 + GAP, LABEL_HEIGHT / 2 + GAP];
     let best = { cost: Infinity };
-    for (let reach = 0; straying(reach) < best.cost && reach < height; reach += 6) {
+    for (let reach = 0; straying(reach) < best.cost && reach < (needed ? height : WIDEST_GAP + 6); reach += 6) {
       for (let turn = 0; turn < 16; turn++) {
         const angle = (turn * Math.PI) / 8;
         const clamp = (value, half, size) => Math.max(half, Math.min(value, size - half));
@@ -34,9 +36,10 @@ export function placeLabels(labels, obstacles, [width, height]) {
         let cost = straying(gap) + (side ? 2 * Math.abs(midY - y) + 30 * (side * (midX - x) < 0) : Math.abs(midX - x) / 8);
         for (const other of taken) cost += overlap(box, other) ? ON_A_LABEL : 0;
         for (const other of obstacles) cost += (overlap(box, other.box) / overlap(other.box, other.box)) * other.cost;
-        if (cost < best.cost) best = { cost, box, offset: [midX - x, midY - y] };
+        if (cost < best.cost) best = { cost, gap, box, offset: [midX - x, midY - y] };
       }
     }
+    if (!needed && !(best.gap <= WIDEST_GAP && best.cost < ON_A_LABEL)) return null;
     taken.push(best.box);
     return best.offset;
   });

@@ -13,6 +13,7 @@ const COLOURS = {
 const HEIGHT = 0.55;
 const BELOW = 1.7; // the room under the player, in tiles, for what is behind them
 const WIDEST_LABEL = 240; // pixels, into which a longer name is squeezed
+const NEAR = 8; // steps, within which everything has its label, however crowded the picture is
 const PERSPECTIVE = 0.055;
 const FONT = "600 13px system-ui, sans-serif";
 const ARROWS = { up: "↑", down: "↓" };
@@ -38,7 +39,7 @@ export class Scene {
     const view = { ...state.view, behind: state.behind, lit: state.lit ?? [] };
     this.canvas.setAttribute("aria-label", describe(view));
     const changed = JSON.stringify(view) !== JSON.stringify(this.view);
-    this.view = view;
+    [this.view, this.words] = [view, (state.words ?? "").toLowerCase()];
     this.slide = changed ? ({ forward: 1, back: -1 }[action] ?? 0) : 0;
     this.swing = ({ right: 1, left: -1 }[action] ?? 0) * (Math.PI / 2);
     [this.zoomed, this.centred, this.offsets] = [this.zoom, this.centre, null];
@@ -169,7 +170,8 @@ export class Scene {
     }
   }
 
-  // All that is named, nearest first. The floor and the room come before that, in the corner.
+  // The floor and the room, in the corner. Then what is near or is in the guide's words, which must
+  // have a label, and then the rest, which gets one as the player comes closer. Nearest first.
   labels() {
     const { cells, things, controls, floor, room } = this.view;
     const named = [
@@ -177,11 +179,17 @@ export class Scene {
         [at, 0, sign || `to a ${beyond}`, "#ffd98a", walls.includes(0) ? Math.sign(at[1]) : 0]),
       ...things.map((each) => [spot(each), 0.3, [each.name, ...(each.leads ?? []).map((way) => ARROWS[way])].join(" "), each.joins ? "#b7d9cc" : `hsl(${hueOf(each.name)} 85% 82%)`]),
       ...controls.map((each) => [mounting(each), 0.3, each.colour || each.noun, "#ffffff"]),
-    ].sort(([one], [other]) => Math.hypot(...one) - Math.hypot(...other));
+    ]
+      .map(([at, up, text, colour, side]) => {
+        const far = Math.hypot(...at);
+        const needed = far <= NEAR || this.words.includes(text.replace(/[ ↑↓]+$/, "").toLowerCase());
+        return { anchor: this.point(at, up), text, colour, side, far, needed };
+      })
+      .sort((one, other) => other.needed - one.needed || one.far - other.far);
     this.pen.font = FONT;
     return [
-      ...[floor, room && `You are in: ${room}`].filter(Boolean).map((text, row) => ({ anchor: [0, row * 22], text, colour: "#9fd0ff", free: true })),
-      ...named.map(([at, up, text, colour, side]) => ({ anchor: this.point(at, up), text, colour, side })),
+      ...[floor, room && `You are in: ${room}`].filter(Boolean).map((text, row) => ({ anchor: [0, row * 22], text, colour: "#9fd0ff", free: true, needed: true })),
+      ...named,
     ].map((label) => ({ ...label, wide: Math.min(this.pen.measureText(label.text).width, WIDEST_LABEL) + 10 }));
   }
 
@@ -203,7 +211,9 @@ export class Scene {
   }
 
   placedLabels() {
-    const placed = this.labels().map((label, n) => ({ ...label, middle: this.offsets[n].map((by, axis) => label.anchor[axis] + by) }));
+    const placed = this.labels()
+      .map((label, n) => ({ ...label, middle: this.offsets[n]?.map((by, axis) => label.anchor[axis] + by) }))
+      .filter(({ middle }) => middle);
     for (const { anchor, middle, wide, colour } of placed.filter(({ free }) => !free)) {
       const nearest = Math.max(middle[0] - wide / 2 + 4, Math.min(anchor[0], middle[0] + wide / 2 - 4));
       this.shape([anchor, [nearest, middle[1]]], colour);

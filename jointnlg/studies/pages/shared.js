@@ -158,7 +158,7 @@ export class Session {
     this.#render(state, before, action);
     if (fresh) {
       // Only a first visit puts the focus on a button, so that a second Enter presses none.
-      section.querySelector(before.phase || state.phase !== "welcome" ? "[tabindex]" : "[data-start]")?.focus({ preventScroll: true });
+      section.querySelector(before.phase || section.id !== "welcome" ? "[tabindex]" : "[data-start]")?.focus({ preventScroll: true });
       scrollTo(0, 0);
     }
     if (before.phase && (fresh || state.turn !== before.turn)) this.settle(true);
