@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -29,9 +30,8 @@ SNIPPETS = [
 
 # The flags that make each command small. A later flag wins over the page's own.
 SMALLER = {
-    "train": "--episodes 10 --test-episodes 2",
+    "train": "--realiser hmm --episodes 10 --test-episodes 2",
     "evaluate": "--episodes 2",
-    "sweep": "--realiser hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1 --env corner.world",
     "naturalness": "--episodes 30",
     "compare": "--realisers hmm --seeds 1 --episodes 2 --test-episodes 50 --jobs 1 --no-controls "
     "--env corner.world",
@@ -62,32 +62,44 @@ def test_every_python_example_runs_on_a_smaller_budget(code, checkout, first, ca
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/tutorial.md", "docs/usage.md", "docs/buildings.md"]
+    "name", ["../README", "tutorial", "usage", "buildings", "worlds", "extending", "data"]
 )
 def test_every_command_runs_on_a_smaller_budget(name, cli, checkout, first, monkeypatch):
-    """The README's two commands that install are run by .ci/run."""
+    """.ci/run runs the README's commands that install. Those that need a corpus are left out."""
     monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
-    text = (ROOT / name).read_text()
-    commands = re.findall(r"^jointnlg (\w+)(.*)", "".join(re.findall(SHELL, text)), re.M)
-    assert len(commands) >= 2
+    text = (ROOT / f"docs/{name}.md").read_text()
     if "--out first" not in text:
         shutil.copytree(first, "first")
-    for content, file in re.findall(r"^echo '(.*)' > (.*)", text, re.M):
-        Path(file).write_text(content)
-    for command, rest in commands:
-        flags = *shlex.split(rest, comments=True), *SMALLER.get(command, "").split()
-        assert cli(command, *flags)[0] == 0
+    if drawn := re.search(r"Save this as `(.*?)`:\s*```text\n(.*?)```", text, re.S):
+        Path(drawn[1]).write_text(drawn[2])
+    lines = "".join(SHELL.findall(text)).splitlines()
+    lines = [line for line in lines if not re.search("venv|SAIL/|_FOLDER", line)]
+    assert len(lines) >= 2
+    for line in lines:
+        program, command, *flags = shlex.split(line, comments=True)
+        if program == "jointnlg":
+            assert cli(command, *flags, *SMALLER.get(command, "").split())[0] == 0, line
+        else:
+            subprocess.run(line, shell=True, check=True)
 
 
-def test_the_drawn_worlds_and_their_directions_work(cli, checkout, first):
-    text = (ROOT / "docs/worlds.md").read_text()
-    shutil.copytree(first, "first")
-    assert cli(*shlex.split(re.search("^jointnlg (instruct.*)", text, re.M)[1]))[0] == 0
-    flat, floors = re.findall(r"```text\n(.*?)```", text, re.S)
-    for drawing, goal in ((flat, "desk"), (floors, "office")):
-        Path("my.world").write_text(drawing)
-        _, out, _ = cli("instruct", first, "--world=my.world", "--from=kitchen", "--to", goal)
-        assert goal in out.splitlines()[-1]
+def test_the_drawn_floors_are_joined(cli, checkout, first):
+    _, floors = re.findall(r"```text\n(.*?)```", (ROOT / "docs/worlds.md").read_text(), re.S)
+    Path("my.world").write_text(floors)
+    _, out, _ = cli("instruct", first, "--world=my.world", "--from=kitchen", "--to=office")
+    assert "office" in out.splitlines()[-1]
+
+
+def test_training_ends_with_a_strangers_dialogue_of_several_turns(cli, checkout):
+    """Most followers know the building here, so the first seed's is no stranger."""
+    Path("known.toml").write_text("follower.familiar = 0.7")
+    flags = "--env=known.toml", "--out=run", *SMALLER["train"].split()
+    dialogue, hint = cli("train", *flags)[1].split("\n\n")[-2:]
+    assert dialogue.startswith("The follower does not know the building.")
+    assert "\n 3. " in dialogue
+    again = shlex.split(re.search("jointnlg (demo .*)", hint)[1])
+    assert cli(*again)[1].endswith(f"{dialogue}\n")
+    assert "The follower knows the building." in jointnlg.load("run").demo(0)
 
 
 def test_every_module_that_the_architecture_names_exists():

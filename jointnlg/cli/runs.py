@@ -18,6 +18,10 @@ from jointnlg.core.storage import CHECKPOINT
 if TYPE_CHECKING:
     from jointnlg.agents.episodes import Scores
     from jointnlg.dialogue.settings import EnvSettings
+    from jointnlg.runs.run import Run
+
+_SEEDS_TRIED = 30
+_SEVERAL_TURNS = 3
 
 
 def _print_scores(scores: "Scores", settings: "EnvSettings") -> None:
@@ -33,6 +37,22 @@ def _print_scores(scores: "Scores", settings: "EnvSettings") -> None:
             ("  words per instruction", f"{scores.words_per_instruction:.2f}"),
         ]
     )
+
+
+def _seed_of_a_stranger(run: "Run", first: int) -> int:
+    """Find a demo in which a stranger needs several turns, whether or not they arrive.
+
+    Someone who knows the building is often told no more than a room's name, which shows little.
+    Where the settings allow no such dialogue, the first seed serves.
+    """
+    from jointnlg.agents.episodes import held_out_episodes
+    from jointnlg.runs.run import agent_of
+
+    for seed in range(first, first + _SEEDS_TRIED):
+        (episode,) = held_out_episodes(*agent_of(run), 1, seed)
+        if not episode.familiar and episode.outcome.turns >= _SEVERAL_TURNS:
+            return seed
+    return first
 
 
 def train(
@@ -102,7 +122,10 @@ def train(
         print_json({"run": str(out), "curve": str(out / "curve.png"), **asdict(scores)})
         return
     _print_scores(scores, settings_of(run))
-    print(f"\n{run.demo(seed or 0)}\n\nThe run is in {out}, and its curve in {out / 'curve.png'}")
+    shown = _seed_of_a_stranger(run, seed or 0)
+    print(f"\n{run.demo(shown)}\n")
+    print(f"To see this dialogue again: jointnlg demo {quote(str(out))} --seed {shown}")
+    print(f"The run is in {out}, and its curve in {out / 'curve.png'}")
 
 
 def evaluate(
