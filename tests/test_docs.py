@@ -66,7 +66,7 @@ def test_every_python_example_runs_on_a_smaller_budget(code, checkout, first, ca
 )
 def test_every_command_runs_on_a_smaller_budget(name, cli, checkout, first, monkeypatch):
     """.ci/run runs the README's commands that install. Those that need a corpus are left out."""
-    monkeypatch.setattr("jointnlg.evaluation.naturalness.SPLITS", 4)
+    monkeypatch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
     text = (ROOT / f"docs/{name}.md").read_text()
     if "--out first" not in text:
         shutil.copytree(first, "first")
