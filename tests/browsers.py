@@ -11,6 +11,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 from itertools import count
+from threading import Thread
 
 from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
@@ -26,7 +27,8 @@ PRELOAD = """() => {
   addEventListener("securitypolicyviolation", (event) => note("faults", event.blockedURI));
 
   const [wait, send] = [setTimeout.bind(window), fetch.bind(window)];
-  window.setTimeout = (act, ms) => wait(act, {500: window.doubling ? 6e4 : 30, 2000: 400}[ms] ?? ms);
+  window.setTimeout = (act, ms) =>
+    wait(act, {500: window.doubling ? 6e4 : 30, 2000: 400}[ms] ?? ms);
   window.fetch = async (url, request) => {
     const response = await send(url, request);
     if (request.body && window.cutOff) throw new Error((window.cutOff = false));
@@ -42,11 +44,14 @@ PRELOAD = """() => {
   pen.arc = watch(arc, (x, y, radius) => radius === 2 && dots.push([x, y]));
 
   window.$ = (selector) => document.querySelector(selector);
-  window.visible = (selector) => [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
-  window.button = (name) => visible("button").find((each) => (each.ariaLabel || each.innerText).startsWith(name));
+  window.visible = (selector) =>
+    [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+  window.button = (name) =>
+    visible("button").find((each) => (each.ariaLabel || each.innerText).startsWith(name));
   window.until = async (test) => {
-    for (const began = Date.now(); Date.now() - began < 3e4; await new Promise((on) => wait(on, 10))) {
+    for (const began = Date.now(); Date.now() - began < 3e4; ) {
       if (test()) return true;
+      await new Promise((resume) => wait(resume, 15));
     }
     return false;
   };
@@ -201,6 +206,7 @@ def firefox(path, profile):
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
         try:
             url = next(found[0] for x in process.stderr if (found := re.search(r"ws://\S+", x)))
+            Thread(target=process.stderr.read, daemon=True).start()  # or the pipe would fill
             with connect(f"{url}/session", max_size=None, proxy=None) as socket:
                 yield Firefox(socket)
         finally:

@@ -30,6 +30,7 @@ from jointnlg.runs.explaining import Decision, decisions
 from jointnlg.runs.folders import read_run, write_run
 from jointnlg.runs.guide import GridGuide, Guide
 from jointnlg.runs.record import RunParts
+from jointnlg.runs.specs import spec_of
 from jointnlg.runs.trips import Giver, trip_between
 from jointnlg.tasks.hunt import new_game
 from jointnlg.world.map_file import MapFile
@@ -175,9 +176,11 @@ class Run:
         """Make the Gymnasium environment that the run was trained in.
 
         Returns:
-            A new environment, with the run's settings, realiser and follower.
+            A new environment, with the run's settings, realiser and follower, and a ``spec``.
         """
-        return NavigateEnv(simulation=self._parts.env.simulation)
+        env = NavigateEnv(simulation=self._parts.env.simulation)
+        env.spec = spec_of(self._parts)
+        return env
 
     def act(self, observation: Any, info: Mapping[str, Any], *, seed: int | None = None) -> int:
         """Draw the policy's action, in an environment like the one that ``make_env`` gives.

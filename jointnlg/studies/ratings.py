@@ -23,7 +23,9 @@ class Ratings:
         per_round: How many pairs a rater gets at a time.
     """
 
-    def __init__(self, log: Log, checksums: Mapping[str, str], pairs: Pairs, per_round: int) -> None:
+    def __init__(
+        self, log: Log, checksums: Mapping[str, str], pairs: Pairs, per_round: int
+    ) -> None:
         self.log, self._pairs, self._per_round, self._rng = log, pairs, per_round, SystemRandom()
         with log.transaction() as db:
             for name, checksum in checksums.items():

@@ -67,7 +67,9 @@ def _without_suffixes(paths: Sequence[Path]) -> list[Path]:
     """Return whole paths. A file keeps its suffix only if nothing else tells it from another."""
     whole = [path.resolve() for path in paths]
     short = [path.with_suffix("") if path.suffix.lower() in _SUFFIXES else path for path in whole]
-    return [stem if short.count(stem) == 1 else path for path, stem in zip(whole, short, strict=True)]
+    return [
+        stem if short.count(stem) == 1 else path for path, stem in zip(whole, short, strict=True)
+    ]
 
 
 def name_systems(

@@ -1,22 +1,27 @@
 import pickle
+import runpy
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from pathlib import Path
 from random import Random
 
 import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 from players import VAULT
 
+import jointnlg
 from jointnlg.core.cache import cached
 from jointnlg.core.storage import Stored
 from jointnlg.envs.navigate import with_legal
 from jointnlg.world.grid import Pose, World, cell_at
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 IDS = ["jointnlg/Navigate-v1", "jointnlg/TreasureHunt-v1"]
 
 
@@ -149,6 +154,42 @@ def test_a_copy_made_in_mid_episode_goes_on_alike(name, realiser, copy):
     _, info = steps(env, env.reset(seed=1)[1], 0, 37)
     twin = copy(env)
     assert steps(twin, info, 1, 400)[0] == steps(env, info, 1, 400)[0]
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "is_plain"),
+    [
+        ({"env": {"map": VAULT, "turns_per_leg": 5}}, IDS[1], True),
+        ({"env": {"reward": {"custom": {"half": lambda said: 0.5}}}}, IDS[0], False),
+    ],
+)
+def test_a_runs_environment_is_made_again_from_its_spec(options, name, is_plain):
+    env = jointnlg.train("hmm", episodes=0, **options).make_env()
+    twin = gym.make(EnvSpec.from_json(env.spec.to_json()) if is_plain else env.spec)
+    assert (env.spec.id, gym.spec(name).kwargs) == (name, {})
+    ours, theirs = (steps(each, each.reset(seed=1)[1], 0, 60)[0] for each in (env, twin))
+    assert ours == theirs
+
+
+@pytest.mark.filterwarnings("ignore:.*is set to None")
+def test_minari_records_dialogues_with_their_masks(run_folder, tmp_path, monkeypatch):
+    import minari
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    record = runpy.run_path(EXAMPLES / "record_with_minari.py")["record"]
+    dataset = minari.load_dataset(record(jointnlg.load(run_folder), dialogues=2).id)
+    env = dataset.recover_environment()
+    assert dataset.total_episodes == 2
+    for seed, episode in enumerate(dataset):
+        infos, rewards = [env.reset(seed=seed)[1]], []
+        for action in episode.actions:
+            _, reward, *_, info = env.step(action)
+            infos, rewards = [*infos, info], [*rewards, reward]
+        assert episode.infos["action_mask"].tolist() == [x["action_mask"].tolist() for x in infos]
+        words = [text.decode() for text in episode.infos["instruction"]]
+        assert words == [x.get("instruction", "") for x in infos]
+        assert (episode.rewards.tolist(), episode.terminations[-1]) == (rewards, True)
+        assert episode.infos["is_success"][-1] == infos[-1]["is_success"]
 
 
 @given(st.sets(st.integers(0, 24), min_size=12), st.integers(0, 3), st.randoms())

@@ -33,7 +33,8 @@ SCREENSHOTS = os.environ.get("JOINTNLG_SCREENSHOTS")
 # What lies beyond the window's sides, or has more in it than it shows.
 CUT_OFF = """visible("main :is(button, p, li, code, .meaning):not(.spoken)").filter((each) => {
   const { left, right } = each.getBoundingClientRect();
-  const hides = each.scrollHeight > each.clientHeight + 3 || each.scrollWidth > each.clientWidth + 1;
+  const hides =
+    each.scrollHeight > each.clientHeight + 3 || each.scrollWidth > each.clientWidth + 1;
   return left < 0 || right > innerWidth || (each.clientWidth && hides);
 }).map((each) => each.innerText)"""
 
@@ -43,7 +44,9 @@ def tab(request, program, tmp_path_factory):
     if request.param == "firefox":
         opened = browsers.firefox(program("firefox-esr", "firefox"), tmp_path_factory.mktemp("ff"))
     else:  # The shell has the same engine, and opens a page in a quarter of the time.
-        opened = browsers.chromium(program("chromium-headless-shell", "chromium", "chromium-browser"))
+        opened = browsers.chromium(
+            program("chromium-headless-shell", "chromium", "chromium-browser")
+        )
     with opened as page:
         yield page
 
@@ -240,7 +243,9 @@ def test_a_rating_study_loses_nothing_and_adds_nothing(page, write_outputs, tmp_
         look(page, "rating")
         double_enter(page, "Your ratings are saved")
         page.resize(*PHONE)
-        for number, (answer, sign) in enumerate((("No", "Participant 1"), ("Yes", "Participant 2"))):
+        for number, (answer, sign) in enumerate(
+            (("No", "Participant 1"), ("Yes", "Participant 2"))
+        ):
             page.goto(f"{server.url}?{number}")  # The link is opened again.
             page.until("document.activeElement === button('Start')")
             double_enter(page, "Are you new here?")
@@ -284,7 +289,10 @@ def test_a_game_over_three_floors_by_keyboard_and_screen_reader(page, make_games
         page.keys("Enter")
         page.shows("Turn 1")
         assert page.js("document.activeElement.id") == "guide"
-        assert page.text("#way") == "4 steps free ahead, up to a wall, wall to the left, wall to the right"
+        assert (
+            page.text("#way")
+            == "4 steps free ahead, up to a wall, wall to the left, wall to the right"
+        )
         assert page.count("button", "Step forward") == page.count("group", "Your guide") == 1
         page.js(  # A screen reader would say the words again at each change.
             "new MutationObserver(() => (window.repeated = true))"
@@ -339,12 +347,24 @@ def test_a_hunt_shows_what_a_press_did(page, make_games, run_hunt, tmp_path):
         page.click("Take")
         page.shows("The trophy is yours!")
     said = read_records(tmp_path, True).instructions
-    assert ({e["turn"] for e in said}, "hesitate" in {e["observed"] for e in said}) == ({1, 2, 3}, False)
+    assert ({e["turn"] for e in said}, "hesitate" in {e["observed"] for e in said}) == (
+        {1, 2, 3},
+        False,
+    )
 
 
 def test_a_label_is_by_what_it_names_and_a_name_is_text(page, make_games):
-    rows = ["#K#########", "#+#########", "#t...s...x#", "#........y#", "#........z#", "#.....^..*#"]
-    legend = f"K = room kitchen\nt = table\ns = stairs\nx = {MARKUP}\ny = filing cabinet\nz = coat stand"
+    rows = [
+        "#K#########",
+        "#+#########",
+        "#t...s...x#",
+        "#........y#",
+        "#........z#",
+        "#.....^..*#",
+    ]
+    legend = (
+        f"K = room kitchen\nt = table\ns = stairs\nx = {MARKUP}\ny = filing cabinet\nz = coat stand"
+    )
     upstairs = "map first floor:\n" + "\n".join(["#" * 11] * 2 + ["#####s.####"])
     world = "map ground floor:\n" + "\n".join(rows) + f"\n\n{upstairs}\n\nlegend:\n{legend}"
     with serving(make_games("a", env={"map": world})) as url:
@@ -353,7 +373,9 @@ def test_a_label_is_by_what_it_names_and_a_name_is_text(page, make_games):
         assert not page.js("!!$('img')")
         look(page, "crowded")
         _, *labels = page.js("labels")  # The first is the floor's name.
-        gaps = {each["text"]: gap(each, dot) for each, dot in zip(labels, page.js("dots"), strict=True)}
+        gaps = {
+            each["text"]: gap(each, dot) for each, dot in zip(labels, page.js("dots"), strict=True)
+        }
     assert gaps.keys() == {"kitchen", "table", "stairs ↑", MARKUP, "filing cabinet", "coat stand"}
     assert max(gaps["kitchen"], gaps["table"]) < 35
 
@@ -377,7 +399,13 @@ def named_in_views(run_walk):
                         found.append((world.spelling(name), state | {"words": said.words}))
     # In a long corridor, the door that is named is the last of forty.
     rooms = [*"abcdefghijklmnopqrstABCDEFGHIJKLMNOPQRST"]
-    rows = ["#".join(rooms[:20]), "#".join("+" * 20), "." * 39, "#".join("+" * 20), "#".join(rooms[20:])]
+    rows = [
+        "#".join(rooms[:20]),
+        "#".join("+" * 20),
+        "." * 39,
+        "#".join("+" * 20),
+        "#".join(rooms[20:]),
+    ]
     legend = [f"{mark} = room 3.{number}" for number, mark in enumerate(rooms, 10)]
     world = read_map_file("\n".join(["map:", *rows, "legend:", *legend]), "long").world
     view = View(world, Pose(cell_at(0, 2), 1), frozenset())
@@ -400,7 +428,9 @@ def test_each_landmark_in_the_words_has_its_label_on_a_phone(page, make_games, n
         texts = [each["text"].rstrip(" ↑↓").removeprefix("You are in: ") for each in labels]
         assert name in texts, state["words"]
         for label, (x, y) in zip(labels[len(labels) - len(dots) :], dots, strict=True):
-            assert (0 <= x <= width, 0 <= y <= height, gap(label, (x, y)) < 70) == (True,) * 3, label
+            assert (0 <= x <= width, 0 <= y <= height, gap(label, (x, y)) < 70) == (True,) * 3, (
+                label
+            )
 
 
 @contextmanager

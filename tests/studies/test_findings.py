@@ -68,6 +68,17 @@ def test_pairs_are_blind_balanced_shuffled_and_never_identical(make_ratings, tmp
     assert [row["act"] for row in rows] != sorted(row["act"] for row in rows)
 
 
+@pytest.mark.parametrize("tokenised", [False, True])
+def test_a_pair_is_rated_once_as_tokens_or_as_text_and_under_any_spelling(make_ratings, tokenised):
+    rows = {"x": {"f(a=1;b=2)": ["two room -s ."]}, "y": {"f(b=2, a=1)": ["it s big ."]}}
+    ratings = make_ratings(rows, 5, tokenised)
+    ratings.answer(token := ratings.start(None, True)[1], 0, MARKS)
+    again = make_ratings(dict(reversed(rows.items())), 5, not tokenised)
+    page = again.start(token, True)[0]
+    assert (page["phase"], page["more"]) == ("thanks", False)
+    assert again.start(None, True)[0]["left"] == 1
+
+
 def test_the_tests_of_the_ratings_worked_by_hand(make_ratings, tmp_path, cli):
     ratings = make_ratings({name: {act: [name] for act in ACTS} for name in ("good", "poor")}, 10)
     page, token = ratings.start(None, True)
@@ -106,6 +117,7 @@ def test_the_refit_recovers_how_much_a_follower_doubts_and_recalls(tmp_path):
     keys = [["straight", specified, "short", "first"] for specified in ("full", "under")]
     usual = {"player": 0, "system": "a", "game": 1, "turn": 1, "text": "walk forward two steps"}
     usual |= {"type": "straight", "need": "low", "features": keys, "span": 2, "rules": "x"}
+    usual |= {"place_in_turn": "first"}
     said = [
         usual
         | {"player": n // 50, "readings": readings, "bare": bare, "beyond_span": beyond}

@@ -7,7 +7,7 @@ from itertools import cycle
 from random import Random
 
 import pytest
-from players import ACTIONS, TOWER, VAULT, last_dialogue, play_out
+from players import ACTIONS, TOWER, VAULT, last_dialogue, play_out, turn_of
 
 import jointnlg
 from jointnlg.corpora.loading import load_tables
@@ -19,6 +19,23 @@ ANSWERS = {"clear": 4, "natural": 3, "satisfied": 5}
 TWO_ROOMS = (
     "map:\n...#K..\n.c.+...\n...#..d\n^..####\nlegend:\nK = room larder\nc = chair\nd = desk"
 )
+
+
+TRAP = "map:\n>!1$\n....\nlegend:\n! = alarm\n1 = red button\n$ = safe opened by 1"
+
+
+class Warner:
+    """An agent that gives a warning whenever it may."""
+
+    def __init__(self, env):
+        self.names = env.vocabulary.actions
+
+    def begin(self, rng, learning):
+        pass
+
+    def act(self, observation, info):
+        legal = info["legal"]
+        return next((n for n in legal if self.names[n].endswith("warn")), legal[0])
 
 
 def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
@@ -59,6 +76,7 @@ def test_what_a_player_does_is_read_as_a_reaction(make_games, tmp_path, actions,
     first, *rest = (each["observed"] for each in read_records(tmp_path, True).instructions)
     assert (first, set(rest) - {"unheard"}, page["turn"]) == (reaction, set(), 2)
     assert last_dialogue(games).composer.draft.trouble == reaction
+    assert ("without moving" in page["notice"]) == (reaction == "hesitate")
 
 
 def test_a_hunt_is_played_to_the_trophy(make_games, run_hunt):
@@ -90,9 +108,51 @@ def test_a_press_says_what_it_did(make_games, run_hunt):
     ]
 
 
+def test_done_after_a_press_is_ignored_once(make_games, run_hunt, tmp_path):
+    games = make_games("a", run=run_hunt, env={"map": VAULT})
+    page, token = games.start(None, True)
+    actions = ["forward", "forward", "left", "use", "done"]
+    *_, pressed, ignored = [page := games.act(token, page["step"], each) for each in actions]
+    assert (ignored["turn"], ignored["words"]) == (2, pressed["words"])
+    assert {each["turn"] for each in read_records(tmp_path, True).instructions} == {1}
+    assert games.act(token, page["step"], "done")["turn"] == 3
+
+
+@pytest.mark.parametrize("first", [[], ["help"], None])
+def test_a_warning_is_not_performed_by_whoever_trips_its_alarm(make_games, tmp_path, first):
+    """The player steps on the alarm at once, or a turn later, or never."""
+    games = make_games("a", run=jointnlg.train("hmm", env={"map": TRAP}, agent=Warner, episodes=0))
+    page, token = games.start(None, True)
+    for action in [] if first is None else [*first, "forward"]:
+        page = games.act(token, page["step"], action)
+    page, _ = play_out(games, token)
+    said = read_records(tmp_path, True).instructions
+    warnings = {each["observed"] for each in said if each["type"] == "warn"}
+    expected = ("won", {"perform"}) if first is None else ("alarm", {"undesired"})
+    assert (page["ending"], warnings) == expected
+
+
+def test_an_export_has_the_words_as_they_were_shown(make_games, tmp_path, cli):
+    games, shown = make_games("a", env={"map": TOWER.replace("2.14", "Dr Ito's MRI lab")}), []
+    page, token = games.start(None, True)
+    for actions in (["left", "done"], ["forward", "back", "help"], None):
+        shown.append(page["words"])
+        for action in actions or turn_of(games):
+            page = games.act(token, page["step"], action)
+    cli("logs", "export", tmp_path, "--out", tmp_path / "out", "--scripted")
+    rows = [*csv.DictReader((tmp_path / "out/corpus.csv").read_text("utf-8-sig").splitlines())]
+    assert {row["place_in_turn"] for row in rows} == {"first", "later"}
+    for turn, words in enumerate(shown, 1):
+        own = [row for row in rows if row["turn"] == str(turn)]
+        assert {row["shown"] for row in own} == {words}
+        between = r"(?: and |, then |\. |\. Then )"
+        assert re.search(between.join(re.escape(row["text"]) for row in own) + r"\.$", words)
+
+
 def test_the_step_counter_takes_off_steps_back_and_begins_again_at_a_turn(make_games):
     pages = pages_after(make_games("a", env={"map": "map:\n>..\n...\n..*"}), "FFFBRBFBLB")
     assert [page["walked"] for page in pages] == [1, 2, 2, 1, 0, 0, 1, 0, 0, -1]
+    assert [page["paces"] for page in pages] == [1, 2, 2, 3, 3, 3, 4, 5, 5, 6]
     assert [n for n, page in enumerate(pages) if "wall" in page["notice"]] == [2, 5]
 
 
@@ -136,6 +196,7 @@ def test_the_page_gets_the_view_and_nothing_more(make_games):
         "step",
         "notice",
         "walked",
+        "paces",
     }
     assert page.keys() == about | {"words", "view", "behind"}
     shown = json.dumps(page | {"words": ""})
@@ -182,10 +243,12 @@ def test_a_log_is_reported_exported_and_refitted(make_games, tmp_path, cli):
     rated = [each for each in said if each not in stays and each["observed"] != "unheard"]
     report = json.loads(cli("logs", "report", tmp_path, "--scripted", "--json")[1])
     assert report["reactions"][0]["instructions"] == len(rated)
-    # Each reaction is counted under the type that the simulated follower would hear.
+    # Each reaction is counted under the type and place that the simulated follower would hear.
     tables = load_tables(tmp_path / "out/corpus.csv")
-    counted = Counter(key[0] for key in tables.pooled(tables.speakers).reactions.elements())
-    assert counted == Counter(e["features"][0][0] for e in rated if not e["beyond_span"])
+    counted = Counter(
+        (key[0], key[3]) for key in tables.pooled(tables.speakers).reactions.elements()
+    )
+    assert counted == Counter(tuple(e["features"][0][::3]) for e in rated if not e["beyond_span"])
     files = {"env": tmp_path / "out/env.toml", "corpus": tmp_path / "out/corpus.csv"}
     refit = agent_of(jointnlg.train("hmm", **files, episodes=2), None).env.simulation
     assert refit.reactions.prior[3] > 0.08

@@ -17,7 +17,6 @@ from pathlib import Path
 import pytest
 from players import Command, play_out
 
-import jointnlg
 from jointnlg import JointNLGError
 from jointnlg.core.errors import RequestError
 from jointnlg.core.rules import rules
@@ -37,7 +36,7 @@ def released(tmp_path, monkeypatch):
     with zipfile.ZipFile(Path(__file__).with_name("released.zip")) as file:
         file.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(games, "_SIMULATED", 10)
+    monkeypatch.setattr(games, "_SIMULATED", 2)
 
 
 def column(folder, query):
@@ -82,17 +81,21 @@ def test_an_export_has_every_game_and_a_corpus_for_each_set_of_rules(cli):
         "corpus-releases-1-and-2.csv": {"walk (rules releases-1-and-2)"},
         "corpus-release-2-v0.csv": {"walk (rules release-2-v0)"},
     }
+    stored = column("mixed-log", "SELECT facts ->> 'text' FROM instructions")
+    rows = [row for rows in tables.values() for row in rows]
+    assert not any(row["text"].startswith("then ") for row in rows)  # It was only a mark.
+    later = sum(row["place_in_turn"] == "later" for row in rows)
+    assert later == sum(text.startswith("then ") for text in stored) > 0
     assert sum(map(len, tables.values())) == len(column("mixed-log", "SELECT 1 FROM instructions"))
 
 
 @pytest.mark.parametrize("env", [None, {"map": "map:\n>..*"}])
-def test_a_study_goes_on_with_its_players_and_deals_games_afresh(run_folder, env):
+def test_a_study_goes_on_with_its_players_and_deals_games_afresh(run_walk, env):
     before, tokens = (
         read_records(Path("mixed-log"), True),
         json.loads(Path("tokens.json").read_text()),
     )
-    run = jointnlg.load(run_folder)
-    agent = agent_of(run, settings_of(run, env))
+    agent = agent_of(run_walk, settings_of(run_walk, env))
     with closing(Log(Path("mixed-log"), create=True)) as log:
         assert read_records(Path("mixed-log"), True) == before
         (name,) = name_systems([Path("walk")], [System("x", rules())], log.systems())
@@ -120,8 +123,8 @@ def test_the_same_command_finds_its_study_across_rules(run_folder):
     assert study_of([Path("walk")], [System("retrained", rules())]) is None
 
 
-def test_a_checksum_follows_every_setting_and_no_folder(run_folder):
-    env = agent_of(jointnlg.load(run_folder), None).env.simulation.settings
+def test_a_checksum_follows_every_setting_and_no_folder(run_folder, run_walk):
+    env = agent_of(run_walk, None).env.simulation.settings
     own, moved = system_of(run_folder, env, 0), Path(shutil.copytree(run_folder, "moved"))
     assert system_of(moved, env, 0) == own
     other = env.changed(follower=env.follower.changed(compass=True))

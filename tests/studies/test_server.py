@@ -143,6 +143,24 @@ def test_requests_that_arrive_together_share_a_commit_and_fail_alone(log):
     assert [*log.systems()] == ["a", "c"]
 
 
+def test_only_an_outside_reader_holds_play_up_and_nothing_is_half_stored(client, log, capsys):
+    log._db.execute("PRAGMA busy_timeout = 0")
+    client.post("/api/start", json={})
+
+    def move(step):
+        return client.post("/api/action", json={"step": step, "action": "left"}).status_code
+
+    with closing(Log(log.path)) as ours, ours.transaction() as db:  # as `logs` reads it
+        db.execute("SELECT * FROM systems").fetchone()
+        assert move(0) == 200
+    with closing(sqlite3.connect(log.path)) as theirs:
+        (cursor := theirs.execute("SELECT * FROM systems")).fetchone()
+        assert move(1) == 503
+        cursor.close()
+    assert "Close any other program that has it open" in capsys.readouterr().err
+    assert move(1) == 200
+
+
 def test_the_same_command_goes_on_and_a_copy_of_the_log_has_every_answer(
     write_outputs, tmp_path, monkeypatch, cli
 ):
@@ -157,6 +175,7 @@ def test_the_same_command_goes_on_and_a_copy_of_the_log_has_every_answer(
         assert (status, "--log" in error, "--out" in error) == (2, True, False)
         with server.killed():
             assert {path.name for path in folder.iterdir()} == {"log.sqlite", ".lock"}
+            files["base"].write_text(f"\n{files['base'].read_text()}\n\n")  # The same outputs.
         assert client.get(f"{server.url}api/state").json() == page
     assert [*Path("runs").iterdir()] == [folder]
     reports = [
@@ -178,6 +197,7 @@ def test_the_same_command_goes_on_and_a_copy_of_the_log_has_every_answer(
         ({"a/x": "1", "b/y": "3"}, {"a/x": "1", "b/x": "2", "b/y": "3"}, ["a/x", "b/y"]),
         ({"moved": "1", "new": "2"}, {"x": "1"}, ["x", "new"]),
         ({"copy": "1", "x": "1"}, {"x": "1"}, ["copy", "x"]),
+        ({"a.csv": "1", "b.txt": "2", "b.tsv": "3"}, {}, ["a", "b.txt", "b.tsv"]),
         ({"x": "changed"}, {"x": "1"}, "another system called 'x'"),
         ({"x": "1", "a/../x": "1"}, {}, "given twice"),
     ],
@@ -209,6 +229,7 @@ def test_a_log_of_the_first_release_opens_with_its_wal_file(tmp_path, monkeypatc
     assert ("Raters: 0" in alone, "ends in -wal" in alone) == (True, True)
     with closing(Log(folder)) as log:
         cookies = {f"jointnlg-{log.id}": left["token"]}
+    Path("one.jsonl").write_text(Path("one.jsonl").read_text() + "\n\n")
     with (
         Command("rate", "one.jsonl", "two.jsonl") as server,
         Client(cookies=cookies) as client,
