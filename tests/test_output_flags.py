@@ -59,7 +59,7 @@ OUTPUTS = {
     "logs export study --out": "mine/corpus.csv",
 }
 # The flags that take a path, and only read it.
-INPUT_FLAGS = {"--words", "--world", "--routes", "--traces"}
+INPUT_FLAGS = {"--acts", "--words", "--world", "--routes", "--traces"}
 
 
 def flags_with_paths(command, names=()):
