@@ -99,8 +99,9 @@ def act_in(written: str) -> Act | None:
 
 def meaning_of(written: str) -> Hashable:
     """Return what all spellings of one act share, whatever their quotes, spaces or order."""
-    if (act := act_in(written)) is None:
-        return " ".join(unicodedata.normalize("NFC", written).split())
+    plain = " ".join(unicodedata.normalize("NFC", written).split())
+    if (act := act_in(plain)) is None:
+        return plain
     slots = sorted(act.slots, key=lambda slot: (slot.act, slot.key))
     return act.name, *((slot.act, slot.key, slot.value or REQUESTED) for slot in slots)
 

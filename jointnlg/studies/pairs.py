@@ -115,6 +115,7 @@ def pairs_of(
                 + "".join(f"; {each}" for each in left_out)
                 + "."
             )
-        notes.append(f"{one} and {other} have {len(pairs[one, other])} pairs to rate.")
+        count = len(pairs[one, other])
+        notes.append(f"{one} and {other} have {count} pair{'s' * (count > 1)} to rate.")
         notes += [f"  Left out, {each}." for each in left_out]
     return pairs

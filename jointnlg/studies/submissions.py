@@ -5,6 +5,7 @@ What a system was asked to say need not be a dialogue act here. Any prompt will 
 
 import hashlib
 import json
+import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -102,6 +103,11 @@ def _rows(path: Path, acts: Path | None, orders: Sequence[list[str]]) -> list[Ro
     known = [Utterance(cell, act, "") for cell in cells if (act := act_in(cell))]
     records, lines = OutputsFile(path, known).contents()
     if records:
+        has_header = any(cell.strip().lower() in ("act", *ACT_COLUMNS) for cell in cells)
+        if not (has_header or (first := records[0][0]).endswith(", line 1")):
+            logging.getLogger("jointnlg").warning(
+                "%s is the first act. What is above is left out.", first
+            )
         return [Row(*record) for record in records]
     if acts is None:
         raise CorpusError(

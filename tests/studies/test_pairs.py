@@ -15,7 +15,7 @@ TYPED = ["Wait 5 s .", "Try  the -ly ending", "Menu:\n- tea\n- bun", "", " مر�
 
 def test_outputs_are_paired_as_they_were_typed(make_pairs):
     ours = [("f()", [text]) for text in TYPED] + [("g(a=1;b='x y')", ["One."])]
-    theirs = [("G( b = x y, a=1 )", ["one"])] + [("f()", ["Yes."])] * len(TYPED)
+    theirs = [("G( b = x\xa0y, a=1 )", ["one"])] + [("f()", ["Yes."])] * len(TYPED)
     pairs = make_pairs({"x": ours, "y": theirs}, notes := [])
     assert pairs["x", "y"] == [*(("f()", t, "Yes.") for t in TYPED), (ours[-1][0], "One.", "one")]
     assert "x and y have 7 pairs to rate." in notes
@@ -88,6 +88,13 @@ def read(folder, name, content, acts=None):
 )
 def test_tables_and_plain_lines_are_read_as_typed(tmp_path, name, content, acts):
     assert read(tmp_path, name, content, acts) == SAID
+
+
+def test_a_row_that_is_taken_for_a_header_gets_a_note(tmp_path, caplog):
+    assert read(tmp_path, "a.tsv", TSV) == read(tmp_path, "a.tsv", f"mr\tmine\n{TSV}")
+    assert not caplog.text
+    assert read(tmp_path, "a.tsv", f"Oslo\tCold.\n{TSV}") == SAID
+    assert "a.tsv, line 2 is the first act" in caplog.text
 
 
 def test_a_workbook_is_the_same_system_as_a_table_in_another_order(tmp_path):
