@@ -58,7 +58,7 @@ def reports_without_figures():
     """Figures are most of a small comparison's cost, and have a test of their own."""
 
     def none(*_):
-        return dict.fromkeys(("curves", "curves-joint-isolated", "tradeoff"), ("data:,", "data:,"))
+        return dict.fromkeys(("curves", "tradeoff"), ("data:,", "data:,"))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jointnlg.comparison.report._write_figures", none)

@@ -36,7 +36,7 @@ def compare(
     policy: options.Policy = None,
     preset: Annotated[
         str | None,
-        Option(metavar="paper-2012", help="argmax, raw probabilities and a weight of 1."),
+        Option(metavar="paper-2012", help="The paper's learner, and its settings."),
     ] = None,
     corpus: options.Corpus = None,
     words: options.Words = None,
@@ -46,7 +46,7 @@ def compare(
             min=1,
             metavar="N",
             help="Trials of each condition and control. "
-            "[default: 10, but 4 for the controls, sampling and random]",
+            "[default: 10, but 4 for the controls, and 3 for matched and the lesser baselines]",
         ),
     ] = None,
     controls: Annotated[
@@ -68,6 +68,7 @@ def compare(
 
     The same command goes on with an interrupted comparison. The exit status is 1 if a trial fails.
     """
+    from jointnlg.comparison.claims import tally
     from jointnlg.comparison.conditions import PAPER_DIFFERS
     from jointnlg.comparison.report_tables import claims_table, conditions_table
 
@@ -91,9 +92,13 @@ def compare(
     if as_json:
         print_json(results)
     else:
+        if results["headline"] == "strangers":
+            print("Scores are for strangers to the building, unless a heading says otherwise.\n")
         for table in (conditions_table(results, intervals=False), claims_table(results)):
-            print_table([table.header, *table.rows])
-            print()
+            if table.rows:
+                print_table([table.header, *table.rows])
+                print()
+        print(tally(results["claims"]), end="\n\n")
         for question, sentences in results["answers"].items():
             print(question, *sentences, sep="\n  ", end="\n\n")
         if results["preset"]:

@@ -60,6 +60,8 @@ def sweep(
     else:
         table = sweep_table(results, intervals=False)
         print_table([table.header, *table.rows])
+        if any(point["strangers"] for point in results["points"]):
+            print("\nScores are for strangers to the building, unless a heading says otherwise.")
         print(f"\nresults.csv, means.csv and plot.png are in {results['out']}")
     exit_on_failures(results)
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
-from statistics import median
+from statistics import fmean, median
 
 from jointnlg.comparison.claims import judge_claims
-from jointnlg.comparison.findings import answers, judge_findings
+from jointnlg.comparison.findings import Finding, by_question, judge_findings
 from jointnlg.comparison.measures import BY_FOLLOWER, FOLLOWERS, MEASURES
-from jointnlg.comparison.paired_results import Trials, paired, scored
+from jointnlg.comparison.paired_results import Trials, has_strangers, headline, paired, scored
 from jointnlg.comparison.plans import Entry
 from jointnlg.core.storage import Json
 from jointnlg.evaluation.statistics import holm, paired_test
 
-TESTED = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
+TESTED = ("success", "turns", "satisfaction", "reward", "kl", "unaided", "auc")
 RANKED = {"reward": -1, "turns": 1, "success": -1, "unaided": -1, "auc": 1}  # 1 if less is better
 SATURATED = 0.97  # A share is saturated when half of the conditions reach this.
 
@@ -46,18 +46,22 @@ def rows_of(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
     ]
 
 
-def _ranking(rows: Sequence[Json]) -> Iterator[Json]:
+def _ranking(conditions: Sequence[Entry], trials: Trials) -> Iterator[Json]:
     """Order each realiser's modes by each measure, the best first, unless it is saturated."""
-    for realiser, name in product(dict.fromkeys(row["realiser"] for row in rows), RANKED):
-        own = [row for row in rows if row["realiser"] == realiser and row[name] is not None]
-        if means := {row["mode"]: row[name] for row in own}:
+    for realiser, name in product(dict.fromkeys(each.label for each in conditions), RANKED):
+        own = {c.mode: scored(trials[c.name], name) for c in conditions if c.label == realiser}
+        if means := {mode: fmean(values.values()) for mode, values in own.items() if values}:
             saturated = MEASURES[name].most == 1 and median(means.values()) >= SATURATED
             order = [] if saturated else sorted(means, key=lambda mode: RANKED[name] * means[mode])
             yield {"realiser": realiser, "measure": name, "saturated": saturated, "order": order}
 
 
-def _tests(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
-    """Test each joint policy against its realiser's other conditions and other joint policies."""
+def _tests(conditions: Sequence[Entry], trials: Trials, findings: Sequence[Finding]) -> list[Json]:
+    """Test each joint policy against its realiser's other conditions and other joint policies.
+
+    A gap that a question asks about was chosen beforehand, so its p agrees with the interval that
+    answers it. The others are there to explore, and get Holm's correction among themselves.
+    """
     tests: list[Json] = []
     for one, other in combinations(conditions, 2):
         alike = one.label == other.label
@@ -77,24 +81,33 @@ def _tests(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
                         "measure": measure,
                         "seeds": values.shape[1],
                     }
-                    | {"difference": mean, "low": low, "high": high, "r": r, "p": p, "p_holm": None}
+                    | {"difference": mean, "low": low, "high": high, "r": r, "p": p, "p_holm": p}
                 )
-    tested = [test for test in tests if test["p"] is not None]
+    asked = {frozenset(each.found.gap[:3]) for each in findings}
+    tested = [
+        test
+        for test in tests
+        if test["p"] is not None and {test["measure"], test["one"], test["other"]} not in asked
+    ]
     for test, p in zip(tested, holm([test["p"] for test in tested]), strict=True):
         test["p_holm"] = p
     return tests
 
 
 def analyse(conditions: Sequence[Entry], trials: Trials) -> Json:
-    """Return the tables of results.json. Controls are listed apart, and are not ranked."""
-    compared = [each for each in conditions if not each.control]
-    rows, findings = rows_of(compared, trials), judge_findings(conditions, trials)
+    """Return the tables of results.json. Tests, answers and ranks go by strangers."""
+    compared, main = [each for each in conditions if not each.control], headline(trials)
+    findings = judge_findings(conditions, main)
     return {
-        "conditions": rows,
-        "tests": _tests(compared, trials),
-        "claims": judge_claims(conditions, trials),
+        "headline": "strangers" if has_strangers(trials) else "all",
+        "conditions": rows_of(compared, trials),
+        "tests": _tests(compared, main, findings),
+        "claims": judge_claims(conditions, findings),
         "controls": rows_of([each for each in conditions if each.control], trials),
-        "findings": findings,
-        "answers": answers(findings),
-        "ranking": list(_ranking(rows)),
+        "findings": [each.to_json() for each in findings],
+        "answers": {
+            question: [f"Under {each.realiser}: {each.answer}. {each.evidence}" for each in own]
+            for question, own in by_question(findings).items()
+        },
+        "ranking": list(_ranking(compared, main)),
     }

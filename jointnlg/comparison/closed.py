@@ -45,16 +45,36 @@ class _Reported(BaseModel):
     points: list[_Row] = []
 
 
+class _Claim(BaseModel, extra="allow"):
+    claim: str
+    paper: str
+    verdict: str
+    seeds: int
+    percent: float | None
+    low: float | None
+    high: float | None
+
+
+class _Judged(BaseModel):
+    """What results.json concluded, by the tests of its own day."""
+
+    claims: list[_Claim] = []
+    answers: dict[str, list[str]] = {}
+    findings: list[Json] = []
+    tests: list[Json] = []
+
+
 class Closed:
     """A folder whose plan has other rules than today's."""
 
     def __init__(self, folder: Path, kind: str, plan: Plan) -> None:
         self.folder, self.kind, self.plan = folder, kind, plan
         self.trials = {each.name: self._read(n) for n, each in enumerate(plan.conditions)}
-        self.reported, path = _Reported(), folder / "results.json"
+        self.reported, self.judged, path = _Reported(), _Judged(), folder / "results.json"
         with suppress(StorageError):  # Without it, the report is written anew.
             body = read_json(path, RESULTS_FORMATS[kind], RESULTS_VERSION)
             self.reported = validated(_Reported, body, path)
+            self.judged = validated(_Judged, body, path)
 
     @classmethod
     def at(cls, out: FilePath | None, kind: str) -> "Closed | None":
@@ -138,6 +158,8 @@ class Closed:
     def report(self, results: Json, last_file: str, write: Callable[[], None]) -> Json:
         """Write the report, unless the folder has a whole one of just these trials."""
         is_kept = _Reported(**results) == self.reported and (self.folder / last_file).exists()
+        if is_kept and self.judged.claims:  # so that what is told agrees with the kept report
+            results = results | self.judged.model_dump()
         if not is_kept:
             with claim(self.folder):
                 write()

@@ -20,6 +20,8 @@ from jointnlg.realisers.fitting import RealiserSettings, realiser_settings
 
 AGENT, ENV = "hierarchy", "navigate"  # what a comparison or a sweep takes unless told otherwise
 MODES = ("joint", "isolated")
+CURVED = (*MODES, "greedy")  # the modes in the paper's figure, which get learning curves
+MATCHED = "matched"  # a joint learner that says each thing as often as people do
 LEARNING_BASELINES = ("greedy", "sampling", "random")
 SCRIPTED, EXPERT = "scripted", "expert"  # the two instructors that learn nothing
 _Learner = HierarchySettings | HSMQSettings
@@ -27,16 +29,16 @@ S = TypeVar("S", RealiserSettings, AgentSettings)
 
 PAPER = "paper-2012"
 PAPER_DIFFERS = (
-    "The corpus is R2R, and not GIVE-2. The generation space is ours.",
+    "The human directions are R2R's, and not GIVE-2's. What can be said is ours.",
     "The worlds and the follower are ours. The paper gives the kinds of model but no parameters.",
-    "The paper gives no formula for satisfaction or CAS, so both are ours.",
-    "State variables, exploration, the turn limit and the charge for failure are ours.",
-    "Subtasks also learn from pseudo-rewards for progress, extra turns and contradicting content.",
-    "argmax keeps to variants at least 5% as likely as the likeliest.",
-    "P(words) under the HMM is the path's probability over the forward probability, which by "
-    "itself is the same for every wording.",
-    "The network's estimates are smoothed, and its information need is read off the words.",
-    "Scores come from unseen worlds after training, not from the last episodes of training.",
+    "The paper gives no formula for satisfaction or alignment, so both are ours.",
+    "So are what the learner sees, how it explores, the limit of turns and the charge for failure.",
+    "Subtasks also learn from rewards of their own, for progress, turns and contradictions.",
+    "The learner keeps to words that are at least 5% as likely as the likeliest.",
+    "The HMM's likelihood is that of one path over that of all paths. The paper names only the "
+    "latter, which is the same for every wording.",
+    "The network's estimates are smoothed, and the follower's need is read off the words.",
+    "Scores come from unseen worlds after training, not from the last dialogues of training.",
 )
 
 
@@ -63,7 +65,7 @@ def condition(
     """A baseline has the joint hierarchy's content and plan, and its own way to choose words."""
     agent = agent.changed(
         mode=mode if mode in MODES else "joint",
-        policy=mode if mode in LEARNING_BASELINES else None,
+        policy=mode if mode in (MATCHED, *LEARNING_BASELINES) else None,
     )
     return Condition(label=label, mode=mode, realiser=realiser, agent=agent, env=env)
 
@@ -85,7 +87,7 @@ def plan_conditions(
     first = next((name for name, each in others.items() if isinstance(each, _Learner)), None)
     learner = read({}) if first is None else others.pop(first)
     assert isinstance(learner, _Learner)
-    if others.keys() & {*MODES, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
+    if others.keys() & {*MODES, MATCHED, *LEARNING_BASELINES, SCRIPTED, EXPERT}:
         raise SettingsError("give no further agent the name of a mode or a baseline.")
     if preset == PAPER:
         learner = learner.changed(policy="argmax", content_temperature=0.0)
@@ -94,7 +96,9 @@ def plan_conditions(
         raise SettingsError(f"unknown preset {preset!r}. {suggest(preset, [PAPER])}")
     learner = learner.changed(policy=policy, episodes=episodes)
     if learner.policy in LEARNING_BASELINES:
-        raise SettingsError(f"{learner.policy} is compared anyway. Choose anchored or argmax.")
+        raise SettingsError(
+            f"{learner.policy} is compared anyway. Choose anchored, argmax or matched."
+        )
     if not realisers:
         raise SettingsError("there is no realiser to compare. Name one or more, as in bn,hmm.")
     conditions: list[Condition] = []

@@ -18,25 +18,38 @@ def without(factor: str) -> str:
     return f"no-{factor}"
 
 
+def reheard(mode: str) -> str:
+    """Return the mode of the control in which the follower's ``fresh_hearing`` is reversed."""
+    return f"{mode}-reheard"
+
+
 DESCRIPTIONS = {
-    UNTRAINED: "The joint policy before any training.",
-    NO_PRODUCT: "Trained with the product's weight at 0, so that it meets the costs alone.",
-    without("satisfaction"): "Trained with satisfaction left out of the product.",
-    without("probability"): "Trained with P(words) left out of the product.",
-    without("cas"): "Trained with CAS left out of the product.",
-    NO_PENALTY: "The joint policy without the penalty for wording that contradicts content, "
-    "which only it can avoid. The next two lack that penalty too, and are compared with it.",
-    INFORMED: "Isolated, but wording sees the facts on which content decides: whether the follower "
-    "knows the building, and in how many ways an instruction could be read.",
-    BLIND: "Joint, but wording alone does not see the other stages' decisions.",
+    UNTRAINED: "before training",
+    NO_PRODUCT: "trained on costs alone",
+    without("satisfaction"): "satisfaction unrewarded",
+    without("probability"): "likely wording unrewarded",
+    without("cas"): "alignment unrewarded",
+    NO_PENALTY: "joint, with no penalty for contradictions",
+    INFORMED: "isolated, but wording is told the facts",
+    BLIND: "joint, but wording sees no other decision",
+    reheard("joint"): "joint, other assumption on repeating",
+    reheard("greedy"): "greedy, other assumption on repeating",
 }
 
 
 def plan_controls(conditions: Sequence[Condition]) -> list[Condition]:
-    """List the controls of each realiser's joint policy."""
+    """List the controls of each realiser's joint and greedy policies."""
     if clashes := DESCRIPTIONS.keys() & {each.mode for each in conditions}:
         raise SettingsError(f"{min(clashes)} is the name of a control. Give your agent another.")
-    return [each for joint in conditions if joint.mode == "joint" for each in _controls(joint)]
+    found = [each for joint in conditions if joint.mode == "joint" for each in _controls(joint)]
+    return found + [_reheard(each) for each in conditions if each.mode in ("joint", "greedy")]
+
+
+def _reheard(condition: Condition) -> Condition:
+    """Greedy repeats unclear words, so its loss may rest on whether a follower hears them anew."""
+    env, follower = condition.env, condition.env.follower
+    other = env.changed(follower=follower.changed(fresh_hearing=not follower.fresh_hearing))
+    return condition.changed(mode=reheard(condition.mode), env=other, control=True)
 
 
 def _controls(joint: Condition) -> Iterator[Condition]:

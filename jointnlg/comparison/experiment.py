@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jointnlg.comparison.analysis import analyse, rows_of
 from jointnlg.comparison.closed import Closed
-from jointnlg.comparison.conditions import ENV, PAPER, Condition, plan_conditions
+from jointnlg.comparison.conditions import ENV, MATCHED, PAPER, SCRIPTED, Condition, plan_conditions
 from jointnlg.comparison.controls import plan_controls
 from jointnlg.comparison.plans import read_plan
 from jointnlg.comparison.report import write_report
@@ -21,10 +21,10 @@ from jointnlg.dialogue.settings import EnvSettings, env_settings
 
 REALISERS = ("bn", "hmm")
 SEEDS = 10
-# Unless seeds are asked for, the controls get this many, and so do the two baselines on which no
-# verdict rests. Fewer seeds widen an interval, where fewer episodes would bias its mean.
-FEWER_SEEDS = 4
-_UNJUDGED = ("sampling", "random")
+# Unless seeds are asked for, the controls get fewer, and so do the conditions on which no claim
+# rests. Fewer seeds widen an interval, where fewer episodes would bias its mean.
+CONTROL_SEEDS, BASELINE_SEEDS = 4, 3
+_BASELINES = (MATCHED, "sampling", "random", SCRIPTED)
 # The settings that flags and the preset put in the place of those in a file.
 _OVERRIDDEN = ("episodes", "mode", "policy")
 _OF_PRESET = ("content_temperature", "probability", "weight")
@@ -34,7 +34,8 @@ def seeds_of(conditions: Sequence[Condition], seeds: int | None) -> list[int]:
     """Return how many seeds each condition gets."""
     if seeds or not any(each.control for each in conditions):
         return [seeds or SEEDS] * len(conditions)
-    return [FEWER_SEEDS if c.control or c.mode in _UNJUDGED else SEEDS for c in conditions]
+    fewer = dict.fromkeys(_BASELINES, BASELINE_SEEDS)
+    return [CONTROL_SEEDS if each.control else fewer.get(each.mode, SEEDS) for each in conditions]
 
 
 def _listed(sources: object) -> Sequence[object]:
@@ -74,13 +75,13 @@ def compare(
         out: The folder for the trials and the report. The default is a fresh one in ``runs/``.
         agent: The hierarchy's settings, or a list of those and other agents to compare with it.
         env: A name, a settings file, a world file or a dictionary of settings.
-        policy: How the hierarchy chooses wording: ``"anchored"`` or ``"argmax"``.
+        policy: How the hierarchy chooses wording: ``"anchored"``, ``"argmax"`` or ``"matched"``.
         preset: ``"paper-2012"`` takes the learner ``hsmq``, and the settings that are nearest
             to the paper's.
         corpus: Human instructions to fit on and to score against, in place of the built-in tables.
         words: A file of your own words, which extends the grammar.
         seeds: How many trials each condition and each control gets. The default is 10, but 4 for
-            the controls and, when those are run, for the baselines ``sampling`` and ``random``.
+            the controls and, when those are run, 3 for ``matched`` and the lesser baselines.
         controls: Whether to run the controls, without which some verdicts are withheld. The
             default is to run them, unless the folder was begun without them.
         episodes: How many dialogues a trial trains on, in place of the agents' settings.

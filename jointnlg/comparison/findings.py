@@ -1,150 +1,199 @@
-"""What a comparison can find under each realiser, and the controls that could remove it."""
+"""The questions that a comparison answers. Each has one gap, at most one control, one answer."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from statistics import fmean
 from typing import NamedTuple
 
 from jointnlg.comparison import controls
-from jointnlg.comparison.conditions import EXPERT, SCRIPTED
-from jointnlg.comparison.gaps import (
-    ALPHA,
-    INCONCLUSIVE,
-    INSIDE,
-    OUTSIDE,
-    PASSED,
-    PEOPLE,
-    REMOVED,
-    WITHHELD,
-    Gap,
-    judge_control,
-    judge_gaps,
-    place,
-)
+from jointnlg.comparison.conditions import EXPERT, MATCHED, MODES
+from jointnlg.comparison.gaps import INSIDE, NOT_RUN, OUTSIDE, UNDECIDED, Gap, Measured, measured
 from jointnlg.comparison.measures import MEASURES
-from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.paired_results import Trials, learning_curve
 from jointnlg.comparison.plans import Entry
 from jointnlg.core.storage import Json
 
-MARGIN = 1.0  # per cent; two conditions that are nearer than this are level
 HOLDS, FAILS = "holds", "does not hold"
-RULE = (
-    "A finding names a range for a gap, in per cent of the second condition's mean. It holds if "
-    "one-sided t-tests over the seeds put the gap inside that range, and its control's gap inside "
-    "the control's range. It is removed if they put the control's gap outside, and withheld if the "
-    f"control was not run. The level is {ALPHA}, with Holm's correction within each question."
-)
-
-_PRODUCT = "Does the paper's reward teach anything?"
-_JOINT = "Is joint learning better than isolated learning?"
-_SCRIPT = "Is learning better than a script?"
-_NATURAL = "Is the wording as natural as people's?"
-# For each question's first finding: how the two means of its gap, and of its control, are told.
-_EVIDENCE = {
-    _PRODUCT: ("trained without the product, the policy needs {:.2f} turns and not {:.2f}", ""),
-    _JOINT: (
-        "the isolated policy earns {:.1f} and the joint one {:.1f}",
-        "when its wording is shown the same facts, it earns {:.1f} against {:.1f}",
-    ),
-    _SCRIPT: (
-        "the plain script earns {:.1f} and the joint policy {:.1f}",
-        "the expert script earns {:.1f}",
-    ),
-    _NATURAL: (
-        "its KL ratio is {:.2f} where people get {:.2f}",
-        "a classifier tells it from them with an AUC of {:.2f}, where {:.1f} is chance",
-    ),
-}
+PASSED, REMOVED, INCONCLUSIVE, WITHHELD = "passed", "removed", "inconclusive", "withheld"
+_CONTROL = {INSIDE: PASSED, OUTSIDE: REMOVED, UNDECIDED: INCONCLUSIVE, NOT_RUN: WITHHELD}
 _ANSWERS = {
-    HOLDS: "yes",
-    FAILS: "no",
-    REMOVED: "not once the control is run",
-    INCONCLUSIVE: "these seeds cannot tell",
-    WITHHELD: "no answer, since the control was not run",
+    HOLDS: "Yes",
+    FAILS: "No",
+    REMOVED: "It depends",
+    INCONCLUSIVE: "Unclear",
+    WITHHELD: "Not checked",
+}
+
+
+class Question(NamedTuple):
+    """A question, and the words for its gap's two means and for its control."""
+
+    text: str
+    means: str
+    control: str = ""
+
+
+ISOLATION = Question(
+    "Is joint learning better than isolated learning?",
+    "Joint earns {} and isolated {}",
+    "the isolated learner's wording is told who the follower is and what is ambiguous",
+)
+GREEDY = Question(
+    "Is learnt wording better than always the likeliest words (greedy)?",
+    "Joint earns {} and greedy {}",
+    "we reverse our assumption on whether it helps to repeat unclear words",
+)
+SCRIPT = Question("Is learning better than our best script?", "Joint earns {} and the script {}")
+UNNATURAL = Question(
+    "Is the learnt wording less natural than people's?",
+    "Its KL distance from people is {}, and other people's is {}",
+)
+SETTLED = Question(
+    "Had training settled?",
+    "The learners earn {} at the end, and {} before the last quarter of training",
+)
+LEVEL = Question("Do the two realisers satisfy followers equally?", "Satisfaction is {} and {}")
+ALIKE = Question("Are the two realisers equally natural?", "Their KL distances are {} and {}")
+_BLIND = Question(
+    "Does wording gain from seeing what content and plan decided?",
+    "The learner earns {} if it sees that, and {} if not",
+)
+_TRAINING = Question(
+    "Does training make the wording more natural?", "The KL distance is {} after it, and {} before"
+)
+_MATCHING = Question(
+    "Is the matched learner harder to tell from people?", "Its AUC is {}, and the joint one's {}"
+)
+_PRODUCT = Question(
+    "Does the paper's reward teach anything?",
+    "A learner needs {} turns with it, and {} if it only pays for its decisions",
+)
+_FACTORS = {
+    factor: Question(
+        f"Does it matter that {paid} is rewarded?", f"{name} is {{}} if so, {{}} if not"
+    )
+    for factor, paid, name in (
+        ("satisfaction", "satisfaction", "Satisfaction"),
+        ("probability", "likely wording", "Likelihood"),
+        ("cas", "alignment", "Alignment"),
+    )
 }
 
 
 class Finding(NamedTuple):
-    question: str
+    """A question's evidence under one realiser, or under two if it compares them."""
+
+    question: Question
     realiser: str
-    text: str
-    gap: Gap
-    control: Gap | None = None
+    found: Measured
+    check: Measured | None = None  # the same gap under its control
 
+    @property
+    def control(self) -> str | None:
+        """What the control does to a yes. It has no say in another answer."""
+        return _CONTROL[self.check.place] if self.check and self.found.place == INSIDE else None
 
-def _fair_joint(label: str, conditions: Sequence[Entry]) -> str:
-    """Name the joint policy that learns from no pseudo-reward which only it can earn."""
-    name = f"{label} {controls.NO_PENALTY}"
-    return name if any(each.name == name for each in conditions) else f"{label} joint"
+    @property
+    def verdict(self) -> str:
+        if self.control and self.control != PASSED:
+            return self.control
+        verdicts = {INSIDE: HOLDS, OUTSIDE: FAILS, UNDECIDED: INCONCLUSIVE, NOT_RUN: WITHHELD}
+        return verdicts[self.found.place]
 
+    @property
+    def answer(self) -> str:
+        return "One seed cannot tell" if self.found.seeds == 1 else _ANSWERS[self.verdict]
 
-def isolation_control(gap: Gap, label: str, conditions: Sequence[Entry]) -> Gap:
-    """Return what is left of a gap between the modes when the isolated agent is informed."""
-    return gap._replace(one=f"{label} {controls.INFORMED}", other=_fair_joint(label, conditions))
+    @property
+    def evidence(self) -> str:
+        """The figures behind the answer, in sentences."""
+        found, digits = self.found, MEASURES[self.found.gap.measure].digits
+        means = self.question.means.format(*(f"{x:.{digits}f}" for x in (found.mean, found.base)))
+        low, high = (f"{x * found.whole / 100:.{digits}f}" for x in (found.gap.low, found.gap.high))
+        if math.isinf(found.gap.high):
+            needed = f"above {low}"
+        else:
+            needed = f"below {high}" if math.isinf(found.gap.low) else f"between {low} and {high}"
+        text = f"{means}. The gap is {_difference(found)}, and a yes needs it {needed}."
+        if self.control == WITHHELD:
+            return f"{text} The control that could overturn this was not run."
+        if self.check and self.control:
+            return f"{text} If {self.question.control}, the gap is {_difference(self.check)}."
+        return text
 
-
-def _findings(joint: Entry, conditions: Sequence[Entry]) -> Iterator[Finding]:
-    label = joint.label
-
-    def lower(measure: str, mode: str, other: str = joint.name) -> Gap:
-        return Gap(measure, f"{label} {mode}", other, high=-MARGIN)
-
-    def higher(measure: str, mode: str) -> Gap:
-        return Gap(measure, f"{label} {mode}", joint.name, low=MARGIN)
-
-    yield Finding(_PRODUCT, label, "The product saves turns", higher("turns", controls.NO_PRODUCT))
-    for factor in (each for each in MEASURES if each in joint.env.reward.factors):
-        text = f"{MEASURES[factor].heading} falls when it is left out"
-        yield Finding(_PRODUCT, label, text, lower(factor, controls.without(factor)))
-
-    loss = lower("reward", "isolated")
-    control = isolation_control(loss, label, conditions)
-    yield Finding(_JOINT, label, "Joint earns more than isolated", loss, control)
-    blind = lower("reward", controls.BLIND, _fair_joint(label, conditions))
-    yield Finding(_JOINT, label, "Wording gains from seeing content's decisions", blind)
-
-    plain, expert = lower("reward", SCRIPTED), lower("reward", EXPERT)
-    yield Finding(_SCRIPT, label, "Learning earns more than a script", plain, expert)
-
-    # Real people from other buildings get an AUC of up to 0.6, which is 20% above chance.
-    near, told = (Gap(m, joint.name, PEOPLE, high=x) for m, x in (("kl_ratio", 5), ("auc", 20)))
-    yield Finding(_NATURAL, label, "The wording is as natural as people's", near, told)
-    greedy, untrained = higher("kl_ratio", "greedy"), higher("kl_ratio", controls.UNTRAINED)
-    yield Finding(_NATURAL, label, "Learning makes the wording more natural", greedy, untrained)
-
-
-def judge_findings(conditions: Sequence[Entry], trials: Trials) -> list[Json]:
-    """Judge every realiser's findings, question by question."""
-    found = [f for c in conditions if c.mode == "joint" for f in _findings(c, conditions)]
-    found.sort(key=lambda each: list(_EVIDENCE).index(each.question))
-    rows = []
-    for question, group in groupby(found, attrgetter("question")):
-        findings = list(group)
-        for each, row in zip(findings, judge_gaps([f.gap for f in findings], trials), strict=True):
-            where = place(row)
-            control = judge_control(each.control, trials, INSIDE if where == INSIDE else None)
-            verdict = {INSIDE: HOLDS, OUTSIDE: FAILS}.get(where, INCONCLUSIVE)
-            if not row["seeds"]:
-                verdict = WITHHELD
-            elif control["control"] not in (None, PASSED):
-                verdict = control["control"]
-            named = {"question": question, "realiser": each.realiser, "finding": each.text}
-            rows.append(named | row | {"verdict": verdict} | control)
-    return rows
-
-
-def answers(findings: Sequence[Json]) -> dict[str, list[str]]:
-    """Answer each question in a sentence for each realiser, from its first finding."""
-    first: dict[tuple[str, str], Json] = {}
-    for row in findings:
-        first.setdefault((row["question"], row["realiser"]), row)
-    found: dict[str, list[str]] = {}
-    for (question, realiser), row in first.items():
-        reasons = "; ".join(
-            text.format(row[f"{side}mean"], row[f"{side}base"])
-            for text, side in zip(_EVIDENCE[question], ("", "control_"), strict=True)
-            if row[f"{side}seeds"]
+    def to_json(self) -> Json:
+        row = self.found.to_json()
+        check = self.check.to_json() if self.check else dict.fromkeys(row)
+        return (
+            {"question": self.question.text, "realiser": self.realiser, **row}
+            | {"verdict": self.verdict, "control": self.control}
+            | {f"control_{key}": value for key, value in check.items()}
         )
-        answer = f"Under {realiser}, {_ANSWERS[row['verdict']]}"
-        found.setdefault(question, []).append(f"{answer}: {reasons}." if reasons else f"{answer}.")
-    return found
+
+
+def _difference(found: Measured) -> str:
+    return found.difference.text(MEASURES[found.gap.measure].digits, "+")
+
+
+def paper_realisers(conditions: Sequence[Entry]) -> tuple[str, str]:
+    """Return the labels of the first BN and the first HMM. One that is missing has none."""
+    labels = {each.realiser.kind: each.label for each in reversed(conditions)}
+    return labels.get("bn", ""), labels.get("hmm", "")
+
+
+def _marks(label: str, trials: Trials) -> Trials:
+    """Return what some gaps have in place of a condition: people, and two moments of training."""
+    joint, isolated = (trials.get(f"{label} {mode}", {}) for mode in MODES)
+    marks: dict[str, dict[int, Json]] = {"people": {}, "at the end": {}, "earlier": {}}
+    for seed, trial in joint.items():
+        if trial.get("people_ratio"):
+            marks["people"][seed] = {"kl": trial["people_ratio"] * trial["human_kl"]}
+        curves = [learning_curve(each[seed]) for each in (joint, isolated) if seed in each]
+        for name, share in (("at the end", 1), ("earlier", 0.75)) if len(curves[0]) > 3 else ():
+            nearest = (min(c, key=lambda point: abs(point[0] - share * c[-1][0])) for c in curves)
+            marks[name][seed] = {"reward": fmean(r for _, r in nearest), "cost": trial.get("cost")}
+    return {f"{label} {name}": own for name, own in marks.items()}
+
+
+def _findings(label: str, trials: Trials) -> Iterator[Finding]:
+    """The bounds of the first two are half of the gains that the paper reports."""
+    trials = {**trials, **_marks(label, trials)}
+
+    def gap(measure: str, one: str, other: str, **bounds: float) -> Measured:
+        return measured(Gap(measure, f"{label} {one}", f"{label} {other}", **bounds), trials)
+
+    # The controls of isolation lack any pseudo-reward that only a joint learner can earn.
+    fair = controls.NO_PENALTY if f"{label} {controls.NO_PENALTY}" in trials else "joint"
+    informed = gap("reward", fair, controls.INFORMED, low=2.5)
+    yield Finding(ISOLATION, label, gap("reward", "joint", "isolated", low=2.5), informed)
+    reheard = gap("reward", controls.reheard("joint"), controls.reheard("greedy"), low=3)
+    yield Finding(GREEDY, label, gap("reward", "joint", "greedy", low=3), reheard)
+    yield Finding(SCRIPT, label, gap("reward", "joint", EXPERT, low=0))
+    yield Finding(UNNATURAL, label, gap("kl", "joint", "people", low=0))
+    yield Finding(SETTLED, label, gap("reward", "at the end", "earlier", low=-5, high=5))
+    yield Finding(_MATCHING, label, gap("auc", MATCHED, "joint", high=0))
+    yield Finding(_TRAINING, label, gap("kl", "joint", controls.UNTRAINED, high=0))
+    yield Finding(_BLIND, label, gap("reward", fair, controls.BLIND, low=0))
+    yield Finding(_PRODUCT, label, gap("turns", "joint", controls.NO_PRODUCT, high=0))
+    for factor, question in _FACTORS.items():
+        yield Finding(question, label, gap(factor, "joint", controls.without(factor), low=0))
+
+
+def judge_findings(conditions: Sequence[Entry], trials: Trials) -> list[Finding]:
+    """Answer each question under each realiser, and then those that compare the paper's two."""
+    each_realiser = (_findings(c.label, trials) for c in conditions if c.mode == "joint")
+    findings = [each for alike in zip(*each_realiser, strict=True) for each in alike]
+    bn, hmm = paper_realisers(conditions)
+    for question, measure, bound in ((LEVEL, "satisfaction", 1), (ALIKE, "kl", 5)):
+        gap = Gap(measure, f"{bn} joint", f"{hmm} joint", -bound, bound)
+        findings.append(Finding(question, f"{bn} and {hmm}", measured(gap, trials)))
+    return findings
+
+
+def by_question(findings: Sequence[Finding]) -> dict[str, list[Finding]]:
+    """Group the findings that have any trials behind them."""
+    groups: dict[str, list[Finding]] = {}
+    for each in findings:
+        if each.found.seeds:
+            groups.setdefault(each.question.text, []).append(each)
+    return groups

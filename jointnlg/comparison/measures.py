@@ -29,7 +29,7 @@ MEASURES = {
     "kl_ratio": Measure("KL ratio", 2),
     "kl_ratio_all": Measure("KL ratio of all text", 2),
     "kl": Measure("KL", 2),
-    "human_kl": Measure("People's KL", 2),
+    "human_kl": Measure("People's own KL", 2),
     "words_per_instruction": Measure("Words", 1),
     "unaided": Measure("Unaided", 3, most=1),
     "auc": Measure("AUC", 2, most=1),
@@ -37,8 +37,8 @@ MEASURES = {
     "unsaid": Measure("Unsaid", 2, most=1),
     "auc_all": Measure("AUC of all text", 2, most=1),
     "people_ratio": Measure("People's ratio", 2),
-    "probability": Measure("P(words)", 3, most=1),
-    "cas": Measure("CAS", 3, most=1),
+    "probability": Measure("Likelihood", 3, most=1),
+    "cas": Measure("Alignment", 3, most=1),
 }
 FOLLOWERS = ("strangers", "familiar")
 BY_FOLLOWER = ("success", "turns", "satisfaction", "reward", "unaided")  # also for each of those

@@ -33,11 +33,9 @@ class _Part(_Plain):
 class _Agent(_Part):
     episodes: int
     policy: str = ""
-    temperature: float = 0.0
 
 
 class _Reward(_Plain):
-    factors: list[str]
     probability: str
     weight: float
 
@@ -97,6 +95,10 @@ class _Scored(BaseModel):
     turns: float
     reward: float
     curve: list[tuple[float, float, float, float]]
+    progress: list[tuple[float, float]] = []
+    strangers: dict[str, float | None] | None = None
+    familiar: dict[str, float | None] | None = None
+    cost: float | None = None
     dialogues: dict[str, str]
     notes: list[str] = []
 

@@ -9,61 +9,50 @@ import tomli_w
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from jointnlg.comparison import claims, controls, findings, report_tables
-from jointnlg.comparison.analysis import SATURATED
+from jointnlg.comparison import findings, report_tables
+from jointnlg.comparison.claims import tally
 from jointnlg.comparison.closed import RESULTS_FORMATS, RESULTS_VERSION
-from jointnlg.comparison.conditions import MODES, PAPER, PAPER_DIFFERS
-from jointnlg.comparison.paired_results import Trials
+from jointnlg.comparison.conditions import PAPER, PAPER_DIFFERS
+from jointnlg.comparison.figures import draw_learning, draw_tradeoff
+from jointnlg.comparison.paired_results import Trials, headline
 from jointnlg.comparison.plans import Entry
 from jointnlg.comparison.portable import portable
+from jointnlg.comparison.report_tables import BESIDE, NATURAL, SCORES, Table, scores_table
 from jointnlg.core.plotting import image
 from jointnlg.core.rules import rules
 from jointnlg.core.storage import Json, write_atomically, write_json
-from jointnlg.evaluation.statistics import Estimate, estimate
-from jointnlg.runs.figures import Curve, draw_curves, draw_tradeoff
+from jointnlg.dialogue.product import SCALE
+
+_FIRST = (
+    findings.ISOLATION,
+    findings.GREEDY,
+    findings.SCRIPT,
+    findings.UNNATURAL,
+    findings.SETTLED,
+)
 
 
-def describe_settings(results: Json, condition: Entry) -> str:
-    agent, reward = condition.agent, condition.env.reward
-    heat = f" at temperature {agent.temperature:g}" if agent.policy == "anchored" else ""
-    return (
-        f"{'the preset ' + results['preset'] + ': ' if results['preset'] else ''}"
-        f"{agent.policy} wording{heat}, {reward.probability} P(words), a reward weight of "
-        f"{reward.weight:g}, {agent.episodes} training episodes and {results['test_episodes']} "
-        f"unseen worlds for each seed, in the task {condition.env.kind}, on the corpus "
-        f"{results['corpus']['name']} ({results['corpus']['checksum'][:8]}), under the rules "
-        f"{results['rules']}"
-    )
-
-
-def _drift(curve: Curve) -> Estimate | None:
-    """Estimate the change in reward between the last two fifths of training, in per cent."""
-    fifth, rewards = len(curve.episodes) // 5, curve.values[:, :, 0]
-    if not fifth:
-        return None
-    before, last = rewards[:, -2 * fifth : -fifth].mean(axis=1), rewards[:, -fifth:].mean(axis=1)
-    return estimate(100 * (last - before) / abs(last.mean())) if last.mean() else None
-
-
-def _write_figures(folder: Path, results: Json, curves: Sequence[Curve]) -> Json:
-    """Write each figure, and return it for the page, both as it is and stacked for a phone."""
-    figures: dict[str, Callable[[bool], Figure]] = {
-        "curves": partial(draw_curves, curves),
-        "curves-joint-isolated": partial(draw_curves, [c for c in curves if c.mode in MODES]),
+def _write_figures(folder: Path, results: Json, trials: Trials) -> Json:
+    """Write each figure that has data, and return it for the page: wide, and narrow for a phone."""
+    labels = list(dict.fromkeys(row["realiser"] for row in results["conditions"]))
+    figures: dict[str, Callable[[bool], Figure | None]] = {
+        "curves": partial(draw_learning, labels, trials),
         "tradeoff": partial(draw_tradeoff, results["conditions"]),
     }
     pictures = {}
     for name, draw in figures.items():
-        write_atomically(folder / f"{name}.png", image(wide := draw(False), "png"))
-        write_atomically(folder / f"{name}.svg", svg := image(wide, "svg"))
-        pictures[name] = [
-            "data:image/svg+xml;base64," + base64.b64encode(each).decode()
-            for each in (svg, image(draw(True), "svg"))
-        ]
+        if (wide := draw(False)) and (narrow := draw(True)):
+            write_atomically(folder / f"{name}.png", image(wide, "png"))
+            write_atomically(folder / f"{name}.svg", svg := image(wide, "svg"))
+            pictures[name] = [
+                "data:image/svg+xml;base64," + base64.b64encode(each).decode()
+                for each in (svg, image(narrow, "svg"))
+            ]
     return pictures
 
 
-def _write_tables(folder: Path, results: Json) -> dict[str, report_tables.Table]:
+def _write_tables(folder: Path, results: Json) -> dict[str, Table]:
+    """Write the tables that have files, and return those of the page."""
     tables = {
         "results": report_tables.conditions_table(results),
         "tests": report_tables.tests_table(results),
@@ -75,9 +64,14 @@ def _write_tables(folder: Path, results: Json) -> dict[str, report_tables.Table]
         records = results["conditions" if name == "results" else name]
         write_atomically(folder / f"{name}.csv", report_tables.as_csv(records))
         write_atomically(folder / f"{name}.tex", report_tables.as_latex(table))
+    rows = report_tables.ranked(results)
+    apart = {f"{r['realiser']} {r['mode']}, {r['rules']}": r for r in results["other_rules"]}
+    more = [f"{kind} {measure}" for measure in ("success", "turns") for kind in ("familiar", "all")]
     return tables | {
-        "ranking": report_tables.ranking_table(results),
-        "other_rules": report_tables.other_rules_table(results),
+        "scores": scores_table("Guide", rows, (*SCORES, *BESIDE)),
+        "more": scores_table("Guide", rows, ("unaided", *more)),
+        "natural": scores_table("Guide", rows, NATURAL),
+        "other_rules": scores_table("Guide and rules", apart, SCORES),
     }
 
 
@@ -99,37 +93,27 @@ def write_report(folder: Path, results: Json, conditions: Sequence[Entry], trial
     """Write results.json, the tables, the figures and report.html."""
     write_json(folder / "results.json", RESULTS_FORMATS["comparison"], RESULTS_VERSION, results)
     finished = [each for each in conditions if trials[each.name] and not each.control]
-    curves = [
-        Curve.of(each.label, each.mode, [trial["curve"] for trial in trials[each.name].values()])
-        for each in finished
-    ]
-    curves = [curve for curve in curves if len(curve.episodes)]
-    notes = (n for c in finished for t in trials[c.name].values() for n in t.get("notes", ()))
+    firsts = {each.name: next(iter(trials[each.name].values())) for each in finished}
+    answers = findings.by_question(findings.judge_findings(conditions, headline(trials)))
     pages = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = pages.get_template("report.html.jinja").render(
         results=results,
-        env=conditions[0].env,
+        first=conditions[0],
+        leg=SCALE * conditions[0].env.reward.weight,
         is_open=results["rules"] == rules(),
         realisers={each.label: each.realiser.kind for each in conditions},
-        modes={each.mode for each in conditions},
-        controls=controls.DESCRIPTIONS,
-        summary=describe_settings(results, conditions[0]),
-        rules={"claims": claims.RULE, "findings": findings.RULE},
-        saturated=SATURATED,
+        modes=list(dict.fromkeys(each.mode for each in finished)),
+        answers=answers,
+        main=[each.text for each in _FIRST if each.text in answers],
+        tally=tally(results["claims"]),
         differences=PAPER_DIFFERS if results["preset"] == PAPER else (),
         tables=_write_tables(folder, results),
-        pictures=_write_figures(folder, results, curves),
-        drifts={
-            f"{curve.realiser} {curve.mode}": report_tables.figure(*drift, 1, "+")
-            for curve in curves
-            if (drift := _drift(curve))
-        },
-        samples={
-            each.name: next(iter(trials[each.name].values()))["dialogues"] for each in finished
-        },
-        note=next(notes, ""),
+        pictures=_write_figures(folder, results, trials),
+        has_fixed_worlds=any(trial.get("progress") for trial in firsts.values()),
+        samples={name: trial["dialogues"] for name, trial in firsts.items()},
+        notes={name: trial["notes"] for name, trial in firsts.items() if trial.get("notes")},
         settings=_all_settings(conditions),
     )
     write_atomically(folder / "report.html", page)

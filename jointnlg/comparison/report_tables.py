@@ -3,25 +3,22 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from jointnlg.comparison.gaps import REMOVED, WITHHELD
-from jointnlg.comparison.measures import MEASURES
+from jointnlg.comparison.claims import NOT_REPRODUCED, REPRODUCED
+from jointnlg.comparison.controls import DESCRIPTIONS
+from jointnlg.comparison.findings import REMOVED, WITHHELD
+from jointnlg.comparison.measures import FOLLOWERS, MEASURES
 from jointnlg.core.storage import Json
+from jointnlg.evaluation.statistics import Estimate
 
-SHOWN = ("success", "turns", "satisfaction", "reward", "kl_ratio", "unaided", "auc")
-_OF_CONTROLS = (
-    "success",
-    "turns",
-    "satisfaction",
-    "probability",
-    "cas",
-    "reward",
-    "kl_ratio",
-    "auc",
-)
-_VERDICTS = {REMOVED: "removed by its control", WITHHELD: "withheld"}
+# A column is a measure, or a kind of follower and a measure. "all" is the mean of both kinds.
+SCORES = ("success", "turns", "reward")
+BESIDE = ("familiar reward", "all reward")
+NATURAL = ("kl", "human_kl", "auc", "auc_wording", "unsaid")
+_VERDICTS = {REPRODUCED: "Reproduced", NOT_REPRODUCED: "Contradicted"}
+_WHY = {REMOVED: "Unclear: a control removes the gap", WITHHELD: "Unclear: no control was run"}
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -51,68 +48,66 @@ def _p(p: float | None) -> str:
 
 
 def scores_table(
-    heading: str, rows: Mapping[str, Json], measures: Sequence[str], intervals: bool = True
+    heading: str, rows: Mapping[str, Json], columns: Sequence[str], intervals: bool = True
 ) -> Table:
-    """Tabulate these measures, given the summary of the trials behind each row by its name."""
+    """Tabulate the summaries of trials by their names, leaving out columns that nothing fills.
 
-    def cell(row: Json, measure: str) -> str:
-        low, high = row["intervals"][measure] if intervals else (None, None)
-        return figure(row[measure], low, high, MEASURES[measure].digits)
+    A plain measure is the strangers', if they were scored apart in it.
+    """
 
+    def cell(row: Json, column: str) -> str:
+        kind, _, measure = column.rpartition(" ")
+        if not kind:
+            scores = row["strangers"] if measure in (row["strangers"] or ()) else row
+        else:
+            scores = row["familiar"] and row["strangers"] and row.get(kind, row)
+        if not scores or scores[measure] is None:
+            return ""
+        low, high = scores["intervals"][measure] if intervals else (None, None)
+        return Estimate(scores[measure], low, high).text(MEASURES[measure].digits)
+
+    def title(column: str) -> str:
+        kind, _, measure = column.rpartition(" ")
+        return MEASURES[measure].heading + (f", {kind}" if kind else "")
+
+    filled = [each for each in columns if any(cell(row, each) for row in rows.values())]
     return Table(
-        [heading, "Seeds", *(MEASURES[each].heading for each in measures)],
-        [[name, str(r["seeds"]), *(cell(r, m) for m in measures)] for name, r in rows.items()],
+        [heading, "Seeds", *map(title, filled)],
+        [[name, str(r["seeds"]), *(cell(r, c) or "-" for c in filled)] for name, r in rows.items()],
     )
 
 
-def _by_name(rows: Iterable[Json]) -> dict[str, Json]:
+def ranked(results: Json) -> dict[str, Json]:
+    """Return each realiser's conditions by name, from the highest reward to the lowest."""
+    realisers = [row["realiser"] for row in results["conditions"]]
+    rows = sorted(
+        results["conditions"],
+        key=lambda row: (realisers.index(row["realiser"]), -(row["strangers"] or row)["reward"]),
+    )
     return {f"{row['realiser']} {row['mode']}": row for row in rows}
 
 
 def conditions_table(results: Json, intervals: bool = True) -> Table:
-    """Tabulate each realiser's conditions, from the highest reward to the lowest."""
-    realisers = [row["realiser"] for row in results["conditions"]]
-    rows = sorted(
-        results["conditions"], key=lambda r: (realisers.index(r["realiser"]), -r["reward"])
-    )
-    return scores_table("Condition", _by_name(rows), SHOWN, intervals)
+    columns = (*SCORES, *BESIDE, "unaided", "kl", "human_kl", "auc")
+    return scores_table("Condition", ranked(results), columns, intervals)
 
 
 def controls_table(results: Json) -> Table:
-    """Tabulate each realiser's controls below its joint policy."""
-    realisers = [row["realiser"] for row in results["conditions"] + results["controls"]]
-    rows = [row for row in results["conditions"] if row["mode"] == "joint"] + results["controls"]
-    rows.sort(key=lambda row: realisers.index(row["realiser"]))
-    return scores_table("Control", _by_name(rows), _OF_CONTROLS)
-
-
-def other_rules_table(results: Json) -> Table:
-    """Tabulate the trials that a folder holds under other rules than its main ones."""
-    rows = {f"{r['realiser']} {r['mode']}, {r['rules']}": r for r in results["other_rules"]}
-    return scores_table("Condition and rules", rows, SHOWN)
+    rows = sorted(results["controls"], key=lambda row: row["realiser"])
+    named = {f"{r['realiser']}, {DESCRIPTIONS.get(r['mode'], r['mode'])}": r for r in rows}
+    return scores_table("Control", named, SCORES)
 
 
 def sweep_table(results: Json, intervals: bool = True) -> Table:
-    """Tabulate the points of a sweep."""
     keys = results["keys"]
     rows = {", ".join(as_text(point[key]) for key in keys): point for point in results["points"]}
-    return scores_table(", ".join(keys), rows, SHOWN, intervals)
+    columns = (*SCORES, *BESIDE, "unaided", "kl_ratio", "auc")
+    return scores_table(", ".join(keys), rows, columns, intervals)
 
 
 def as_text(value: object) -> str:
     """Write a setting's value as a settings file would, but text without quotes."""
     return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
-
-
-def ranking_table(results: Json) -> Table:
-    rows = [
-        [
-            f"{MEASURES[row['measure']].heading} under {row['realiser']}",
-            ", ".join(row["order"]) or "saturated, so it ranks nothing",
-        ]
-        for row in results["ranking"]
-    ]
-    return Table(["Measure", "Best first"], rows)
 
 
 def tests_table(results: Json) -> Table:
@@ -125,56 +120,59 @@ def tests_table(results: Json) -> Table:
     return Table(["Condition", "Against", "Measure", "Difference", "r", "p (Holm)"], rows)
 
 
-def _gap(row: Json, prefix: str = "") -> str:
-    return figure(row[f"{prefix}percent"], row[f"{prefix}low"], row[f"{prefix}high"], 1, "+")
-
-
-def _verdict(row: Json) -> str:
-    return _VERDICTS.get(row["control"], str(row["verdict"]))
+def _percent(row: Json) -> str:
+    ours = Estimate(row["percent"], row["low"], row["high"])
+    return "-" if row["percent"] is None else ours.text(1, "+", "%")
 
 
 def claims_table(results: Json) -> Table:
+    """Tabulate the claims that were tested."""
     rows = [
-        [c["claim"], c["paper"], _gap(c), c["range"], _gap(c, "control_"), _verdict(c)]
-        for c in results["claims"]
+        [
+            each["claim"],
+            _VERDICTS.get(each["verdict"]) or _WHY.get(each.get("control"), "Unclear"),
+            each["paper"],
+            _percent(each),
+        ]
+        for each in results["claims"]
+        if each["seeds"]
     ]
-    return Table(["Claim", "Paper", "Measured (%)", "Range", "Control (%)", "Verdict"], rows)
+    return Table(["Claim", "Verdict", "Paper's gap", "Our gap"], rows)
 
 
 def findings_table(results: Json) -> Table:
     rows = [
-        [
-            f["finding"],
-            f["figure"],
-            str(f["seeds"]),
-            _gap(f),
-            f["range"],
-            _gap(f, "control_"),
-            _verdict(f),
-        ]
-        for f in results["findings"]
+        [each["question"], each["realiser"], _percent(each), each["verdict"]]
+        for each in results["findings"]
+        if each["seeds"]
     ]
-    header = ["Finding", "Gap in", "Seeds", "Measured (%)", "Range", "Control (%)", "Verdict"]
-    return Table(header, rows)
+    return Table(["Question", "Realiser", "Gap", "Verdict"], rows)
+
+
+def _flat(record: Json) -> Json:
+    """Give a column to each end of an interval, and to each score of each kind of follower."""
+    row = {key: value for key, value in record.items() if not isinstance(value, dict | list)}
+    for measure, (low, high) in record.get("intervals", {}).items():
+        row |= {f"{measure}_low": low, f"{measure}_high": high}
+    for kind in (each for each in FOLLOWERS if each in record):
+        row.pop(kind, None)
+        row |= {f"{kind}_{key}": value for key, value in _flat(record[kind] or {}).items()}
+    return row
 
 
 def as_csv(records: Sequence[Json]) -> str:
     """Return CSV at full precision. Text that looks like a formula gets an apostrophe."""
-    flat = []
-    for record in records:
-        row = {key: value for key, value in record.items() if not isinstance(value, dict | list)}
-        for measure, (low, high) in record.get("intervals", {}).items():
-            row |= {f"{measure}_low": low, f"{measure}_high": high}
-        flat.append(row)
+    flat = [_flat(record) for record in records]
+    columns = list(dict.fromkeys(key for row in flat for key in row))
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerows([list(row) for row in flat[:1]])
+    writer.writerows([columns] if flat else [])
     for row in flat:
         writer.writerow(
             f"'{cell}"
             if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
             else cell
-            for each in row.values()
+            for each in map(row.get, columns)
             for cell in [each.replace("\r", "\n") if isinstance(each, str) else each]
         )
     return file.getvalue()

@@ -13,6 +13,7 @@ from jointnlg.comparison.plans import Entry, Plan, read_plan, read_trial
 from jointnlg.comparison.software import Software
 from jointnlg.comparison.trials import prepare, run_trial
 from jointnlg.comparison.workers import Calls, Results
+from jointnlg.comparison.worlds import forget_worlds
 from jointnlg.core.arguments import FilePath
 from jointnlg.core.errors import StorageError
 from jointnlg.core.progress import tracked
@@ -87,6 +88,7 @@ class Study:
             The finished trials of each condition by seed, and the failures.
         """
         self._open(folder)
+        # Seed by seed, so that a worker can use its worlds again.
         order = [(n, seed) for seed in range(max(seeds)) for n, s in enumerate(seeds) if seed < s]
         done: dict[int, Json | str] = {}
         files = [self.plan.trial_file(folder, number, seed) for number, seed in order]
@@ -109,6 +111,7 @@ class Study:
                 result = {"rules": own_rules[order[key][0]]} | result
                 write_json(files[key], "trial", TRIAL_VERSION, result)
             done[key] = result
+        forget_worlds()  # which this process has, if it ran the trials itself
         trials: dict[str, dict[int, Json]] = {each.name: {} for each in self.conditions}
         failures = []
         for key, (number, seed) in enumerate(order):

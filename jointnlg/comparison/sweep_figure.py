@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from jointnlg.comparison.grid import describe
-from jointnlg.comparison.measures import MEASURES
+from jointnlg.comparison.measures import BY_FOLLOWER, MEASURES
 from jointnlg.comparison.report_tables import as_text
 from jointnlg.core.plotting import COLOURS, MARKERS, add_legend, plain, tidy
 from jointnlg.core.storage import Json
@@ -19,6 +19,9 @@ _WIDE_RANGE = 20  # Positive values that span this factor get a logarithmic axis
 
 def draw_sweep(rows: Sequence[Json], keys: Sequence[str]) -> Figure:
     """Draw means with their 95% intervals, and a line for each combination of the other keys."""
+    whose = ", strangers" if all(row["strangers"] for row in rows) else ""
+    if whose:
+        rows = [_as_strangers(row) for row in rows]
     varied = [key for key in keys if len({as_text(row[key]) for row in rows}) > 1]
     across, *others = varied or keys[:1]
     lines: dict[str, list[Json]] = {}
@@ -48,10 +51,16 @@ def draw_sweep(rows: Sequence[Json], keys: Sequence[str]) -> Figure:
             )
         if all(row[measure] is None for row in rows):
             axes.text(0.5, 0.5, "too little text to score", ha="center", transform=axes.transAxes)
-        tidy(axes, plain(across), MEASURES[measure].heading)
+        heading = MEASURES[measure].heading + (whose if measure in BY_FOLLOWER else "")
+        tidy(axes, plain(across), heading)
     if others and len(lines) <= _MOST_LABELS:
         add_legend(figure, figure.axes[0], 4)
     return figure
+
+
+def _as_strangers(row: Json) -> Json:
+    own: Json = row["strangers"]
+    return row | own | {"intervals": row["intervals"] | own["intervals"]}
 
 
 def _reach(row: Json, measure: str, end: int) -> float:

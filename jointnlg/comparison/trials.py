@@ -1,22 +1,23 @@
 """A trial is one condition of a comparison or a sweep, trained and scored with one seed."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import chain
 from statistics import fmean
+from typing import NamedTuple
 
-from jointnlg.agents.episodes import Episode, held_out_episodes, play, score, summarise
+from jointnlg.agents.episodes import Episode, Outcome, held_out_episodes, play, score, summarise
 from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent, make_trainer, require_libraries
 from jointnlg.agents.protocol import Agent
 from jointnlg.agents.scripted import ScriptedInstructor
-from jointnlg.comparison.conditions import EXPERT, SCRIPTED, Condition
+from jointnlg.comparison.conditions import CURVED, EXPERT, SCRIPTED, Condition
 from jointnlg.comparison.controls import UNTRAINED
+from jointnlg.comparison.worlds import share_worlds
 from jointnlg.core.settings import reporting_extremes
 from jointnlg.core.storage import Json
 from jointnlg.corpora.tables import Tables
-from jointnlg.dialogue.reward import FACTORS
 from jointnlg.envs.navigate import NavigateEnv
 from jointnlg.evaluation.behaviour import behaviour
 from jointnlg.evaluation.naturalness import report_on_dialogues
@@ -28,6 +29,17 @@ from jointnlg.runs.run import Run, agent_of
 from jointnlg.runs.settings import RunSettings
 
 _KEPT = 16  # sets of fitted models in memory at once
+_MOMENTS = (0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)  # of training, at which a curve has a point
+_TESTS_PER_CURVE_WORLD = 5  # A curve is scored in a fifth as many worlds as the trained policy.
+
+
+class _Tested(NamedTuple):
+    """A test dialogue, with the parts of its reward."""
+
+    episode: Episode
+    cost: float
+    probability: float
+    cas: float
 
 
 def settings_of(condition: Condition) -> RunSettings:
@@ -61,20 +73,38 @@ def prepare(
 
 
 def run_trial(record: RunRecord, condition: Condition, test_episodes: int, seed: int) -> Json:
-    """Train and score the condition. A control is spared the scores that no finding asks of it."""
+    """Train and score the condition. A control is spared the scores that no finding asks of it.
+
+    Strangers are the headline, so a test world whose follower is familiar is also played with one.
+    """
     parts = record.restore()
-    env, agent, curve = _trained(parts, condition, seed)
-    episodes, result = _scored(env, agent, test_episodes, seed, not condition.control)
+    env: NavigateEnv = parts.env
+    if condition.mode in (SCRIPTED, EXPERT):
+        script = ScriptedInstructor if condition.mode == SCRIPTED else Expert
+        agent: Agent = script(env.vocabulary)
+        result: Json = {"curve": []}
+    else:
+        result = _train(parts, condition, test_episodes // _TESTS_PER_CURVE_WORLD, seed)
+        env, agent = agent_of(Run(parts), condition.scored_in)
+    share_worlds(env.simulation, seed, "test", test_episodes)
+    drawn = [_test(env, agent, seed, number) for number in range(test_episodes)]
+    strangers = [
+        _test(env, agent, seed, number, familiar=False) if each.episode.familiar else each
+        for number, each in enumerate(drawn)
+    ]
+    episodes = [each.episode for each in drawn]
+    scores = (
+        score(episodes) if condition.control else with_unaided(score(episodes), env, agent, seed)
+    )
+    result |= asdict(scores) | _paid(drawn)
+    if scores.strangers:
+        in_all = asdict(score(each.episode for each in strangers))["strangers"]
+        result["strangers"] = in_all | _paid(strangers) | {"unaided": scores.strangers.unaided}
     if not condition.control or condition.mode == UNTRAINED:
-        strangers = (
-            play(env, agent, seed, "test", number, familiar=False) if each.familiar else each
-            for number, each in enumerate(episodes)
-        )
-        result |= _naturalness(strangers, parts, seed)
+        result |= _naturalness((each.episode for each in strangers), parts, seed)
     first = {episode.familiar: episode for episode in reversed(episodes)}
     return result | {
         "behaviour": behaviour(episodes, parts.realiser.grammar.types),
-        "curve": curve,
         "dialogues": {
             "familiar" if familiar else "unfamiliar": draw_turns(turns_of(first[familiar].log))
             for familiar in sorted(first)
@@ -82,42 +112,34 @@ def run_trial(record: RunRecord, condition: Condition, test_episodes: int, seed:
     }
 
 
-def _trained(
-    parts: RunParts, condition: Condition, seed: int
-) -> tuple[NavigateEnv, Agent, list[list[float]]]:
-    """Return the environment to score in, the agent, and its learning curve."""
-    if condition.mode in (SCRIPTED, EXPERT):
-        script = ScriptedInstructor if condition.mode == SCRIPTED else Expert
-        return parts.env, script(parts.env.vocabulary), []
-    settings = parts.settings
+def _train(parts: RunParts, condition: Condition, worlds: int, seed: int) -> Json:
+    """Train the agent. Return the curve of training, and its progress in some fixed worlds."""
+    settings, simulation = parts.settings, parts.env.simulation
+    total, history, progress = settings.agent.episodes, list[Outcome](), []
+    due = {round(share * total) for share in _MOMENTS if total and condition.mode in CURVED}
+    share_worlds(simulation, seed, "train", total)
+    share_worlds(simulation, seed, "validation", worlds if due else 0)
+    familiar = settings.env.follower.familiar == 1  # Without strangers, the curve is of the others.
     with reporting_extremes(settings.realiser, settings.agent):
         rounds = make_trainer(settings.agent, parts.instructor, seed).rounds(0)
-        curve = summarise(list(chain.from_iterable(rounds)))
-    return *agent_of(Run(parts), condition.scored_in), curve
+        for outcomes in chain([[]], rounds):
+            history += outcomes
+            if len(history) in due:
+                played = held_out_episodes(*parts.instructor, worlds, seed, "validation", familiar)
+                progress.append([len(history), score(played).reward])
+    return {"curve": summarise(history), "progress": progress}
 
 
-def _scored(
-    env: NavigateEnv, agent: Agent, count: int, seed: int, unaided: bool
-) -> tuple[list[Episode], Json]:
-    """Play the test worlds, and return their dialogues and the means over them.
+def _test(
+    env: NavigateEnv, agent: Agent, seed: int, number: int, familiar: bool | None = None
+) -> _Tested:
+    episode = play(env, agent, seed, "test", number, familiar=familiar)
+    ending, cost = env.dialogue.ending(), env.dialogue.product.paid - episode.outcome.reward
+    return _Tested(episode, round(cost, 6), ending["dialogue_probability"], ending["dialogue_cas"])
 
-    P(words) and CAS are those that the reward pays for, which are of whole dialogues.
-    """
-    episodes, endings = [], []
-    for episode in held_out_episodes(env, agent, count, seed):
-        episodes.append(episode)
-        endings.append(env.dialogue.ending())
-    said = [exchange for episode in episodes for exchange in episode.log]
-    factors = {name: fmean(getattr(each.factors, name) for each in said) for name in FACTORS}
-    paid = {
-        name: fmean(each[f"dialogue_{name}"] for each in endings) for name in ("probability", "cas")
-    }
-    turns = sum(each.outcome.turns for each in episodes)
-    more = {"factors": factors, "instructions_per_turn": len(said) / turns}
-    scores = score(episodes)
-    return episodes, asdict(
-        with_unaided(scores, env, agent, seed) if unaided else scores
-    ) | paid | more
+
+def _paid(tested: Sequence[_Tested]) -> Json:
+    return {name: fmean(getattr(each, name) for each in tested) for name in _Tested._fields[1:]}
 
 
 def _naturalness(episodes: Iterable[Episode], parts: RunParts, seed: int) -> Json:

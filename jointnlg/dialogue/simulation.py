@@ -1,6 +1,6 @@
 """What all dialogues of one environment share: its settings and its fitted models."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from random import Random
 
@@ -45,6 +45,7 @@ class Simulation:
     ) -> None:
         self.habits = _habits(tables, grammar) if settings.anchor_content else None
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
+        self.drawn: Mapping[tuple[int, str, int], Task] = {}  # by seed, split and episode
         things, rooms = (self.plan.world if self.plan else settings.world).names()
         if settings.kind == HUNT:
             grammar, things = grammar.for_hunts, (*things, SAFE)
@@ -95,6 +96,7 @@ class Simulation:
     ) -> tuple[Game, Follower]:
         """Draw an episode's game and follower, unless its task or familiarity is given."""
         parser = self.parser_for(*task.world.names(), task.world) if task else self.parser
+        task = task or self.drawn.get((seed, split, number))
         task = task or self.task(stream(seed, split, number, "world"))
         rng, profile = stream(seed, split, number, "follower"), self.settings.follower
         drawn = rng.random() < profile.familiar

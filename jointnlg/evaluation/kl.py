@@ -40,10 +40,9 @@ class Reference:
         human: The divergence between the halves, by type and split.
     """
 
-    def __init__(self, speakers: Sequence[Counter[Key]], types: Iterable[str], seed: int) -> None:
-        self._seed, everyone = seed, np.tile(range(len(speakers)), (SPLITS, 1))
-        # The splits are the same for every seed, and so are the types and the size.
-        is_first = np.random.default_rng(0).permuted(everyone, axis=1) < len(speakers) // 2
+    def __init__(self, speakers: Sequence[Counter[Key]], types: Iterable[str]) -> None:
+        random, everyone = np.random.default_rng(0), np.tile(range(len(speakers)), (SPLITS, 1))
+        is_first = random.permuted(everyone, axis=1) < len(speakers) // 2
         said = sorted({key for each in speakers for key in each})
         self._keys = {kind: [key for key in said if key[0] == kind] for kind in types}
         halves, smaller = {}, {}
@@ -55,7 +54,7 @@ class Reference:
         self.types = [kind for kind, count in usual.items() if count >= FEWEST]
         self.size = min([MOST, *(usual[kind] for kind in self.types)]) if self.types else 0
         self._full = {kind: smaller[kind] >= self.size for kind in self.types}
-        random, self._samples = np.random.default_rng([seed, 1]), {}
+        self._samples = {}
         for kind in self.types:
             self._samples[kind] = np.array(
                 [
@@ -70,9 +69,9 @@ class Reference:
             [self._filled(k, symmetric_kl(*self._samples[k])) for k in self.types]
         )
 
-    def divergences(self, system: Counter[Key]) -> Bits:
+    def divergences(self, system: Counter[Key], seed: int) -> Bits:
         """Return the system's mean divergence from the two halves, by type and split."""
-        random = np.random.default_rng([self._seed, 2])
+        random = np.random.default_rng([seed, 1])
         return np.array([self._divergences(system, kind, random) for kind in self.types])
 
     def _divergences(self, system: Counter[Key], kind: str, random: np.random.Generator) -> Bits:

@@ -130,9 +130,7 @@ def naturalness(
     people = tables.pooled(speakers)
     by_shape = bool(people.shapes)  # R2R's tables know no more of what does not parse
     parsed, whole = (
-        Reference(
-            [_patterns(tables.speakers[s], unparsed, by_shape) for s in speakers], types, seed
-        )
+        Reference([_patterns(tables.speakers[s], unparsed, by_shape) for s in speakers], types)
         for unparsed in (False, True)
     )
     if not whole.types or system.lines.total() < FEWEST:
@@ -141,8 +139,8 @@ def naturalness(
             f"{system.lines.total()}, and {FEWEST} of some type from each half of the speakers."
         )
     ours, theirs = _patterns(system, False), _patterns(people, False)
-    found = parsed.divergences(ours) if ours else np.array([])
-    found_all = whole.divergences(_patterns(system, True, by_shape))
+    found = parsed.divergences(ours, seed) if ours else np.array([])
+    found_all = whole.divergences(_patterns(system, True, by_shape), seed)
 
     def of_type(kind: str, reference: Reference, divergences: Bits) -> tuple[Json, Json]:
         rows = [n for n, each in enumerate(reference.types) if each == kind and divergences.size]
@@ -161,7 +159,7 @@ def naturalness(
     means, intervals = _summary(found, parsed.human)
     means_all, intervals_all = _summary(found_all, whole.human)
     fitting = _patterns(tables.pooled(() if everyone else tables.fitting), False)
-    mark = _summary(parsed.divergences(fitting), parsed.human)[0]["ratio"] if fitting else None
+    mark = _summary(parsed.divergences(fitting, 0), parsed.human)[0]["ratio"] if fitting else None
     said = Counter(kind for kind, _ in ours.elements())
     gaps = _gaps(ours, theirs, [kind for kind in parsed.types if said[kind]])
     unsaid = sum(count for key, count in theirs.items() if not ours[key])

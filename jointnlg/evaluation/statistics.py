@@ -23,6 +23,11 @@ class Estimate(NamedTuple):
             return self
         return Estimate(self.mean, float(max(self.low, least)), float(min(self.high, most)))
 
+    def text(self, digits: int, sign: str = "", unit: str = "") -> str:
+        """Write the mean, and its interval in brackets if that has any width."""
+        mean, low, high = (None if x is None else f"{x:{sign}z.{digits}f}{unit}" for x in self)
+        return f"{mean} ({low} to {high})" if low != high else f"{mean}"
+
 
 class PairedTest(NamedTuple):
     difference: Estimate
@@ -38,29 +43,15 @@ def estimate(values: ArrayLike) -> Estimate:
     return Estimate(float(sample.mean()), low, high)
 
 
-def _t_test(sample: NDArray[np.float64], alternative: str) -> tuple[float, float]:
-    """Return t and p against a mean of 0. Values that are all 0 give a t of 0, and not NaN."""
-    if not sample.any():
-        return 0.0, 1.0 if alternative == "two-sided" else 0.5
-    with np.errstate(divide="ignore"):
-        t, p, _ = DescrStatsW(sample).ttest_mean(0, alternative)
-    return float(t), float(p)
-
-
 def paired_test(one: ArrayLike, other: ArrayLike) -> PairedTest:
     """Return Student's paired t-test of ``one - other``."""
     differences = np.subtract(one, other, dtype=float)
     if len(differences) < 2:
         return PairedTest(estimate(differences), None, None)
-    t, p = _t_test(differences, "two-sided")
+    with np.errstate(divide="ignore"):  # Differences that are all 0 would give NaN.
+        t, p, _ = DescrStatsW(differences).ttest_mean() if differences.any() else (0, 1, 0)
     r = 1.0 if math.isinf(t) else math.sqrt(t**2 / (t**2 + len(differences) - 1))
-    return PairedTest(estimate(differences), p, r)
-
-
-def p_above(values: ArrayLike, bound: float) -> float:
-    """Return the one-sided p for a mean above the bound. One value is no evidence, and gives 1."""
-    sample = np.asarray(values, dtype=float) - bound
-    return _t_test(sample, "larger")[1] if len(sample) > 1 else 1.0
+    return PairedTest(estimate(differences), float(p), r)
 
 
 def holm(ps: Sequence[float]) -> list[float]:

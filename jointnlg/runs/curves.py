@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from jointnlg.agents.episodes import summarise
+from jointnlg.agents.episodes import Outcome
 from jointnlg.core.arguments import FilePath, checked
 from jointnlg.core.errors import SettingsError
 from jointnlg.core.outputs import check_output
 from jointnlg.core.plotting import FORMATS, image
 from jointnlg.core.storage import write_atomically
-from jointnlg.runs.figures import Curve, draw_curves
+from jointnlg.runs.figures import draw_curves
 from jointnlg.runs.folders import read_begun, read_run
 
 
@@ -33,13 +33,13 @@ def plot(runs: Sequence[FilePath], out: FilePath, *, replace: bool = False) -> l
     folders = list({Path(each).resolve(): Path(each) for each in runs}.values())
     names = [folder.resolve().name for folder in folders]
     labels = names if len({*names}) == len(names) else list(map(str, folders))
-    curves = [_curve(*each) for each in zip(folders, labels, strict=True)]
+    curves = dict(zip(labels, map(_history, folders), strict=True))
     write_atomically(Path(out), image(draw_curves(curves), suffix, "curves"))
     return labels
 
 
-def _curve(folder: Path, label: str) -> Curve:
+def _history(folder: Path) -> list[Outcome]:
     record = read_begun(folder) or read_run(folder)  # which says what else the folder is
     if not record.history:
         raise SettingsError(f"{folder} has no training to draw. Leave it out.")
-    return Curve.of(label, "", [summarise(record.history)])
+    return record.history

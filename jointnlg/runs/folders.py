@@ -7,7 +7,7 @@ from typing import Any
 import tomli_w
 from pydantic import Base64Bytes, Field
 
-from jointnlg.agents.episodes import Outcome, summarise
+from jointnlg.agents.episodes import Outcome
 from jointnlg.core.errors import StorageError, WorldError
 from jointnlg.core.settings import read_toml, validate
 from jointnlg.core.storage import (
@@ -58,7 +58,7 @@ class _Checkpoint(Shape):
 def write_run(record: RunRecord, folder: Path) -> None:
     """Write a finished run. Its settings come last, and so mark the folder as complete."""
     from jointnlg.core.plotting import image
-    from jointnlg.runs.figures import Curve, draw_curves
+    from jointnlg.runs.figures import draw_curves
 
     for name, part in (("policy", record.policy), ("realiser", record.realiser)):
         assert part
@@ -73,8 +73,8 @@ def write_run(record: RunRecord, folder: Path) -> None:
     rows = [("episode", *Outcome._fields), *((n, *row) for n, row in enumerate(history, 1))]
     write_atomically(folder / "progress.csv", "".join(",".join(map(str, r)) + "\n" for r in rows))
     mode = getattr(settings.agent, "mode", settings.agent.kind)
-    curve = Curve.of(settings.realiser.kind, mode, [summarise(history)])
-    write_atomically(folder / "curve.png", image(draw_curves([curve]), "png"))
+    figure = draw_curves({f"{settings.realiser.kind} {mode}": history})
+    write_atomically(folder / "curve.png", image(figure, "png"))
     config = with_relative_paths(settings.model_dump(mode="json", exclude_none=True), folder) | {
         "rules": record.rules,
         "corpus": {"name": record.corpus["corpus"], "checksum": record.corpus["checksum"]},

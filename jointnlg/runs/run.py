@@ -90,7 +90,7 @@ class Run:
         Args:
             episodes: How many dialogues to sample the wording from. All are with strangers, since
                 the directions of the default corpus were written for strangers.
-            seed: The same seed gives the same dialogues and the same splits of the speakers.
+            seed: The same seed gives the same dialogues and the same samples of them.
             corpus: Another corpus. All its speakers count if the run was fitted on none of them.
             encoding: The encoding of text files that are not Unicode, in place of a guess.
 

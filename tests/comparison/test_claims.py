@@ -3,51 +3,21 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from made_up_trials import PAPERS, followers, made_up, planned
 
 from jointnlg.comparison.analysis import analyse, summary_of
 from jointnlg.comparison.conditions import AGENT, plan_conditions
-from jointnlg.comparison.controls import plan_controls
 from jointnlg.comparison.experiment import _listed, seeds_of
-from jointnlg.comparison.gaps import Gap, judge_gaps
-from jointnlg.comparison.measures import MEASURES
-from jointnlg.comparison.plans import Entry
+from jointnlg.comparison.findings import GREEDY, SETTLED
+from jointnlg.comparison.gaps import Gap, measured
 from jointnlg.comparison.report_tables import claims_table
 from jointnlg.dialogue.settings import EnvSettings
 
-
-def planned(agent=AGENT, realisers=("bn", "hmm")):
-    conditions = plan_conditions(realisers, [agent], EnvSettings(), None, None, None)
-    return conditions + plan_controls(conditions)
-
-
 CONDITIONS = planned()
-NOISE = [-1, 1, 0.5, -0.5, 0.2, -0.2, 0.7, -0.7, 0, 0]
-USUAL = dict.fromkeys(MEASURES, 0.5) | {"reward": -100.0, "turns": 4.0}
-USUAL |= {"kl_ratio": 1.0, "people_ratio": 1.0}
-PAPERS = {
-    "bn joint": {"reward": -11.53, "kl_ratio": 2.83 / 1.77},
-    "bn isolated": {"reward": -11.53},
-    "hmm joint": {"reward": -11.64, "kl_ratio": 2.80 / 1.77},
-    "hmm isolated": {"reward": -12.12},
-    "hmm isolated-informed": {"reward": -12.12},
-    "bn greedy": {"reward": -12.3},
-    "hmm greedy": {"reward": -12.3},
-}
 
 
 def analysed(changes, noise=0.001, conditions=CONDITIONS):
-    """Made-up trials that are alike but for the changes, with noise that differs by condition."""
-    trials = {
-        each.name: {
-            seed: {
-                m: v and v * (1 + noise * NOISE[(seed + n) % 10])
-                for m, v in (USUAL | changes.get(each.name, {})).items()
-            }
-            for seed in range(10)
-        }
-        for n, each in enumerate(conditions)
-    }
-    return analyse([*map(Entry.of, conditions)], trials)
+    return analyse(*made_up(conditions, changes, noise))
 
 
 def verdicts(results, table="claims"):
@@ -57,13 +27,13 @@ def verdicts(results, table="claims"):
 def test_the_papers_own_figures_reproduce_every_claim():
     results = analysed(PAPERS)
     assert verdicts(results) == ["reproduced"] * 8
-    assert results["claims"][4]["percent"] == pytest.approx(-100 * 0.48 / 11.64)
+    assert results["claims"][4]["percent"] == pytest.approx(100 * 0.48 / 12.12)
 
 
 def test_opposite_figures_reproduce_none():
     changes = {
-        "bn joint": {"satisfaction": 0.4, "kl_ratio": 0.7},
-        "hmm joint": {"kl_ratio": 0.9},
+        "bn joint": {"satisfaction": 0.4, "kl": 1.2},
+        "hmm joint": {"kl": 1.6},
         "bn isolated": {"reward": -110},
         "bn isolated-informed": {"reward": -110},
     }
@@ -73,23 +43,22 @@ def test_opposite_figures_reproduce_none():
 def test_noise_is_inconclusive_and_never_taken_for_equivalence():
     results = analysed({}, noise=0.5)
     assert verdicts(results) == ["inconclusive"] * 8
-    gains = [row["verdict"] for row in results["findings"] if "people" not in row["figure"]]
-    assert not {"holds", "removed"} & {*gains}
+    assert not {"holds", "removed"} & {*verdicts(results, "findings")}
 
 
 @pytest.mark.parametrize(
     ("conditions", "shown"),
     [
-        (CONDITIONS, "removed by its control"),
-        ([each for each in CONDITIONS if not each.control], "withheld"),
+        (CONDITIONS, "Unclear: a control removes the gap"),
+        ([each for each in CONDITIONS if not each.control], "Unclear: no control was run"),
     ],
 )
 def test_a_loss_in_isolation_gets_no_verdict_unless_its_control_keeps_it(conditions, shown):
     changes = PAPERS | {"bn isolated": {"reward": -13}}
     changes |= {f"{r} isolated-informed": PAPERS[f"{r} joint"] for r in ("bn", "hmm")}
     results = analysed(changes, conditions=conditions)
-    assert verdicts(results) == ["reproduced"] * 3 + ["inconclusive"] * 2 + ["reproduced"] * 3
-    assert [row[-1] for row in claims_table(results).rows[3:5]] == [shown] * 2
+    assert verdicts(results)[3:] == ["inconclusive"] * 2 + ["reproduced"] * 3
+    assert [row[1] for row in claims_table(results).rows[3:5]] == [shown] * 2
 
 
 def test_a_gap_that_only_the_contradiction_penalty_makes_is_removed():
@@ -98,46 +67,75 @@ def test_a_gap_that_only_the_contradiction_penalty_makes_is_removed():
         changes, conditions=planned({"kind": "hsmq", "contradiction_penalty": 6}, ["hmm"])
     )
     assert results["claims"][4]["control"] == "removed"
-    assert "against hmm joint-no-penalty" in results["claims"][4]["control_figure"]
+    assert "hmm joint-no-penalty against" in results["claims"][4]["control_figure"]
 
 
 def test_the_mark_of_naturalness_is_what_people_get():
-    marks = {"bn joint": {"kl_ratio": 0.9, "people_ratio": 0.75}}
-    marks["hmm joint"] = {"kl_ratio": 1.5, "people_ratio": None}
+    marks = {"bn joint": {"kl": 0.9, "human_kl": 1, "people_ratio": 0.75}}
+    marks["hmm joint"] = {"kl": 3, "people_ratio": None}
     bn, hmm = analysed(marks)["claims"][6:]
-    assert (bn["verdict"], bn["percent"]) == ("reproduced", pytest.approx(20))
-    assert (hmm["verdict"], hmm["control"]) == ("inconclusive", "withheld")
+    assert (bn["verdict"], bn["percent"]) == ("reproduced", pytest.approx(20, abs=0.01))
+    assert (hmm["verdict"], hmm["seeds"]) == ("inconclusive", 0)
 
 
-GAINS = {
-    "hmm isolated": {"reward": -110},
-    "hmm scripted": {"reward": -150},
-    "hmm greedy": {"kl_ratio": 2.0},
-}
-SURVIVING = {
-    "hmm no-product": {"turns": 5.0},
-    "hmm no-satisfaction": {"satisfaction": 0.45},
-    "hmm no-probability": {"probability": 0.45},
-    "hmm no-cas": {"cas": 0.45},
-    "hmm isolated-informed": {"reward": -105},
-    "hmm blind-wording": {"reward": -105},
-    "hmm expert": {"reward": -105},
-    "hmm untrained": {"kl_ratio": 1.2},
-}
+@pytest.mark.parametrize(
+    ("reheard", "verdict", "answer"),
+    [(-106, "reproduced", "Yes"), (-101, "inconclusive", "It depends")],
+)
+def test_beating_greedy_must_survive_the_other_assumption(reheard, verdict, answer):
+    results = analysed(PAPERS | {"hmm greedy-reheard": {"reward": reheard}}, noise=0)
+    assert verdicts(results)[1:3] == ["reproduced", verdict]
+    said = results["answers"][GREEDY.text][1]
+    assert said.startswith(f"Under hmm: {answer}. Joint earns -11.6 and greedy -12.3.")
+    assert f"repeat unclear words, the gap is +{-100 - reheard}.0" in said
 
 
-def test_a_finding_holds_only_if_its_control_leaves_it():
+def test_strangers_decide_and_a_per_cent_of_reward_is_of_the_costs():
+    """In the mean of all followers, the isolated learner is far ahead."""
+    changes = {each.name: {"strangers": followers(0.5, cost=80)} for each in CONDITIONS}
+    changes["hmm isolated"] = {"reward": 500, "strangers": followers(-3.5, cost=80)}
+    results = analysed(changes, noise=0)
+    assert (results["headline"], results["claims"][4]["percent"]) == ("strangers", 5)
+    ranks = [row for row in results["ranking"] if row["measure"] == "reward"]
+    assert ranks[1]["order"][-1] == "isolated"
+    row = next(
+        r for r in results["conditions"] if (r["realiser"], r["mode"]) == ("hmm", "isolated")
+    )
+    assert (row["reward"], row["strangers"]["reward"], row["familiar"]) == (500, -3.5, None)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "place"),
+    [((20, 21), "inside"), ((7, 8), "undecided"), ((-6, -5), "outside"), ((50,), "undecided")],
+)
+def test_the_interval_that_is_shown_is_the_test(gaps, place):
+    """Two gaps that differ by 1 have an interval of 6.353 on each side."""
+    trials = {"a": {n: {"turns": 100 + x} for n, x in enumerate(gaps)}}
+    trials["b"] = {n: {"turns": 100} for n in range(2)}
+    assert measured(Gap("turns", "a", "b", low=2.5), trials).place == place
+
+
+@pytest.mark.parametrize(("gain", "verdict"), [(4, "holds"), (6, "does not hold")])
+def test_training_has_settled_if_its_last_quarter_changes_little(gain, verdict):
+    """Joint gains twice as much as stated and isolated nothing, in dialogues that cost 100."""
+    changes = {each.name: {"strangers": followers(0, cost=100)} for each in CONDITIONS}
+    for mode, own in (("joint", 2 * gain), ("isolated", 0)):
+        changes[f"hmm {mode}"]["progress"] = [[0, -90], [200, -50], [300, 7], [400, 7 + own]]
+    _, row = (x for x in analysed(changes, 0)["findings"] if x["question"] == SETTLED.text)
+    assert (row["percent"], row["verdict"]) == (gain, verdict)
+
+
+def test_each_further_finding_has_its_own_control():
+    changes = {
+        "hmm joint": {"kl": 2.0},
+        "hmm untrained": {"kl": 2.2},
+        "hmm blind-wording": {"reward": -105},
+        "hmm no-product": {"turns": 5.0},
+        **{f"hmm no-{factor}": {factor: 0.45} for factor in ("satisfaction", "probability", "cas")},
+    }
     conditions = planned(realisers=["hmm"])
-    kept = analysed(GAINS | SURVIVING, conditions=conditions)
-    assert verdicts(kept, "findings") == ["holds"] * 9
-    assert kept["answers"]["Does the paper's reward teach anything?"] == [
-        "Under hmm, yes: trained without the product, the policy needs 5.00 turns and not 4.00."
-    ]
-    lost = analysed(GAINS | {"hmm joint": {"auc": 0.8}}, conditions=conditions)
-    no = "does not hold"
-    assert verdicts(lost, "findings") == [*[no] * 4, "removed", no, *["removed"] * 3]
-    bare = analysed(GAINS | SURVIVING, conditions=[c for c in conditions if not c.control])
-    assert verdicts(bare, "findings") == [*["withheld"] * 6, "holds", "holds", "withheld"]
+    assert verdicts(analysed(changes, 0, conditions), "findings")[6:12] == ["holds"] * 6
+    assert verdicts(analysed({}, 0, conditions), "findings")[6:12] == ["does not hold"] * 6
 
 
 def test_each_control_changes_one_thing_and_is_scored_under_the_real_reward():
@@ -154,6 +152,10 @@ def test_each_control_changes_one_thing_and_is_scored_under_the_real_reward():
         "isolated-informed": {"mode": "isolated", "surface_sees_situation": True},
         "blind-wording": {"isolate": ("surface",)},
     }
+    for own in (each for each in conditions if each.mode in ("joint", "greedy")):
+        control, follower = controls.pop(f"{own.mode}-reheard"), own.env.follower
+        assert (control.agent, control.scored_in) == (own.agent, None)
+        assert control.env == own.env.changed(follower=follower.changed(fresh_hearing=True))
     assert controls.keys() == rewards.keys() | agents.keys()
     for mode, control in controls.items():
         assert control.agent == joint.agent.changed(**agents.get(mode, {}))
@@ -164,7 +166,7 @@ def test_each_control_changes_one_thing_and_is_scored_under_the_real_reward():
 
 def test_only_the_default_gives_some_conditions_fewer_seeds():
     fewer = {c.mode for c, n in zip(CONDITIONS, seeds_of(CONDITIONS, None), strict=True) if n < 10}
-    assert fewer == {"sampling", "random"} | {c.mode for c in CONDITIONS if c.control}
+    assert fewer == {"sampling", "random", "scripted"} | {c.mode for c in CONDITIONS if c.control}
     assert {*seeds_of(CONDITIONS, 10), *seeds_of(CONDITIONS[:11], None)} == {10}
 
 
@@ -187,14 +189,23 @@ def test_no_interval_holds_an_impossible_value(values):
     low, high = row["intervals"]["unaided"]
     assert 0 <= low <= row["unaided"] <= high <= 1
     assert 1 <= row["intervals"]["turns"][0] <= row["turns"]
-    assert judge_gaps([Gap("turns", "a", "b", 0)], two)[0]["low"] > -100
+    assert measured(Gap("turns", "a", "b", 0), two).percent[1] > -100
 
 
 def test_reward_is_never_tested_across_realisers():
     tests = analysed({})["tests"]
     across = {test["measure"] for test in tests if test["other"] == "hmm joint"}
-    assert across == {"success", "turns", "satisfaction", "kl_ratio", "unaided", "auc"}
+    assert across == {"success", "turns", "satisfaction", "kl", "unaided", "auc"}
     assert all(test["p_holm"] >= test["p"] for test in tests)
+
+
+def test_the_test_of_a_gap_that_a_claim_names_is_not_corrected_into_another_answer():
+    results = analysed(PAPERS, noise=0.03)
+    tests = {(each["other"], each["measure"]): each for each in results["tests"]}
+    asked, explored = tests["bn greedy", "reward"], tests["bn sampling", "reward"]
+    assert asked["p_holm"] == asked["p"] < 0.05
+    assert results["claims"][1]["low"] > 0
+    assert explored["p_holm"] > explored["p"]
 
 
 def test_the_preset_sets_what_the_paper_states():

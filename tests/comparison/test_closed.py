@@ -61,7 +61,19 @@ def test_its_own_command_and_out_alone_give_the_stored_figures_and_change_no_fil
     assert status == 0
     assert figures(json.loads(out)) == figures(alone) == figures(stored)
     assert (alone.get("preset"), alone["libraries"]) == (stored.get("preset"), stored["libraries"])
+    assert alone.get("claims") == stored.get("claims")
     assert snapshot(name) == before
+
+
+@pytest.mark.parametrize("name", ["first", "second", "sweep"])
+def test_its_figures_are_printed_without_columns_for_what_it_lacks(name, cli):
+    status, out, _ = cli(COMMANDS[name].split()[0], "--out", name)
+    assert (status, "Reward" in out, "familiar" in out, "strangers" in out) == (
+        0,
+        True,
+        False,
+        False,
+    )
 
 
 def test_a_lost_report_is_drawn_from_the_trials_alone():

@@ -7,13 +7,17 @@ from pathlib import Path
 import pytest
 
 import jointnlg
-from jointnlg.comparison import experiment, report
+from jointnlg.agents.episodes import held_out_episodes, score
+from jointnlg.comparison import experiment, report, worlds
 from jointnlg.comparison import study as comparison
 from jointnlg.core.rules import rules
-from jointnlg.runs.figures import Curve
+from jointnlg.core.settings import read_toml
+from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.runs.run import agent_of
 
-SMALL = {"realisers": ["hmm"], "episodes": 10, "test_episodes": 50}
-FLAGS = ["--realisers=hmm", "--episodes=10", "--test-episodes=50", "--jobs=1"]
+ENV = Path(__file__).with_name("small.toml")
+SMALL = {"realisers": ["hmm"], "env": ENV, "episodes": 8, "test_episodes": 50}
+FLAGS = ["--realisers=hmm", f"--env={ENV}", "--episodes=8", "--test-episodes=50", "--jobs=1"]
 
 DRAW = report._write_figures
 
@@ -24,7 +28,9 @@ def cheap():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("jointnlg.evaluation.kl.SPLITS", 4)
         patch.setattr(experiment, "SEEDS", 2)
-        patch.setattr(experiment, "FEWER_SEEDS", 1)
+        patch.setattr(experiment, "CONTROL_SEEDS", 1)
+        patch.setattr(experiment, "BASELINE_SEEDS", 1)
+        patch.setattr("jointnlg.evaluation.classifier.DRAWS", 1)
         yield
 
 
@@ -67,45 +73,59 @@ def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
             == row["turns"]
             == pytest.approx(sum(s["turns"] for s in row["by_seed"]) / row["seeds"])
         )
-        assert f"{row['turns']:.2f}{' <span>[' * (row['seeds'] > 1)}" in page
-        assert f"{row['turns']:.2f}{' [' * (row['seeds'] > 1)}" in latex
+        assert row.keys() >= {"auc_wording", "unsaid"}
+        for kind in ("strangers", "familiar"):
+            for name in ("success", "turns", "reward"):
+                assert float(line[f"{kind}_{name}"]) == row[kind][name]
+        assert f"{row['strangers']['turns']:.2f}<" in page
+        assert f"{row['strangers']['turns']:.2f}" in latex
+    assert len({(row["human_kl"], row["by_seed"][0]["signature"]) for row in rows}) == 1
     assert {link[:5] for link in re.findall(r'(?:src|srcset|href)="([^#"]+)', page)} == {"data:"}
-    assert "anchored wording at temperature" in page
-    order = ["follower", "hidden Markov model", "What was found", "Under hmm, ", "<table"]
-    assert sorted(order, key=page.index) == order
     assert (finished / "curves.png").read_bytes().startswith(b"\x89PNG")
-    assert "hmm isolated" in (finished / "curves.svg").read_text()
-
-
-def test_the_rise_at_the_end_of_a_curve_has_an_interval_over_its_seeds():
-    """The seeds gain 1 and 3, and end at 50 on average. Student's t for two seeds is 12.706."""
-    seeds = ([0, 0, 0, 39, 40], [9, 9, 9, 57, 60])
-    curve = Curve.of("bn", "joint", [[[n, r, 1, 3] for n, r in enumerate(s)] for s in seeds])
-    assert report._drift(curve) == pytest.approx((4, 4 - 25.412, 4 + 25.412), abs=0.001)
+    assert "Joint less isolated" in (finished / "curves.svg").read_text()
 
 
 def test_a_trial_is_what_train_and_evaluate_give(finished):
     trial = json.loads((finished / "results.json").read_text())["conditions"][1]["by_seed"][1]
-    run = jointnlg.train("hmm", mode="isolated", episodes=10, seed=1)
+    run = jointnlg.train("hmm", env=ENV, mode="isolated", episodes=8, seed=1)
     scores, natural = run.evaluate(50, 1), run.naturalness(50, 1)
     assert (trial["reward"], trial["unaided"]) == (scores.reward, scores.unaided)
     assert (trial["kl_ratio"], trial["people_ratio"]) == (natural.ratio, natural.people_ratio)
+    assert trial["familiar"]["reward"] == scores.familiar.reward
+    strangers = score(held_out_episodes(*agent_of(run), 50, 1, familiar=False))
+    assert (trial["strangers"]["episodes"], trial["strangers"]["reward"]) == (50, strangers.reward)
+    progress = json.loads((finished / "trials/1-isolated-seed1.json").read_text())["progress"]
+    fixed = score(held_out_episodes(*agent_of(run), 10, 1, "validation", familiar=False))
+    assert [episodes for episodes, _ in progress] == [0, 1, 2, 4, 6, 8]
+    assert progress[-1][1] == fixed.reward
+
+
+def test_a_seeds_worlds_are_built_once_and_only_while_there_is_room(monkeypatch):
+    one, other = (NavigateEnv("hmm", {"reward": {"weight": n}}).simulation for n in (1, 2))
+    for each in (one, other):
+        worlds.share_worlds(each, 3, "test", 2)
+    assert one.episode(3, "test", 1)[0].task is other.episode(3, "test", 1)[0].task
+    monkeypatch.setattr(worlds, "_MOST_CELLS", 1)
+    worlds.share_worlds(other, 4, "test", 2)
+    assert list(other.drawn) == [(4, "test", 0)]
+    worlds.forget_worlds()
 
 
 def test_a_control_learns_from_its_own_reward_and_is_scored_under_the_real_one(finished):
     rows = {
         row["mode"]: row for row in json.loads((finished / "results.json").read_text())["controls"]
     }
-    run = jointnlg.train("hmm", env={"reward": {"weight": 0}}, episodes=10)
-    assert rows["no-product"]["reward"] == run.evaluate(50, 0, {}).reward != run.evaluate(50).reward
+    run = jointnlg.train("hmm", env=read_toml(ENV) | {"reward": {"weight": 0}}, episodes=8)
+    assert rows["no-product"]["reward"] == run.evaluate(50, 0, ENV).reward
     assert rows["untrained"]["kl_ratio"] > 0
 
 
 def test_controls_can_be_left_out_and_added_later(cli, finished, copy):
     plan = json.loads((copy / "comparison.json").read_text())
-    del plan["conditions"][7:]
+    plan["conditions"] = [each for each in plan["conditions"] if not each["control"]]
     (copy / "comparison.json").write_text(json.dumps(plan))
-    assert "no answer, since the control was not run" in cli("compare", *FLAGS, "--out", copy)[1]
+    out = cli("compare", *FLAGS, "--out", copy)[1]
+    assert ("than our best script?" in out, "teach anything?" in out) == (True, False)
     assert cli("compare", *FLAGS, "--out", copy, "--controls")[0] == 0
     assert snapshot(copy).items() >= snapshot(finished).items()  # It has more of the baselines.
     assert not json.loads(cli("compare", *FLAGS, "--out", copy, "--no-controls", "--json")[1])[
@@ -138,7 +158,7 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert (status, calls) == (1, [0, 1])
     assert "hmm joint, seed 0: MemoryError: no room" in message
     assert "MemoryError: no room" in (copy / "report.html").read_text()
-    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 2, 2]
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 1, 2]
     assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
     assert snapshot(copy) == snapshot(finished)
 
@@ -180,7 +200,7 @@ def test_a_users_name_stays_text_everywhere(tmp_path, monkeypatch):
     monkeypatch.setattr(comparison, "run_trial", like_the_first)
     file, out = tmp_path / "=<b>$x_$&.toml", tmp_path / "out"
     file.write_text('kind = "hmm"')
-    tiny = {"seeds": 1, "episodes": 0, "test_episodes": 50, "controls": False}
+    tiny = {"seeds": 1, "episodes": 0, "test_episodes": 50, "controls": False, "env": ENV}
     results = jointnlg.compare([file], out=out, jobs=1, preset="paper-2012", **tiny)
     page = (out / "report.html").read_text()
     assert "<b>" not in page

@@ -11,6 +11,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 from joblib import parallel_config
@@ -20,9 +21,11 @@ import jointnlg
 from jointnlg.comparison.software import Software
 from jointnlg.comparison.sweep_figure import draw_sweep
 from jointnlg.comparison.workers import workers
+from jointnlg.core.settings import read_toml
 
 VARY = {"agent.temperature": [1, 3], "env.follower.familiar": [0.9, 1]}
-SMALL = {"realiser": "hmm", "seeds": 2, "episodes": 5, "test_episodes": 50}
+ENV = Path(__file__).with_name("small.toml")
+SMALL = {"realiser": "hmm", "env": ENV, "seeds": 2, "episodes": 5, "test_episodes": 50}
 FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in SMALL.items()]
 FLAGS += ["--vary", "agent.temperature=1.0, 3", "--vary=env.follower.familiar=0.9,1"]
 
@@ -68,7 +71,7 @@ def test_each_row_is_a_run_and_each_mean_has_its_interval(finished):
     assert [(*(float(row[key]) for key in VARY), row["seed"]) for row in rows] == [
         (heat, share, seed) for heat in (1, 3) for share in (0.9, 1) for seed in "01"
     ]
-    settings = {"agent": {"temperature": 1}, "env": {"follower": {"familiar": 1}}}
+    settings = {"agent": {"temperature": 1}, "env": read_toml(ENV) | {"follower": {"familiar": 1}}}
     scores = jointnlg.train("hmm", **settings, episodes=5, seed=1).evaluate(50, 1)
     assert (float(rows[3]["reward"]), float(rows[3]["unaided"])) == (scores.reward, scores.unaided)
     interval = stats.ttest_1samp([float(row["reward"]) for row in rows[2:4]], 0)

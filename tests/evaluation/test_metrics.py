@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
 from jointnlg.evaluation.kl import symmetric_kl
-from jointnlg.evaluation.statistics import estimate, holm, p_above, paired_test
-from jointnlg.runs.figures import Curve
+from jointnlg.evaluation.statistics import band, estimate, holm, paired_test
 from jointnlg.speaker.alignment import cas, repeated_share
 
 COUNTS = st.lists(st.tuples(st.integers(0, 50), st.integers(1, 50)), min_size=1, max_size=20)
@@ -46,8 +44,6 @@ def test_the_paired_test_gives_students_published_figures():
     assert difference == pytest.approx((1.58, 0.70011, 2.45989), abs=1e-5)
     assert p == pytest.approx(0.002833, abs=1e-6)
     assert r == pytest.approx(math.sqrt(4.0621**2 / (4.0621**2 + 9)), abs=1e-5)
-    expected = stats.ttest_1samp(second, 1, alternative="greater").pvalue
-    assert p_above(second, 1) == pytest.approx(expected)
 
 
 def test_equal_values_and_single_seeds_give_no_nan():
@@ -63,13 +59,6 @@ def test_holm_worked_by_hand():
 
 @pytest.mark.parametrize("seeds", [2, 3, 10])
 def test_a_curves_band_covers_the_true_mean_95_times_in_100(seeds):
-    """Each of 4,000 points is an experiment of its own. The rates have an error of 0.0035."""
-    rng, means = np.random.default_rng(seeds), (-20, 0.8, 5)
-    rewards = rng.normal(-20, 8, (seeds, 4000))
-    successes = rng.binomial(100, 0.8, (seeds, 4000)) / 100
-    turns = 1 + rng.gamma(40, 0.1, (seeds, 4000))
-    low, high = Curve("bn", "joint", np.arange(4000), np.dstack([rewards, successes, turns])).band
-    covered = ((low <= means) & (means <= high)).mean(axis=0)
-    # Two seeds often tie in success, which then has a band of no width.
-    assert covered == pytest.approx([0.95] * 3, abs=0.012 if seeds > 2 else 0.03)
-    assert (low[:, 1].min() >= 0, high[:, 1].max() <= 1, low[:, 2].min() >= 1) == (True,) * 3
+    """Each of 4,000 points is an experiment of its own. The rate has an error of 0.0035."""
+    low, high = band(np.random.default_rng(seeds).normal(-20, 8, (seeds, 4000)))
+    assert ((low <= -20) & (high >= -20)).mean() == pytest.approx(0.95, abs=0.012)
