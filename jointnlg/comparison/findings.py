@@ -12,6 +12,7 @@ from jointnlg.comparison.measures import MEASURES
 from jointnlg.comparison.paired_results import Trials, learning_curve
 from jointnlg.comparison.plans import Entry
 from jointnlg.core.storage import Json
+from jointnlg.dialogue.reward import FACTORS
 
 HOLDS, FAILS = "holds", "does not hold"
 PASSED, REMOVED, INCONCLUSIVE, WITHHELD = "passed", "removed", "inconclusive", "withheld"
@@ -69,14 +70,9 @@ _PRODUCT = Question(
     "A learner needs {} turns with it, and {} if it only pays for its decisions",
 )
 _FACTORS = {
-    factor: Question(
-        f"Does it matter that {paid} is rewarded?", f"{name} is {{}} if so, {{}} if not"
-    )
-    for factor, paid, name in (
-        ("satisfaction", "satisfaction", "Satisfaction"),
-        ("probability", "likely wording", "Likelihood"),
-        ("cas", "alignment", "Alignment"),
-    )
+    factor: Question(f"Does rewarding {name} raise it?", "It is {} if rewarded, and {} if not")
+    for factor in FACTORS
+    for name in [MEASURES[factor].heading.lower()]
 }
 
 
