@@ -36,7 +36,7 @@ def compare(
     policy: options.Policy = None,
     preset: Annotated[
         str | None,
-        Option(metavar="paper-2012", help="argmax, raw probabilities and a weight of 1."),
+        Option(metavar="paper-2012", help="The paper's learner, and its settings."),
     ] = None,
     corpus: options.Corpus = None,
     words: options.Words = None,
@@ -46,7 +46,7 @@ def compare(
             min=1,
             metavar="N",
             help="Trials of each condition and control. "
-            "[default: 10, but 4 for the controls, sampling and random]",
+            "[default: 10, but 4 for the controls, and 3 for matched and the lesser baselines]",
         ),
     ] = None,
     controls: Annotated[
@@ -68,6 +68,7 @@ def compare(
 
     The same command goes on with an interrupted comparison. The exit status is 1 if a trial fails.
     """
+    from jointnlg.comparison.claims import tally
     from jointnlg.comparison.conditions import PAPER_DIFFERS
     from jointnlg.comparison.report_tables import claims_table, conditions_table
 
@@ -91,9 +92,13 @@ def compare(
     if as_json:
         print_json(results)
     else:
+        if results["headline"] == "strangers":
+            print("Scores are for strangers to the building, unless a heading says otherwise.\n")
         for table in (conditions_table(results, intervals=False), claims_table(results)):
-            print_table([table.header, *table.rows])
-            print()
+            if table.rows:
+                print_table([table.header, *table.rows])
+                print()
+        print(tally(results["claims"]), end="\n\n")
         for question, sentences in results["answers"].items():
             print(question, *sentences, sep="\n  ", end="\n\n")
         if results["preset"]:
@@ -122,7 +127,7 @@ def naturalness(
     ],
     corpus: options.Corpus = None,
     words: options.Words = None,
-    episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues to sample a run.")] = 500,
+    episodes: Annotated[int, Option(min=1, metavar="N", help="Dialogues with strangers.")] = 500,
     seed: options.Seed = 0,
     allow_import: options.AllowImport = False,
     encoding: options.Encoding = None,
@@ -173,12 +178,14 @@ def _print_naturalness(result: "Naturalness") -> None:
         rows.append((name, *cells, "" if suffix else percent(row["coverage"])))
     print_table(rows)
     print(f"\n{percent(result.system_coverage)} of its {result.instructions} instructions parse.")
+    if result.unsaid is not None:
+        print(f"It never used the pattern of {percent(result.unsaid)} of people's (unsaid).")
+    if size := max(row["sample"] for row in result.by_type.values()):
+        print(f"A sample has {size} of each type. Larger samples would give a larger ratio.")
     if result.people_ratio is not None:
         print(f"The people whom realisers are fitted on get a ratio of {result.people_ratio:.2f}.")
     if result.unscored_types:
-        print(
-            f"Left out of the mean, with too few instructions: {', '.join(result.unscored_types)}."
-        )
+        print(f"Left out, since people said too few: {', '.join(result.unscored_types)}.")
     for title, gaps in (("Overused", result.overused), ("Underused", result.underused)):
         print()
         lines = [
@@ -193,6 +200,7 @@ def _print_naturalness(result: "Naturalness") -> None:
 def _print_classifier(result: "Naturalness") -> None:
     for name, auc, text in (
         ("auc", result.auc, "an instruction that parses"),
+        ("auc_wording", result.auc_wording, "one with the same type and detail"),
         ("auc_all", result.auc_all, "a passage of any text"),
     ):
         if auc is None:
