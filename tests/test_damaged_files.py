@@ -33,7 +33,8 @@ ROWS = '# banner\n[["tell(to=\'Ely\';fast=yes)", "a fast train to ely", "train t
 def read_domain(path):
     for part in ("valid", "test"):
         path.with_name(f"{part}.json").write_text(ROWS)
-    return read_published(path.parent).templates
+    corpus = read_published(path.parent)
+    return [corpus.aligned(part) for part in corpus.parts]
 
 
 READERS = {
