@@ -96,7 +96,7 @@ def facts(written: str) -> str:
 
 
 class Judge:
-    """The entailment model, with 8-bit weights. It keeps its verdicts in a folder."""
+    """The entailment model, mostly with 8-bit weights. It keeps its verdicts in a folder."""
 
     def __init__(self, cache: Path) -> None:
         cache.mkdir(parents=True, exist_ok=True)
@@ -109,7 +109,13 @@ class Judge:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
         model = AutoModelForSequenceClassification.from_pretrained(MODEL).requires_grad_(False)
-        torch.ao.quantization.quantize_dynamic(model.eval(), {torch.nn.Linear}, inplace=True)
+        # The inputs of fc2 have outliers. In eight bits, they make every answer "neutral".
+        layers = {
+            name: torch.ao.quantization.per_channel_dynamic_qconfig
+            for name, layer in model.named_modules()
+            if isinstance(layer, torch.nn.Linear) and "fc2" not in name and "head" not in name
+        }
+        torch.ao.quantization.quantize_dynamic(model.eval(), layers, inplace=True)
         return AutoTokenizer.from_pretrained(MODEL), model
 
     def _relation(self, premise: str, hypothesis: str) -> str:

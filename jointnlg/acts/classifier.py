@@ -113,7 +113,7 @@ class ValueReader:
     def shows_kind(self, act: Act, template: Tokens) -> bool:
         """Say whether the template reads as each of the act's names, as far as they can be read."""
         scores, names = self._scores(act, template), self._slots.get("", {})
-        return all(scores[names[x]] > _TRACE for x in _act_labels(act) if x in names)
+        return all(scores[names[x]] > _SAID for x in _act_labels(act) if x in names)
 
     def locate(self, act: Act, pieces: Sequence[Tokens], labels: Sequence[str]) -> dict[str, int]:
         """Return the number of the piece that says each label most clearly, if that can be told."""

@@ -153,7 +153,7 @@ class Lexicon:
         read = self.reader.errors(act, template, is_wary=True)
         wrong = [each for each in read if each in act.meanings or not is_guess(each)]
         wrong += [slot.meaning for slot in act.slots if slot.is_worded and is_guess(slot.meaning)]
-        return {each.partition("=")[0] for each in wrong}
+        return {each.partition("=")[0] for each in wrong if not each.endswith("=none")}
 
     def is_foreign(self, word: str, act: Act) -> bool:
         """Say whether the word is a cue for values that the act lacks."""

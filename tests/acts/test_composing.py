@@ -43,6 +43,7 @@ def folder(request, tmp_path_factory):
         ("none(to=Ayr)", "No boat goes out to Ayr."),
         ("tell(to=Ayr) @ none(to=Oban)", "A ferry sails to Ayr. No boat goes out to Oban."),
         ("tell(to=Ayr;ship=Bea)", "A ferry sails to Ayr. Ship: Bea."),
+        ("tell(to=Ayr) @ pick(at=1)", "A ferry sails to Ayr. Pick at: 1."),
     ],
 )
 def test_a_new_act_is_said_with_parts_of_old_sentences(folder, act, expected):
@@ -58,7 +59,7 @@ def test_every_set_of_slots_is_said_with_the_right_words_and_no_others(folder):
         assert not re.search(r"No|\?|£", text)
 
 
-def test_an_act_whose_kind_no_part_shows_is_refused_and_counted(folder, cli):
+def test_an_act_of_which_no_part_says_anything_is_refused_and_counted(folder, cli):
     with pytest.raises(JointNLGError, match="no sentence with just the slots"):
         acts.load(folder).generate("pick(at=1)")
     scores = json.loads(cli("acts", "evaluate", folder, folder.parent / "t.csv", "--json")[1])

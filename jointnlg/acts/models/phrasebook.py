@@ -94,6 +94,8 @@ class Phrasebook:
     def compose(self, planned: Act, lexicon: Lexicon) -> tuple[Act, Tokens] | None:
         """Say each act of a row in turn, with the questions last.
 
+        A slot that no part says is given by its name, as long as parts say about half of them.
+
         Returns:
             The act, with the values worded that the parts have words for, and its template. None
             if the parts do not suffice.
@@ -104,6 +106,9 @@ class Phrasebook:
             if not parts:
                 return None
             said += sorted(parts, key=lambda part: part.place)
+        named = sum(part.place == _LAST for part in said)
+        if named == len(said) or 2 * named > len(act.slots) + 1:
+            return None
         said.sort(key=lambda part: part.mark == "?")
         act = worded(act, {each for part in said for each in part.features})
         template: list[str] = []
@@ -114,10 +119,7 @@ class Phrasebook:
         return act, tuple(template)
 
     def _cover(self, act: Act, name: str, lexicon: Lexicon) -> list[Part]:
-        """Choose parts greedily, by their cost for each slot that is still to be said.
-
-        A slot that no part says is given by its name, as long as half of them have parts.
-        """
+        """Choose parts greedily, by their cost for each slot that is still to be said."""
         slots = [x for x in act.slots if (x.act or act.name) == name and x.closed != "none"]
         counts = Counter(slot.own_key for slot in slots)
         if any(slot.closed and counts[slot.own_key] > 1 for slot in slots):
@@ -155,9 +157,8 @@ class Phrasebook:
             else:
                 at = min(hosts, key=lambda n: chosen[n].mark == "?")
                 chosen[at] = chosen[at]._replace(words=chosen[at].words + best.words)
-        if len(left) > max(len(counts) // 2, 1) or not chosen:
-            return []
-        return chosen + [_by_its_name(slot, counts[key]) for key, slot in left.items()]
+        kind = "" if chosen or name == self.plain else name
+        return chosen + [_by_its_name(slot, counts[key], kind) for key, slot in left.items()]
 
 
 def _fitted(
@@ -174,13 +175,13 @@ def _fitted(
     yield part._replace(words=words)
 
 
-def _by_its_name(slot: Slot, values: int) -> Part:
-    """Return "Pets allowed: no." or "Day?", which are true whatever the language."""
+def _by_its_name(slot: Slot, values: int, kind: str) -> Part:
+    """Return words such as "Pets: no." or "Day?", after any kind of act that no part shows."""
     label = slot.name.removeprefix(f"{slot.act}.").lower().replace("_", " ").split()
     if slot.closed == REQUESTED:
         return Part(0, "", (), tuple(label), "?", _LAST)
     value = slot.closed.split("_") if slot.closed else ([slot_token(slot.key), ","] * values)[:-1]
-    return Part(0, "", (), (*label, ":", *value), ".", _LAST)
+    return Part(0, "", (), (*kind.replace("_", " ").split(), *label, ":", *value), ".", _LAST)
 
 
 def _sentences(pairs: Pairs, lexicon: Lexicon) -> Iterator[tuple[Act, Tokens, int]]:
