@@ -43,6 +43,7 @@ def folder(request, tmp_path_factory):
         ("none(to=Ayr)", "No boat goes out to Ayr."),
         ("tell(to=Ayr) @ none(to=Oban)", "A ferry sails to Ayr. No boat goes out to Oban."),
         ("tell(to=Ayr;ship=Bea)", "A ferry sails to Ayr. Ship: Bea."),
+        ("ask(day;day) @ tell(fare=£2)", "The fare is £2. Which day suits you?"),
         ("tell(to=Ayr) @ pick(at=1)", "A ferry sails to Ayr. Pick at: 1."),
     ],
 )

@@ -121,6 +121,7 @@ class Phrasebook:
     def _cover(self, act: Act, name: str, lexicon: Lexicon) -> list[Part]:
         """Choose parts greedily, by their cost for each slot that is still to be said."""
         slots = [x for x in act.slots if (x.act or act.name) == name and x.closed != "none"]
+        slots = [x for n, x in enumerate(slots) if x.closed != REQUESTED or x not in slots[:n]]
         counts = Counter(slot.own_key for slot in slots)
         if any(slot.closed and counts[slot.own_key] > 1 for slot in slots):
             return []  # Parts would not show which thing has which answer.
