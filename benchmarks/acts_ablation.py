@@ -1,9 +1,9 @@
-"""Turns off one of the SC-LSTM's checks at a time, on a sample of validation acts.
+"""Turns off one of a model's heuristics at a time, on the validation acts.
 
-    python benchmarks/acts_ablation.py DATA --out DIR
+    python benchmarks/acts_ablation.py DATA --out DIR [--model lookup]
 
-DATA and DIR are as for acts_data_sets.py. FewShotWOZ has five validation rows, so its sample is
-filled up with its training acts, each without one slot. DIR gets the outputs that change.
+DATA and DIR are as for acts_data_sets.py. FewShotWOZ has five validation rows, so its training
+acts are added, each without one slot. DIR gets the outputs that change, to be read.
 """
 
 import argparse
@@ -11,32 +11,71 @@ from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 from unittest.mock import patch
 
 from acts_data_sets import SETS, trained
 from printing import print_table
 
 from jointnlg import acts
+from jointnlg.acts import corpus, lexicon
+from jointnlg.acts import model as models
 from jointnlg.acts.bleu import sacre_bleu
 from jointnlg.acts.classifier import ValueReader
-from jointnlg.acts.models.inventory import Inventory
+from jointnlg.acts.lexicon import Lexicon
+from jointnlg.acts.models import inventory
 from jointnlg.acts.models.phrasebook import Phrasebook
+from jointnlg.acts.outputs import TOP
 from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.readers import read_data
+from jointnlg.acts.style import Style
 
-SAMPLE = 80
-# By name: decoding settings, and the methods that are replaced with what they then return.
+FEW = 40  # validation acts
+
+
+def always(result):
+    return lambda *_, **__: result
+
+
+def unstyled(style, template, act, write=Style.write):
+    return write(replace(style, spellings={}, endings={}, spaced=()), template, act)
+
+
+# By name: decoding settings, and the functions that are replaced, each with its stand-in.
 ABLATIONS = {
     "nothing": ({}, []),
-    "verify": ({"verify": False}, []),
-    "widen": ({"widen": 1}, []),
-    "composing": ({}, [(Phrasebook, "compose", None)]),
-    "reader": ({}, [(ValueReader, "errors", set())]),
-    "polarity": ({}, [(PolarityJudge, "doubts", set())]),
-    "soundness": ({}, [(Inventory, "is_sound", True)]),
-    "cues": ({}, []),
+    "every check": ({"verify": False}, []),
+    "widening": ({"widen": 1}, []),
+    "composing": ({}, [(Phrasebook, "compose", always(None))]),
+    "known runs": ({}, [(inventory, "runs", always(set()))]),
+    "kind of act": ({}, [(ValueReader, "shows_kind", always(True))]),
+    "asides": ({}, [(inventory, "_asides", always(set()))]),
+    "reader": ({}, [(Lexicon, "misread", always(set()))]),
+    "reader's names": ({}, [(ValueReader, "_misnamed", always(()))]),
+    "reader's own words": ({}, [(ValueReader, "has_word_for", always(True))]),
+    "polarity": ({}, [(PolarityJudge, "doubts", always(set()))]),
+    "cues": ({}, [(Lexicon, "is_foreign", always(False))]),
+    "habits of acts": ({}, [(lexicon, "_place", always(""))]),
+    "agreement": ({}, [(models, "agreed", lambda template, *_: template)]),
+    "style": ({}, [(Style, "write", unstyled)]),
 }
+# Those that need a model of their own: the data that has such values, and what is replaced.
+RETRAINED = {
+    "hints": (("e2e", "viggo"), (lexicon, "_HINTS", 0)),
+    "lists": (("viggo",), (corpus, "list_slots", always([]))),
+}
+
+
+class Remembering:
+    """A model whose candidates are proposed once, and then serve every ablation."""
+
+    def __init__(self, proposer) -> None:
+        self._proposer, self._found = proposer, defaultdict(dict)
+
+    def propose(self, some, decoding, rng):
+        found = self._found[decoding.candidates]
+        new = [act for act in some if act not in found]
+        found.update(zip(new, self._proposer.propose(new, decoding, rng), strict=True))
+        return [found[act] for act in some]
 
 
 def validation(data: Path) -> dict:
@@ -44,51 +83,59 @@ def validation(data: Path) -> dict:
     parts, references = read_data(data, "standard").parts, defaultdict(list)
     for row in parts["valid"]:
         references[row.act].append(row.text)
-    chosen = Random(0).sample([*references], min(SAMPLE, len(references)))
     shorter = (
-        replace(row.act, slots=row.act.slots[:at] + row.act.slots[at + 1 :])
-        for at in range(3)
-        for row in parts["train"]
-        if len(row.act.slots) > 2 and len(row.act.names) == 1
+        replace(act, slots=act.slots[:at] + act.slots[at + 1 :])
+        for act in (row.act for row in parts["train"])
+        for at, slot in enumerate(act.slots)
+        if sum(other.act == slot.act for other in act.slots) > 1
     )
-    more = [*dict.fromkeys(shorter)] if len(references) < SAMPLE / 2 else []
-    return {act: references[act] for act in (*chosen, *more)}
+    more = shorter if len(references) < FEW else ()
+    return {act: references[act] for act in (*references, *more)}
 
 
-def outputs(folder: Path, some: list, name: str) -> list[tuple[str, bool]]:
-    """Return each act's best sentence, and whether it was composed."""
-    model, (changes, methods) = acts.load(folder), ABLATIONS[name]
-    if name == "cues":
-        model._parts.inventory.lexicon.cues.clear()
+def outputs(model: acts.Model, some: list, name: str) -> list[tuple[list[str], bool]]:
+    """Return each act's best sentences, and whether they were composed."""
+    changes, functions = ABLATIONS[name]
     with ExitStack() as stack:
-        for owner, method, result in methods:
-            stack.enter_context(patch.object(owner, method, lambda *_, x=result, **__: x))
+        for each in functions:
+            stack.enter_context(patch.object(*each))
         found = model._search(some, model._parts.settings.decoding.changed(**changes), 0)
-        return [(model._text(x[0]), x[0].is_composed) if x else ("", False) for x in found]
+        return [([*map(model._text, x[:TOP])], any(y.is_composed for y in x)) for x in found]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--model", default="sclstm")
     given, table, changes = parser.parse_args(), [], []
     for data in SETS:
-        folder = trained(given.data, data, "sclstm", given.out)
+        model = acts.load(trained(given.data, data, given.model, given.out))
+        model._proposer = Remembering(model._proposer)
         references = validation(given.data / data)
-        said = {name: outputs(folder, [*references], name) for name in ABLATIONS}
+        said = {name: outputs(model, [*references], name) for name in ABLATIONS}
+        for name, (sets, replaced) in RETRAINED.items():
+            if data in sets:
+                with patch.object(*replaced):
+                    folder = trained(given.data, data, given.model, given.out, f"-no-{name}")
+                said[name] = outputs(acts.load(folder), [*references], "nothing")
+        usual = [texts for texts, _ in said["nothing"]]
         for name, found in said.items():
-            texts, composed = zip(*found, strict=True)
-            scored = [pair for pair in zip(texts, references.values(), strict=True) if pair[1]]
+            lists, composed = zip(*found, strict=True)
+            best = ["".join(texts[:1]) for texts in lists]
+            scored = [pair for pair in zip(best, references.values(), strict=True) if pair[1]]
             bleu, _ = sacre_bleu(*zip(*scored, strict=True))
-            lines = [
-                f"{data}\t{name}\t{act.name} {sorted(act.meanings)}\t{usual}\t{text}\n"
-                for act, (usual, _), text in zip(references, said["nothing"], texts, strict=True)
-                if text != usual
+            new = [
+                (rank, f"{act.name} {sorted(act.meanings)}", text)
+                for act, before, texts in zip(references, usual, lists, strict=True)
+                for rank, text in enumerate(texts, 1)
+                if name == "nothing" or text not in before[:rank]
             ]
-            changes += lines
-            counts = len(texts), len(lines), sum(composed), texts.count("")
+            changes += ["\t".join(map(str, (data, name, *each))) + "\n" for each in new]
+            changed = sum(x[:1] != y[:1] for x, y in zip(lists, usual, strict=True))
+            counts = len(best), changed, sum(composed), best.count("")
             table.append((data, name, f"{bleu:.3f}", *counts))
-    (given.out / "ablation.tsv").write_text("".join(changes), "utf-8")
+    (given.out / f"ablation-{given.model}.tsv").write_text("".join(changes), "utf-8")
     header = "Data", "Without", "BLEU", "Acts", "Changed", "Composed", "Refused"
     print_table("Validation acts", header, table)
 

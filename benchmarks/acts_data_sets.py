@@ -12,7 +12,7 @@ from dataclasses import asdict
 from pathlib import Path
 from random import Random
 
-from acts_judge import VERDICTS, Judge
+from acts_judge import COUNTS, Judge, counts
 from printing import print_table
 
 from jointnlg import acts
@@ -21,9 +21,9 @@ SETS = ("e2e", "viggo", "fewshotwoz/train")
 SAMPLE = 50
 
 
-def trained(data: Path, name: str, kind: str, out: Path) -> Path:
+def trained(data: Path, name: str, kind: str, out: Path, suffix: str = "") -> Path:
     """Return the folder of a model, which is trained unless it is there."""
-    folder = out / f"{name.partition('/')[0]}-{kind}"
+    folder = out / f"{name.partition('/')[0]}-{kind}{suffix}"
     if not folder.exists():
         acts.train(data / name, kind, out=folder)
     return folder
@@ -57,10 +57,11 @@ def main() -> None:
     print_table("Scores", ("Data", "Model", "BLEU", "ERR", "Composed %", "Refused %"), table)
     for name in SETS:
         folder = trained(given.data, name, "sclstm", given.out)
-        judged = [(judge.verdict(*pair), *pair) for pair in sample(folder)]
-        folder.with_suffix(".tsv").write_text("".join("\t".join(x) + "\n" for x in judged), "utf-8")
-        verdicts.append((name, *(sum(x[0] == each for x in judged) for each in VERDICTS)))
-    print_table(f"The judge on {SAMPLE} outputs of the SC-LSTM", ("Data", *VERDICTS), verdicts)
+        judged = {pair: judge.relations(*pair) for pair in sample(folder)}
+        lines = ("\t".join((*relations, *pair)) + "\n" for pair, relations in judged.items())
+        folder.with_suffix(".tsv").write_text("".join(lines), "utf-8")
+        verdicts.append((name, *counts([*judged.values()])))
+    print_table("The judge on the SC-LSTM's outputs", ("Data", *COUNTS), verdicts)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ An act is written out as plain facts. The model then reads the output after the 
 what was added, and the facts after the output, which shows what was left out. This command checks
 the judge against acts_labelled.jsonl, whose 100 outputs for invented acts are model-labelled.
 An output is false there if it contradicts its act, adds a fact or leaves one out. About half were
-made with the checks off, so that some are false.
+made with the checks off, so that some are false. Their wording was learnt from E2E (Novikova et
+al., 2017), ViGGO (Juraska et al., 2019) and FewShotWOZ (Peng et al., 2020).
 """
 
 import argparse
@@ -126,15 +127,23 @@ class Judge:
             self._path.write_text(json.dumps(self._known))
         return self._known[key]
 
-    def verdict(self, act: str, output: str) -> str:
-        """Return "entailed" (both ways), "contradicted" (either way) or "unsure"."""
-        found = {self._relation(facts(act), output), self._relation(output, facts(act))}
-        if "contradiction" in found:
-            return "contradicted"
-        return "entailed" if found == {"entailment"} else "unsure"
+    def relations(self, act: str, output: str) -> tuple[str, str]:
+        """Return what the act's facts imply of the output, and what it implies of them."""
+        return self._relation(facts(act), output), self._relation(output, facts(act))
 
 
-VERDICTS = ("entailed", "unsure", "contradicted")
+COUNTS = ("Outputs", "Nothing added", "Nothing left out", "Both", "Contradicted")
+
+
+def counts(judged: list[tuple[str, str]]) -> tuple[int, ...]:
+    """Return ``COUNTS`` of some outputs' relations."""
+    return (
+        len(judged),
+        sum(forwards == "entailment" for forwards, _ in judged),
+        sum(backwards == "entailment" for _, backwards in judged),
+        judged.count(("entailment", "entailment")),
+        sum("contradiction" in each for each in judged),
+    )
 
 
 def main() -> None:
@@ -142,11 +151,11 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True)
     judge, found = Judge(parser.parse_args().cache), {}
     for row in map(json.loads, LABELLED.read_text("utf-8").splitlines()):
-        verdict = judge.verdict(row["act"], row["output"])
+        relations = judge.relations(row["act"], row["output"])
         for schema in (row["schema"], "total"):
-            found.setdefault((schema, row["label"]), []).append(verdict)
-    table = [(*key, *map(found[key].count, VERDICTS)) for key in sorted(found)]
-    print_table("The judge against the labels", ("Schema", "Label", *VERDICTS), table)
+            found.setdefault((schema, row["label"]), []).append(relations)
+    table = [(*key, *counts(found[key])) for key in sorted(found)]
+    print_table("The judge against the labels", ("Schema", "Label", *COUNTS), table)
 
 
 if __name__ == "__main__":

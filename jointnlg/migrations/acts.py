@@ -24,7 +24,8 @@ def upgrade_model(body: Json, version: int) -> Json:
         lexicon.pop("leads", None)
         for style in lexicon["lists"].values():
             del style["lengths"]
-        body["inventory"] = {"polarity": {}} | inventory | {"lexicon": lexicon, "runs": None}
+        unchecked = {"runs": None, "asides": None}
+        body["inventory"] = {"polarity": {}} | inventory | {"lexicon": lexicon} | unchecked
     return body
 
 

@@ -66,3 +66,16 @@ def test_an_act_of_which_no_part_says_anything_is_refused_and_counted(folder, cl
     scores = json.loads(cli("acts", "evaluate", folder, folder.parent / "t.csv", "--json")[1])
     assert (scores["rows"], scores["composed"], scores["unanswered"]) == (2, 1, 1)
     assert scores["err"] == pytest.approx(100 / 3)
+
+
+def test_a_later_sentence_begins_with_a_value_only_as_people_wrote_it(tmp_path, monkeypatch):
+    """A bigram model forgets its subject, so it would call the maker a toy."""
+    monkeypatch.setattr("jointnlg.acts.models.inventory._FEW", 0)  # as with much data
+    rows = [(f"f(name=N{n};by=M{n})", f"N{n} is a toy. M{n} is a firm.", "train") for n in range(6)]
+    data = trains.write(tmp_path / "t.csv", rows, ("act", "text", "split"))
+    model = acts.train(data, {"kind": "classlm", "order": 2})
+    act, false = "f(name=Top;by=Acme)", "Top is a toy. Acme is a toy."
+    assert false in model.generate(act, 20, decoding={"verify": False, "enforce_values": True})
+    said = model.generate(act, 20, decoding={"enforce_values": True})
+    assert "Top is a toy. Acme is a firm." in said
+    assert false not in said

@@ -151,7 +151,7 @@ def test_a_comparison_keeps_which_thing_has_which_answer(tmp_path):
 
 
 def test_the_class_model_is_witten_bell():
-    inventory = Inventory(["", " ", "a", "b"], ["f()"], [], [], {}, {}, 2, None, {}, None)
+    inventory = Inventory(["", " ", "a", "b"], ["f()"], [], [], {}, {}, 2, None, {}, None, None)
     memory = {("f()",): Counter({("a", "b"): 2, ("a",): 1})}
     model = ClassLM(ClassLMSettings(order=2), inventory, memory)
     unigram = (2 + 3 / 4) / (8 + 3)  # b twice in 8 tokens of 3 kinds, over 4 words

@@ -293,3 +293,10 @@ def test_figures_say_what_they_cannot_be_compared_with(tmp_path, cli, stop, is_m
     _, out, _ = cli("acts", "score", data, plain_file(tmp_path / "said", ["we go to ely."]))
     assert ("not that of FewShotWOZ's published protocol" in out) == is_marked
     assert "so they flatter those" in out
+
+
+def test_values_in_each_others_places_are_unfaithful(tmp_path):
+    rows = [(f"f(from=A{n};to=B{n})", f"It goes from A{n} and on to B{n}.") for n in range(10)]
+    data, lines = trains.write(tmp_path / "t.csv", rows, ("act", "text")), [x for _, x in rows]
+    lines[0] = "It goes from B0 and on to A0."
+    assert acts.score(data, plain_file(tmp_path / "a", lines)).faithfulness == 9 / 10

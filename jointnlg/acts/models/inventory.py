@@ -11,7 +11,16 @@ from jointnlg.acts.polarity import PolarityJudge
 from jointnlg.acts.settings import NeuralSettings
 from jointnlg.acts.slot_errors import SlotCheck, keywords, usually_quoted
 from jointnlg.acts.syntax import REQUESTED, Act, Slot, feature
-from jointnlg.acts.templates import SLOT, Pairs, Tokens, runs, shared_runs, slot_token, with_values
+from jointnlg.acts.templates import (
+    SLOT,
+    Pairs,
+    Tokens,
+    runs,
+    sentences,
+    shared_runs,
+    slot_token,
+    with_values,
+)
 from jointnlg.core.errors import ActError
 from jointnlg.core.settings import suggest
 from jointnlg.realisers.sclstm.settings import Design
@@ -37,6 +46,7 @@ class Inventory:
     lexicon: Lexicon
     polarity: Mapping[str, float]  # the weights of a judge of yes and no
     runs: Sequence[str] | None  # the only runs of words that may be said, or None for any
+    asides: Sequence[str] | None  # and the only later sentences that may begin with a value
 
     @classmethod
     def of(cls, corpus: ActCorpus, lexicon: Lexicon, generates: bool) -> "Inventory":
@@ -64,6 +74,7 @@ class Inventory:
             lexicon,
             PolarityJudge.of(learnt, pairs).weights,
             sorted(shared_runs(template for _, template in pairs)) if may_garble else None,
+            sorted({x for _, template in pairs for x in _asides(template)}) if generates else None,
         )
 
     @cached_property
@@ -88,16 +99,23 @@ class Inventory:
     def _known_runs(self) -> frozenset[str]:
         return frozenset(self.runs or ())
 
+    @cached_property
+    def _known_asides(self) -> frozenset[str]:
+        return frozenset(self.asides or ())
+
     def is_sound(self, act: Act, template: Tokens) -> bool:
         """Say whether a generated template can be trusted to be a sentence for this kind of act.
 
-        After little training, people must have written every stretch of it.
+        A network forgets which value it has made the subject, as in "Oak is fun. Acme is a puzzle
+        game." After little training, people must have written every stretch of the template.
         """
-        if self.runs is not None and not (
-            runs(template) <= self._known_runs and self._dimensions.keys() >= {*act.features}
-        ):
+        if self.asides is not None and not _asides(template) <= self._known_asides:
             return False
-        return self.lexicon.reader.shows_kind(act, template)
+        return self.runs is None or (
+            runs(template) <= self._known_runs
+            and self._dimensions.keys() >= {*act.features}
+            and self.lexicon.reader.shows_kind(act, template)
+        )
 
     @cached_property
     def _judge(self) -> PolarityJudge:
@@ -196,6 +214,11 @@ class Inventory:
 def learnt_pairs(corpus: ActCorpus, part: str, lexicon: Lexicon) -> Pairs:
     """Return a part's acts and templates in the form that a model of the next word learns from."""
     return lexicon.generalised(corpus.reusable(part))
+
+
+def _asides(template: Tokens) -> set[str]:
+    """Return the sentences after the first that begin with a value."""
+    return {" ".join(words) for words in sentences(template)[1:] if words[0].startswith(SLOT)}
 
 
 def _vocabulary(pairs: Pairs, lexicon: Lexicon) -> list[str]:
