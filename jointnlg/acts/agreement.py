@@ -23,6 +23,8 @@ _ENGLISH = {"the", "is", "are", "has", "have", "and", "with", "you", "it", "of",
 # After these words a number counts things. After a noun, as in "bus 1 leaves", it names one.
 _COUNTING = _ENGLISH - {"the", "it"} | {"takes", "costs", "offers", "found", "only", "just", "in"}
 _ONE = ("1", "one")
+# Beginnings whose article needs no call of inflect, which is slow to import.
+_PLAIN = re.compile("(?i:[abcdgijkpqtvwz])|[Ee][b-df-tx]|(?i:[flmnrs])[aehilopru]|[Ss]t")
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,8 @@ def _article(value: str) -> str:
     """Return "a" or "an". Inflect needs numbers in words, and letters without their accents."""
     word = unicodedata.normalize("NFD", value).encode("ascii", "ignore").decode()
     word = re.sub(r"^\W+", "", word).replace(",", "")
+    if _PLAIN.match(word):
+        return "an" if word[0] in "aeiAEI" else "a"
     if digits := re.match(r"\d{1,30}", word):
         is_year = re.fullmatch(r"1[1-9]\d\d", digits[0])
         word = str(_english().number_to_words(digits[0][:2] if is_year else digits[0]))

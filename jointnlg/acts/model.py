@@ -203,17 +203,19 @@ class Model:
         filled = zip(said.template, with_values(said.template, said.act), strict=True)
         return tuple(x if is_value else constants.get(x, x) for x, (_, is_value) in filled)
 
-    def _search(self, acts: Sequence[Act], decoding: Decoding, seed: int) -> Iterator[list[Said]]:
+    def _search(
+        self, acts: Sequence[Act], decoding: Decoding, seed: int, top: int = TOP
+    ) -> Iterator[list[Said]]:
         """Yield each act's templates. With ``verify``, an act that must be refused has none."""
         if seed < 0:
             raise SettingsError(f"the seed must be at least 0, not {seed}.")
         inventory, phrasebook = self._parts.inventory, self._parts.phrasebook
-        rng = np.random.default_rng(seed)
+        rng, most = np.random.default_rng(seed), 2 * top  # since two templates may give one text
         for start in range(0, len(acts), _AT_ONCE):
             planned = [*map(inventory.planned, acts[start : start + _AT_ONCE])]
             refused = {act for act in planned if decoding.verify and not inventory.knows(act)}
             asked = [act for act in planned if act not in refused]
-            found = iter(search(self._proposer, asked, inventory, phrasebook, decoding, rng))
+            found = iter(search(self._proposer, asked, inventory, phrasebook, decoding, rng, most))
             yield from ([] if act in refused else next(found) for act in planned)
 
     def _said(self, written: str, top: int, seed: int, changes: _Overrides) -> list[Said]:
@@ -224,7 +226,7 @@ class Model:
         inventory.refuse_unknown(inventory.planned(act))
         wanted = min(2 * top, MOST_CANDIDATES)  # since some will be rejected
         decoding = decoding.changed(candidates=max(decoding.candidates, wanted))
-        if found := next(self._search([act], decoding, seed)):
+        if found := next(self._search([act], decoding, seed, top)):
             return found
         raise ActError(
             f"{settings.kind} has no sentence with just the slots and values of {written!r}. "

@@ -55,7 +55,7 @@ class Slot:
     @cached_property
     def key(self) -> str:
         """Return the name without case, spaces or underscores, which corpora use inconsistently."""
-        return re.sub(r"[\s_]", "", self.name).lower()
+        return "".join(self.name.replace("_", "").split()).lower()
 
     @cached_property
     def own_key(self) -> str:

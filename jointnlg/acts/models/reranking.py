@@ -1,6 +1,7 @@
 """Reranking by cost and slot errors (equation 14 of the 2015 paper), and the search for truth."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ def search(
     phrasebook: Phrasebook,
     decoding: Decoding,
     rng: np.random.Generator,
+    most: int,
 ) -> list[list[Said]]:
     """Over-generate and rerank, and with ``verify`` keep only the candidates that are judged true.
 
@@ -53,16 +55,19 @@ def search(
         phrasebook: The parts of its training sentences.
         decoding: The settings of the search.
         rng: The stream for any sampling.
+        most: The most templates to return for an act.
 
     Returns:
         Each act's templates, best first. An act may have none.
     """
 
     def best(some: Sequence[Act], settings: Decoding) -> list[list[Said]]:
-        found = []
+        found, ranked = [], {}
         for act, proposed in zip(some, proposer.propose(some, settings, rng), strict=True):
-            ranked = rerank(proposed, act, inventory, settings)
-            found.append([Said(x.template, x.act or act) for x in ranked if passes(x, act)])
+            if (alike := (act.features, *proposed)) not in ranked:  # Many acts share a beam.
+                ranked[alike] = rerank(proposed, act, inventory, settings)
+            kept = (Said(x.template, x.act or act) for x in ranked[alike] if passes(x, act))
+            found.append([*islice(kept, most)])
         return found
 
     def passes(each: Candidate, act: Act) -> bool:
