@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ from jointnlg.runs.run import Run, agent_of
 from jointnlg.runs.settings import RunSettings
 
 _KEPT = 16  # sets of fitted models in memory at once
-_MOMENTS = (0, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)  # of training, at which a curve has a point
+_MOMENTS = (1 / 30, 1 / 10, 1 / 4, 1 / 2, 3 / 4, 1)  # of training, at which a curve has a point
 _TESTS_PER_CURVE_WORLD = 5  # A curve is scored in a fifth as many worlds as the trained policy.
 
 
@@ -122,7 +121,7 @@ def _train(parts: RunParts, condition: Condition, worlds: int, seed: int) -> Jso
     familiar = settings.env.follower.familiar == 1  # Without strangers, the curve is of the others.
     with reporting_extremes(settings.realiser, settings.agent):
         rounds = make_trainer(settings.agent, parts.instructor, seed).rounds(0)
-        for outcomes in chain([[]], rounds):
+        for outcomes in rounds:
             history += outcomes
             if len(history) in due:
                 played = held_out_episodes(*parts.instructor, worlds, seed, "validation", familiar)
