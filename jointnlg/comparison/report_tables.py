@@ -93,7 +93,9 @@ def conditions_table(results: Json, intervals: bool = True) -> Table:
 
 
 def controls_table(results: Json) -> Table:
-    rows = sorted(results["controls"], key=lambda row: row["realiser"])
+    """Tabulate each realiser's controls below its joint learner."""
+    joint = [row for row in results["conditions"] if row["mode"] == "joint"]
+    rows = sorted(joint + results["controls"], key=lambda row: row["realiser"])
     named = {f"{r['realiser']}, {DESCRIPTIONS.get(r['mode'], r['mode'])}": r for r in rows}
     return scores_table("Control", named, SCORES)
 
