@@ -16,7 +16,7 @@ PAPERS = {
     "hmm isolated": {"reward": -12.12},
     "hmm isolated-informed": {"reward": -12.12},
     **{f"{realiser} greedy": {"reward": -12.3} for realiser in ("bn", "hmm")},
-    **{f"{realiser} greedy-reheard": {"reward": -106} for realiser in ("bn", "hmm")},
+    **{f"{realiser} greedy-reheard": {"reward": -12.3} for realiser in ("bn", "hmm")},
 }
 
 

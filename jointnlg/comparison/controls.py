@@ -11,16 +11,12 @@ NO_PRODUCT = "no-product"
 NO_PENALTY = "joint-no-penalty"
 INFORMED = "isolated-informed"
 BLIND = "blind-wording"
+REHEARD = "greedy-reheard"
 
 
 def without(factor: str) -> str:
     """Return the mode of the control whose reward lacks this factor."""
     return f"no-{factor}"
-
-
-def reheard(mode: str) -> str:
-    """Return the mode of the control in which the follower's ``fresh_hearing`` is reversed."""
-    return f"{mode}-reheard"
 
 
 DESCRIPTIONS = {
@@ -32,33 +28,36 @@ DESCRIPTIONS = {
     NO_PENALTY: "joint, with no penalty for contradictions",
     INFORMED: "isolated, but wording is told the facts",
     BLIND: "joint, but wording sees no other decision",
-    reheard("joint"): "joint, other assumption on repeating",
-    reheard("greedy"): "greedy, other assumption on repeating",
+    REHEARD: "greedy, other assumption on repeating",
 }
 
 
 def plan_controls(conditions: Sequence[Condition]) -> list[Condition]:
-    """List the controls of each realiser's joint and greedy policies."""
+    """List the controls of each realiser's joint and greedy policies.
+
+    What each factor teaches is a question about the reward, so the first realiser answers it.
+    """
     if clashes := DESCRIPTIONS.keys() & {each.mode for each in conditions}:
         raise SettingsError(f"{min(clashes)} is the name of a control. Give your agent another.")
-    found = [each for joint in conditions if joint.mode == "joint" for each in _controls(joint)]
-    return found + [_reheard(each) for each in conditions if each.mode in ("joint", "greedy")]
+    joints = [each for each in conditions if each.mode == "joint"]
+    found = [each for joint in joints for each in _controls(joint, joint is joints[0])]
+    return found + [_reheard(each) for each in conditions if each.mode == "greedy"]
 
 
-def _reheard(condition: Condition) -> Condition:
+def _reheard(greedy: Condition) -> Condition:
     """Greedy repeats unclear words, so its loss may rest on whether a follower hears them anew."""
-    env, follower = condition.env, condition.env.follower
+    env, follower = greedy.env, greedy.env.follower
     other = env.changed(follower=follower.changed(fresh_hearing=not follower.fresh_hearing))
-    return condition.changed(mode=reheard(condition.mode), env=other, control=True)
+    return greedy.changed(mode=REHEARD, env=other, control=True)
 
 
-def _controls(joint: Condition) -> Iterator[Condition]:
+def _controls(joint: Condition, each_factor: bool) -> Iterator[Condition]:
     agent, env, control = joint.agent, joint.env, joint.changed(control=True)
     assert isinstance(agent, SubtaskSettings)
     yield control.changed(mode=UNTRAINED, agent=agent.changed(episodes=0))
 
     rewards = {NO_PRODUCT: env.reward.changed(weight=0.0)}
-    for factor in env.reward.factors:
+    for factor in env.reward.factors if each_factor else ():
         others = tuple(each for each in env.reward.factors if each != factor)
         rewards[without(factor)] = env.reward.changed(factors=others)
     for mode, reward in rewards.items():

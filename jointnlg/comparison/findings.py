@@ -42,7 +42,7 @@ ISOLATION = Question(
 GREEDY = Question(
     "Is learnt wording better than always the likeliest words (greedy)?",
     "Joint earns {} and greedy {}",
-    "we reverse our assumption on whether it helps to repeat unclear words",
+    "greedy gets the opposite assumption on whether it helps to repeat unclear words",
 )
 SCRIPT = Question("Is learning better than our best script?", "Joint earns {} and the script {}")
 UNNATURAL = Question(
@@ -162,7 +162,7 @@ def _findings(label: str, trials: Trials) -> Iterator[Finding]:
     fair = controls.NO_PENALTY if f"{label} {controls.NO_PENALTY}" in trials else "joint"
     informed = gap("reward", fair, controls.INFORMED, low=2.5)
     yield Finding(ISOLATION, label, gap("reward", "joint", "isolated", low=2.5), informed)
-    reheard = gap("reward", controls.reheard("joint"), controls.reheard("greedy"), low=3)
+    reheard = gap("reward", "joint", controls.REHEARD, low=3)
     yield Finding(GREEDY, label, gap("reward", "joint", "greedy", low=3), reheard)
     yield Finding(SCRIPT, label, gap("reward", "joint", EXPERT, low=0))
     yield Finding(UNNATURAL, label, gap("kl", "joint", "people", low=0))

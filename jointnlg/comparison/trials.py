@@ -28,7 +28,7 @@ from jointnlg.runs.run import Run, agent_of
 from jointnlg.runs.settings import RunSettings
 
 _KEPT = 16  # sets of fitted models in memory at once
-_MOMENTS = (1 / 30, 1 / 10, 1 / 4, 1 / 2, 3 / 4, 1)  # of training, at which a curve has a point
+_MOMENTS = (1 / 20, 1 / 5, 1 / 2, 3 / 4, 1)  # of training, at which a curve has a point
 _TESTS_PER_CURVE_WORLD = 5  # A curve is scored in a fifth as many worlds as the trained policy.
 
 

@@ -80,14 +80,14 @@ def test_the_mark_of_naturalness_is_what_people_get():
 
 @pytest.mark.parametrize(
     ("reheard", "verdict", "answer"),
-    [(-106, "reproduced", "Yes"), (-101, "inconclusive", "It depends")],
+    [(-12.64, "reproduced", "Yes"), (-11.74, "inconclusive", "It depends")],
 )
 def test_beating_greedy_must_survive_the_other_assumption(reheard, verdict, answer):
     results = analysed(PAPERS | {"hmm greedy-reheard": {"reward": reheard}}, noise=0)
     assert verdicts(results)[1:3] == ["reproduced", verdict]
     said = results["answers"][GREEDY.text][1]
     assert said.startswith(f"Under hmm: {answer}. Joint earns -11.6 and greedy -12.3.")
-    assert f"repeat unclear words, the gap is +{-100 - reheard}.0" in said
+    assert f"repeat unclear words, the gap is {-11.64 - reheard:+.1f}" in said
 
 
 def test_strangers_decide_and_a_per_cent_of_reward_is_of_the_costs():
@@ -152,10 +152,9 @@ def test_each_control_changes_one_thing_and_is_scored_under_the_real_reward():
         "isolated-informed": {"mode": "isolated", "surface_sees_situation": True},
         "blind-wording": {"isolate": ("surface",)},
     }
-    for own in (each for each in conditions if each.mode in ("joint", "greedy")):
-        control, follower = controls.pop(f"{own.mode}-reheard"), own.env.follower
-        assert (control.agent, control.scored_in) == (own.agent, None)
-        assert control.env == own.env.changed(follower=follower.changed(fresh_hearing=True))
+    control, follower = controls.pop("greedy-reheard"), joint.env.follower
+    assert (control.agent, control.scored_in) == (joint.agent.changed(policy="greedy"), None)
+    assert control.env == joint.env.changed(follower=follower.changed(fresh_hearing=True))
     assert controls.keys() == rewards.keys() | agents.keys()
     for mode, control in controls.items():
         assert control.agent == joint.agent.changed(**agents.get(mode, {}))

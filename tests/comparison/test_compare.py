@@ -96,7 +96,7 @@ def test_a_trial_is_what_train_and_evaluate_give(finished):
     assert (trial["strangers"]["episodes"], trial["strangers"]["reward"]) == (50, strangers.reward)
     progress = json.loads((finished / "trials/1-isolated-seed1.json").read_text())["progress"]
     fixed = score(held_out_episodes(*agent_of(run), 10, 1, "validation", familiar=False))
-    assert [episodes for episodes, _ in progress] == [1, 2, 4, 6, 8]
+    assert [episodes for episodes, _ in progress] == [2, 4, 6, 8]
     assert progress[-1][1] == fixed.reward
 
 
