@@ -103,10 +103,11 @@ def plan_conditions(
         raise SettingsError("there is no realiser to compare. Name one or more, as in bn,hmm.")
     conditions: list[Condition] = []
     for label, settings in _labelled(realisers, realiser_settings, "realisers").items():
-        # Random wording does not consult a realiser, so once is enough.
-        modes = [
-            m for m in (*MODES, *LEARNING_BASELINES, SCRIPTED) if m != "random" or not conditions
-        ]
+        modes = [*MODES, *LEARNING_BASELINES, MATCHED, SCRIPTED]
+        if conditions:  # Random wording does not consult a realiser, so once is enough.
+            modes.remove("random")
+        if preset or learner.policy == MATCHED:
+            modes.remove(MATCHED)
         conditions += [condition(label, mode, settings, learner, env) for mode in modes]
         conditions += [
             Condition(

@@ -165,7 +165,9 @@ def test_each_control_changes_one_thing_and_is_scored_under_the_real_reward():
 
 def test_only_the_default_gives_some_conditions_fewer_seeds():
     fewer = {c.mode for c, n in zip(CONDITIONS, seeds_of(CONDITIONS, None), strict=True) if n < 10}
-    assert fewer == {"sampling", "random", "scripted"} | {c.mode for c in CONDITIONS if c.control}
+    assert fewer == {"sampling", "random", "matched", "scripted"} | {
+        c.mode for c in CONDITIONS if c.control
+    }
     assert {*seeds_of(CONDITIONS, 10), *seeds_of(CONDITIONS[:11], None)} == {10}
 
 
@@ -176,7 +178,7 @@ def test_a_saturated_measure_ranks_nothing():
     ranking = {row["measure"]: row for row in analysed(changes, 0, conditions)["ranking"]}
     assert [name for name, row in ranking.items() if row["saturated"]] == ["success"]
     assert ranking["success"]["order"] == []
-    assert [ranking[m]["order"].index("greedy") for m in ("unaided", "turns", "auc")] == [0, 6, 6]
+    assert [ranking[m]["order"].index("greedy") for m in ("unaided", "turns", "auc")] == [0, 7, 7]
 
 
 @settings(max_examples=25)
@@ -219,6 +221,15 @@ def test_the_preset_sets_what_the_paper_states():
     assert isolated.agent == joint.agent.changed(mode="isolated")
     assert greedy.agent == joint.agent.changed(policy="greedy")
     assert joint.env == isolated.env == greedy.env
+
+
+def test_matched_is_a_joint_learner_with_a_row_of_its_own_unless_all_are_matched():
+    joint, *others = planned(realisers=["hmm"])
+    matched = next(each for each in others if each.mode == "matched")
+    assert matched.agent == joint.agent.changed(policy="matched")
+    found = plan_conditions(["hmm"], [], EnvSettings(), None, "matched", None)
+    assert [c.mode for c in found if c.agent.policy == "matched"][:2] == ["joint", "isolated"]
+    assert "matched" not in [each.mode for each in found]
 
 
 def learners(agents, preset=None):

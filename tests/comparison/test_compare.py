@@ -60,6 +60,7 @@ def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
         "greedy",
         "sampling",
         "random",
+        "matched",
         "scripted",
         "expert",
     ]
@@ -158,7 +159,7 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert (status, calls) == (1, [0, 1])
     assert "hmm joint, seed 0: MemoryError: no room" in message
     assert "MemoryError: no room" in (copy / "report.html").read_text()
-    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 1, 2]
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 1, 1, 2]
     assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
     assert snapshot(copy) == snapshot(finished)
 
