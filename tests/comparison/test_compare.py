@@ -60,6 +60,7 @@ def test_the_report_has_every_condition_in_every_form(copy, monkeypatch):
         "greedy",
         "sampling",
         "random",
+        "matched",
         "scripted",
         "expert",
     ]
@@ -96,7 +97,7 @@ def test_a_trial_is_what_train_and_evaluate_give(finished):
     assert (trial["strangers"]["episodes"], trial["strangers"]["reward"]) == (50, strangers.reward)
     progress = json.loads((finished / "trials/1-isolated-seed1.json").read_text())["progress"]
     fixed = score(held_out_episodes(*agent_of(run), 10, 1, "validation", familiar=False))
-    assert [episodes for episodes, _ in progress] == [0, 1, 2, 4, 6, 8]
+    assert [episodes for episodes, _ in progress] == [2, 4, 6, 8]
     assert progress[-1][1] == fixed.reward
 
 
@@ -158,7 +159,7 @@ def test_a_failed_trial_is_reported_and_only_what_is_missing_is_run_again(
     assert (status, calls) == (1, [0, 1])
     assert "hmm joint, seed 0: MemoryError: no room" in message
     assert "MemoryError: no room" in (copy / "report.html").read_text()
-    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 1, 2]
+    assert [row["seeds"] for row in json.loads(out)["conditions"]] == [1, 2, 2, 1, 1, 1, 1, 2]
     assert (cli("compare", *FLAGS, "--out", copy)[0], calls) == (0, [0, 1, 0])
     assert snapshot(copy) == snapshot(finished)
 
