@@ -16,6 +16,7 @@ from scipy.stats import sem
 from jointnlg.agents.episodes import play
 from jointnlg.agents.expert import Expert
 from jointnlg.envs.navigate import NavigateEnv
+from jointnlg.language.grammar import CONTENTS
 
 SEED = 1000  # no reported figure uses it
 BATCH = 100
@@ -25,11 +26,12 @@ _CHOICES = {
     "first failure": _REPAIRS,
     "later failure": _REPAIRS,
     "count": ["1", "2", "3"],
-    "join": ["and", "then", "sentence", "sentence then"],
+    "join": ["and then", "and sentence", "then and", "sentence", "sentence then"],
     "level": ["high", "low"],
-    "synonyms": ["likeliest", "balanced", "balanced, rare ones too"],
+    "synonyms": ["give the same detail", "mean the same"],
+    "weight": ["0", "0.25", "0.5", "1", "2"],
     "verb after a failure": ["likeliest", "other"],
-    "verb": ["likeliest", "same", "other"],
+    "verb": ["likeliest", "same", "other", "balanced"],
     "type for a step": [
         " ".join(p) for p in permutations(("direction", "orientation", "straight"))
     ],
@@ -41,7 +43,7 @@ def options(rule: str, now: str) -> list[str]:
     for start, found in _CHOICES.items():
         if rule.startswith(start):
             return found
-    names = _HIGH if rule.startswith("type") else ("none", "name", "position", "extent", "order")
+    names = _HIGH if rule.startswith("type") else CONTENTS
     return [" ".join(dict.fromkeys([name, *now.split()])) for name in names]
 
 

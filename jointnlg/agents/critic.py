@@ -11,21 +11,37 @@ from numpy.typing import NDArray
 
 from jointnlg.core.storage import Json
 from jointnlg.core.validation import Count, Number, Shape, expect
-from jointnlg.dialogue.decisions import State
-from jointnlg.speaker.vocabulary import Vocabulary
 
-# The value is linear in a few figures of the dialogue so far, and in each value of these.
-_VARIABLES = (
-    *("way", "readings", "leg", "legs", "effort", "trouble", "failures", "shortcut"),
-    *("hazard", "settled_by"),
-)
-_FIGURES, _LEFT = 11, 4  # how many there are, and how many values the variable `left` has
-_LAMBDA = 0.9  # of the eligibility trace
-_MEMORY = 0.998  # the weight that earlier dialogues keep, since the policy changes
-_RIDGE, _RIDGE_OF_VARIABLES = 0.05, 3.0
+LAMBDA = 0.9  # of the eligibility trace
+_RIDGE = 0.05  # which keeps the equations solvable
 _REFIT = 5  # dialogues
 _A_LEG = 1.3  # instructions, roughly
+_FIGURES, _LEFT = 11, 4  # how many there are, and how many values the variable `left` has
+_NAMES = [
+    *(f"figure {n}" for n in range(_FIGURES)),
+    *(f"{plan} {left}" for plan in ("on", "off") for left in range(_LEFT)),
+]
 Features = NDArray[np.float64]
+
+
+def features_of(left: int, info: Json) -> Features:
+    """Describe the state between two instructions, with so many left in the turn."""
+    remaining, counted = info["remaining"], info["counted"]
+    arrival, stake = info["product_on_arrival"] / 100, info["stake"] / 100
+    # The share of the instructions that have been said, if each leg or all the way takes one.
+    by_legs = counted / (counted + _A_LEG * remaining + 0.3)
+    at_once = counted / (counted + _A_LEG)
+    # After a failure, the rest of a turn no longer fits the place where the follower is.
+    in_turn = not info.get("turn_over", True)
+    off_plan = in_turn and not (info["on_plan"] and info["reaction"] == "perform")
+    found = np.zeros(len(_NAMES))
+    found[:_FIGURES] = (
+        *(remaining, min(remaining, 1), min(remaining, 2), min(remaining, 3)),
+        *(remaining * off_plan, stake, stake * (counted == 0)),
+        *(stake * by_legs, stake * at_once, arrival * by_legs, arrival * at_once),
+    )
+    found[_FIGURES + _LEFT * off_plan + left] = 1.0
+    return found
 
 
 class Step(NamedTuple):
@@ -47,41 +63,11 @@ class StoredCritic(Shape):
 class Critic:
     """Predicts the final product less the costs to come. It is the same in both modes."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.names = [f"figure {n}" for n in range(_FIGURES)]
-        self.names += [f"{plan} {left}" for plan in ("on", "off") for left in range(_LEFT)]
-        ridge = [_RIDGE] * len(self.names)
-        self._columns = []  # each variable's place in the observation, and its first feature
-        for name in filter(vocabulary.variables.__contains__, _VARIABLES):
-            self._columns.append((vocabulary.column[name], len(self.names)))
-            self.names += [f"{name} {value}" for value in vocabulary.variables[name]]
-        self._left, size = vocabulary.column["left"], len(self.names)
-        self._ridge = np.diag(ridge + [_RIDGE_OF_VARIABLES] * (size - len(ridge)))
-        self.weights: NDArray[np.floating] = np.zeros(size)
-        self._a: Features = np.zeros((size, size))
-        self._b: Features = np.zeros(size)
+    def __init__(self) -> None:
+        self.weights: NDArray[np.floating] = np.zeros(len(_NAMES))
+        self._a: Features = np.zeros((len(_NAMES), len(_NAMES)))
+        self._b: Features = np.zeros(len(_NAMES))
         self._dialogues = 0
-
-    def features(self, observation: State, info: Json) -> Features:
-        """Describe the state between two instructions."""
-        found = np.zeros(len(self.names))
-        remaining, counted = info["remaining"], info["counted"]
-        arrival, stake = info["product_on_arrival"] / 100, info["stake"] / 100
-        # The share of the instructions that have been said, if each leg or all the way takes one.
-        by_legs = counted / (counted + _A_LEG * remaining + 0.3)
-        at_once = counted / (counted + _A_LEG)
-        # After a failure the rest of a turn is observed as it was planned, and not as it is.
-        in_turn = not info.get("turn_over", True)
-        off_plan = in_turn and not (info["on_plan"] and info["reaction"] == "perform")
-        found[:_FIGURES] = (
-            *(remaining, min(remaining, 1), min(remaining, 2), min(remaining, 3)),
-            *(remaining * off_plan, stake, stake * (counted == 0)),
-            *(stake * by_legs, stake * at_once, arrival * by_legs, arrival * at_once),
-        )
-        found[_FIGURES + _LEFT * off_plan + observation[self._left]] = 1.0
-        for column, first in () if off_plan else self._columns:
-            found[first + observation[column]] = 1.0
-        return found
 
     def error(self, step: Step) -> float:
         """Return the TD error: how much better the instruction went than was expected."""
@@ -93,17 +79,18 @@ class Critic:
             before, after, rewards = map(np.array, zip(*steps, strict=True))
             traces = before.copy()
             for time in range(1, len(traces)):
-                traces[time] += _LAMBDA * traces[time - 1]
-            self._a = _MEMORY * self._a + traces.T @ (before - after)
-            self._b = _MEMORY * self._b + traces.T @ rewards
+                traces[time] += LAMBDA * traces[time - 1]
+            self._a += traces.T @ (before - after)
+            self._b += traces.T @ rewards
         self._dialogues += 1
         if self._dialogues % _REFIT == 0:
             # Rounding keeps the last bits of the solver's arithmetic out of the policy.
-            self.weights = np.linalg.solve(self._a + self._ridge, self._b).round(4)
+            ridge = _RIDGE * np.eye(len(_NAMES))
+            self.weights = np.linalg.solve(self._a + ridge, self._b).round(4)
 
     def to_json(self) -> Json:
         arrays = {"weights": self.weights, "a": self._a, "b": self._b}
-        return {"features": self.names, "dialogues": self._dialogues} | {
+        return {"features": _NAMES, "dialogues": self._dialogues} | {
             name: array.tolist() for name, array in arrays.items()
         }
 
@@ -111,8 +98,8 @@ class Critic:
         """Take up what a stored critic has learnt of the features that this one has."""
         lengths = {len(stored.weights), len(stored.b), len(stored.a), *map(len, stored.a)}
         expect(lengths == {len(stored.features)}, "the critic's numbers are incomplete")
-        theirs = [n for n, name in enumerate(stored.features) if name in self.names]
-        ours = [self.names.index(stored.features[n]) for n in theirs]
+        theirs = [n for n, name in enumerate(stored.features) if name in _NAMES]
+        ours = [_NAMES.index(stored.features[n]) for n in theirs]
         self.weights[ours], self._b[ours] = (
             np.take(stored.weights, theirs),
             np.take(stored.b, theirs),

@@ -22,6 +22,7 @@ class CustomSettings(Plugin):
 
 class CustomAgent:
     suggest: Suggestion = None
+    skips_forced = False
 
     def __init__(self, settings: CustomSettings, env: NavigateEnv) -> None:
         made, self.name, self.env = settings.make(env), settings.factory, env

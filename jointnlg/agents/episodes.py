@@ -90,27 +90,23 @@ def play(
     """Run one dialogue. The agent speaks to the engine itself, without Gymnasium's arrays."""
     players = env.simulation.episode(seed, split, episode, familiar)
     env.dialogue = dialogue = DecisionDialogue(env.simulation, *players)
-    dialogue.suggest = agent.suggest
+    dialogue.suggest, dialogue.skips_forced = agent.suggest, agent.skips_forced
     agent.begin(stream(seed, split, episode, "agent"), learning)
-    (state, info), total, decisions = dialogue.observe(), 0.0, 0
+    (state, info), total = dialogue.observe(), 0.0
     while not dialogue.ended:
         state, reward, info = dialogue.step(agent.act(state, info))
         if learning:
             agent.learn(reward, state, info)
         total += reward
-        decisions += 1
-    return Episode(
-        outcome_of(env, total, decisions, info), dialogue.follower.familiar, dialogue.log
-    )
+    return Episode(outcome_of(env, total, info), dialogue.follower.familiar, dialogue.log)
 
 
-def outcome_of(env: NavigateEnv, reward: float, decisions: int, info: Json) -> Outcome:
+def outcome_of(env: NavigateEnv, reward: float, info: Json) -> Outcome:
     """Sum up the dialogue that has just ended with this ``info``."""
     log, success = env.dialogue.log, int(info["is_success"])
     words = sum([exchange.said.command.length for exchange in log])
-    return Outcome(
-        reward, success, info["turns"], info["dialogue_satisfaction"], len(log), words, decisions
-    )
+    turns, satisfaction = info["turns"], info["dialogue_satisfaction"]
+    return Outcome(reward, success, turns, satisfaction, len(log), words, env.dialogue.decisions)
 
 
 def held_out_episodes(

@@ -4,10 +4,12 @@ Its rules have options, and ``benchmarks/tune_expert.py`` chose among them on tr
 """
 
 from collections.abc import Mapping
+from math import log
 from random import Random
 
 from jointnlg.core.storage import Json
 from jointnlg.dialogue.decisions import State, Suggestion
+from jointnlg.language.grammar import contents_of
 from jointnlg.speaker.vocabulary import Vocabulary
 
 # Each rule is a list of choices, of which the first that is allowed is taken.
@@ -17,24 +19,28 @@ FOR_STRANGERS: Rules = {
     "later failure": "navigate",
     "count": "2",
     "count on the last leg": "3",
-    "join": "and",
+    "count on the last two legs": "2",
+    "count after a failure": "2",
+    "join": "and sentence",
     "level for a room": "high",
     "level at a doorway": "high",
     "level when unclear": "low",
     "level when ahead": "high",
     "level when side": "high",
     "level when behind": "low",
-    "type for a room": "path destination",
-    "type at a doorway": "direction path",
+    "type for a room": "stop path destination",
+    "type at a doorway": "stop direction path",
     "type for door": "path direction destination",
     "type for turn": "direction path destination",
-    "type for goal": "destination stop path",
+    "type for goal": "stop destination path",
     "type for stairs": "path destination",
     "type for a step": "direction orientation straight",
     "detail of destination": "name position extent",
-    "detail of direction": "extent position name none",
+    "detail of direction": "landmark extent position name none",
+    "detail of a bare turn": "landmark extent position name none",
+    "detail of a path to a room": "name position extent",
     "detail of orientation": "extent none",
-    "detail of path": "name position extent",
+    "detail of path": "extent name position",
     "detail of straight": "none extent",
     "detail of stop": "name position none",
     "verb after new": "same",
@@ -43,10 +49,15 @@ FOR_STRANGERS: Rules = {
     "verb after noun": "likeliest",
     "verb after both": "other",
     "verb after a failure": "other",
-    "synonyms": "balanced, rare ones too",
+    "weight of balance": "0.5",
+    "weight of balance at the end": "1",
+    "synonyms": "mean the same",
 }
 FOR_FAMILIARS: Rules = {
     **FOR_STRANGERS,
+    "weight of balance": "2",
+    "type at a doorway": "direction path",
+    "join": "and then",
     "level when behind": "high",
     "later failure": "switch paraphrase",
     "verb after the": "likeliest",
@@ -57,7 +68,9 @@ FOR_FAMILIARS: Rules = {
     "type for goal": "destination stop path",
     "detail of destination": "name none",
     "detail of direction": "none",
+    "detail of a bare turn": "landmark none",
     "detail of path": "none",
+    "detail of a path to a room": "landmark none",
 }
 # The treasure hunt was tuned apart. These rules change there, by whether the follower is familiar.
 IN_THE_HUNT: Mapping[str, Rules] = {
@@ -80,6 +93,7 @@ class Expert:
     """
 
     suggest: Suggestion = "detailed"
+    skips_forced = True
 
     def __init__(self, vocabulary: Vocabulary, rules: Rules | None = None) -> None:
         """Follow the tuned rules for the vocabulary's task, or the given ones for everyone."""
@@ -121,28 +135,32 @@ class Expert:
         if now["place"] == "first" and now["failures"] == "1":
             return other if rules["verb after a failure"] == "other" else best
         rule = rules[f"verb after {now['theme']}"]
+        if rule == "balanced":
+            return self._synonym(now, rules, info)
         if rule == "same" and 2 * repeated >= likeliest:
             return last
         return other if rule == "other" and 2 * others[other] >= likeliest else best
 
     def _synonym(self, now: Mapping[str, str], rules: Rules, info: Json) -> int:
-        """Among likely variants that say the same, take one that leaves half the words repeated."""
+        """Among variants that say the same, weigh likeliness against repeating half the words."""
         best, legal = int(info["suggested"]), info["legal"]
-        if rules["synonyms"] == "likeliest" or not any(info["balance"]):
-            return best
         parts = self.vocabulary.grammar.types[now["type"]].constituents
-        (known,) = (part.variants for part in parts if part.name == now["decision"])
-        variants = [known[self.vocabulary.actions[action].removeprefix("say:")] for action in legal]
-        at, share = legal.index(best), 0.5 if rules["synonyms"] == "balanced" else 0.15
-        alike = [
-            (abs(balance), action != best, -prior, action)
-            for action, variant, prior, balance in zip(
-                legal, variants, info["prior"], info["balance"], strict=True
+        place = [part.name for part in parts].index(now["decision"])
+        names = (self.vocabulary.actions[action].removeprefix("say:") for action in legal)
+        variants = map(parts[place].variants.__getitem__, names)
+        if rules["synonyms"] == "give the same detail":
+            senses: list[object] = [contents_of(each.gives) for each in variants]
+        else:
+            senses = [(each.gives, each.slots) for each in variants]
+        weight = float(rules["weight of balance" + " at the end" * (2 * place >= len(parts))])
+        scores = {
+            action: log(prior) - weight * abs(balance)
+            for action, sense, prior, balance in zip(
+                legal, senses, info["prior"], info["balance"], strict=True
             )
-            if (variant.gives, variant.slots) == (variants[at].gives, variants[at].slots)
-            and prior >= share * info["prior"][at]
-        ]
-        return int(min(alike)[-1])
+            if prior and sense == senses[legal.index(best)]
+        }
+        return max(scores, key=scores.__getitem__, default=best) if any(info["balance"]) else best
 
 
 def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
@@ -157,8 +175,12 @@ def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
             return ["warn"]
         case "reference":
             return [now["settled_by"], "none"]
+        case "count" if now["legs"] == "1":
+            rule = "count on the last leg"
+        case "count" if now["failures"] != "0":
+            rule = "count after a failure"
         case "count":
-            rule = "count on the last leg" if now["legs"] == "1" else "count"
+            rule = "count on the last two legs" if now["legs"] == "2" else "count"
         case "level" if shortcut == "doorway":
             rule = "level at a doorway"
         case "level":
@@ -172,9 +194,14 @@ def _wanted(now: Mapping[str, str], rules: Rules) -> list[str]:
         case "type":
             rule = "type for " + ("a room" if names_room else now["leg"])
         case "detail":
-            usual = rules.get(f"detail of {now['type']}", "").split()
+            what = now["type"]
+            if what == "direction" and now["level"] == "low":
+                what = "a bare turn"
+            elif what == "path" and names_room:
+                what = "a path to a room"
+            usual = rules.get(f"detail of {what}", "").split()
             settling = {"either": ["position", "order"], "one": []}.get(readings, [readings])
-            named = ["name"] * (names_room and usual[:1] == ["name"])
+            named = usual[:1] * (names_room and usual[:1] in (["name"], ["landmark"]))
             return [*named, *settling, *usual]
         case rule:
             pass

@@ -8,12 +8,15 @@ from operator import itemgetter
 from random import Random
 from typing import Generic, NamedTuple, TypeVar
 
+from jointnlg.agents.matching import Matching
 from jointnlg.agents.subtask_settings import SubtaskSettings
 from jointnlg.agents.subtasks import Subtask
 from jointnlg.core.storage import Json, Stored
 from jointnlg.core.validation import expect
 from jointnlg.dialogue.decisions import State, Suggestion
 from jointnlg.speaker.vocabulary import Vocabulary
+
+Chances = Sequence[float]  # one for each legal action, in proportion to its probability
 
 
 class Explanation(NamedTuple):
@@ -43,13 +46,13 @@ class SubtaskPolicy:
         self.state = itemgetter(first, *more) if more else lambda values: (values[first],)
         surface = subtask.stage == "surface"
         self.policy = settings.policy if surface else "anchored"
-        self.learns = self.policy in ("anchored", "argmax")
+        self.learns = self.policy in ("anchored", "matched", "argmax")
         self.temperature = settings.temperature if surface else settings.content_temperature
         self.floor = 0.0  # of a variant's probability, next to the likeliest
         if self.policy == "argmax":
             self.temperature, self.floor = 0.0, settings.floor
 
-    def weights(self, q: Sequence[float], prior: Sequence[float]) -> Sequence[float]:
+    def weights(self, q: Sequence[float], prior: Chances) -> Chances:
         """Weigh actions by prior x exp(Q / temperature). At 0, the best ones share it all."""
         if temperature := self.temperature:
             best = max(q)
@@ -66,7 +69,12 @@ Learner = TypeVar("Learner", bound=SubtaskPolicy)
 class HierarchicalAgent(ABC, Generic[Learner]):
     """Runs the hierarchy. A subclass says how the subtasks' values are kept and learnt."""
 
-    def __init__(self, learners: Sequence[Learner], vocabulary: Vocabulary) -> None:
+    skips_forced: bool
+
+    def __init__(
+        self, learners: Sequence[Learner], vocabulary: Vocabulary, matching: Matching | None
+    ) -> None:
+        self.matching = matching
         self.learners, self.vocabulary = {each.subtask.name: each for each in learners}, vocabulary
         is_greedy = any(each.policy == "greedy" for each in learners)
         self.suggest: Suggestion = "likeliest" if is_greedy else None
@@ -91,17 +99,25 @@ class HierarchicalAgent(ABC, Generic[Learner]):
 
     def act(self, observation: State, info: Json) -> int:
         learner = self._owners.get(self._where(observation)) or self.owner(observation)
+        if self.matching:
+            anchor = self.matching.biased(observation, info)
+            action = self._choose(learner, observation, info, anchor)
+            self.matching.note(observation, action, self._learning)
+            return action
         if learner.learns:
-            return self._choose(learner, observation, info)
+            return self._choose(learner, observation, info, info["prior"])
         if learner.policy == "greedy":
             return int(info["suggested"])
         legal: Sequence[int] = info["legal"]
+        if len(legal) == 1:
+            return legal[0]
         return self._rng.choices(legal, info["prior"] if learner.policy == "sampling" else None)[0]
 
     def explain(self, observation: State, info: Json) -> Explanation:
         """Show how the decision that is due would be taken outside training."""
         learner, legal, prior = self.owner(observation), info["legal"], info["prior"]
-        values, weights = self._judge(learner, observation, info)
+        anchor = self.matching.biased(observation, info) if self.matching else prior
+        values, weights = self._judge(learner, observation, info, anchor)
         if learner.policy == "greedy":
             weights = [float(action == info["suggested"]) for action in legal]
         elif not learner.learns:
@@ -116,6 +132,9 @@ class HierarchicalAgent(ABC, Generic[Learner]):
             [weight / sum(weights) for weight in weights],
         )
 
+    def _stored_matching(self) -> Json:
+        return {"matching": self.matching.to_json()} if self.matching else {}
+
     def _expect_own(self, variables: Mapping[str, Sequence[str]]) -> None:
         """Check that a stored policy has this agent's subtasks, each with the same variables."""
         for name, learner in self.learners.items():
@@ -123,13 +142,16 @@ class HierarchicalAgent(ABC, Generic[Learner]):
             expect(same, f"its subtask {name} is missing, or does not match config.toml")
 
     @abstractmethod
-    def _choose(self, learner: Learner, observation: State, info: Json) -> int:
-        """Draw an action of a subtask that learns, and in training take note of it."""
+    def _choose(self, learner: Learner, observation: State, info: Json, anchor: Chances) -> int:
+        """Draw an action of a subtask that learns, and in training take note of it.
+
+        The ``anchor`` is the prior, with the biases of the policy ``matched``.
+        """
 
     @abstractmethod
     def _judge(
-        self, learner: Learner, observation: State, info: Json
-    ) -> tuple[list[float], Sequence[float]]:
+        self, learner: Learner, observation: State, info: Json, anchor: Chances
+    ) -> tuple[list[float], Chances]:
         """Return the legal actions' values, and the weights that the trained policy draws by."""
 
     @abstractmethod

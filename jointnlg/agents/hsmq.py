@@ -12,7 +12,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from jointnlg.agents.hierarchical import Experience, HierarchicalAgent, SubtaskPolicy
+from jointnlg.agents.hierarchical import Chances, Experience, HierarchicalAgent, SubtaskPolicy
+from jointnlg.agents.matching import Matching, StoredMatching
 from jointnlg.agents.q_table import Key, QTable, Row, Visit
 from jointnlg.agents.subtask_settings import SubtaskSettings
 from jointnlg.agents.subtasks import Subtask, subtasks
@@ -33,7 +34,9 @@ class HSMQSettings(SubtaskSettings):
     exploration: float = Field(
         10.0, ge=0, description="training ignores Q with the chance this / (this + visits)"
     )
-    turn_penalty: float = Field(12.0, ge=0, description="pseudo-reward: unclear words cost a turn")
+    turn_penalty: float = Field(
+        12.0, ge=0, description="pseudo-reward: words that fail cost a turn"
+    )
     contradiction_penalty: float = Field(
         6.0, ge=0, description="pseudo-reward: the wording contradicts content's decision"
     )
@@ -48,7 +51,7 @@ def shaped(settings: HSMQSettings, reward: float, info: Json) -> dict[str, float
     # subtask answers for it. That one weighs nothing but these two terms.
     reward += info["forfeit"]
     warning = settings.warning_penalty * (info["type"] == "warn")
-    blame = settings.turn_penalty * info["caused_turn"]
+    blame = settings.turn_penalty * (info["on_plan"] and info["reaction"] != "perform")
     progress = settings.leg_worth * info["progress"]
     return {
         "content": reward + progress - blame,
@@ -71,6 +74,7 @@ class _StoredSubtask(Shape):
 
 class _StoredPolicy(Shape):
     subtasks: dict[str, _StoredSubtask]
+    matching: StoredMatching = StoredMatching()
 
 
 class _Learner(SubtaskPolicy):
@@ -84,10 +88,14 @@ class _Learner(SubtaskPolicy):
 
 
 class HSMQAgent(HierarchicalAgent[_Learner]):
-    def __init__(self, settings: HSMQSettings, vocabulary: Vocabulary) -> None:
+    skips_forced = False  # since each decision is a step of Q-learning
+
+    def __init__(
+        self, settings: HSMQSettings, vocabulary: Vocabulary, matching: Matching | None = None
+    ) -> None:
         self.settings = settings
         learners = [_Learner(each, settings, vocabulary) for each in subtasks(vocabulary, settings)]
-        super().__init__(learners, vocabulary)
+        super().__init__(learners, vocabulary, matching)
 
     def begin(self, rng: Random, learning: bool) -> None:
         super().begin(rng, learning)
@@ -99,7 +107,7 @@ class HSMQAgent(HierarchicalAgent[_Learner]):
         for learner in self.learners.values():
             learner.visits.clear()
 
-    def _choose(self, learner: _Learner, observation: State, info: Json) -> int:
+    def _choose(self, learner: _Learner, observation: State, info: Json, anchor: Chances) -> int:
         legal: Sequence[int] = info["legal"]
         state, action = learner.state(observation), legal[0]
         if len(legal) > 1:
@@ -108,7 +116,7 @@ class HSMQAgent(HierarchicalAgent[_Learner]):
             row, weights = learner.table.rows.get(state), info["prior"]
             chance = self._rng.random() * (self._exploration + (row.visits if row else 0))
             if chance >= self._exploration:
-                weights = learner.weights(row.values(legal) if row else [0.0] * len(legal), weights)
+                weights = learner.weights(row.values(legal) if row else [0.0] * len(legal), anchor)
             elif not learner.temperature:
                 weights = learner.weights([0.0] * len(legal), weights)
             (action,) = self._rng.choices(legal, weights)
@@ -119,11 +127,11 @@ class HSMQAgent(HierarchicalAgent[_Learner]):
         return action
 
     def _judge(
-        self, learner: _Learner, observation: State, info: Json
-    ) -> tuple[list[float], Sequence[float]]:
+        self, learner: _Learner, observation: State, info: Json, anchor: Chances
+    ) -> tuple[list[float], Chances]:
         row, legal = learner.table.rows.get(learner.state(observation)), info["legal"]
         values = row.values(legal) if row else [0.0] * len(legal)
-        return values, learner.weights(values, info["prior"])
+        return values, learner.weights(values, anchor)
 
     def learn(self, reward: float, observation: State, info: Json) -> None:
         self._time += 1
@@ -169,10 +177,13 @@ class HSMQAgent(HierarchicalAgent[_Learner]):
             name: {"variables": list(each.variables), "rows": rows(each)}
             for name, each in self.learners.items()
         }
-        return Stored({"subtasks": learnt})
+        return Stored({"subtasks": learnt} | self._stored_matching())
 
     def restore(self, stored: Stored, partly: bool = False) -> None:
-        learnt = _StoredPolicy.model_validate(stored.body).subtasks
+        body = _StoredPolicy.model_validate(stored.body)
+        learnt = body.subtasks
+        if self.matching:
+            self.matching.restore(body.matching)
         if not partly:
             self._expect_own({name: each.variables for name, each in learnt.items()})
         actions = self.vocabulary.action_number

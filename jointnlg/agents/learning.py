@@ -7,6 +7,7 @@ from jointnlg.agents.actor_critic import ActorCriticAgent
 from jointnlg.agents.custom import CustomAgent, CustomSettings
 from jointnlg.agents.episodes import Outcome, play
 from jointnlg.agents.hsmq import HSMQAgent, HSMQSettings
+from jointnlg.agents.matching import Matching
 from jointnlg.agents.ppo import PPOAgent, PPOSettings
 from jointnlg.agents.protocol import Instructor, StoredAgent
 from jointnlg.agents.settings import AgentSettings
@@ -46,9 +47,12 @@ def make_agent(settings: AgentSettings, env: NavigateEnv) -> StoredAgent:
         return PPOAgent(settings, env.vocabulary)
     if isinstance(settings, CustomSettings):
         return CustomAgent(settings, env)
+    matching = None
+    if settings.policy == "matched":
+        matching = Matching(env.simulation.wordings, env.vocabulary)
     if isinstance(settings, HSMQSettings):
-        return HSMQAgent(settings, env.vocabulary)
-    return ActorCriticAgent(settings, env.vocabulary)
+        return HSMQAgent(settings, env.vocabulary, matching)
+    return ActorCriticAgent(settings, env.vocabulary, matching)
 
 
 def require_libraries(settings: AgentSettings) -> None:

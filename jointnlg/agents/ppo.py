@@ -53,6 +53,7 @@ class PPOAgent:
     """The agent draws each action from its network's softmax over the legal actions."""
 
     suggest: Suggestion = None
+    skips_forced = True
 
     def __init__(self, settings: PPOSettings, vocabulary: Vocabulary) -> None:
         self.settings, self._actions = settings, vocabulary.actions

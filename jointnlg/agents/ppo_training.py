@@ -35,15 +35,15 @@ class _Episodes(gym.Wrapper[Observation, np.int64, Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: Json | None = None
     ) -> tuple[Observation, Json]:
-        self._total, self._decisions, trainer = 0.0, 0, self._trainer
+        self._total, trainer = 0.0, self._trainer
         trainer.begun += 1
         return self.env.reset(seed=trainer.seed, options={"episode": trainer.begun - 1})
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, Json]:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        self._total, self._decisions = self._total + reward, self._decisions + 1
+        self._total += reward
         if terminated:
-            self._trainer.ended.append(outcome_of(self.env, self._total, self._decisions, info))
+            self._trainer.ended.append(outcome_of(self.env, self._total, info))
         # The vector environment deep-copies every info, and PPO reads none.
         scaled = reward * self._trainer.agent.settings.reward_scale
         return observation, scaled, terminated, truncated, {}

@@ -12,6 +12,7 @@ class Agent(Protocol):
     """A policy. It is given the observation and ``info``, and nothing else."""
 
     suggest: Suggestion  # what it wants under ``info["suggested"]``
+    skips_forced: bool  # whether it may be spared the decisions that have one legal action
 
     def begin(self, rng: Random, learning: bool) -> None:
         """Start an episode, whose randomness must all come from ``rng``."""

@@ -28,6 +28,7 @@ class ScriptedInstructor:
     """
 
     suggest: Suggestion = "detailed"
+    skips_forced = True
 
     def __init__(self, vocabulary: Vocabulary, step_by_step: bool = False) -> None:
         self.vocabulary, self.step_by_step = vocabulary, step_by_step

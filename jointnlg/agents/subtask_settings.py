@@ -18,7 +18,7 @@ class SubtaskSettings(Settings):
     sees: dict[str, tuple[str, ...]] = Field(
         {}, description="by stage or subtask: all that it sees, in either mode"
     )
-    policy: Literal["anchored", "argmax", "greedy", "sampling", "random"] = Field(
+    policy: Literal["anchored", "matched", "argmax", "greedy", "sampling", "random"] = Field(
         "anchored", description="for wording; the last three are baselines that do not learn it"
     )
     temperature: float

@@ -59,7 +59,7 @@ _MORE: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "navigation": (("shortcut", "failures"), ("repair",)),
     "low": (("failures", "theme"), ("repair",)),
     "high": (("shortcut", "failures", "theme", "way"), ("repair",)),
-    "surface": (("theme", "failures"), ("need", "readings")),
+    "surface": (("theme", "failures"), ("need", "familiar", "readings")),
 }
 
 

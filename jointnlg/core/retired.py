@@ -27,5 +27,6 @@ RETIRED_SETTINGS = {
     "per": "The product is always taken over the whole dialogue. Leave it out.",
     "unparsed_probability": "A text model scores words outside the grammar. Leave it out.",
     "critic": 'Leave it out: kind = "hierarchy" has a critic, and kind = "hsmq" has none.',
+    "alpha_decay": 'Leave it out: only kind = "hsmq" has a falling learning rate.',
     **dict.fromkeys(PSEUDO_REWARDS, 'Only kind = "hsmq" has pseudo-rewards.'),
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jointnlg.core.errors import SettingsError
 from jointnlg.core.plugins import Plugin
+from jointnlg.speaker.custom import Scene
 
 
 class Said(NamedTuple):
@@ -19,6 +20,8 @@ class Said(NamedTuple):
         familiar: Whether the follower knows the building.
         reaction: "perform", "astray", "undesired", "hesitate", "help" or "unheard".
         turn: The number of its turn, from 1.
+        scene: Where the follower stood when it was said, and what it saw there.
+        earlier: The words of the dialogue's earlier instructions, in order.
     """
 
     words: str
@@ -27,6 +30,8 @@ class Said(NamedTuple):
     familiar: bool
     reaction: str
     turn: int
+    scene: Scene
+    earlier: tuple[str, ...]
 
 
 class CustomFactor:

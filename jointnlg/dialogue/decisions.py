@@ -16,6 +16,8 @@ _PARAPHRASE_ACTIONS = 5  # before its words: repair, count, level, type and deta
 
 class DecisionDialogue(Dialogue):
     suggest: Suggestion = None
+    skips_forced = False  # whether a step goes on through the decisions that have one legal action
+    decisions = 0  # taken so far
 
     def observe(self) -> tuple[State, Json]:
         """Return all that an agent is given: the observation and ``info``."""
@@ -40,11 +42,14 @@ class DecisionDialogue(Dialogue):
 
     def step(self, action: int) -> tuple[State, float, Json]:
         """Take an action. One that is masked costs more, and stands for a legal one."""
-        composer, reward = self.composer, -self.reward.action_cost
+        composer, taken = self.composer, 1
         if composer.draft.decision == "move":
             self.open_turn()
         legal = composer.legal.choice_of.get(action)
         said = composer.choose(legal or self.choice_for(action))
+        while self.skips_forced and said is None and len(composer.legal.choices) == 1:
+            said, taken = composer.choose(composer.legal.choices[0]), taken + 1
+        reward, self.decisions = -self.reward.action_cost * taken, self.decisions + taken
         if said is None:
             state, info = self.observe()
         else:
@@ -78,7 +83,6 @@ class DecisionDialogue(Dialogue):
             "cas": cas,
             "progress": exchange.progress,
             "on_plan": exchange.on_plan,
-            "caused_turn": exchange.caused,
             "contradiction": said.detail not in said.given,
             "forfeit": self.forfeit,
             "quality": self.product.quality,

@@ -16,6 +16,7 @@ from jointnlg.follower.simulated import Follower, Listener, Response
 from jointnlg.language.commands import Command
 from jointnlg.language.grammar import ABSENT
 from jointnlg.speaker.composer import Composer
+from jointnlg.speaker.custom import Scene, scene_from
 from jointnlg.speaker.draft import Utterance
 from jointnlg.speaker.referring import REFER
 from jointnlg.speaker.variables import ASTRAY
@@ -81,6 +82,7 @@ class Dialogue:
         """Let the follower act on an instruction, and judge it."""
         game, words = self.game, self._probability(said)
         cas = self.reward.alignment(said.repeated)
+        scene = self._scene() if self.simulation.own_factors else None
         if self._listening:
             on_plan, before = self._failure is None, game.route(game.pose).remaining
             reaction, moves, unclear = self._react(said)
@@ -91,16 +93,28 @@ class Dialogue:
             outcome = reaction, on_plan, failed and unclear, progress
         else:
             outcome, moves = (UNHEARD, False, False, 0.0), ""
-        own = self._own_factors(said, outcome[0]) if self.simulation.own_factors else ()
+        own = self._own_factors(said, outcome[0], scene) if scene else ()
         self.product.note(words, cas, own)
         factors = Factors(self.product.factors().satisfaction, words, cas)
         exchange = Exchange(game.turns, said, *outcome, factors, moves, self.product.pay(), own)
         self.log.append(exchange)
         return exchange
 
-    def _own_factors(self, said: Utterance, reaction: str) -> tuple[float, ...]:
-        words, kind = said.command.words, said.instruction.type
-        judged = Said(words, kind, said.need, self.follower.familiar, reaction, self.game.turns)
+    def _scene(self) -> Scene:
+        variables = self.composer.vocabulary.describe(self.composer.state)
+        return scene_from(self.game.view(), self.game.distances, variables)
+
+    def _own_factors(self, said: Utterance, reaction: str, scene: Scene) -> tuple[float, ...]:
+        judged = Said(
+            said.words,
+            said.instruction.type,
+            said.need,
+            self.follower.familiar,
+            reaction,
+            self.game.turns,
+            scene,
+            tuple(each.said.words for each in self.log),
+        )
         return tuple(factor(judged) for factor in self.simulation.own_factors)
 
     @property

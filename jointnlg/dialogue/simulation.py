@@ -44,6 +44,7 @@ class Simulation:
         tables: Tables,
     ) -> None:
         self.habits = _habits(tables, grammar) if settings.anchor_content else None
+        self.wordings = tables.fitting_counts().wordings  # how often people said each
         self.settings, self.reactions, self.plan = settings, reactions, settings.plan
         self.drawn: Mapping[tuple[int, str, int], Task] = {}  # by seed, split and episode
         things, rooms = (self.plan.world if self.plan else settings.world).names()

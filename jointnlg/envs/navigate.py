@@ -54,8 +54,8 @@ class NavigateEnv(GuidingEnv[Observation, np.int64, DecisionDialogue]):
       action was masked.
     - After an instruction: ``instruction``, ``type``, ``reaction``, ``turn_over`` and the factors
       ``satisfaction``, ``probability`` and ``cas``. For learners there are also ``progress``,
-      ``on_plan``, ``caused_turn``, ``contradiction``, ``forfeit`` and ``quality``, which is what
-      the instruction does to the product's logarithm.
+      ``on_plan``, ``contradiction``, ``forfeit`` and ``quality``, which is what the instruction
+      does to the product's logarithm.
     - Between instructions: ``product`` (paid so far), ``product_on_arrival``, ``stake`` (that with
       the other factors at 1), ``counted`` (the instructions in the product), ``done`` and
       ``remaining``.

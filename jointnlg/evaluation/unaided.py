@@ -39,7 +39,7 @@ def written_directions(
     game = copy(game)
     game.limit = game.limit // game.turns_per_leg * _TURNS_PER_LEG
     env.dialogue = dialogue = _AsMeant(env.simulation, game, follower)
-    dialogue.suggest = agent.suggest
+    dialogue.suggest, dialogue.skips_forced = agent.suggest, agent.skips_forced
     agent.begin(rng, False)
     state, info = dialogue.observe()
     while not dialogue.ended:

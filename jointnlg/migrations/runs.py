@@ -9,7 +9,7 @@ from typing import Any
 from jointnlg.core.retired import PSEUDO_REWARDS
 from jointnlg.core.storage import Json
 from jointnlg.core.validation import Shape
-from jointnlg.migrations import tables
+from jointnlg.migrations import policies, tables
 from jointnlg.migrations.grammar import space_of
 
 VERSION = 3
@@ -55,8 +55,13 @@ class _Settings(Shape):
     env: _Env
 
 
+class _Agent(Shape):
+    body: Json
+
+
 class _Checkpoint(Shape):
     settings: Json
+    agent: _Agent
     tables: Json
     space: Json
 
@@ -79,6 +84,7 @@ def upgrade_checkpoint(body: Json, version: int) -> Json:
     return body | {
         "settings": _settings(old.settings, version),
         "rules": [UNNAMED_RULES],
+        "agent": body["agent"] | {"body": policies.upgrade(old.agent.body, version)},
         "tables": tables.upgrade(old.tables, version),
         "space": space_of(old.space),
     }
@@ -99,7 +105,7 @@ def _settings(stored: Json, version: int) -> Json:
         }
     agent = _without(old.agent, "critic")
     if old.agent.get("critic"):
-        agent = _without(agent, *PSEUDO_REWARDS) | {"kind": "hierarchy"}
+        agent = _without(agent, "alpha_decay", *PSEUDO_REWARDS) | {"kind": "hierarchy"}
     return stored | {"env": env, "agent": agent}
 
 

@@ -53,6 +53,8 @@ class Decision:
 class _Watched:
     """An agent that acts as the hierarchy does, and keeps each decision's explanation."""
 
+    skips_forced = False
+
     def __init__(self, agent: HierarchicalAgent[Any], env: NavigateEnv) -> None:
         self._agent, self._env, self.suggest = agent, env, agent.suggest
         self.taken: list[tuple[int, str, Explanation]] = []  # after so many instructions

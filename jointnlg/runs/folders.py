@@ -24,7 +24,7 @@ from jointnlg.core.storage import (
     write_json,
 )
 from jointnlg.core.validation import Shape, expect, reporting_damage
-from jointnlg.migrations import tables
+from jointnlg.migrations import policies, tables
 from jointnlg.migrations.runs import VERSION, upgrade_checkpoint, upgrade_config, upgrade_space
 from jointnlg.runs.checks import History
 from jointnlg.runs.paths import with_absolute_paths, with_relative_paths
@@ -112,7 +112,7 @@ def read_run(folder: Path) -> RunRecord:
         corpus,
         read("space", upgrade=upgrade_space).body,
         history,
-        read("policy", settings.agent.kind == "ppo"),
+        read("policy", settings.agent.kind == "ppo", policies.upgrade),
         read("realiser", settings.realiser.kind == "sclstm"),
         read("follower").body,
         folder=folder,

@@ -9,13 +9,15 @@ from jointnlg.core.settings import suggest
 from jointnlg.speaker.draft import Draft
 from jointnlg.speaker.offer import Offer
 from jointnlg.speaker.variables import VARIABLES
+from jointnlg.tasks.route import Distances
 from jointnlg.world.grid import BEARINGS
+from jointnlg.world.view import View
 
 MOST_VALUES = 1000
 
 
 class Scene(NamedTuple):
-    """All that a user's own state variable is read from, before each instruction.
+    """What a user's own state variable or reward factor is told of the place of an instruction.
 
     Args:
         sights: For each thing that the follower sees, its noun, bearing and distance in steps.
@@ -51,7 +53,11 @@ class CustomVariable:
         self.values: tuple[str, ...] = tuple(values)
 
     def read(self, offer: Offer, draft: Draft) -> str:
-        answer = self._plugin.call(self._own.read, _scene(offer, draft))
+        now, types = offer.situation, (None, *offer.types)
+        values = {
+            n: each.read(offer, draft) for n, each in VARIABLES.items() if each.needs in types
+        }
+        answer = self._plugin.call(self._own.read, scene_from(now.view, now.distances, values))
         if not isinstance(answer, str) or answer not in self.values:
             raise SettingsError(
                 f"{self._plugin.factory}.read returned {answer!r:.80}, which is not among its "
@@ -60,12 +66,11 @@ class CustomVariable:
         return answer
 
 
-def _scene(offer: Offer, draft: Draft) -> Scene:
-    view, types = offer.situation.view, (None, *offer.types)
+def scene_from(view: View, distances: Distances, variables: Mapping[str, str]) -> Scene:
     return Scene(
         [(each.noun, BEARINGS[each.bearing], each.distance) for each in view.sights if each.seen],
         view.in_room,
         view.here.name,
-        round(offer.situation.distances[view.pose.cell]),
-        {name: each.read(offer, draft) for name, each in VARIABLES.items() if each.needs in types},
+        round(distances[view.pose.cell]),
+        variables,
     )

@@ -11,10 +11,10 @@ from jointnlg.agents.expert import Expert
 from jointnlg.agents.learning import make_agent
 from jointnlg.agents.scripted import ScriptedInstructor
 from jointnlg.agents.settings import agent_settings
-from jointnlg.core.errors import StorageError
+from jointnlg.core.errors import SettingsError, StorageError
 from jointnlg.core.storage import Stored
 from jointnlg.core.validation import reporting_damage
-from jointnlg.envs.navigate import with_legal
+from jointnlg.envs.navigate import NavigateEnv, with_legal
 from jointnlg.language.speaking import speak_turn
 
 TRAINED = 250
@@ -36,8 +36,8 @@ def scores(env, agent):
     return score(held_out_episodes(env, agent, 80, 0, "validation"))
 
 
-def copy_of(env, agent):
-    other = learner(env)
+def copy_of(env, agent, **settings):
+    other = learner(env, **settings)
     other.restore(Stored(json.loads(json.dumps(agent.stored().body))))
     return other
 
@@ -60,12 +60,36 @@ def test_a_stored_agent_goes_on_learning_as_the_original_does(env, trained):
     assert first.stored() == second.stored() != learner(env).stored()
 
 
+def test_skipping_forced_decisions_changes_no_dialogue(env, trained):
+    seeing_all = copy_of(env, trained)
+    seeing_all.skips_forced = False
+    for number in range(15):
+        one, other = (play(env, a, 0, "validation", number) for a in (trained, seeing_all))
+        assert one.log == other.log
+        assert one.outcome == pytest.approx(other.outcome)
+
+
+def test_info_tells_nothing_that_only_the_follower_knows(env):
+    documented, keys = NavigateEnv.__doc__, set()
+    _, info = env.reset(seed=0)
+    while "is_success" not in info:
+        *_, info = env.step(with_legal(info)["legal"][-1])
+        keys |= info.keys()
+    assert {key for key in keys if f"``{key}``" not in documented} == set()
+    assert "caused_turn" not in keys
+
+
+def test_a_removed_setting_is_refused_by_name():
+    with pytest.raises(SettingsError, match=r"alpha_decay.*hsmq"):
+        agent_settings({"alpha_decay": 0.7})
+
+
 @pytest.mark.parametrize(
     ("key", "value", "cause"),
     [
         ("numbers", "AAAA", "cannot be read"),
         ("rows", [], "incomplete"),
-        ("followers", [[0, -1, 2]], "level.followers.0.1: .* greater than or equal to 0"),
+        ("tries", {"level:low": -1}, "level.tries.level:low: .* greater than or equal to 0"),
     ],
 )
 def test_a_damaged_table_is_refused(env, trained, key, value, cause):

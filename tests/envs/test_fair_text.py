@@ -50,7 +50,7 @@ def say():
 class Drawing:
     """An agent that draws every choice from its prior, and so often fails and repairs."""
 
-    suggest = None
+    suggest, skips_forced = None, False
 
     def begin(self, rng, learning):
         self.rng = rng

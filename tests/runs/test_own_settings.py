@@ -35,11 +35,11 @@ def test_a_run_can_be_scored_with_a_robot_for_its_follower(run_folder):
 
 
 def test_an_agent_has_the_defaults_and_a_users_values_win():
-    for agent, temperature in ((None, 0.5), ({"gamma": 0.5}, 0.5), ({"temperature": 1.5}, 1.5)):
+    for agent, temperature in ((None, 1.0), ({"gamma": 0.5}, 1.0), ({"temperature": 1.5}, 1.5)):
         run = jointnlg.train("hmm", agent=agent, episodes=0)
         assert run._parts.settings.agent.temperature == temperature
     joint = plan_conditions(["hmm"], ["ppo"], env_settings("navigate"), None, None, None)[0]
-    assert joint.agent.temperature == 0.5
+    assert joint.agent.temperature == 1.0
 
 
 def worlds(**settings):

@@ -164,3 +164,22 @@ def test_a_misspelt_variable_gets_the_nearest_name():
     agent, env = {"sees": {"low": ["farr"]}}, {"variables": {"far": Far}}
     with pytest.raises(JointNLGError, match=r"unknown variable 'farr'\. Did you mean 'far'"):
         jointnlg.train("hmm", agent=agent, env=env, episodes=1)
+
+
+def test_a_factor_sees_the_scene_before_the_move_and_the_earlier_words():
+    heard = []
+
+    def factor(said):
+        heard.append((said.scene.steps_left, [*said.scene.sights], said.earlier))
+        return 1.0
+
+    follower = {"slip_scale": 0, "doubt": 0}
+    settings = {"map": ROW, "follower": follower, "reward": {"custom": {"own": factor}}}
+    env = gym.make("jointnlg/FreeText-v1", realiser="hmm", settings=settings)
+    env.reset(seed=0)
+    env.step("go to the table")
+    env.step("go to the chair")
+    assert heard == [
+        (6, [("table", "ahead", 3), ("chair", "ahead", 5)], ()),
+        (3, [("chair", "ahead", 2)], ("go to the table",)),
+    ]

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
@@ -99,7 +100,7 @@ def test_a_saved_run_loads_whole(cli, tmp_path, plain_curves):
     loaded.save(tmp_path / "b")
     assert snapshot(tmp_path / "a") == snapshot(tmp_path / "b")
     result = json.loads(cli("evaluate", tmp_path / "a", "--episodes", 30, "--seed", 4, "--json")[1])
-    assert result == vars(scores)
+    assert result == asdict(scores)
     assert cli("demo", tmp_path / "a", "--seed", 2)[1] == run.demo(2) + "\n"
 
 

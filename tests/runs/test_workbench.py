@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from dataclasses import asdict
 from statistics import fmean
 
 import gymnasium as gym
@@ -67,7 +68,7 @@ def test_the_dialogues_add_up_to_the_scores(run, cli, folder, tmp_path):
     assert cli("evaluate", folder, *flags[2:], "--episodes", 1)[0] == 0  # which is written over
     scores = json.loads(cli("evaluate", folder, *flags)[1])
     rows = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
-    assert scores == vars(run.evaluate(6, 2))
+    assert scores == asdict(run.evaluate(6, 2))
     assert [row["episode"] for row in rows] == [*range(6)]
     for name in ("success", "turns", "reward", "satisfaction"):
         assert fmean(row[name] for row in rows) == scores[name]

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import jointnlg
+from jointnlg.core.weights import from_text
 from jointnlg.corpora.loading import load_tables
 from jointnlg.language.extending import load_grammar
 from jointnlg.runs.folders import read_run
@@ -70,6 +71,7 @@ def test_a_run_keeps_its_settings_curve_and_own_words(unpack, version):
     gone = {"version", "env.reward.per", "env.reward.unparsed_probability", "agent.critic"}
     if version == 2:
         terms = "turn_penalty contradiction_penalty leg_worth alarm_penalty warning_penalty kind"
+        gone.add("agent.alpha_decay")
         gone |= {f"agent.{name}" for name in terms.split()}
     assert {key for key in old if old[key] != new.get(key)} <= gone
     assert new["agent.kind"] == {1: "hsmq", 2: "hierarchy"}[version]
@@ -108,7 +110,14 @@ def test_a_critics_tables_come_over_by_name_and_what_is_new_is_untrained(unpack)
     agent = agent_of(jointnlg.load("critic")).agent
     old = stored("critic/policy.json")["subtasks"]["navigation"]["decisions"]["level"]
     now = agent.stored().body["subtasks"]["navigation"]["decisions"]["level"]
-    assert (now["rows"], now["numbers"]) == (old["rows"], old["numbers"])
+    assert (now["rows"], now["features"]) == (old["rows"], old["features"])
+    before, after = (
+        from_text(table["numbers"], (3, len(old["rows"]), effects, len(old["features"])))
+        for table, effects in ((old, 4), (now, 3))
+    )
+    words, unclear, slip, rest = before.swapaxes(0, 2)
+    assert slip.any()
+    assert after.swapaxes(0, 2) == pytest.approx(np.array([words, unclear + slip, rest]))
     assert agent.experience("stop").rows == 0 < agent.experience("path").rows
 
 

@@ -51,8 +51,12 @@ def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     assert not list(tmp_path.glob("none/*"))
     tables = load_tables(tmp_path / "out/corpus.csv")
     model = fit_reactions(tables, tuple(grammar.types), ("type", "specified"))
-    assert model.prior == pytest.approx([0.7, 0, 0, 0.3], abs=0.05)
-    assert model.table["path", "full", "medium", "first"][3] == pytest.approx(0.3, abs=0.08)
+    rows = csv.DictReader((tmp_path / "out/corpus.csv").read_text("utf-8-sig").splitlines())
+    heard = [row["observed"] for row in rows if row["observed"] != "unheard"]
+    assert heard.count("help") / len(heard) == pytest.approx(0.3, abs=0.01)
+    # The fit takes about 100 of them, so its standard error is 0.045.
+    assert model.prior == pytest.approx([0.7, 0, 0, 0.3], abs=0.09)
+    assert model.table["path", "full", "medium", "first"][3] == pytest.approx(0.3, abs=0.09)
     assert "reactions of a script" in tables.notes[0]
     assert tables.fitting_counts().wordings == load_tables(None).fitting_counts().wordings
     assert (
