@@ -2,7 +2,7 @@
 
 python benchmarks/beside_the_expert.py [--seeds 3] [--out DIR] [ROW ...]
 
-With --out, each row's run of seed 0 is kept there.
+The figures are for strangers, but for one column. --out keeps each row's run of seed 0.
 """
 
 import argparse
@@ -23,19 +23,23 @@ ROWS = {
     "ppo": {"realiser": "bn", "agent": "ppo"},
     "sclstm": {"realiser": "sclstm"},
 }
-WORLDS = 500
-HEADER = "Row", "Success", "Turns", "Reward", "Expert's turns", "Reward less its", "auc", "Seconds"
+WORLDS = 250
+HEADER = "Row", "Success", "Turns", "Expert's", "Reward less its", "With familiar", "Seconds"
 
 
 def trial(row: str, seed: int, out: Path | None) -> tuple[float, ...]:
     start = time.process_time()
     run = jointnlg.train(**ROWS[row], seed=seed, out=out / row if out and not seed else None)
-    seconds, env = time.process_time() - start, agent_of(run, None).env
-    ours = score(held_out_episodes(*agent_of(run, None), WORLDS, seed))
-    expert = score(held_out_episodes(env, Expert(env.vocabulary), WORLDS, seed))
-    auc = run.naturalness(episodes=WORLDS, seed=seed).auc
-    lead = ours.reward - expert.reward
-    return 100 * ours.success, ours.turns, ours.reward, expert.turns, lead, auc, seconds
+    seconds, (env, learner) = time.process_time() - start, agent_of(run, None)
+    (ours, expert), (ours_known, expert_known) = (
+        [
+            score(held_out_episodes(env, agent, WORLDS, seed, familiar=familiar))
+            for agent in (learner, Expert(env.vocabulary))
+        ]
+        for familiar in (False, True)
+    )
+    leads = ours.reward - expert.reward, ours_known.reward - expert_known.reward
+    return 100 * ours.success, ours.turns, expert.turns, *leads, seconds
 
 
 def main() -> None:

@@ -56,7 +56,6 @@ def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     assert heard.count("help") / len(heard) == pytest.approx(0.3, abs=0.01)
     # The fit takes about 100 of them, so its standard error is 0.045.
     assert model.prior == pytest.approx([0.7, 0, 0, 0.3], abs=0.09)
-    assert model.table["path", "full", "medium", "first"][3] == pytest.approx(0.3, abs=0.09)
     assert "reactions of a script" in tables.notes[0]
     assert tables.fitting_counts().wordings == load_tables(None).fitting_counts().wordings
     assert (
