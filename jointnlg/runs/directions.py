@@ -12,6 +12,7 @@ from jointnlg.render.text import Turn, draw_map
 from jointnlg.runs.opening import compass_point, opening
 from jointnlg.runs.steps import Step, steps_of
 from jointnlg.runs.trips import Giver, Trip, trail_of, words_of
+from jointnlg.speaker.content import STOP
 
 ROUTE = "route"  # the kind of output that ``--geojson`` writes
 
@@ -64,7 +65,8 @@ def directions(
     sentences = [words_of(turn) for turn in turns]
     exchanges = [each for turn in turns for each in turn]
     names, arrival = giver.parser(trip.game.world).names, ""
-    if not names_goal or len(exchanges) == 1:
+    is_bare = len(exchanges) == 1 and exchanges[0].said.instruction.type != STOP
+    if not names_goal or is_bare:
         sentences[-1] += f" {(arrival := trip.arrival(names))}"
     steps, bearing = (
         steps_of(trip.plan, exchanges, arrival),

@@ -33,3 +33,19 @@ def test_the_map_is_drawn_only_when_it_is_read(tmp_path, run_folder, monkeypatch
     found = jointnlg.load(run_folder).instruct(tmp_path / "hall", "start", "4,2")
     assert not drawn
     assert (asdict(found)["map"], found.map, drawn) == ("a map", "a map", [1])
+
+
+class Stopper(Mumbler):
+    """It says where to stop, and no more, whenever that is allowed."""
+
+    def act(self, observation, info):
+        legal = {self.names[action]: action for action in info["legal"]}
+        wanted = [legal[name] for name in ("level:high", "type:stop") if name in legal]
+        return (wanted or info["legal"])[0]
+
+
+def test_a_lone_stop_is_not_followed_by_the_same_news_again(tmp_path):
+    (tmp_path / "flat").write_text("map:\nK.+.O\nlegend:\nK = room kitchen\nO = room office")
+    run = jointnlg.train("hmm", agent=Stopper, episodes=0)
+    (words,) = run.instruct(tmp_path / "flat", "kitchen", "office").instructions
+    assert words.count("office") == 1
