@@ -45,6 +45,7 @@ def folder(request, tmp_path_factory):
         ("tell(to=Ayr;ship=Bea)", "A ferry sails to Ayr. Ship: Bea."),
         ("ask(day;day) @ tell(fare=£2)", "The fare is £2. Which day suits you?"),
         ("tell(to=Ayr) @ pick(at=1)", "A ferry sails to Ayr. Pick at: 1."),
+        ("pick() @ tell(to=Ayr)", "A ferry sails to Ayr. Pick?"),
     ],
 )
 def test_a_new_act_is_said_with_parts_of_old_sentences(folder, act, expected):

@@ -94,7 +94,7 @@ class Phrasebook:
     def compose(self, planned: Act, lexicon: Lexicon) -> tuple[Act, Tokens] | None:
         """Say each act of a row in turn, with the questions last.
 
-        A slot that no part says is given by its name, as long as parts say about half of them.
+        What no part says is given by its name, as long as parts say about half of the slots.
 
         Returns:
             The act, with the values worded that the parts have words for, and its template. None
@@ -158,6 +158,9 @@ class Phrasebook:
             else:
                 at = min(hosts, key=lambda n: chosen[n].mark == "?")
                 chosen[at] = chosen[at]._replace(words=chosen[at].words + best.words)
+        if not chosen and not left:
+            asks = {part.mark for part in self._by_name.get(name, ())} == {"?"}
+            return [Part(0, "", (), tuple(name.replace("_", " ").split()), "?" if asks else ".", _LAST)]
         kind = "" if chosen or name == self.plain else name
         return chosen + [_by_its_name(slot, counts[key], kind) for key, slot in left.items()]
 
