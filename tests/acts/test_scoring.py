@@ -6,6 +6,8 @@ import sacrebleu
 import trains
 
 from jointnlg import JointNLGError, acts
+from jointnlg.acts.classifier import ValueReader
+from jointnlg.acts.models.phrasebook import Phrasebook
 from jointnlg.acts.readers import read_data
 from jointnlg.acts.slot_errors import keywords
 
@@ -15,6 +17,17 @@ def outputs_file(path, pairs):
     return path
 
 
+@pytest.fixture
+def unjudged(monkeypatch):
+    """Spare the seconds of fitting what RNNLG's protocol never consults."""
+    monkeypatch.setattr(
+        "jointnlg.acts.scoring.unfaithful", lambda _, __, said: ([set()] * len(said), [set()])
+    )
+    monkeypatch.setattr(Phrasebook, "of", lambda *_: Phrasebook())
+    monkeypatch.setattr(ValueReader, "of", lambda _: ValueReader([], [""], [[]], {}, {}))
+
+
+@pytest.mark.usefixtures("unjudged")
 @pytest.mark.parametrize(
     ("domain", "handcrafted", "bleu", "err"),
     [("restaurant", 0.4260, 0.5943, 0.60), ("hotel", 0.5406, 0.6745, 1.75)],

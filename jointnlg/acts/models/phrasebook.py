@@ -160,7 +160,9 @@ class Phrasebook:
                 chosen[at] = chosen[at]._replace(words=chosen[at].words + best.words)
         if not chosen and not left:
             asks = {part.mark for part in self._by_name.get(name, ())} == {"?"}
-            return [Part(0, "", (), tuple(name.replace("_", " ").split()), "?" if asks else ".", _LAST)]
+            return [
+                Part(0, "", (), tuple(name.replace("_", " ").split()), "?" if asks else ".", _LAST)
+            ]
         kind = "" if chosen or name == self.plain else name
         return chosen + [_by_its_name(slot, counts[key], kind) for key, slot in left.items()]
 
