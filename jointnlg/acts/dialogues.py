@@ -40,7 +40,7 @@ class _Frame(BaseModel):
 
 
 class _Turn(BaseModel):
-    speaker: str
+    speaker: str = Field(pattern="(?i)^(user|system)$")
     utterance: str
     frames: list[_Frame] = []
     dialogue_acts: dict[str, list[_Action]] = {}

@@ -229,3 +229,11 @@ def test_a_damaged_dialogue_is_named(tmp_path):
         read_published(dump(tmp_path / "d.json", [guided("Rye"), spoilt]))
     with pytest.raises(JointNLGError, match="no turn of the speaker 'system'"):
         read_published(dump(tmp_path / "d.json", [{"turns": spoilt["turns"][:1]}]))
+
+
+def test_a_misspelt_speaker_is_refused_and_not_passed_over(tmp_path):
+    frames = [{"actions": [{"act": "GOODBYE"}]}]
+    turns = [{"speaker": x, "utterance": "Bye.", "frames": frames} for x in ("SYSTEM", "SYTSEM")]
+    (tmp_path / "d.json").write_text(json.dumps([{"turns": turns}]))
+    with pytest.raises(JointNLGError, match=r"turns\.1\.speaker is not as"):
+        acts.train(tmp_path / "d.json", "lookup")
