@@ -55,7 +55,9 @@ def draw_learning(labels: Sequence[str], trials: Trials, stacked: bool = False) 
     if not last.lines:
         return None
     for axes in (each for each in (*own, last) if each.lines):
-        axes.legend(frameon=False)
+        low, high = axes.get_ylim()
+        axes.set_ylim(low - 0.15 * (high - low))  # which leaves the legend a strip of its own
+        axes.legend(frameon=False, loc="lower right", ncols=3, columnspacing=0.8, fontsize="small")
     last.axhline(0, color="0.3", linewidth=0.8)
     last.set_title("Joint less isolated")
     tidy(last, "Dialogues of training", "Gap in reward")
