@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import rel_entr
 
 from jointnlg.corpora.tables import Key
 
@@ -22,9 +21,11 @@ def symmetric_kl(one: ArrayLike, other: ArrayLike, smoothing: float = SMOOTHING)
     ``smoothing`` is added to the count of every item that occurs in either sample.
     """
     counts = np.array([one, other], dtype=float)
-    counts += smoothing * counts.any(axis=0)
-    p, q = counts / counts.sum(axis=-1, keepdims=True)
-    bits: Bits = (rel_entr(p, q) + rel_entr(q, p)).sum(axis=-1) / 2 / np.log(2)
+    occurs = counts.any(axis=0)
+    counts += smoothing * occurs
+    p, q = shares = counts / counts.sum(axis=-1, keepdims=True)
+    log_p, log_q = np.log2(np.where(occurs, shares, 1))
+    bits: Bits = ((p - q) * (log_p - log_q)).sum(axis=-1) / 2
     return bits
 
 

@@ -129,6 +129,7 @@ class InstructionType:
         self._tags = self.bits(NO_TAGS.union(*(v.after.tested for each in variants for v in each)))
         self._grammatical: dict[tuple[int, int], list[_Rule]] = {}
         self._allowed: list[dict[int, tuple[_Rule, ...]]] = [{} for _ in variants]
+        self._answers: dict[object, tuple[_Rule, ...]] = {}  # Many states share each of these.
         self._details: list[dict[int, Tags]] = [{} for _ in self.relevant]
 
     def bits(self, names: Tags) -> int:
@@ -182,14 +183,14 @@ class InstructionType:
         state &= self._masks[position]
         if (found := self._allowed[position].get(state)) is None:
             is_last = position == len(self.constituents) - 1
-            found = self._allowed[position][state] = tuple(
-                [
-                    rule
-                    for rule in self._after(position, state & self._tags)
-                    if _holds(rule.true_if, state)
-                    and (is_last or self._open(position + 1, state | rule.gives))
-                ]
-            )
+            rules = [
+                rule
+                for rule in self._after(position, state & self._tags)
+                if _holds(rule.true_if, state)
+                and (is_last or self._open(position + 1, state | rule.gives))
+            ]
+            key = (position, *[rule.variant.name for rule in rules])
+            found = self._allowed[position][state] = self._answers.setdefault(key, tuple(rules))
         return found
 
     def _reached(self, position: int, state: int) -> Tags:
