@@ -4,6 +4,24 @@
 
 DATA and DIR are as for acts_data_sets.py. FewShotWOZ has five validation rows, so its training
 acts are added, each without one slot. DIR gets the outputs that change, to be read.
+
+Without each, the SC-LSTM has this BLEU. Brackets count the acts whose best sentence changes,
+of 75, 238 and 97. FewShotWOZ's BLEU rests on five rows.
+
+Without                   E2E         ViGGO        FewShotWOZ  What then happens
+Nothing                   0.716       0.537        0.404
+Every check               0.754 (18)  0.537 (10)   0.290 (92)  Slots are left out
+The wider search          0.680 (16)  0.534 (4)    (0)         More is composed
+Composing                 0.720 (2)   (0)          0 (95)      These acts are refused
+Known runs of four words  (0)         (0)          0.323 (84)  Unchecked sentences pass
+The check of subjects     (0)         0.537 (4)    (0)         A developer is called a game
+The reader of values      (0)         0.537 (3)    0.374 (10)  The wrong question is asked
+Polarity                  (0)         0.536 (3)    (0)         Yes is said for no
+Cues                      (0)         (0)          (0)         14 look-ups change
+Agreement                 0.712 (5)   0.534 (9)    (0)         "a average"
+Style                     (0)         0.537 (50)   0.404 (97)  Capitals and spacing are wrong
+Hints                     0.691 (40)  0.536 (166)
+Lists                                 0.515 (201)
 """
 
 import argparse
