@@ -56,6 +56,17 @@ def test_the_refit_recovers_a_scripts_rates_and_never_calls_it_people(
     assert heard.count("help") / len(heard) == pytest.approx(0.3, abs=0.01)
     # The fit takes about 100 of them, so its standard error is 0.045.
     assert model.prior == pytest.approx([0.7, 0, 0, 0.3], abs=0.09)
+    counts = tables.fitting_counts().reactions
+
+    def naive_bayes(reaction):
+        own = Counter({key: n for key, n in counts.items() if key[-1] == reaction})
+        paths = sum(n for key, n in own.items() if key[0] == "path")
+        full = sum(n for key, n in own.items() if key[1] == "full")
+        total = own.total()
+        return total * (paths + 1) / (total + len(grammar.types)) * (full + 1) / (total + 2)
+
+    wanted = naive_bayes("help") / (naive_bayes("help") + naive_bayes("perform"))
+    assert model.table["path", "full", "medium", "first"][3] == pytest.approx(wanted, abs=0.002)
     assert "reactions of a script" in tables.notes[0]
     assert tables.fitting_counts().wordings == load_tables(None).fitting_counts().wordings
     assert (
